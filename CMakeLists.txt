@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21)
+project(ascsim VERSION 0.1.0 LANGUAGES CXX)
+
+option(ASCSIM_WERROR "Treat warnings as errors" OFF)
+option(ASCSIM_TESTS "Offer the targets `tests` and `bench`" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# The build tree has the layout of an installation, so the driver finds its files the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+# Contraction would make results depend on the CPU.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
+                    $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+
+include(cmake/build/layers.cmake)
+add_subdirectory(src)
+if(ASCSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

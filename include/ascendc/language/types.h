@@ -1,0 +1,105 @@
+// Element types, and how the compatibility headers name them to the machine.
+#pragma once
+
+#include <type_traits>
+
+#include "ascsim/isa/record.h"
+#include "language/float16.h"
+#include "language/qualifiers.h"
+
+namespace AscendC {
+
+// One 4-bit integer. A tensor packs two into a byte, the earlier in the low half.
+struct int4b_t {
+  int8_t value;
+
+  int4b_t() = default;
+  constexpr int4b_t(int number) : value(static_cast<int8_t>(((number & 15) ^ 8) - 8)) {}
+  constexpr operator int() const { return value; }
+};
+
+// The element type of a tensor's template argument, which may be a TensorTrait.
+template <typename T, typename = void>
+struct PrimitiveOf {
+  using Type = T;
+};
+template <typename T>
+struct PrimitiveOf<T, std::void_t<typename T::LiteType>> {
+  using Type = typename T::LiteType;
+};
+template <typename T>
+using PrimT = typename PrimitiveOf<T>::Type;
+
+template <typename T, typename U>
+struct IsSameType : std::is_same<T, U> {};
+template <typename T, typename U>
+struct IsSame : std::is_same<T, U> {};
+template <bool condition, typename T, typename U>
+struct Conditional : std::conditional<condition, T, U> {};
+template <typename T, typename... Supported>
+constexpr bool SupportType() {
+  return (std::is_same_v<T, Supported> || ...);
+}
+
+inline constexpr uint16_t ONE_BLK_SIZE = 32, DEFAULT_BLOCK_SIZE = 256, DEFAULT_C0_SIZE = 32;
+inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256, ONE_BYTE_BIT_SIZE = 8, MAX_REPEAT_TIMES = 255;
+inline constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, BLOCK_CUBE = 16;
+inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+
+}  // namespace AscendC
+
+namespace ascsim::compat {
+
+using isa::Site;
+
+template <typename Element>
+constexpr isa::DType dtype_of() {
+  using isa::DType;
+  using T = std::remove_cv_t<AscendC::PrimT<Element>>;
+  if constexpr (std::is_same_v<T, half>) return DType::f16;
+  if constexpr (std::is_same_v<T, bfloat16_t>) return DType::bf16;
+  if constexpr (std::is_same_v<T, float>) return DType::f32;
+  if constexpr (std::is_same_v<T, double>) return DType::f64;
+  if constexpr (std::is_same_v<T, bool>) return DType::boolean;
+  if constexpr (std::is_same_v<T, AscendC::int4b_t>) return DType::s4;
+  if constexpr (std::is_integral_v<T>) {
+    const int signed_type = static_cast<int>(DType::s8) + 2 * __builtin_ctz(sizeof(T));
+    return static_cast<DType>(signed_type + std::is_unsigned_v<T>);
+  }
+  return DType::none;
+}
+
+template <typename T>
+inline constexpr isa::DType kDType = dtype_of<T>();
+template <typename T>
+inline constexpr uint32_t kBits = kDType<T> == isa::DType::s4 ? 4 : 8 * sizeof(AscendC::PrimT<T>);
+
+// Of `count` elements.
+template <typename T>
+constexpr uint64_t bytes_of(uint64_t count) {
+  return kBits<T> == 4 ? count / 2 : count * (kBits<T> / 8);
+}
+
+// A value's representation, as records carry scalars.
+template <typename T>
+uint64_t bits_of_value(const T& value) {
+  static_assert(sizeof(T) <= sizeof(uint64_t));
+  uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof(T));
+  return bits;
+}
+
+// Keeps a parameter out of template deduction.
+template <typename T>
+using Exactly = typename std::enable_if<true, T>::type;
+
+}  // namespace ascsim::compat
+
+// The last parameter of every API.
+#define ASCSIM_SITE ::ascsim::isa::Site site = ::ascsim::isa::Site::here()
+
+namespace AscendC {
+// Short names for the compatibility headers, chosen not to meet users' own.
+namespace isa_ = ::ascsim::isa;
+namespace compat_ = ::ascsim::compat;
+}  // namespace AscendC

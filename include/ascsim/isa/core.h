@@ -1,0 +1,64 @@
+// The registers of the running core that the APIs read and write inline.
+#pragma once
+
+#include "ascsim/isa/record.h"
+
+namespace ascsim::isa {
+
+enum class AtomicOp : uint8_t { none, add, max, min };
+
+struct CoreState {
+  uint8_t* memory[kSpaces];
+  uint32_t capacity[kSpaces];  // Bytes.
+  uint32_t arch;               // __NPU_ARCH__
+  Unit unit;
+  uint32_t block, blocks;          // block_idx and block_num: the group, in a mixed kernel.
+  uint32_t sub_block, sub_blocks;  // Within the group, among cores of this unit.
+  uint8_t* system_workspace;
+  void* pipe;  // The live TPipe.
+
+  uint64_t mask[2];  // Low word first. In counter mode, mask[0] is the count.
+  bool counter_mode;
+  AtomicOp atomic;
+  DType atomic_type;
+  uint64_t pad_value;
+  Site counter_mode_site = Site::unknown(), atomic_site = Site::unknown();  // Where each was turned on.
+
+  bool has(Unit wanted) const { return (static_cast<uint8_t>(unit) & static_cast<uint8_t>(wanted)) != 0; }
+};
+
+// Fibers never change threads, so thread-local storage holds the running core. Null on the host.
+extern __thread CoreState* running_core __attribute__((tls_model("initial-exec")));
+// True while no listener is attached and no pipe is parked: an instruction may then run with no record.
+extern __thread bool running_direct __attribute__((tls_model("initial-exec")));
+
+inline CoreState& core() { return *running_core; }
+
+// A raw pointer as an operand. Into a local memory it may be a host pointer or a device offset.
+inline Address raw_address(Space space, const volatile void* pointer) {
+  const auto bits = reinterpret_cast<uintptr_t>(pointer);
+  uint8_t* const ptr = space == Space::gm || bits >> 32 != 0 ? reinterpret_cast<uint8_t*>(bits)
+                                                             : core().memory[static_cast<int>(space)] + bits;
+  return {ptr, kUnknownRoom, kRawPointer, space, 0};
+}
+
+// Zero-filled storage that lasts for one block on one core. `key` is any address that is unique to its user.
+void* block_local(const void* key, size_t bytes);
+
+// Further registers of a family: a plain struct, whose all-zero state is the state at the start of a block.
+template <typename Registers>
+Registers& registers() {
+  return *static_cast<Registers*>(block_local(&Registers::kKey, sizeof(Registers)));
+}
+
+// While one lives, instructions are attributed to the user's call of a composite API, whose types are checked
+// in place of theirs. The outermost scope wins.
+class ApiScope {
+ public:
+  ApiScope(const char* api, Site site, DType type = DType::none, DType source_type = DType::none);
+  ~ApiScope();
+  ApiScope(const ApiScope&) = delete;
+  ApiScope& operator=(const ApiScope&) = delete;
+};
+
+}  // namespace ascsim::isa

@@ -1,0 +1,37 @@
+// One launch of a kernel.
+#pragma once
+
+#include "ascsim/isa/record.h"
+
+namespace ascsim::isa {
+
+// Which cores make up a block. Coupled chips ignore it.
+struct CoreMix {
+  uint8_t cubes, vectors;
+  bool mixed;  // __mix__ rather than __cube__ or __vector__: only then do cross-core flags work.
+};
+
+struct Kernel {
+  const char* name = "";
+  Site site = Site::unknown();
+  CoreMix mix = {0, 1, false};
+  uint32_t arch = 0;               // The __NPU_ARCH__ that it was built for, or 0 for any.
+  bool auto_sync = true;           // --cce-auto-sync
+  bool raw_global_stores = false;  // It may store through a __gm__ pointer, which listeners cannot see.
+};
+
+struct Launch {
+  Kernel kernel;
+  uint64_t blocks = 1;
+  uint64_t dynamic_ub_bytes = 0;
+  void* stream = nullptr;
+  uint8_t* system_workspace = nullptr;
+  // Called once on every core of every block. core().unit tells which.
+  void (*entry)(const void* arguments) = nullptr;
+  const void* arguments = nullptr;
+};
+
+// Runs the kernel to its end. A failure becomes the stream's error. The runtime implements this.
+void launch(const Launch& launch);
+
+}  // namespace ascsim::isa

@@ -1,0 +1,44 @@
+// How analyses watch a run. They never change its results.
+#pragma once
+
+#include <memory>
+
+#include "ascsim/isa/core.h"
+#include "ascsim/isa/kernel.h"
+
+namespace ascsim::isa {
+
+// One core running one block. Only the thread that runs the core calls it.
+class BlockListener {
+ public:
+  virtual ~BlockListener() = default;
+  // In order of execution, just before the record takes effect. A wait arrives once it is satisfied.
+  virtual void executing(const Record& record) = 0;
+  // The kernel returned and every pipe has drained. Not called if the launch failed first.
+  virtual void finished() {}
+};
+
+// An allocation of global memory.
+struct Allocation {
+  uint8_t* begin;
+  uint64_t bytes;
+  uint64_t number;  // Counts from 1, in order of allocation.
+};
+
+// A whole run. Launches do not overlap each other or the memory events; block_began() may come from any thread.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  virtual void launch_began(const Launch& /*launch*/, uint32_t /*physical_cores*/) {}
+  // `physical` numbers the launch's cores; later waves of blocks reuse them. `core` outlives the result.
+  virtual std::unique_ptr<BlockListener> block_began(const CoreState& core, uint32_t physical) = 0;
+  virtual void launch_ended(bool /*completed*/) {}
+
+  // `initialised`: the host can write it without our seeing.
+  virtual void allocated(const Allocation& /*allocation*/, bool /*initialised*/) {}
+  virtual void freed(const Allocation& /*allocation*/) {}
+  // A copy by the host; either side may be host memory. A null source is a fill. `site` may be unknown.
+  virtual void host_copied(const void* /*dst*/, const void* /*src*/, uint64_t /*bytes*/, Site /*site*/) {}
+};
+
+}  // namespace ascsim::isa

@@ -1,0 +1,37 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
+
+add_library(ascsim_headers INTERFACE)
+target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_SOURCE_DIR}/include/ascendc ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(ascsim_headers INTERFACE fmt::fmt)
+
+# What users' programs link.
+add_library(ascsim SHARED)
+target_link_libraries(ascsim PUBLIC ascsim_headers)
+target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs)
+
+ascsim_layer(isa)
+
+ascsim_layer(soc LINK nlohmann_json::nlohmann_json)
+
+ascsim_layer(report LINK nlohmann_json::nlohmann_json ${DW_LIBRARY})
+
+ascsim_layer(numeric LINK hwy::hwy)
+
+ascsim_layer(machine LINK Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+
+ascsim_layer(check)
+
+ascsim_layer(timing LINK nlohmann_json::nlohmann_json)
+
+ascsim_layer(compat)
+
+ascsim_layer(highlevel)
+
+ascsim_layer(runtime)

@@ -1,0 +1,22 @@
+// The documented constraints of single instructions, beyond what a footprint shows.
+#pragma once
+
+#include "ascsim/isa/footprint.h"
+#include "ascsim/isa/rules.h"
+#include "soc/soc.h"
+
+namespace ascsim::check {
+
+// Bounds, alignment, types, races and undefined values are checked for every record alike. This is for the rest:
+// forbidden overlaps and ranges of fields. Every record in isa/visit.h specialises it, in check/constraints/, and
+// reports through isa::error or isa::warning. It runs on every instruction, so the correct case must be quick.
+template <typename Instruction>
+void check_constraints(const Instruction& record, const isa::Footprint& footprint, const soc::Soc& soc);
+
+// Whether two accesses share a byte.
+bool intersect(const isa::Access& a, const isa::Access& b);
+
+// Reports `overlap` if any written byte is also read.
+void forbid_overlap(const isa::Record& record, const isa::Footprint& footprint);
+
+}  // namespace ascsim::check

@@ -1,0 +1,33 @@
+#include "ascsim/isa/core.h"
+#include "ascsim/isa/rules.h"
+
+namespace ascsim::isa {
+
+const char* name_of(Space space) {
+  constexpr const char* kNames[kSpaces] = {"global memory", "Unified Buffer", "L1", "L0A", "L0B", "L0C",
+                                           "bias table",    "fixpipe buffer"};
+  return kNames[static_cast<int>(space)];
+}
+
+const char* name_of(Pipe pipe) {
+  constexpr const char* kNames[kPipes + 1] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
+  return kNames[static_cast<int>(pipe)];
+}
+
+const char* name_of(DType type) {
+  constexpr const char* kNames[] = {"none",     "bool",     "int4b_t",    "int8_t",   "uint8_t",
+                                    "int16_t",  "uint16_t", "int32_t",    "uint32_t", "int64_t",
+                                    "uint64_t", "half",     "bfloat16_t", "float",    "double"};
+  return kNames[static_cast<int>(type)];
+}
+
+const char* name_of(Rule rule) {
+  constexpr const char* kNames[kRules] = {
+      "local-overflow",     "local-bounds",     "global-bounds",  "alignment",        "parameter-range", "overlap",
+      "uninitialized-read", "pipe-race",        "core-race",      "queue-misuse",     "flag-misuse",     "deadlock",
+      "unreset-state",      "unsupported-type", "device-dialect", "unwritten-output", "crash",           "timeout",
+      "assertion",          "not-implemented"};
+  return kNames[static_cast<int>(rule)];
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,35 @@
+// The records that touch memory. A new one takes an include and a case here.
+#pragma once
+
+#include "ascsim/isa/footprint.h"
+
+#include "ascsim/isa/movement.h"
+
+#include "ascsim/isa/scalar.h"
+
+namespace ascsim::isa {
+
+// Calls visitor(record) with the record's own type, if it touches memory.
+template <typename Visitor>
+void visit(const Record& record, Visitor&& visitor) {
+  switch (record.kind) {
+    // Movement
+    case Kind::copy:
+      return visitor(static_cast<const Copy&>(record));
+
+    // Cube
+
+    // Scalar
+    case Kind::scalar_access:
+      return visitor(static_cast<const ScalarAccess&>(record));
+
+      // Vector: element-wise
+
+      // Vector: across lanes
+
+    default:
+      return;
+  }
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,18 @@
+// How instructions reach global memory, which cores share.
+#pragma once
+
+#include "ascsim/isa/core.h"
+
+namespace ascsim::machine {
+
+// Before an instruction reads global memory: this core's own atomics must have landed.
+void before_global_read();
+
+// Writes one run. Long output goes past the host's caches.
+void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+
+// Combines one run of elements into global memory. Floating-point sums land in an order that does not depend on
+// the number of threads.
+void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::AtomicOp op, isa::DType type);
+
+}  // namespace ascsim::machine

@@ -1,0 +1,53 @@
+// The findings of this process. Thread-safe.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ascsim/isa/rules.h"
+
+namespace ascsim::report {
+
+enum class Severity : uint8_t { warning, error };
+
+struct Location {
+  std::string file;  // Empty if unknown.
+  int line = 0;
+
+  Location() = default;
+  Location(isa::Site site) : file(site.file == nullptr ? "" : site.file), line(site.line) {}
+  Location(std::string in_file, int at_line) : file(std::move(in_file)), line(at_line) {}
+};
+
+struct Note {
+  Location location;  // Unknown: the finding's own.
+  std::string message;
+};
+
+struct Finding {
+  isa::Rule rule;
+  Severity severity;
+  Location location;
+  std::string message;
+  std::vector<Note> notes;
+  std::string kernel;
+  std::string core;    // "vector core 3"; empty on the host.
+  uint64_t order = 0;  // Of equal findings the lowest is shown, so that the text does not depend on the schedule.
+  uint64_t count = 1;
+};
+
+// Findings with the same rule, severity, location and location of the first note are one, with a count.
+void add(Finding finding);
+
+// Prints what was added since the last call. The runtime calls it after every launch and host copy.
+void flush();
+
+// Removes and returns every finding, printed or not.
+std::vector<Finding> take_all();
+
+// The first frame outside ascsim's own headers and library, from debug information. Unknown if there is none.
+Location user_line(const std::vector<void*>& program_counters);
+// The same for the calling thread's stack. Slow: use it only to report.
+Location calling_user_line();
+
+}  // namespace ascsim::report

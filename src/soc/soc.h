@@ -1,0 +1,34 @@
+// The chips, as data/socs describes them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ascsim/isa/record.h"
+
+namespace ascsim::soc {
+
+struct Soc {
+  std::string name;      // "Ascend910B1"
+  std::string family;    // "ascend910b", as operator projects register it.
+  uint32_t arch = 0;     // __NPU_ARCH__
+  bool coupled = false;  // One core holds both the cube and the vector unit; there are `cube_cores` of them.
+  uint32_t cube_cores = 0, vector_cores = 0;
+  uint32_t clock_mhz = 0;
+  std::array<uint64_t, isa::kSpaces> capacity{};  // Bytes, by isa::Space.
+  std::array<uint64_t, isa::kSpaces> reserved{};  // At the top of `capacity`, for the toolkit's own use.
+  uint64_t l2_bytes = 0;
+  uint32_t event_ids = 0;
+  bool vector_pipe_in_order = false;     // The hardware orders dependent vector instructions.
+  bool cross_core_wait_on_pipe = false;  // CrossCoreWaitFlag holds up one pipe rather than the core.
+};
+
+const std::vector<Soc>& all();
+
+// Takes any usual spelling: a chip, a family or an architecture. Throws std::invalid_argument, listing the names.
+const Soc& find(std::string_view name);
+
+}  // namespace ascsim::soc

@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(test_support STATIC support/kernel_test.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC ascsim GTest::gmock GTest::gtest_main rapidcheck hwy)
+# Tests are compiled far more often than they are hot.
+target_compile_options(test_support PUBLIC -O0)
+
+# Every folder of *_test.cpp files is one program, test_<folder>.
+add_custom_target(tests)
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/support/")
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  if(NOT TARGET test_${name})
+    add_executable(test_${name})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(test_${name} PRIVATE test_support)
+    add_dependencies(tests test_${name})
+    add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+  endif()
+  target_sources(test_${name} PRIVATE ${source})
+endforeach()
