@@ -82,6 +82,7 @@ enum class Kind : uint8_t {
   nz_to_nd,
   load_2d,
   load_3d,
+  load_bias,
   fixpipe,
   // Vector
   map,
