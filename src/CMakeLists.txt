@@ -35,3 +35,5 @@ ascsim_layer(compat)
 ascsim_layer(highlevel)
 
 ascsim_layer(runtime)
+
+ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${DW_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,0 +1,10 @@
+// The plain tiling structs of the high-level APIs, under their global names. See tiling_struct.h.
+#pragma once
+
+#include "kernel_tiling/tiling_struct.h"
+
+// Matmul
+
+// Other high-level APIs
+
+using namespace AscendC::tiling;
