@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(DW_LIBRARY dw REQUIRED)
+find_path(DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED) # libdw is loaded only to report.
 
 add_library(ascsim_headers INTERFACE)
 target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
@@ -19,8 +19,11 @@ target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs)
 ascsim_layer(isa)
 
 ascsim_layer(soc LINK nlohmann_json::nlohmann_json)
+ascsim_embed(ascsim_soc socs ${PROJECT_SOURCE_DIR}/data/socs/*.json)
+ascsim_embed(ascsim_soc api ${PROJECT_SOURCE_DIR}/data/api/*.csv)
 
-ascsim_layer(report LINK nlohmann_json::nlohmann_json ${DW_LIBRARY})
+ascsim_layer(report LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_include_directories(ascsim_report SYSTEM PRIVATE ${DW_INCLUDE_DIR})
 
 ascsim_layer(numeric LINK hwy::hwy)
 

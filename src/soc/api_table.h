@@ -22,6 +22,9 @@ struct ApiRow {
 // One row for each API and architecture.
 const std::vector<ApiRow>& api_table();
 
+// The rows of one file, whose name gives the family. Throws std::runtime_error, naming the line, if it is malformed.
+std::vector<ApiRow> parse_api_file(std::string_view file, std::string_view text);
+
 // Null if the architecture lacks the API.
 const ApiRow* find_api(std::string_view name, uint32_t arch);
 bool is_listed(std::string_view name);

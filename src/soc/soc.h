@@ -21,10 +21,20 @@ struct Soc {
   std::array<uint64_t, isa::kSpaces> capacity{};  // Bytes, by isa::Space.
   std::array<uint64_t, isa::kSpaces> reserved{};  // At the top of `capacity`, for the toolkit's own use.
   uint64_t l2_bytes = 0;
+  uint32_t memory_gb_s = 0;  // Bandwidth of global memory; 0 if unpublished.
+  uint32_t ub_bank_groups = 0, ub_banks_per_group = 0;
   uint32_t event_ids = 0;
   bool vector_pipe_in_order = false;     // The hardware orders dependent vector instructions.
   bool cross_core_wait_on_pipe = false;  // CrossCoreWaitFlag holds up one pipe rather than the core.
+  std::vector<std::string> aliases;      // Further names that find() takes for it.
+
+  // What a kernel's own buffers may take.
+  uint64_t usable(isa::Space space) const {
+    return capacity[static_cast<int>(space)] - reserved[static_cast<int>(space)];
+  }
 };
+
+inline constexpr const char* kDefault = "Ascend910B1";
 
 const std::vector<Soc>& all();
 
