@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ascsim/isa/rules.h"
@@ -39,13 +40,24 @@ struct Finding {
 // Findings with the same rule, severity, location and location of the first note are one, with a count.
 void add(Finding finding);
 
-// Prints what was added since the last call. The runtime calls it after every launch and host copy.
+// From now on, findings of the rule are warnings.
+void allow(isa::Rule rule);
+// The inverse of isa::name_of. Throws std::invalid_argument, listing the rules.
+isa::Rule rule_named(std::string_view name);
+
+// Prints the findings that are new since the last call, and appends to the results file (results.h). The runtime
+// calls it after every launch and host copy.
 void flush();
+// Flushes, and prints the final count of each finding that came again after it was printed.
+void finish();
+
+bool has_errors();
 
 // Removes and returns every finding, printed or not.
 std::vector<Finding> take_all();
 
 // The first frame outside ascsim's own headers and library, from debug information. Unknown if there is none.
+// The frames are return addresses, innermost first: for a faulting instruction, pass its address plus one.
 Location user_line(const std::vector<void*>& program_counters);
 // The same for the calling thread's stack. Slow: use it only to report.
 Location calling_user_line();
