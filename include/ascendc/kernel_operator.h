@@ -17,6 +17,9 @@
 #include "vector/mask.h"
 
 // Vector: across lanes
+#include "vector/permute.h"
+#include "vector/reduce.h"
+#include "vector/sort.h"
 
 // Cube
 

@@ -7,6 +7,10 @@
 
 #include "ascsim/isa/scalar.h"
 
+#include "ascsim/isa/permute.h"
+#include "ascsim/isa/reduce.h"
+#include "ascsim/isa/sort.h"
+
 namespace ascsim::isa {
 
 // Calls visitor(record) with the record's own type, if it touches memory.
@@ -26,6 +30,12 @@ void visit(const Record& record, Visitor&& visitor) {
       // Vector: element-wise
 
       // Vector: across lanes
+    case Kind::reduce:
+      return visitor(static_cast<const Reduce&>(record));
+    case Kind::permute:
+      return visitor(static_cast<const Permute&>(record));
+    case Kind::sort:
+      return visitor(static_cast<const Sort&>(record));
 
     default:
       return;
