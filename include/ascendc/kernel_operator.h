@@ -6,12 +6,19 @@
 // Memory
 #include "memory/global_tensor.h"
 #include "memory/local_tensor.h"
+#include "memory/pipe.h"
 
 // System
+#include "system/cache.h"
+#include "system/state.h"
 
 // Synchronisation
+#include "sync/cross_core.h"
+#include "sync/flags.h"
 
 // Movement
+#include "movement/atomic.h"
+#include "movement/data_copy.h"
 
 // Vector: element-wise
 #include "vector/mask.h"

@@ -14,7 +14,10 @@ template <typename Instruction>
 void check_constraints(const Instruction& record, const isa::Footprint& footprint, const soc::Soc& soc);
 
 // Whether two accesses share a byte.
-bool intersect(const isa::Access& a, const isa::Access& b);
+bool intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b);
+inline bool intersect(const isa::Access& a, const isa::Access& b) {
+  return intersect(a.first(), a.pattern, b.first(), b.pattern);
+}
 
 // Reports `overlap` if any written byte is also read.
 void forbid_overlap(const isa::Record& record, const isa::Footprint& footprint);

@@ -1,4 +1,4 @@
-#include "ascsim/isa/core.h"
+#include "ascsim/isa/listener.h"
 #include "ascsim/isa/rules.h"
 
 namespace ascsim::isa {
@@ -19,6 +19,13 @@ const char* name_of(DType type) {
                                     "int16_t",  "uint16_t", "int32_t",    "uint32_t", "int64_t",
                                     "uint64_t", "half",     "bfloat16_t", "float",    "double"};
   return kNames[static_cast<int>(type)];
+}
+
+std::string name_of(const CoreState& core) {
+  const char* const kind = core.unit == Unit::cube     ? "cube core "
+                           : core.unit == Unit::vector ? "vector core "
+                                                       : "core ";
+  return kind + std::to_string(core.block * core.sub_blocks + core.sub_block);
 }
 
 const char* name_of(Rule rule) {

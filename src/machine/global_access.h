@@ -7,6 +7,8 @@ namespace ascsim::machine {
 
 // Before an instruction reads global memory: this core's own atomics must have landed.
 void before_global_read();
+// The same where the span is known. A small read may be a poll, so other cores may run first.
+void before_global_read(const uint8_t* src, uint64_t extent);
 
 // Writes one run. Long output goes past the host's caches.
 void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes);

@@ -15,6 +15,10 @@ extern __thread const isa::Record* executing_record __attribute__((tls_model("in
 // Tells the listeners and executes the record, or queues a copy of it behind a parked pipe.
 void issue_in_full(const isa::Record& record, size_t size, Executor execute);
 
+// The executor of a record that only listeners care about.
+template <typename Instruction>
+void no_effect(const Instruction& /*record*/) {}
+
 // The body of isa::issue(const Instruction&).
 template <auto execute, typename Instruction>
 void issue_with(const Instruction& record) {

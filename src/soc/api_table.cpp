@@ -15,7 +15,7 @@ namespace ascsim::soc {
 namespace {
 
 constexpr std::string_view kHeader = "name,archs,types";
-constexpr std::initializer_list<EmbeddedFile> kFiles = {
+const std::initializer_list<EmbeddedFile> kFiles = {
 #include "api.inc"
 };
 

@@ -116,7 +116,7 @@ class LocalMemAllocator {
   LocalTensor<DataType> Alloc(uint32_t tileSize, ASCSIM_SITE) {
     static_assert(GetPhyType(pos) == hard, "the position does not lie in this allocator's memory");
     const uint64_t bytes = compat_::bytes_of<DataType>(tileSize);
-    const uint32_t offset = isa_::take(arena_, 1, bytes, false, site);
+    const uint32_t offset = isa_::take(arena_, 1, bytes, site);
     return LocalTensor<DataType>(
         isa_::create_buffer(arena_.space, static_cast<uint8_t>(pos), offset, static_cast<uint32_t>(bytes), site));
   }

@@ -14,6 +14,7 @@ struct CoreState {
   Unit unit;
   uint32_t block, blocks;          // block_idx and block_num: the group, in a mixed kernel.
   uint32_t sub_block, sub_blocks;  // Within the group, among cores of this unit.
+  uint32_t block_cores;            // In the group, of both units.
   uint8_t* system_workspace;
   void* pipe;  // The live TPipe.
 
@@ -22,6 +23,7 @@ struct CoreState {
   AtomicOp atomic;
   DType atomic_type;
   uint64_t pad_value;
+  bool pad_value_set;
   Site counter_mode_site = Site::unknown(), atomic_site = Site::unknown();  // Where each was turned on.
 
   bool has(Unit wanted) const { return (static_cast<uint8_t>(unit) & static_cast<uint8_t>(wanted)) != 0; }

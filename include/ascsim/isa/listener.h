@@ -2,11 +2,19 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "ascsim/isa/core.h"
 #include "ascsim/isa/kernel.h"
 
 namespace ascsim::isa {
+
+// "vector core 3", numbered as GetBlockIdx does.
+std::string name_of(const CoreState& core);
+// Orders the cores of a launch: by block, and cube before vector.
+inline uint64_t rank_of(const CoreState& core) {
+  return uint64_t{core.block} * 4 + (core.unit == Unit::vector ? 1 + core.sub_block : 0);
+}
 
 // One core running one block. Only the thread that runs the core calls it.
 class BlockListener {

@@ -44,6 +44,9 @@ void warning(Rule rule, Site site, const char* message, ...) ASCSIM_MESSAGE(3);
 // A finding that fails the launch, with checks on or off.
 [[noreturn]] void trap(Rule rule, Site site, const char* message, ...) ASCSIM_MESSAGE(3);
 
+// Fails the launch for a finding that has been reported.
+[[noreturn]] void fail(Rule rule);
+
 [[noreturn]] inline void not_implemented(Site site, const char* what) {
   trap(Rule::not_implemented, site, "ascsim does not implement %s", what);
 }

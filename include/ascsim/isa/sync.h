@@ -19,6 +19,7 @@ struct Flag : Record {
   Pipe from, to;
   uint8_t event_id;
   uint16_t token;
+  uint32_t ticket;  // Of a lock: how many unlocks must precede it. Otherwise 0.
 };
 void set_flag(Pipe from, Pipe to, int32_t event_id, Site site);
 void wait_flag(Pipe from, Pipe to, int32_t event_id, Site site);

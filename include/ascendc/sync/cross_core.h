@@ -1,0 +1,74 @@
+// Synchronisation between cores and between kernels (同步控制/核间同步, 同步控制/任务间同步).
+#pragma once
+
+#include "memory/global_tensor.h"
+#include "memory/local_tensor.h"
+#include "sync/flags.h"
+
+namespace ascsim::compat {
+
+void sync_all(bool vectors_only, Site site);
+void sync_all(const isa::Address& global, const isa::Address& local, int32_t used_cores, Site site);
+void signal_block(bool set, const isa::Address& global, int32_t block, int32_t event, Site site);
+void pass_block_order(bool notify, Site site);
+
+}  // namespace ascsim::compat
+
+namespace AscendC {
+
+template <uint8_t modeId, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t flagId, ASCSIM_SITE) {
+  isa_::cross_core_set(modeId, compat_::pipe_of(pipe), flagId, site);
+}
+template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t flagId, ASCSIM_SITE) {
+  isa_::cross_core_wait(modeId, compat_::pipe_of(pipe), flagId, site);
+}
+
+struct SyncAllConfig {
+  pipe_t triggerPipe, waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
+
+// Whatever the config, every pipe takes part.
+template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
+void SyncAll(ASCSIM_SITE) {
+  compat_::sync_all(isAIVOnly, site);
+}
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0,
+             ASCSIM_SITE) {
+  compat_::sync_all(gmWorkspace.address(), ubWorkspace.address(), usedCores, site);
+}
+
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
+           int32_t eventID, ASCSIM_SITE) {
+  compat_::signal_block(true, gmWorkspace.address(), blockIdx, eventID, site);
+}
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
+            int32_t eventID, ASCSIM_SITE) {
+  compat_::signal_block(false, gmWorkspace.address(), blockIdx, eventID, site);
+}
+
+// The order of blocks is kept in the machine, so the workspaces need no setting up.
+inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/,
+                                          ASCSIM_SITE) {
+  isa_::barrier(isa_::Pipe::all, site);
+}
+inline void WaitPreBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/, ASCSIM_SITE) {
+  compat_::pass_block_order(false, site);
+}
+inline void NotifyNextBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/,
+                            ASCSIM_SITE) {
+  compat_::pass_block_order(true, site);
+}
+
+// These let kernels overlap inside a SuperKernel, and have no effect elsewhere. Here launches never overlap.
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
+void SetNextTaskStart() {}
+template <bool FORCE = false>
+void WaitPreTaskEnd() {}
+
+}  // namespace AscendC

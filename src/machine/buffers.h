@@ -1,0 +1,86 @@
+// A core's buffers, queues and event ids, behind the handles of isa/buffers.h.
+#pragma once
+
+#include <array>
+
+#include "ascsim/isa/buffers.h"
+#include "ascsim/isa/sync.h"
+
+namespace ascsim::isa {
+
+struct Queue {
+  static constexpr uint32_t kMaxLength = 64;
+
+  Route route;
+  uint8_t depth;  // 0: used in place.
+  uint8_t buffer_count, cursor;
+  uint8_t head, length;
+  bool retired;
+  std::array<uint8_t, kMaxLength> buffers, ring;
+};
+
+}  // namespace ascsim::isa
+
+namespace ascsim::machine {
+
+// A set flag that its queue has yet to wait for.
+struct PendingFlag {
+  isa::Route route;
+  uint8_t event_id;
+  bool pending;
+};
+
+struct Buffer {
+  enum class State : uint8_t { plain, free, taken, queued };
+
+  isa::Address address;
+  isa::Queue* owner;
+  PendingFlag filled, emptied;
+  State state;
+  bool retired;  // Its pipe or pool was reset. It still works, until its slot is needed.
+  int32_t user_tag;
+  isa::Site taken_at = isa::Site::unknown();
+};
+
+// Slots are handed out in rotation, so a handle that outlives a reset keeps its meaning for as long as possible.
+template <typename Slot, uint32_t kSize>
+class Slots {
+ public:
+  // Null if every slot is live.
+  Slot* claim() {
+    if (used_ < kSize) return &slots_[used_++];
+    for (uint32_t tried = 0; tried < kSize; ++tried) {
+      Slot& slot = slots_[cursor_++ % kSize];
+      if (slot.retired) return &slot;
+    }
+    return nullptr;
+  }
+  void clear() { used_ = cursor_ = 0; }
+  Slot& operator[](uint32_t index) { return slots_[index]; }
+  uint32_t size() const { return used_; }
+  Slot* begin() { return slots_.data(); }
+  Slot* end() { return slots_.data() + used_; }
+
+ private:
+  uint32_t used_ = 0, cursor_ = 0;
+  std::array<Slot, kSize> slots_;
+};
+
+struct Buffers {
+  std::array<isa::Arena, isa::kSpaces> arenas;
+  uint32_t events_in_use[isa::kPipes][isa::kPipes];  // A bit for each id.
+  int32_t stray_tag;                                 // Of tensors that have no buffer.
+  Slots<Buffer, isa::kMaxBuffers> buffers;
+  Slots<isa::Queue, 128> queues;
+
+  void clear(const isa::CoreState& core);
+};
+
+// Without a free slot the result has no buffer.
+isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uint32_t bytes, isa::Queue* owner,
+                        isa::Site site);
+void announce(const char* api, isa::BufferEvent::Step step, const Buffer& buffer, uint16_t ordinal, isa::Site site);
+// Waits for the flag that the buffer's last FreeTensor left behind.
+void settle(Buffer& buffer, isa::Site site);
+
+}  // namespace ascsim::machine

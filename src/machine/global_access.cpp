@@ -1,0 +1,103 @@
+#include "machine/global_access.h"
+
+#include "machine/core.h"
+#include "machine/run.h"
+#include "numeric/bytes.h"
+
+namespace ascsim::machine {
+namespace {
+
+// Output beyond this, for each thread of a launch, would leave the host's caches before anybody read it.
+constexpr uint64_t kCachedOutputBytes = 4 << 20;
+constexpr uint64_t kDeferredBytes = 24 << 20;  // For a whole launch.
+constexpr uint64_t kPolledSpan = 16 << 10;
+constexpr uint32_t kQuantaPerYield = 512;
+
+__thread uint64_t stored_bytes __attribute__((tls_model("initial-exec")));
+
+void apply_deferred(Core& core) {
+  GlobalTraffic& traffic = core.traffic;
+  if (traffic.deferred.empty()) return;
+  core.run->scheduler.wait_for_turn(core);
+  const uint8_t* src = traffic.deferred_data.data();
+  for (const auto& [dst, bytes, op, type] : traffic.deferred) {
+    numeric::combine(dst, src, bytes, op, type);
+    src += bytes;
+  }
+  core.run->deferred_bytes -= traffic.deferred_data.size() + traffic.deferred.size() * sizeof(GlobalTraffic::Deferred);
+  traffic.deferred = {};
+  traffic.deferred_data = std::vector<uint8_t>();
+  traffic.deferred_begin = ~uintptr_t{0};
+  traffic.deferred_end = 0;
+}
+
+void apply_deferred_within(Core& core, const uint8_t* begin, uint64_t bytes) {
+  const auto address = reinterpret_cast<uintptr_t>(begin);
+  if (address < core.traffic.deferred_end && address + bytes > core.traffic.deferred_begin) apply_deferred(core);
+}
+
+}  // namespace
+
+void reset_store_history() { stored_bytes = 0; }
+
+void publish_global_writes(Core& core) {
+  apply_deferred(core);
+  if (stored_bytes > kCachedOutputBytes) numeric::finish_streaming();
+}
+
+void end_quantum(Core& core) {
+  GlobalTraffic& traffic = core.traffic;
+  const bool polling = !traffic.busy && static_cast<uint64_t>(traffic.highest - traffic.lowest) <= kPolledSpan;
+  traffic.reads_left = GlobalTraffic::kQuantum;
+  traffic.busy = false;
+  traffic.lowest = traffic.highest = nullptr;
+  if (polling || ++traffic.quanta % kQuantaPerYield == 0) {
+    publish_global_writes(core);
+    core.run->scheduler.yield(core, polling);
+  }
+}
+
+void before_global_read() { apply_deferred(current_core()); }
+
+void before_global_read(const uint8_t* src, uint64_t extent) {
+  Core& core = current_core();
+  apply_deferred_within(core, src, extent);
+  if (extent <= GlobalTraffic::kPollBytes) {
+    note_small_read(core, core.traffic, src);
+  } else {
+    core.traffic.busy = true;
+  }
+}
+
+void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  Core& core = current_core();
+  apply_deferred_within(core, dst, bytes);
+  core.traffic.busy = true;
+  stored_bytes += bytes;
+  (stored_bytes > kCachedOutputBytes ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
+}
+
+void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::AtomicOp op, isa::DType type) {
+  Core& core = current_core();
+  GlobalTraffic& traffic = core.traffic;
+  traffic.busy = true;
+  if (bytes == 0) return;
+  if (!core.run->scheduler.has_turn(core) && core.run->deferred_bytes < kDeferredBytes) {
+    // A bad address should fault now, while its line is known.
+    static_cast<void>(*static_cast<volatile uint8_t*>(dst));
+    static_cast<void>(*static_cast<volatile uint8_t*>(dst + bytes - 1));
+    core.run->deferred_bytes += bytes + sizeof(GlobalTraffic::Deferred);
+    traffic.deferred.push_back({dst, bytes, op, type});
+    traffic.deferred_data.insert(traffic.deferred_data.end(), src, src + bytes);
+    traffic.deferred_begin = std::min(traffic.deferred_begin, reinterpret_cast<uintptr_t>(dst));
+    traffic.deferred_end = std::max(traffic.deferred_end, reinterpret_cast<uintptr_t>(dst + bytes));
+    // Scalar loads must now take the path that knows of them.
+    isa::running_direct = false;
+    return;
+  }
+  core.run->scheduler.wait_for_turn(core);
+  apply_deferred(core);
+  numeric::combine(dst, src, bytes, op, type);
+}
+
+}  // namespace ascsim::machine

@@ -1,0 +1,245 @@
+#include "machine/pipes.h"
+
+#include <cstring>
+
+#include "ascsim/isa/footprint.h"
+#include "machine/core.h"
+#include "machine/deadlock.h"
+#include "machine/run.h"
+
+namespace ascsim::machine {
+
+__thread const isa::Record* executing_record = nullptr;
+
+ParkedRecord::ParkedRecord(const isa::Record& record, size_t size, Executor executor)
+    : execute(executor), storage_(isa::divide_up(size, sizeof(uint64_t))) {
+  std::memcpy(storage_.data(), &record, size);
+}
+
+namespace {
+
+using isa::Kind;
+using isa::Pipe;
+using isa::Record;
+
+const isa::Flag& flag_of(const Record& record) { return static_cast<const isa::Flag&>(record); }
+
+bool try_crossing(Core& core, const isa::Crossing& crossing) {
+  publish_global_writes(core);
+  const Scheduler::Lock lock = core.run->scheduler.lock();
+  if (crossing.kind == Kind::await) return core.run->channels.try_take(core, crossing);
+  core.run->channels.claim_signal(core, crossing);
+  return true;
+}
+
+// Executes the record, unless it is a wait that cannot pass yet.
+bool try_execute(Core& core, const Record& record, Executor execute) {
+  if (record.kind == Kind::wait) {
+    if (core.pipes.flags[flag_of(record).token] < std::max(flag_of(record).ticket, 1U)) return false;
+  } else if (record.kind == Kind::signal || record.kind == Kind::await) {
+    if (!try_crossing(core, static_cast<const isa::Crossing&>(record))) return false;
+  }
+  executing_record = &record;
+  for (const auto& listener : core.listeners) listener->executing(record);
+  execute(record);
+  executing_record = nullptr;
+  return true;
+}
+
+// Runs the parked pipes as far as they can go.
+void pump(Core& core) {
+  for (bool moved = core.pipes.parked != 0; std::exchange(moved, false);) {
+    for (int pipe = 0; pipe < isa::kPipes; ++pipe) {
+      auto& queue = core.pipes.queues[pipe];
+      for (; !queue.empty() && try_execute(core, queue.front().record(), queue.front().execute); moved = true) {
+        queue.pop_front();
+      }
+      if (queue.empty()) core.pipes.parked &= ~(1U << pipe);
+    }
+  }
+  isa::running_direct = core.direct();
+}
+
+bool depends_on_other_cores(const Core& core, const Record* scalar_wait) {
+  if (scalar_wait != nullptr && scalar_wait->kind == Kind::await) return true;
+  for (const auto& queue : core.pipes.queues) {
+    if (!queue.empty() && queue.front().record().kind == Kind::await) return true;
+  }
+  return false;
+}
+
+// Holds up the scalar unit until done(). It waits either in `scalar_wait` or for the parked pipes in `pipes`.
+template <typename Done>
+void stall(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site, Done&& done) {
+  Run& run = *core.run;
+  for (uint64_t seen = ~uint64_t{0};;) {
+    pump(core);
+    if (done()) return;
+    if (!depends_on_other_cores(core, scalar_wait)) report_deadlock(core, scalar_wait, pipes, site);
+    publish_global_writes(core);
+    Scheduler::Lock lock = run.scheduler.lock();
+    // A round that completed since the last attempt may have been ours.
+    const bool stuck = seen == run.channels.completions() && run.scheduler.sleep(core, lock) == Scheduler::Wake::stuck;
+    seen = run.channels.completions();
+    lock.unlock();
+    if (stuck) report_deadlock(core, scalar_wait, pipes, site);
+  }
+}
+
+void park(Core& core, const Record& record, size_t size, Executor execute) {
+  auto& queue = core.pipes.queues[static_cast<int>(record.pipe)];
+  queue.emplace_back(record, size, execute);
+  core.pipes.parked |= Pipes::bit(record.pipe);
+  isa::running_direct = false;
+  if (queue.size() >= Pipes::kQueueDepth) {
+    stall(core, nullptr, Pipes::bit(record.pipe), record.site, [&] { return queue.size() < Pipes::kQueueDepth; });
+  }
+}
+
+void issue_to_scalar_unit(Core& core, const Record& record, Executor execute) {
+  if (record.pipe == Pipe::all) drain(core, ~0U, record.site);
+  if (!try_execute(core, record, execute)) {
+    stall(core, &record, 0, record.site, [&] { return try_execute(core, record, execute); });
+  }
+  // After such a wait the kernel may follow a raw pointer to what it has stored.
+  if (record.pipe == Pipe::all || (record.kind == Kind::wait && flag_of(record).from >= Pipe::mte3)) {
+    publish_global_writes(core);
+    isa::running_direct = core.direct();
+  }
+}
+
+void execute_flag(const Record& record) {
+  if (flag_of(record).ticket != 0) return;
+  current_core().pipes.flags[flag_of(record).token] += record.kind == Kind::set ? 1 : -1;
+}
+
+uint32_t user_token(Pipe from, Pipe to, int32_t event_id, const char* api, isa::Site site) {
+  const uint32_t ids = current_core().soc.event_ids;
+  if (ASCSIM_UNLIKELY(static_cast<uint32_t>(event_id) >= ids)) {
+    isa::error(isa::Rule::flag_misuse, site, "the event id of %s is %d, and must be from 0 to %u", api, event_id,
+               ids - 1);
+  }
+  return (static_cast<int>(from) * isa::kPipes + static_cast<int>(to)) * isa::kEventIds + event_id % isa::kEventIds;
+}
+
+Pipes::Mutex& mutex_of(const char* api, uint32_t id, isa::Site site) {
+  if (id >= isa::kMutexes) {
+    isa::trap(isa::Rule::parameter_range, site, "the id of %s is %u, and must be below %u", api, id, isa::kMutexes);
+  }
+  return current_core().pipes.mutexes[id];
+}
+
+}  // namespace
+
+void issue_in_full(const Record& record, size_t size, Executor execute) {
+  Core& core = current_core();
+  if (core.scope.depth > 0) {
+    record.internal = true;
+    record.api = core.scope.api;
+    record.site = core.scope.site;
+  }
+  if (ASCSIM_UNLIKELY(core.run->stopping.load(std::memory_order_relaxed))) core.run->stop(core, &record);
+  record.sequence = ++core.pipes.issued;
+  if (record.pipe == Pipe::scalar || record.pipe == Pipe::all) {
+    issue_to_scalar_unit(core, record, execute);
+  } else if ((core.pipes.parked & Pipes::bit(record.pipe)) != 0 || !try_execute(core, record, execute)) {
+    park(core, record, size, execute);
+  }
+  if (core.pipes.parked != 0 && record.kind == Kind::set) pump(core);
+}
+
+void issue_flag(const char* api, Kind kind, Pipe from, Pipe to, uint32_t event_id, uint32_t token, isa::Site site,
+                uint32_t ticket) {
+  const isa::Flag flag{{kind, kind == Kind::set ? from : to, isa::Unit::both, {}, {}, false, api, site},
+                       from,
+                       to,
+                       static_cast<uint8_t>(event_id),
+                       static_cast<uint16_t>(token),
+                       ticket};
+  issue_in_full(flag, sizeof(flag), execute_flag);
+}
+
+void drain(Core& core, uint32_t pipes, isa::Site site) {
+  if ((core.pipes.parked & pipes) == 0) return;
+  stall(core, nullptr, pipes, site, [&] { return (core.pipes.parked & pipes) == 0; });
+}
+
+void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool write, isa::Site site) {
+  isa::Footprint footprint;
+  for (auto& queue : core.pipes.queues) {
+    uint64_t last = 0;
+    Pipe pipe = Pipe::scalar;
+    for (const ParkedRecord& parked : queue) {
+      footprint.clear();
+      isa::footprint(parked.record(), core, footprint);
+      for (const isa::Access& access : footprint) {
+        if ((write || isa::writes(access.use)) && at.ptr < access.first() + access.pattern.extent() &&
+            access.first() < at.ptr + bytes) {
+          last = parked.record().sequence;
+          pipe = parked.record().pipe;
+        }
+      }
+    }
+    if (last == 0) continue;
+    stall(core, nullptr, Pipes::bit(pipe), site,
+          [&] { return queue.empty() || queue.front().record().sequence > last; });
+  }
+}
+
+}  // namespace ascsim::machine
+
+namespace ascsim::isa {
+
+void set_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
+  const uint32_t token = machine::user_token(from, to, event_id, "SetFlag", site);
+  if (ASCSIM_LIKELY(running_direct)) {
+    ++machine::current_core().pipes.flags[token];
+  } else {
+    machine::issue_flag("SetFlag", Kind::set, from, to, event_id % kEventIds, token, site);
+  }
+}
+
+void wait_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
+  const uint32_t token = machine::user_token(from, to, event_id, "WaitFlag", site);
+  uint32_t& sets = machine::current_core().pipes.flags[token];
+  if (ASCSIM_LIKELY(running_direct && sets > 0)) {
+    --sets;
+  } else {
+    machine::issue_flag("WaitFlag", Kind::wait, from, to, event_id % kEventIds, token, site);
+  }
+}
+
+void barrier(Pipe pipe, Site site) {
+  const Barrier record{{Kind::barrier, pipe, Unit::both, {}, {}, false, "PipeBarrier", site}};
+  machine::issue_with<machine::no_effect<Barrier>>(record);
+}
+
+void lock_mutex(Pipe pipe, uint32_t id, Site site) {
+  auto& mutex = machine::mutex_of("Mutex::Lock", id, site);
+  if (mutex.locked) {
+    return error(Rule::flag_misuse, site, "mutex %u is locked again before its Unlock on %s", id,
+                 name_of(mutex.last_holder));
+  }
+  if (mutex.unlocks > 0 && !running_direct) {
+    machine::issue_flag("Mutex::Lock", Kind::wait, mutex.last_holder, pipe, id, kMutexTokens + id, site, mutex.unlocks);
+  }
+  mutex.last_holder = pipe;
+  mutex.locked = true;
+}
+
+void unlock_mutex(Pipe pipe, uint32_t id, Site site) {
+  auto& mutex = machine::mutex_of("Mutex::Unlock", id, site);
+  if (!mutex.locked || mutex.last_holder != pipe) {
+    error(Rule::flag_misuse, site, "%s unlocks mutex %u, which it has not locked", name_of(pipe), id);
+    if (!mutex.locked) return;
+  }
+  mutex.locked = false;
+  ++mutex.unlocks;
+  if (running_direct) {
+    ++machine::current_core().pipes.flags[kMutexTokens + id];
+  } else {
+    machine::issue_flag("Mutex::Unlock", Kind::set, pipe, pipe, id, kMutexTokens + id, site);
+  }
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,54 @@
+// A core's pipes. An instruction executes at issue, unless its pipe is parked behind a wait that is not yet satisfied.
+#pragma once
+
+#include <array>
+#include <list>
+#include <vector>
+
+#include "ascsim/isa/sync.h"
+#include "machine/issue.h"
+
+namespace ascsim::machine {
+
+class ParkedRecord {
+ public:
+  ParkedRecord(const isa::Record& record, size_t size, Executor executor);
+  const isa::Record& record() const { return *reinterpret_cast<const isa::Record*>(storage_.data()); }
+  Executor execute;
+
+ private:
+  std::vector<uint64_t> storage_;
+};
+
+struct Pipes {
+  // The chip's queues are finite too: beyond this the scalar unit stalls.
+  static constexpr size_t kQueueDepth = 1024;
+
+  uint32_t parked = 0;  // A bit for each pipe whose queue is not empty.
+  uint64_t issued = 0;
+  std::array<uint32_t, isa::kTokens> flags{};  // Sets that no wait has taken; for a mutex, all of them.
+  std::array<std::list<ParkedRecord>, isa::kPipes> queues;
+
+  struct Mutex {
+    isa::Pipe last_holder;
+    bool locked;
+    uint32_t unlocks;
+  };
+  std::array<Mutex, isa::kMutexes> mutexes{};
+
+  static constexpr uint32_t bit(isa::Pipe pipe) { return 1U << static_cast<int>(pipe); }
+};
+
+struct Core;
+
+// Issues a set or a wait. Callers on a hot path first try `Pipes::flags` themselves, if running_direct.
+void issue_flag(const char* api, isa::Kind kind, isa::Pipe from, isa::Pipe to, uint32_t event_id, uint32_t token,
+                isa::Site site, uint32_t ticket = 0);
+
+// The scalar unit waits until the pipes in the mask have nothing parked.
+void drain(Core& core, uint32_t pipes, isa::Site site);
+
+// The scalar unit waits for the parked records that touch these bytes.
+void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool write, isa::Site site);
+
+}  // namespace ascsim::machine

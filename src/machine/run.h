@@ -1,0 +1,47 @@
+// What the cores of one launch share.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "machine/channels.h"
+#include "machine/device.h"
+#include "machine/scheduler.h"
+
+namespace ascsim::machine {
+
+class Watchdog;
+
+class Run {
+ public:
+  Run(const isa::Launch& launch, const Options& options, std::span<isa::Listener* const> listeners, isa::CoreMix mix,
+      std::span<Core* const> cores, Watchdog& watchdog);
+
+  // From the core's own fiber, which ends. The other cores run on, so that the findings do not depend on the schedule.
+  [[noreturn]] void fail(Core& core, isa::Rule rule);
+  // From the core's own fiber, once `stopping` is set.
+  [[noreturn]] void stop(Core& core, const isa::Record* executing, const std::vector<void*>& callers = {});
+
+  std::optional<isa::Rule> failure();
+  Outcome outcome() const { return outcome_; }
+
+  const isa::Launch& launch;
+  const Options& options;
+  const std::span<isa::Listener* const> listeners;
+  const isa::CoreMix mix;
+  const uint32_t groups;  // Blocks beyond these run in later waves.
+  Scheduler scheduler;
+  Channels channels;
+  std::atomic<uint64_t> deferred_bytes = 0;
+  std::atomic<bool> stopping = false;  // Time is up.
+
+ private:
+  static void run_blocks();
+
+  Watchdog& watchdog_;
+  std::atomic<bool> failed_ = false;
+  Outcome outcome_;
+  uint64_t failed_rank_ = ~uint64_t{0};
+};
+
+}  // namespace ascsim::machine

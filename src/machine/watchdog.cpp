@@ -1,0 +1,56 @@
+#include "machine/watchdog.h"
+
+#include "machine/faults.h"
+#include "machine/run.h"
+
+namespace ascsim::machine {
+
+using Clock = std::chrono::steady_clock;
+
+Watchdog::~Watchdog() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Watchdog::watch(Run* run) {
+  const std::lock_guard lock(mutex_);
+  run_ = run;
+  threads_.clear();
+  deadline_.reset();
+}
+
+void Watchdog::enrol_thread() {
+  const std::lock_guard lock(mutex_);
+  threads_.push_back(pthread_self());
+}
+
+void Watchdog::expire_in(double seconds) {
+  constexpr double kYear = 365 * 24 * 3600;
+  const std::lock_guard lock(mutex_);
+  const auto deadline = Clock::now() + std::chrono::microseconds(static_cast<int64_t>(std::min(seconds, kYear) * 1e6));
+  deadline_ = std::min(deadline, deadline_.value_or(deadline));
+  if (!thread_.joinable()) thread_ = std::thread([this] { patrol(); });
+  changed_.notify_one();
+}
+
+void Watchdog::patrol() {
+  std::unique_lock lock(mutex_);
+  while (!closing_) {
+    if (!deadline_) {
+      changed_.wait(lock);
+    } else if (Clock::now() < *deadline_) {
+      changed_.wait_until(lock, Clock::time_point(*deadline_));
+    } else {
+      run_->stopping = true;
+      // A core can be dropped only inside the kernel's own code, so this repeats until it lands there.
+      for (const pthread_t thread : threads_) interrupt(thread, reinterpret_cast<const void*>(run_->launch.entry));
+      changed_.wait_for(lock, std::chrono::milliseconds(1));
+    }
+  }
+}
+
+}  // namespace ascsim::machine

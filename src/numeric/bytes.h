@@ -1,0 +1,18 @@
+// Bulk moves and atomic combinations of memory.
+#pragma once
+
+#include "ascsim/isa/core.h"
+
+namespace ascsim::numeric {
+
+// The ranges may overlap.
+void copy_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+
+// Whole cache lines of `dst` go past the host's caches. Call finish_streaming() before another thread reads them.
+void stream_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+void finish_streaming();
+
+// dst = op(dst, src), element by element.
+void combine(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::AtomicOp op, isa::DType type);
+
+}  // namespace ascsim::numeric
