@@ -21,7 +21,13 @@
 #include "movement/data_copy.h"
 
 // Vector: element-wise
+#include "vector/arithmetic.h"
+#include "vector/cast.h"
+#include "vector/compare.h"
+#include "vector/fill.h"
+#include "vector/logic.h"
 #include "vector/mask.h"
+#include "vector/operators.h"
 
 // Vector: across lanes
 #include "vector/permute.h"

@@ -7,6 +7,8 @@
 
 #include "ascsim/isa/scalar.h"
 
+#include "ascsim/isa/map.h"
+
 #include "ascsim/isa/permute.h"
 #include "ascsim/isa/reduce.h"
 #include "ascsim/isa/sort.h"
@@ -27,7 +29,9 @@ void visit(const Record& record, Visitor&& visitor) {
     case Kind::scalar_access:
       return visitor(static_cast<const ScalarAccess&>(record));
 
-      // Vector: element-wise
+    // Vector: element-wise
+    case Kind::map:
+      return visitor(static_cast<const Map&>(record));
 
       // Vector: across lanes
     case Kind::reduce:

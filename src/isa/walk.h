@@ -60,7 +60,11 @@ inline uint64_t dense_count(const Lanes& lanes, std::span<const VectorOperand> o
   if (lanes.counted) return lanes.mask[0];
   const uint32_t low = std::countr_one(lanes.mask[0]);
   const bool full = per_repeat <= 64 ? low >= per_repeat : (lanes.mask[0] & lanes.mask[1]) == ~uint64_t{0};
-  return full ? uint64_t{lanes.repeats} * per_repeat : 0;
+  if (full) return uint64_t{lanes.repeats} * per_repeat;
+  if (lanes.repeats != 1 || per_repeat > 128) return 0;
+  const uint32_t leading = low < 64 ? low : 64 + std::countr_one(lanes.mask[1]);
+  const uint32_t end = lanes.mask[1] != 0 ? 64 + std::bit_width(lanes.mask[1]) : std::bit_width(lanes.mask[0]);
+  return leading == end ? leading : 0;
 }
 
 // Calls visit(repeat, lane, count) for runs that are contiguous in every operand, in order of execution.
@@ -95,11 +99,19 @@ inline void add_lanes(Footprint& out, const char* name, const VectorOperand& ope
     out.add(name, operand.at, use, kBlockBytes, Pattern(divide_up(count * operand.bits, 8)));
     return;
   }
-  for_each_rectangle(lanes, per_repeat, contiguous_lanes({&operand, 1}, per_repeat),
+  const uint32_t piece = contiguous_lanes({&operand, 1}, per_repeat);
+  for_each_rectangle(lanes, per_repeat, per_repeat,
                      [&](uint64_t repeat, uint64_t repeats, uint32_t lane, uint32_t count) {
-                       Pattern pattern(divide_up(uint64_t{count} * operand.bits, 8));
-                       pattern.repeat(repeats, uint64_t{operand.repeat_stride} * kBlockBytes);
-                       out.add(name, operand.at, use, kBlockBytes, pattern, operand.offset(repeat, lane));
+                       // A stretch is part of a piece, then whole pieces, then part of one.
+                       for (const uint32_t end = lane + count; lane < end;) {
+                         const uint32_t run = std::min(piece - lane % piece, end - lane),
+                                        runs = run == piece ? (end - lane) / piece : 1;
+                         Pattern pattern(divide_up(uint64_t{run} * operand.bits, 8));
+                         pattern.repeat(runs, uint64_t{operand.block_stride} * kBlockBytes);
+                         pattern.repeat(repeats, uint64_t{operand.repeat_stride} * kBlockBytes);
+                         out.add(name, operand.at, use, kBlockBytes, pattern, operand.offset(repeat, lane));
+                         lane += run * runs;
+                       }
                      });
 }
 

@@ -7,6 +7,13 @@ namespace ascsim::isa {
 
 enum class AtomicOp : uint8_t { none, add, max, min };
 
+// What vector instructions do on overflow. All false is the state at the start of a block.
+struct Overflow {
+  bool floats_saturate;    // A 16-bit float result is never infinite, and NaN becomes 0.
+  bool integers_saturate;  // In sums, differences and products.
+  bool casts_wrap;         // A cast to an integer keeps the low bits.
+};
+
 struct CoreState {
   uint8_t* memory[kSpaces];
   uint32_t capacity[kSpaces];  // Bytes.
@@ -22,6 +29,7 @@ struct CoreState {
   bool counter_mode;
   AtomicOp atomic;
   DType atomic_type;
+  Overflow overflow = {};
   uint64_t pad_value;
   bool pad_value_set;
   Site counter_mode_site = Site::unknown(), atomic_site = Site::unknown();  // Where each was turned on.

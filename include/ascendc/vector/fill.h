@@ -1,0 +1,71 @@
+// Fills and the masked copy (Memory矢量计算/数据填充 and 数据搬运/Copy*.md).
+#pragma once
+
+#include "vector/map_call.h"
+
+namespace ascsim::compat {
+
+// In counter mode the mask counts the elements of each repeat.
+void masked_copy(Operation operation, isa::Address dst, isa::Address src, const Form& form, Site site);
+
+}  // namespace ascsim::compat
+
+namespace AscendC {
+
+template <typename T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, int32_t count, ASCSIM_SITE) {
+  compat_::map(compat_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
+               {compat_::term<T>(scalarValue), {}}, compat_::Form::first(count, isSetMask), site);
+}
+template <typename T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, compat_::Mask mask, compat_::Repeats repeatTime,
+               uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCSIM_SITE) {
+  compat_::map(compat_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
+               {compat_::term<T>(scalarValue), {}},
+               compat_::Form::masked(mask, repeatTime, isSetMask, {dstBlockStride, dstRepeatStride}), site);
+}
+template <typename T>
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
+  static_assert(compat_::kOnDav3510<T>, "only dav-3510 duplicates an element of a tensor");
+  compat_::map(compat_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(), {compat_::term<T>(src, true), {}},
+               compat_::Form::first(count), site);
+}
+
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, int32_t count, ASCSIM_SITE) {
+  compat_::map(compat_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
+               {compat_::term<T>(firstValue), {}}, compat_::Form::first(count), site);
+}
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, compat_::Mask mask,
+                    compat_::Repeats repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride, ASCSIM_SITE) {
+  compat_::map(compat_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
+               {compat_::term<T>(firstValue), {}},
+               compat_::Form::masked(mask, repeatTime, true, {dstBlkStride, dstRepStride}), site);
+}
+
+struct CopyRepeatParams {
+  constexpr CopyRepeatParams() = default;
+  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
+      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+
+  uint16_t dstStride = DEFAULT_BLK_STRIDE, srcStride = DEFAULT_BLK_STRIDE;
+  uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE, srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+};
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, compat_::Mask mask, compat_::Repeats repeatTime,
+          const CopyRepeatParams& repeatParams, ASCSIM_SITE) {
+  compat_::masked_copy(
+      compat_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(),
+      compat_::Form::masked(mask, repeatTime, isSetMask, {repeatParams.dstStride, repeatParams.dstRepeatSize},
+                            {repeatParams.srcStride, repeatParams.srcRepeatSize}),
+      site);
+}
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
+  static_assert(compat_::kOnDav3510<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
+  compat_::map_tensor(compat_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(), count, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,80 @@
+// Lowers the element-wise APIs that need nothing but their operands.
+#include "compat/map_record.h"
+#include "isa/walk.h"
+#include "vector/fill.h"
+
+namespace ascsim::compat {
+namespace {
+
+using isa::Input;
+
+[[gnu::always_inline]] inline void issue_first(const Operation& operation, const isa::Address& dst,
+                                               const Sources& sources, int32_t count, Site site) {
+  isa::issue(dense_record(operation, dst, sources, counted_lanes(operation.api, count, site).mask[0], site));
+}
+
+}  // namespace
+
+void set_lanes(isa::Map& map, const isa::Lanes& lanes) {
+  map.lanes = lanes;
+  map.dense = isa::dense_count(lanes, map.operands, map.per_repeat);
+}
+
+isa::Map record_of(const Operation& operation, const isa::Address& dst, const Sources& sources, const Form& form,
+                   Site site) {
+  isa::Map map = dense_record(operation, dst, sources, 0, site);
+  if (!form.strided) {
+    set_lanes(map, form.set_mask ? counted_lanes(operation.api, static_cast<int64_t>(form.mask.count), site)
+                                 : register_lanes());
+    return map;
+  }
+  for (int i = 0; i < 3; ++i) {
+    if (i == 0 ? !map.has_destination() : map.inputs[i - 1] != Input::tensor) continue;
+    map.operands[i].block_stride = form.strides[i].block;
+    map.operands[i].repeat_stride = form.strides[i].repeat;
+  }
+  set_lanes(map, masked_lanes(operation.api, form.mask, form.repeats, map.per_repeat, form.set_mask, site));
+  return map;
+}
+
+void map(Operation operation, isa::Address dst, const Sources& sources, const Form& form, Site site) {
+  isa::issue(record_of(operation, dst, sources, form, site));
+}
+
+void map_tensor(Operation operation, isa::Address dst, isa::Address src, int32_t count, Site site) {
+  issue_first(operation, dst, {{Input::tensor, src, 0}, {}}, count, site);
+}
+
+void map_tensors(Operation operation, isa::Address dst, isa::Address src0, isa::Address src1, int32_t count,
+                 Site site) {
+  // dav-2201 takes 32-bit tensors here, but counts 16-bit elements (逻辑计算/And.md).
+  const bool logic = operation.op == MapOp::bit_and || operation.op == MapOp::bit_or;
+  if (ASCSIM_UNLIKELY(logic) && (operation.type == isa::DType::s32 || operation.type == isa::DType::u32) &&
+      isa::core().arch == 2201) {
+    operation.type = operation.source_type = isa::DType::u16;
+  }
+  issue_first(operation, dst, {{Input::tensor, src0, 0}, {Input::tensor, src1, 0}}, count, site);
+}
+
+void map_scalar(Operation operation, isa::Address dst, isa::Address src, uint64_t scalar, int32_t count, Site site) {
+  issue_first(operation, dst, {{Input::tensor, src, 0}, {Input::scalar, {}, scalar}}, count, site);
+}
+
+void masked_copy(Operation operation, isa::Address dst, isa::Address src, const Form& form, Site site) {
+  constexpr int64_t kLargestRepeatStride = 4095;
+  isa::expect_range(site, operation.api, "dstRepeatSize", form.strides[0].repeat, 0, kLargestRepeatStride);
+  isa::expect_range(site, operation.api, "srcRepeatSize", form.strides[1].repeat, 0, kLargestRepeatStride);
+  isa::Map map = record_of(operation, dst, {{Input::tensor, src, 0}, {}}, form, site);
+  if (!map.lanes.counted) return isa::issue(map);
+  // Each of the user's repeats is one counted instruction, whose own repeats continue the run of blocks.
+  const isa::Lanes lanes = map.lanes;
+  for (int i = 0; i < 2; ++i) map.operands[i].repeat_stride = isa::kBlocksPerRepeat * form.strides[i].block;
+  set_lanes(map, lanes);
+  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    map.operands[0].at = dst + repeat * form.strides[0].repeat * isa::kBlockBytes;
+    map.operands[1].at = src + repeat * form.strides[1].repeat * isa::kBlockBytes;
+    isa::issue(map);
+  }
+}
+
+}  // namespace ascsim::compat

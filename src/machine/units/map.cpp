@@ -1,0 +1,232 @@
+// Executes isa::Map. The routines see only contiguous lanes; this file brings masks and strides into that form.
+#include "ascsim/isa/map.h"
+
+#include "ascsim/isa/rules.h"
+#include "isa/map_layout.h"
+#include "machine/issue.h"
+#include "numeric/map.h"
+
+namespace ascsim::machine {
+namespace {
+
+using isa::BlockMasks;
+using isa::Input;
+using isa::kBlockBytes;
+using isa::LaneSet;
+using isa::Map;
+using isa::MapOp;
+using isa::VectorOperand;
+using numeric::MapCall;
+
+constexpr uint32_t kBatchRepeats = 16;
+
+struct alignas(64) Batch {
+  uint8_t bytes[kBatchRepeats * isa::kRepeatBytes];
+};
+
+void gather(uint8_t* to, uint32_t pitch, const VectorOperand& operand, const BlockMasks& masks, uint64_t first,
+            uint64_t repeats) {
+  const uint64_t block_pitch = uint64_t{operand.block_stride} * kBlockBytes;
+  for (uint64_t repeat = first; repeat < first + repeats; ++repeat, to += pitch) {
+    const uint8_t* const from = operand.lane(repeat, 0);
+    for (uint32_t block = 0; block < masks.blocks; ++block) {
+      if (masks.bytes[block] != 0) std::memcpy(to + block * kBlockBytes, from + block * block_pitch, kBlockBytes);
+    }
+  }
+}
+
+// Copies the bytes of a block that `mask` has a bit for.
+void blend(uint8_t* to, const uint8_t* from, uint32_t mask) {
+  for (uint32_t at = 0; at < kBlockBytes; at += 8) {
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    const uint64_t spread = (mask >> at & 0xffU) * kOnes & 0x8040201008040201;
+    const uint64_t chosen = ((spread + 0x7f * kOnes) >> 7 & kOnes) * 0xff;
+    uint64_t kept, fresh;
+    std::memcpy(&kept, to + at, 8);
+    std::memcpy(&fresh, from + at, 8);
+    kept ^= (kept ^ fresh) & chosen;
+    std::memcpy(to + at, &kept, 8);
+  }
+}
+
+void scatter(const uint8_t* from, uint32_t pitch, const VectorOperand& operand, const BlockMasks& masks, uint64_t first,
+             uint64_t repeats) {
+  const uint64_t block_pitch = uint64_t{operand.block_stride} * kBlockBytes;
+  for (uint64_t repeat = first; repeat < first + repeats; ++repeat, from += pitch) {
+    uint8_t* const to = operand.lane(repeat, 0);
+    for (uint32_t block = 0; block < masks.blocks; ++block) {
+      if (masks.bytes[block] == ~0U) {
+        std::memcpy(to + block * block_pitch, from + block * kBlockBytes, kBlockBytes);
+      } else if (masks.bytes[block] != 0) {
+        blend(to + block * block_pitch, from + block * kBlockBytes, masks.bytes[block]);
+      }
+    }
+  }
+}
+
+// Repeats that have the same active lanes. As on the chip, each reads all its sources before it writes.
+class Group {
+ public:
+  Group(const Map& map, const MapCall& call, numeric::MapRoutine routine, const LaneSet& set)
+      : map_(map), call_(call), routine_(routine), set_(set), end_(set.end()), prefix_(set == LaneSet::first(end_)) {
+    if (map.bits_at != isa::BitsAt::nowhere) bits_ = isa::bits_address(map).ptr;
+  }
+
+  void run(uint64_t first, uint64_t repeats) {
+    bool shifted = false, in_place = isa::reads_destination(map_.op), rows = prefix_ && is_row(map_.dst());
+    for (int source = 0; source < 2; ++source) {
+      if (map_.inputs[source] != Input::tensor) continue;
+      const VectorOperand& operand = map_.source(source);
+      rows = rows && is_row(operand);
+      if (!map_.has_destination() || !isa::may_overlap(map_, map_.dst(), operand)) continue;
+      (isa::same_layout(map_.dst(), operand) ? in_place : shifted) = true;
+    }
+    if (rows && !shifted) return run_rows(first, repeats);
+    const bool revisits = map_.dst().repeat_stride * kBlockBytes <= map_.dst().offset(0, end_ - 1);
+    const bool one_by_one = shifted || (in_place && revisits) || (bits_ != nullptr && !has_dense_bits());
+    run_batches(first, repeats, one_by_one ? 1 : kBatchRepeats);
+  }
+
+ private:
+  bool is_row(const VectorOperand& operand) const {
+    return operand.block_stride == 1 || end_ * operand.bits <= 8 * kBlockBytes;
+  }
+  bool has_dense_bits() const { return map_.op == MapOp::select && map_.bits_stride * 8 == map_.per_repeat; }
+  uint32_t pitch(const VectorOperand& operand) const { return map_.per_repeat * operand.bits / 8; }
+  bool is_dense(const VectorOperand& operand) const {
+    return end_ == map_.per_repeat && prefix_ && operand.block_stride == 1 &&
+           operand.repeat_stride * kBlockBytes == pitch(operand);
+  }
+
+  void compute(uint64_t repeat) {
+    call_.position = repeat * map_.per_repeat;
+    if (bits_ != nullptr) {
+      uint8_t* const bits = bits_ + repeat * map_.bits_stride;
+      call_.bits = bits;
+      if (map_.op == MapOp::compare) call_.dst = bits;
+    }
+    routine_(call_);
+  }
+
+  void run_rows(uint64_t first, uint64_t repeats) {
+    call_.count = end_;
+    for (uint64_t repeat = first; repeat < first + repeats; ++repeat) {
+      call_.dst = map_.dst().lane(repeat, 0);
+      if (call_.a != nullptr) call_.a = map_.source(0).lane(repeat, 0);
+      if (call_.b != nullptr) call_.b = map_.source(1).lane(repeat, 0);
+      compute(repeat);
+    }
+  }
+
+  // Inactive lanes are computed too, on whatever the batch holds, and then left behind.
+  void run_batches(uint64_t first, uint64_t repeats, uint32_t batch) {
+    Batch sources[2], results;
+    const VectorOperand& dst = map_.dst();
+    const BlockMasks dst_masks(set_, dst.bits), source_masks(set_, map_.source(0).bits);
+    const uint8_t** const pointers[] = {&call_.a, &call_.b};
+    const bool direct = batch > 1 && is_dense(dst);
+    for (uint64_t repeat = first; repeat < first + repeats; repeat += batch) {
+      const uint64_t count = std::min<uint64_t>(batch, first + repeats - repeat);
+      for (int source = 0; source < 2; ++source) {
+        if (map_.inputs[source] != Input::tensor) continue;
+        const VectorOperand& operand = map_.source(source);
+        *pointers[source] = is_dense(operand) ? operand.lane(repeat, 0) : sources[source].bytes;
+        if (!is_dense(operand)) gather(sources[source].bytes, pitch(operand), operand, source_masks, repeat, count);
+      }
+      if (!direct && isa::reads_destination(map_.op)) gather(results.bytes, pitch(dst), dst, dst_masks, repeat, count);
+      call_.dst = direct ? dst.lane(repeat, 0) : results.bytes;
+      call_.count = (count - 1) * map_.per_repeat + end_;
+      compute(repeat);
+      if (map_.op == MapOp::compare) {
+        for (uint32_t i = 0; 8 * i < end_; ++i) call_.dst[i] &= set_.words[i / 8] >> (i % 8 * 8);
+      } else if (!direct) {
+        scatter(results.bytes, pitch(dst), dst, dst_masks, repeat, count);
+      }
+    }
+  }
+
+  const Map& map_;
+  MapCall call_;
+  numeric::MapRoutine routine_;
+  LaneSet set_;
+  uint32_t end_;
+  bool prefix_;
+  uint8_t* bits_ = nullptr;
+};
+
+void quantize(const Map& map) {
+  uint64_t descriptors[isa::kQuantizeLanes];
+  std::fill(std::begin(descriptors), std::end(descriptors), map.scalar);
+  if (map.bits_at == isa::BitsAt::memory) std::memcpy(descriptors, map.bits.ptr, sizeof(descriptors));
+  isa::for_each_group(map.lanes, map.per_repeat, [&](uint64_t first, uint64_t repeats, const LaneSet& set) {
+    const BlockMasks masks(set, 16);
+    for (uint64_t repeat = first; repeat < first + repeats; ++repeat) {
+      int16_t values[isa::kRepeatBytes / 2];
+      gather(reinterpret_cast<uint8_t*>(values), 0, map.source(0), masks, repeat, 1);
+      for (uint32_t lane = 0; lane < map.per_repeat; ++lane) {
+        if ((set.words[lane / 64] >> (lane % 64) & 1) == 0) continue;
+        map.dst().at.ptr[isa::quantized_offset(map, repeat, lane)] =
+            numeric::quantize(values[lane], descriptors[lane % isa::kQuantizeLanes]);
+      }
+    }
+  });
+}
+
+// Whether a routine, which works from low lanes to high, would overwrite part of the source before reading it.
+bool runs_into(const Map& map, const uint8_t* source) {
+  const uint64_t distance = reinterpret_cast<uintptr_t>(map.dst().at.ptr) - reinterpret_cast<uintptr_t>(source);
+  const uint64_t source_bytes = map.dense * map.source(0).bits / 8, dst_bytes = map.dense * map.dst().bits / 8;
+  // A wider destination gains on its source.
+  const uint64_t gain = dst_bytes > source_bytes ? dst_bytes - source_bytes : 0;
+  return distance + gain - 1 < source_bytes + gain - 1;
+}
+
+[[gnu::noinline]] void execute_in_full(const Map& map, MapCall& call) {
+  uint8_t* const mask = map.op > MapOp::quantize || map.inputs[1] == Input::compare_mask
+                            ? isa::registers<isa::CompareMask>().bytes
+                            : nullptr;
+  if (map.op == MapOp::quantize) return quantize(map);
+  if (map.op == MapOp::load_compare_mask) return void(std::memcpy(mask, map.bits.ptr, isa::kCompareMaskBytes));
+  if (map.op == MapOp::store_compare_mask) return void(std::memcpy(map.bits.ptr, mask, isa::kCompareMaskBytes));
+  if (map.op == MapOp::compare && map.bits_at == isa::BitsAt::compare_mask)
+    std::memset(mask, 0, sizeof(isa::CompareMask));
+  for (int source = 0; source < 2; ++source) {
+    const VectorOperand& operand = map.source(source);
+    if (map.inputs[source] == Input::element) std::memcpy(&call.scalar, operand.at.ptr, operand.bits / 8);
+    if (map.inputs[source] == Input::compare_mask) std::memcpy(&call.scalar, mask, operand.bits / 8);
+  }
+  const numeric::MapRoutine routine = numeric::routine_for(call);
+  if (routine == nullptr) {
+    isa::trap(isa::Rule::unsupported_type, map.site, "%s does not take %s", map.api, isa::name_of(map.source_type));
+  }
+  isa::for_each_group(map.lanes, map.per_repeat, [&](uint64_t first, uint64_t repeats, const LaneSet& set) {
+    Group(map, call, routine, set).run(first, repeats);
+  });
+}
+
+void execute(const Map& map) {
+  MapCall call = {.dst = map.op == MapOp::compare ? map.bits.ptr : map.dst().at.ptr,
+                  .a = map.inputs[0] == Input::tensor ? map.source(0).at.ptr : nullptr,
+                  .b = map.inputs[1] == Input::tensor ? map.source(1).at.ptr : nullptr,
+                  .bits = map.bits.ptr,
+                  .count = map.dense,
+                  .scalar = map.scalar,
+                  .position = 0,
+                  .parameter = map.parameter,
+                  .op = map.op,
+                  .type = map.type,
+                  .source_type = map.source_type,
+                  .rounding = map.rounding,
+                  .variant = map.variant,
+                  .overflow = map.overflow};
+  const bool plain = map.dense != 0 && map.inputs[0] < Input::element && map.inputs[1] < Input::element &&
+                     map.bits_at <= isa::BitsAt::memory && !runs_into(map, call.a) && !runs_into(map, call.b);
+  const numeric::MapRoutine routine = ASCSIM_LIKELY(plain) ? numeric::routine_for(call) : nullptr;
+  if (ASCSIM_LIKELY(routine != nullptr)) return routine(call);
+  execute_in_full(map, call);
+}
+
+}  // namespace
+}  // namespace ascsim::machine
+
+void ascsim::isa::issue(const Map& map) { machine::issue_with<machine::execute>(map); }

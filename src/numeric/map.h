@@ -1,0 +1,67 @@
+// The arithmetic of isa::Map, over contiguous lanes.
+#pragma once
+
+#include "ascsim/isa/map.h"
+
+namespace ascsim::numeric {
+
+// A source may be the destination, or lie above it.
+struct MapCall {
+  uint8_t* dst;          // A comparison's bits, in whole bytes.
+  const uint8_t *a, *b;  // Null stands for `scalar`.
+  const uint8_t* bits;   // A selection's.
+  uint64_t count;
+  uint64_t scalar;
+  uint64_t position;  // Of the first lane, for MapOp::index.
+  float parameter;
+  isa::MapOp op;
+  isa::DType type, source_type;
+  isa::Rounding rounding;
+  uint8_t variant;
+  isa::Overflow overflow;
+};
+
+using MapRoutine = void (*)(const MapCall&);
+
+inline constexpr int kTypes = static_cast<int>(isa::DType::f64) + 1;
+inline constexpr int kMaxFunctions = 64;
+
+// The routines of one Highway target. Null where there is none.
+struct MapRoutines {
+  MapRoutine plain[isa::kMapOps][kTypes];  // The sources have the destination's type.
+  MapRoutine casts[kTypes][kTypes];        // To, from.
+  MapRoutine functions[kMaxFunctions];     // Of floats, by isa::Function.
+
+  MapRoutine& at(isa::MapOp op, isa::DType type) { return plain[static_cast<int>(op)][static_cast<int>(type)]; }
+  MapRoutine& cast(isa::DType to, isa::DType from) { return casts[static_cast<int>(to)][static_cast<int>(from)]; }
+};
+extern MapRoutines map_routines __attribute__((visibility("hidden")));
+
+// Fills map_routines for the best target that Highway reports. It runs when the library loads.
+void choose_map_routines();
+
+// Any other combination of operation, types and modes, as a chain of those routines. Null if there is none.
+MapRoutine chained_routine(const MapCall& call);
+
+// It reads only the call's operation, types and modes.
+inline MapRoutine routine_for(const MapCall& call) {
+  const bool usual = !call.overflow.floats_saturate && !call.overflow.integers_saturate && !call.overflow.casts_wrap;
+  const MapRoutine direct = call.op == isa::MapOp::cast     ? map_routines.cast(call.type, call.source_type)
+                            : call.type == call.source_type ? map_routines.at(call.op, call.type)
+                                                            : nullptr;
+  return usual && direct != nullptr ? direct : chained_routine(call);
+}
+
+// One lane of MapOp::quantize. The descriptor's layout is in 类型转换辅助配置接口/SetDeqScale.md.
+uint8_t quantize(int16_t value, uint64_t descriptor);
+
+// The parts of the table.
+void list_float_routines(MapRoutines& routines);
+void list_integer_routines(MapRoutines& routines);
+void list_cast_routines(MapRoutines& routines);
+void list_move_routines(MapRoutines& routines);
+
+// MapOp::cast between any two types, a lane at a time.
+void cast_exactly(const MapCall& call);
+
+}  // namespace ascsim::numeric
