@@ -35,6 +35,11 @@
 #include "vector/sort.h"
 
 // Cube
+#include "cube/bit_mode.h"
+#include "cube/fixpipe.h"
+#include "cube/format_copy.h"
+#include "cube/load_data.h"
+#include "cube/mmad.h"
 
 // Debugging
 

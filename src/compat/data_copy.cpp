@@ -97,7 +97,8 @@ void copy_elements(Address dst, Address src, uint32_t count, uint16_t bits, DTyp
   const uint64_t bytes = uint64_t{count} * bits / 8;
   if (ASCSIM_UNLIKELY(bytes % kBlockBytes != 0)) report_partial_block(dst, src, count, bytes, site);
   if (ASCSIM_UNLIKELY(dst.space > Space::l0c)) {
-    return copy_to_table(dst, src, type, type, {1, static_cast<uint16_t>(isa::divide_up(bytes, 64)), 0, 0}, site);
+    const auto length = static_cast<uint16_t>(isa::divide_up(bytes, table_unit(dst.space)));
+    return copy_to_table(dst, src, type, type, {1, length, 0, 0}, site);
   }
   isa::expect_range(site, "DataCopy", "the length in bytes", static_cast<int64_t>(bytes), 0, kMaxBurstBytes);
   isa::issue(make_copy("DataCopy", dst, src, bytes / kBlockBytes * kBlockBytes, type, site));

@@ -3,6 +3,7 @@
 
 #include "ascsim/isa/footprint.h"
 
+#include "ascsim/isa/cube.h"
 #include "ascsim/isa/movement.h"
 
 #include "ascsim/isa/scalar.h"
@@ -24,6 +25,22 @@ void visit(const Record& record, Visitor&& visitor) {
       return visitor(static_cast<const Copy&>(record));
 
     // Cube
+    case Kind::fill:
+      return visitor(static_cast<const Fill&>(record));
+    case Kind::nd_to_nz:
+      return visitor(static_cast<const NdToNz&>(record));
+    case Kind::nz_to_nd:
+      return visitor(static_cast<const NzToNd&>(record));
+    case Kind::load_2d:
+      return visitor(static_cast<const Load2D&>(record));
+    case Kind::load_3d:
+      return visitor(static_cast<const Load3D&>(record));
+    case Kind::load_bias:
+      return visitor(static_cast<const LoadBias&>(record));
+    case Kind::mmad:
+      return visitor(static_cast<const Mmad&>(record));
+    case Kind::fixpipe:
+      return visitor(static_cast<const Fixpipe&>(record));
 
     // Scalar
     case Kind::scalar_access:

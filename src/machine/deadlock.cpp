@@ -18,6 +18,7 @@ std::string describe_wait(const Record& wait) {
     const int32_t flag = static_cast<const isa::Crossing&>(wait).flag_id;
     return fmt::format("in {}{}", wait.api, flag >= 0 && !wait.internal ? fmt::format(" for flag {}", flag) : "");
   }
+  if (wait.kind != isa::Kind::wait) return fmt::format("in {} for the unit flag", wait.api);
   const auto& flag = static_cast<const isa::Flag&>(wait);
   if (flag.token >= isa::kMutexTokens) return fmt::format("for mutex {}", flag.event_id);
   return fmt::format("in {} for the flag {}_{} with id {}", wait.api, isa::name_of(flag.from), isa::name_of(flag.to),
@@ -26,6 +27,10 @@ std::string describe_wait(const Record& wait) {
 
 // The wait behind which the matching set is parked, or null if there is no such set.
 const Record* blocker_of(const Core& core, const Record& wait) {
+  if (wait.kind == isa::Kind::mmad || wait.kind == isa::Kind::fixpipe) {
+    const isa::Pipe other = wait.kind == isa::Kind::mmad ? isa::Pipe::fix : isa::Pipe::cube;
+    return &core.pipes.queues[static_cast<int>(other)].front().record();
+  }
   if (wait.kind != isa::Kind::wait) return nullptr;
   const auto& flag = static_cast<const isa::Flag&>(wait);
   const auto& queue = core.pipes.queues[static_cast<int>(flag.from)];

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ascsim/isa/footprint.h"
+#include "isa/cube_walk.h"
 #include "machine/core.h"
 #include "machine/deadlock.h"
 #include "machine/run.h"
@@ -32,12 +33,29 @@ bool try_crossing(Core& core, const isa::Crossing& crossing) {
   return true;
 }
 
+// The unit flag orders Mmad and Fixpipe with no flag call: each waits for the other's earlier use of the same bytes.
+bool waits_on_unit_flag(const Core& core, const Record& record) {
+  const bool is_mmad = record.kind == Kind::mmad;
+  const auto& queue = core.pipes.queues[static_cast<int>(is_mmad ? Pipe::fix : Pipe::cube)];
+  if (queue.empty() || !isa::uses_unit_flag(record)) return false;
+  const auto [begin, end] = isa::result_span(record);
+  for (const ParkedRecord& parked : queue) {
+    if (parked.record().sequence > record.sequence) break;
+    if (!isa::uses_unit_flag(parked.record())) continue;
+    const auto [other_begin, other_end] = isa::result_span(parked.record());
+    if (begin < other_end && other_begin < end) return true;
+  }
+  return false;
+}
+
 // Executes the record, unless it is a wait that cannot pass yet.
 bool try_execute(Core& core, const Record& record, Executor execute) {
   if (record.kind == Kind::wait) {
     if (core.pipes.flags[flag_of(record).token] < std::max(flag_of(record).ticket, 1U)) return false;
   } else if (record.kind == Kind::signal || record.kind == Kind::await) {
     if (!try_crossing(core, static_cast<const isa::Crossing&>(record))) return false;
+  } else if (record.kind == Kind::mmad || record.kind == Kind::fixpipe) {
+    if (waits_on_unit_flag(core, record)) return false;
   }
   executing_record = &record;
   for (const auto& listener : core.listeners) listener->executing(record);

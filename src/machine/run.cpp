@@ -16,11 +16,12 @@ uint32_t group_size(isa::CoreMix mix) { return mix.cubes + mix.vectors; }
 }  // namespace
 
 Run::Run(const isa::Launch& in_launch, const Options& in_options, std::span<isa::Listener* const> in_listeners,
-         isa::CoreMix in_mix, std::span<Core* const> cores, Watchdog& watchdog)
+         isa::CoreMix in_mix, std::span<Core* const> in_cores, Watchdog& watchdog)
     : launch(in_launch),
       options(in_options),
       listeners(in_listeners),
       mix(in_mix),
+      cores(in_cores),
       groups(cores.size() / group_size(mix)),
       scheduler(cores, group_size(mix), options.threads, options.seed),
       watchdog_(watchdog) {

@@ -29,7 +29,8 @@ class Run {
   const Options& options;
   const std::span<isa::Listener* const> listeners;
   const isa::CoreMix mix;
-  const uint32_t groups;  // Blocks beyond these run in later waves.
+  const std::span<Core* const> cores;  // Group by group, cube before vector.
+  const uint32_t groups;               // Blocks beyond these run in later waves.
   Scheduler scheduler;
   Channels channels;
   std::atomic<uint64_t> deferred_bytes = 0;

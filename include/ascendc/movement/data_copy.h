@@ -104,6 +104,8 @@ void copy_blocks(const isa::Address& dst, const isa::Address& src, isa::DType ty
 void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa::DType type, const Unaligned& params,
                     Site site);
 void copy_slices(const Sliced& dst, const Sliced& src, uint32_t dims, isa::DType type, Site site);
+// The bytes that blockLen counts on the way to the bias table or the fixpipe buffer.
+uint32_t table_unit(isa::Space table);
 // From L1 to the bias table or the fixpipe buffer.
 void copy_to_table(const isa::Address& dst, const isa::Address& src, isa::DType dst_type, isa::DType src_type,
                    const AscendC::DataCopyParams& params, Site site);

@@ -99,7 +99,7 @@ struct Load3D : Record {
 };
 void issue(const Load3D& load);
 
-// L1 to the bias table, widening half and bfloat16 to float.
+// L1 to the bias table, widening half and bfloat16 to float; or to the fixpipe buffer.
 struct LoadBias : Record {
   Address dst, src;
   uint32_t elements;  // Of one burst.
@@ -187,5 +187,17 @@ struct Fixpipe : Record {
   uint32_t dst_strip_columns() const { return layout == Layout::nz_split ? 8 : bits_of(type) == 8 ? 32 : 16; }
 };
 void issue(const Fixpipe& fixpipe);
+
+// The same offset in a memory of another core of the running block. On a coupled chip that is the core itself.
+Address in_cube_core(const Address& l1, Site site);
+Address in_vector_core(const Address& ub, uint32_t sub_block, Site site);
+
+// For each fractal of L0C, whether Mmad has handed it to Fixpipe (Mmad计算关键特性说明/UnitFlag.md). Only checks read
+// it.
+struct UnitFlags {
+  static constexpr char kKey = 0;
+  static constexpr uint32_t kFractals = 256, kBytes = 1024;
+  bool full[kFractals];
+};
 
 }  // namespace ascsim::isa

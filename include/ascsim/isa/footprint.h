@@ -122,8 +122,9 @@ class FlowSink {
  public:
   virtual void add(const Flow& flow) = 0;
   void move(const uint8_t* dst, const uint8_t* src, uint64_t bytes) { add({dst, src, bytes, 8, 8, false}); }
-  // False only if every byte is defined. A record with very many flows asks, and leaves out those that carry nothing.
-  virtual bool may_be_undefined(const uint8_t* /*src*/, uint64_t /*bytes*/) { return true; }
+  // A record with very many flows asks first, and names only as many as make a difference.
+  enum class Defined : uint8_t { all, some, none };
+  virtual Defined defined(const uint8_t* /*src*/, uint64_t /*bytes*/) { return Defined::some; }
 
  protected:
   ~FlowSink() = default;
