@@ -14,7 +14,7 @@ target_link_libraries(ascsim_headers INTERFACE fmt::fmt)
 # What users' programs link.
 add_library(ascsim SHARED)
 target_link_libraries(ascsim PUBLIC ascsim_headers)
-target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs)
+target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs -Wl,-z,nodelete)
 
 ascsim_layer(isa)
 

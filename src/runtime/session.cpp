@@ -1,0 +1,146 @@
+#include "runtime/session.h"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <stdexcept>
+#include <utility>
+
+#include "ascsim/isa/target.h"
+#include "check/checker.h"
+#include "report/results.h"
+#include "report/text.h"
+
+namespace ascsim::runtime {
+namespace {
+
+constexpr int kFailedStatus = 1, kWrongCallStatus = 2;
+
+// All of these are constant-initialised, because users' static initialisers and destructors come here too.
+std::mutex starting;
+std::atomic<Session*> running = nullptr;
+std::atomic<const soc::Soc*> build_target = nullptr;
+std::atomic<bool> inherited_findings = false;
+
+[[noreturn]] void stop(const std::exception& error) {
+  report::print_problem(report::Severity::error, error.what());
+  std::exit(kWrongCallStatus);
+}
+
+Settings read_environment() {
+  try {
+    return Settings::from_environment();
+  } catch (const std::invalid_argument& error) {
+    stop(error);
+  }
+}
+
+const soc::Soc& chosen_chip(const Settings& settings) {
+  const soc::Soc* const chosen = settings.soc != nullptr ? settings.soc : build_target.load();
+  return chosen != nullptr ? *chosen : soc::find(soc::kDefault);
+}
+
+void at_exit(int status, void* /*unused*/) {
+  const Session* const session = running;
+  if (session == nullptr) return;
+  report::finish();
+  const int verdict = session->refused() ? kWrongCallStatus : report::has_errors() ? kFailedStatus : status;
+  // glibc lets a handler call exit(), and then runs the remaining ones.
+  if (verdict != status) std::exit(verdict);
+}
+
+// The parent's threads do not exist in the child, so its session is abandoned.
+void in_forked_child() {
+  if (running.exchange(nullptr) != nullptr) inherited_findings = true;
+}
+
+// At load time, so that at_exit() runs after the program's own destructors and handlers.
+__attribute__((constructor)) void install_handlers() {
+  on_exit(at_exit, nullptr);
+  pthread_atfork(nullptr, nullptr, in_forked_child);
+}
+
+}  // namespace
+
+Session::Session(Settings settings)
+    : settings_(std::move(settings)), device_(chosen_chip(settings_), settings_.machine) {
+  settings_.soc = &device_.soc();
+  if (inherited_findings.exchange(false)) report::take_all();
+  for (const isa::Rule rule : settings_.allowed) report::allow(rule);
+
+  // Every analysis is attached here.
+  if (settings_.machine.checks) {
+    checker_ = check::make_checker(soc());
+    device_.listen(*checker_);
+  }
+  for (isa::Listener* const listener : settings_.listeners) device_.listen(*listener);
+}
+
+Session& Session::current() {
+  if (running == nullptr) {
+    Settings settings = read_environment();
+    const std::lock_guard lock(starting);
+    if (running == nullptr) running = new Session(std::move(settings));
+  }
+  return *running;
+}
+
+void Session::configure(Settings settings) {
+  const std::lock_guard lock(starting);
+  delete running.exchange(nullptr);
+  running = new Session(std::move(settings));
+}
+
+const soc::Soc& Session::chip() {
+  const Session* const session = running;
+  return session != nullptr ? session->soc() : chosen_chip(read_environment());
+}
+
+machine::Outcome Session::run(const isa::Launch& launch) {
+  const std::lock_guard lock(turn_);
+  const machine::Outcome outcome = device_.run(launch);
+  report::flush();
+  report::append_results({.kernel = launch.kernel.name, .blocks = launch.blocks, .completed = !outcome.failure});
+  return outcome;
+}
+
+void Session::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
+  const std::lock_guard lock(turn_);
+  device_.copy(dst, src, bytes, site);
+  report::flush();
+}
+
+void Session::add_finding(isa::Rule rule, report::Severity severity, report::Location location,
+                          std::string_view message) {
+  const size_t end = message.find('\n');
+  report::Finding finding{rule, severity, std::move(location), std::string(message.substr(0, end)), {}, "", ""};
+  if (end != std::string_view::npos) finding.notes.push_back({{}, std::string(message.substr(end + 1))});
+  const std::lock_guard lock(turn_);
+  report::add(std::move(finding));
+  report::flush();
+}
+
+void Session::refuse(std::string_view message) {
+  if (!refused_.exchange(true)) report::print_problem(report::Severity::error, message);
+}
+
+void Session::wait_until_idle() { const std::lock_guard lock(turn_); }
+
+}  // namespace ascsim::runtime
+
+namespace ascsim::isa {
+
+uint64_t tiling_key = 0;
+
+bool built_for(const char* soc) {
+  try {
+    const soc::Soc& named = soc::find(soc);
+    const soc::Soc* const earlier = runtime::build_target;
+    if (earlier == nullptr || earlier == &soc::find(std::to_string(named.arch))) runtime::build_target = &named;
+  } catch (const std::invalid_argument& error) {
+    runtime::stop(error);
+  }
+  return true;
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,72 @@
+#include "runtime/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "report/findings.h"
+
+namespace ascsim::runtime {
+namespace {
+
+constexpr uint32_t kMostThreads = 4096;
+constexpr double kLongestTimeout = 1e9;
+
+// An empty variable counts as unset.
+template <typename Use>
+void read(const char* variable, const Use& use) {
+  const char* const value = std::getenv(variable);
+  if (value == nullptr || *value == 0) return;
+  try {
+    use(std::string_view(value));
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{}: {}", variable, error.what()));
+  }
+}
+
+template <typename Number>
+Number parse_number(std::string_view text, Number most, const char* what) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || !(number >= Number{0} && number <= most)) {
+    throw std::invalid_argument(fmt::format("'{}' is not {} from 0 to {}", text, what, most));
+  }
+  return number;
+}
+
+bool parse_switch(std::string_view text) {
+  if (text == "1" || text == "on" || text == "true") return true;
+  if (text == "0" || text == "off" || text == "false") return false;
+  throw std::invalid_argument(fmt::format("'{}' is neither 0 nor 1", text));
+}
+
+std::vector<isa::Rule> parse_rules(std::string_view list) {
+  std::vector<isa::Rule> rules;
+  while (!list.empty()) {
+    const std::string_view name = list.substr(0, list.find_first_of(", "));
+    if (!name.empty()) rules.push_back(report::rule_named(name));
+    list.remove_prefix(std::min(name.size() + 1, list.size()));
+  }
+  return rules;
+}
+
+}  // namespace
+
+Settings Settings::from_environment() {
+  using Text = std::string_view;
+  Settings settings;
+  machine::Options& options = settings.machine;
+  read("ASCSIM_SOC", [&](Text text) { settings.soc = &soc::find(text); });
+  read("ASCSIM_CHECK", [&](Text text) { options.checks = parse_switch(text); });
+  read("ASCSIM_THREADS", [&](Text text) { options.threads = parse_number(text, kMostThreads, "a whole number"); });
+  read("ASCSIM_SEED", [&](Text text) { options.seed = parse_number<uint64_t>(text, UINT64_MAX, "a whole number"); });
+  read("ASCSIM_TIMEOUT",
+       [&](Text text) { options.timeout_seconds = parse_number(text, kLongestTimeout, "a number of seconds"); });
+  read("ASCSIM_ALLOW", [&](Text text) { settings.allowed = parse_rules(text); });
+  return settings;
+}
+
+}  // namespace ascsim::runtime
