@@ -1,5 +1,6 @@
 // The paths between the cube core and the vector cores of one block.
 #include "ascsim/isa/cube.h"
+#include "ascsim/isa/group.h"
 #include "machine/core.h"
 #include "machine/run.h"
 
@@ -22,6 +23,7 @@ Address in_member(const Address& at, uint32_t member, bool exists, const char* w
 }  // namespace
 
 Address in_cube_core(const Address& l1, Site site) {
+  if (registers<Served>().keeps_l1) return l1;
   return in_member(l1, 0, machine::current_core().run->mix.cubes > 0, "the cube core", site);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <span>
 
 #include "machine/channels.h"
@@ -33,6 +34,7 @@ class Run {
   const uint32_t groups;               // Blocks beyond these run in later waves.
   Scheduler scheduler;
   Channels channels;
+  std::map<std::pair<uint32_t, const void*>, std::vector<uint64_t>> group_locals;  // By block and key.
   std::atomic<uint64_t> deferred_bytes = 0;
   std::atomic<bool> stopping = false;  // Time is up.
 

@@ -4,6 +4,7 @@
 #include "kernel_tiling/tiling_struct.h"
 
 // Matmul
+#include "matmul/tiling_data.h"
 
 // Other high-level APIs
 

@@ -1,0 +1,9 @@
+// The host side of the high-level APIs.
+#pragma once
+
+#include "tiling/platform/platform_ascendc.h"
+
+// Matmul
+#include "matmul/host_tilers.h"
+
+// Other high-level APIs
