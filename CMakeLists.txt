@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_W
 
 include(cmake/build/layers.cmake)
 add_subdirectory(src)
+include(cmake/toolkit.cmake)
 if(ASCSIM_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -39,4 +39,14 @@ ascsim_layer(highlevel)
 
 ascsim_layer(runtime)
 
+ascsim_layer(driver LINK Threads::Threads ${CMAKE_DL_LIBS})
+
 ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${DW_LIBRARY} ${CMAKE_DL_LIBS})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(ascsim_cli ${cli_sources})
+set_target_properties(ascsim_cli PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH $ORIGIN/../lib)
+target_link_libraries(ascsim_cli PRIVATE ascsim CLI11::CLI11 nlohmann_json::nlohmann_json)
+# CLI11 is slow to compile, and parses a few words once.
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
+                            COMPILE_DEFINITIONS ASCSIM_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,8 @@
 #pragma once
 
 // Language
+#include "language/core_role.h"
+#include "language/launch.h"
 
 // Memory
 #include "memory/global_tensor.h"

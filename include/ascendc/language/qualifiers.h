@@ -1,10 +1,9 @@
-// The device compiler's keywords. `ascsim cc` defines ASCSIM_REWRITER and handles those that carry meaning.
+// The device compiler's keywords. `ascsim cc` takes back those that carry meaning (ascsim/prelude/keywords.h).
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#ifndef ASCSIM_REWRITER
 #define __global__
 #define __aicore__
 #define __vector__
@@ -19,9 +18,11 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
-#endif
+#define __biasbuf__
 
 #define __host__
+#define __host_aicore__
+#define __local_mem__ __ubuf__
 #define __schedmode__(mode)
 #define __inout_pipe__(...)
 #define __in_pipe__(...)

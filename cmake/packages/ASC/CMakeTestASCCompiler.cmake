@@ -1,0 +1,2 @@
+# A trial compilation would only slow the configuration down.
+set(CMAKE_ASC_COMPILER_WORKS TRUE)

@@ -1,0 +1,6 @@
+// What the device compiler knows without any #include. The driver puts this before every Ascend C source.
+#pragma once
+
+#include "language/core_role.h"
+#include "language/launch.h"
+#include "language/types.h"

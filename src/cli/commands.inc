@@ -1,0 +1,10 @@
+// The commands, in the order of --help.
+ASCSIM_COMMAND(run)
+
+ASCSIM_COMMAND(cc)
+ASCSIM_COMMAND(env)
+ASCSIM_COMMAND(socs)
+ASCSIM_COMMAND(api)
+
+// Stand-ins for the vendor's programs.
+ASCSIM_COMMAND(mssanitizer)

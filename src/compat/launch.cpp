@@ -1,0 +1,92 @@
+#include "language/launch.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+namespace ascsim::compat {
+namespace {
+
+thread_local const LaunchConfiguration* innermost = nullptr;
+
+struct CubeHalves {
+  std::mutex mutex;
+  std::map<std::string, KernelEntry, std::less<>> entries;
+};
+
+CubeHalves& cube_halves() {
+  static CubeHalves halves;
+  return halves;
+}
+
+[[noreturn]] void refuse(const isa::Kernel& kernel, const char* problem) {
+  fmt::print(stderr, "{}:{}: error: the kernel {} {}\n", kernel.site.file, kernel.site.line, kernel.name, problem);
+  std::exit(2);
+}
+
+KernelEntry find_cube_half(const isa::Kernel& kernel, const char* name) {
+  const std::lock_guard lock(cube_halves().mutex);
+  const auto found = cube_halves().entries.find(std::string_view(name));
+  if (found == cube_halves().entries.end()) refuse(kernel, "was not compiled for cube cores");
+  return found->second;
+}
+
+struct Call {
+  KernelEntry entry, cube_entry;
+  const void* closure;
+  uint64_t dynamic_ub_bytes;
+};
+
+struct DynamicUb {
+  static constexpr char kKey = 0;
+  uint64_t bytes;
+};
+
+void run_on_core(const void* arguments) {
+  const Call& call = *static_cast<const Call*>(arguments);
+  if (call.dynamic_ub_bytes != 0) isa::registers<DynamicUb>().bytes = call.dynamic_ub_bytes;
+  (isa::core().unit == isa::Unit::cube ? call.cube_entry : call.entry)(call.closure);
+}
+
+}  // namespace
+
+void LaunchConfiguration::enter() { outer_ = std::exchange(innermost, this); }
+
+LaunchConfiguration::~LaunchConfiguration() { innermost = outer_; }
+
+bool add_cube_half(const char* name, KernelEntry entry) {
+  const std::lock_guard lock(cube_halves().mutex);
+  return cube_halves().entries.insert_or_assign(name, entry).second;
+}
+
+void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, KernelEntry entry, const void* closure,
+                  const char* cube_half) {
+  Call call = {entry, cube_half == nullptr ? entry : find_cube_half(kernel, cube_half), closure, 0};
+  auto* const declared_workspace = static_cast<uint8_t*>(const_cast<void*>(workspace));
+  if (isa::running_core != nullptr) {
+    if (declared_workspace != nullptr) isa::core().system_workspace = declared_workspace;
+    return run_on_core(&call);
+  }
+  if (innermost == nullptr) refuse(kernel, "was called like a function: launch it with <<<blocks, nullptr, stream>>>");
+  call.dynamic_ub_bytes = innermost->dynamic_ub_bytes;
+  isa::Launch launch = {
+      .kernel = kernel,
+      .blocks = innermost->blocks,
+      .dynamic_ub_bytes = innermost->dynamic_ub_bytes,
+      .stream = innermost->stream,
+      .system_workspace = innermost->system_workspace != nullptr ? innermost->system_workspace : declared_workspace,
+      .entry = run_on_core,
+      .arguments = &call};
+  if (innermost->mix != nullptr) launch.kernel.mix = *innermost->mix;
+  isa::launch(launch);
+}
+
+void* dynamic_ub(isa::Site site) {
+  return isa::static_array(isa::Space::ub, &DynamicUb::kKey, isa::registers<DynamicUb>().bytes, site);
+}
+
+}  // namespace ascsim::compat

@@ -1,0 +1,86 @@
+#include "driver/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace ascsim::driver {
+namespace {
+
+[[noreturn]] void fail(const char* verb, const fs::path& path, int error = errno) {
+  throw std::runtime_error(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(error)));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) fail("read", path);
+  std::string text;
+  for (char chunk[1 << 16];;) {
+    const ssize_t bytes = read(file.get(), chunk, sizeof(chunk));
+    if (bytes < 0) fail("read", path);
+    if (bytes == 0) return text;
+    text.append(chunk, bytes);
+  }
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0) fail("write", path);
+  while (!text.empty()) {
+    const ssize_t bytes = write(file.get(), text.data(), text.size());
+    if (bytes < 0) fail("write", path);
+    text.remove_prefix(bytes);
+  }
+}
+
+void update_file(const fs::path& path, std::string_view text) {
+  if (!fs::exists(path) || read_file(path) != text) write_file(path, text);
+}
+
+void replace_file(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  // A device such as /dev/null is written to, never replaced.
+  if (fs::is_other(to, error)) return write_file(to, read_file(from));
+  unlink(to.c_str());
+  if (!fs::copy_file(from, to, error)) fail("write", to, error.value());
+}
+
+std::string stamp_of(const fs::path& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return fmt::format("{}-{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (size_t begin = 0; begin < text.size();) {
+    const size_t end = std::min(text.find(separator, begin), text.size());
+    if (end > begin) pieces.emplace_back(text.substr(begin, end - begin));
+    begin = end + 1;
+  }
+  return pieces;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code error;
+  const fs::path parent = fs::temp_directory_path(error);
+  std::string name = fs::absolute(error ? "/tmp" : parent) / "ascsim-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("create", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+}  // namespace ascsim::driver

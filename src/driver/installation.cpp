@@ -1,0 +1,63 @@
+#include "driver/installation.h"
+
+#include <dlfcn.h>
+
+#include "driver/cache.h"
+
+namespace ascsim::driver {
+namespace {
+
+// The search path `name`, with `folders` moved to its front.
+std::string prepended(const char* name, const std::vector<fs::path>& folders) {
+  std::string list;
+  for (const fs::path& folder : folders) list += folder.string() + ":";
+  for (const std::string& folder : split(environment_variable(name), ':')) {
+    if ((":" + list).find(":" + folder + ":") == std::string::npos) list += folder + ":";
+  }
+  list.pop_back();
+  return list;
+}
+
+fs::path find_installation() {
+  static const char in_this_library = 0;
+  Dl_info library = {};
+  if (dladdr(&in_this_library, &library) == 0) throw std::runtime_error("cannot find the file libascsim.so");
+  return fs::canonical(library.dli_fname).parent_path().parent_path();
+}
+
+}  // namespace
+
+const fs::path& installation() {
+  static const fs::path folder = find_installation();
+  return folder;
+}
+
+fs::path toolkit() { return installation() / "share/ascsim/toolkit"; }
+
+bool is_ours(const std::string& file) {
+  // Compilers may resolve the link that a build tree has for its headers.
+  static const std::string headers = installation() / "include/", resolved = fs::weakly_canonical(headers) / "";
+  for (const std::string& root : {headers, resolved}) {
+    if (file.starts_with(root + "ascendc/") || file.starts_with(root + "ascsim/")) return true;
+  }
+  return file.starts_with(toolkit().string()) || file.starts_with(cache_folder().string());
+}
+
+Environment toolkit_environment() {
+  const fs::path home = toolkit();
+  Environment variables = {
+      {"PATH", prepended("PATH", {home / "bin"})},
+      {"LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", {home / "lib64"})},
+      {"LIBRARY_PATH", prepended("LIBRARY_PATH", {home / "lib64"})},
+      {"CMAKE_PREFIX_PATH", prepended("CMAKE_PREFIX_PATH", {home / "lib64/cmake"})},
+      {"ASCEND_OPP_PATH", home / "opp"},
+      {"NPU_HOST_LIB", home / "lib64"},
+  };
+  for (const char* name : {"ASCEND_HOME_PATH", "ASCEND_HOME_DIR", "ASCEND_TOOLKIT_HOME", "ASCEND_INSTALL_PATH",
+                           "ASCEND_AICPU_PATH", "DDK_PATH"}) {
+    variables[name] = home;
+  }
+  return variables;
+}
+
+}  // namespace ascsim::driver

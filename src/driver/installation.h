@@ -1,0 +1,21 @@
+// Where ascsim's own files are. A build tree has the same layout, and both can be moved.
+#pragma once
+
+#include "driver/files.h"
+#include "driver/process.h"
+
+namespace ascsim::driver {
+
+// The folder that holds bin, include, lib and share.
+const fs::path& installation();
+
+// The stand-in for the vendor's toolkit: ASCEND_HOME_PATH.
+fs::path toolkit();
+
+// Whether a path, as a compiler prints it, is one of our headers.
+bool is_ours(const std::string& file);
+
+// The variables that make CMake and existing scripts find ascsim, given the present environment. Idempotent.
+Environment toolkit_environment();
+
+}  // namespace ascsim::driver

@@ -1,0 +1,86 @@
+#include "driver/messages.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <optional>
+
+#include "driver/installation.h"
+
+namespace ascsim::driver {
+namespace {
+
+// FILE:LINE[:COLUMN]: TEXT
+std::optional<Message> parse_line(std::string_view line) {
+  for (size_t colon = 0; (colon = line.find(':', colon + 1)) != std::string_view::npos;) {
+    Message message;
+    const auto [end, error] = std::from_chars(line.data() + colon + 1, line.data() + line.size(), message.line);
+    const size_t text = line.find(": ", end - line.data());
+    if (error != std::errc() || text == std::string_view::npos || *end != ':') continue;
+    message.file = line.substr(0, colon);
+    message.text = line.substr(std::min(line.find_first_not_of(' ', text + 1), line.size()));
+    return line.starts_with(' ') ? std::nullopt : std::optional(message);
+  }
+  return {};
+}
+
+bool remove_prefix(std::string& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.erase(0, prefix.size());
+  return true;
+}
+
+// What a failed static_assert says, in the words of g++ or clang.
+std::optional<std::string> assertion_text(std::string text) {
+  if (remove_prefix(text, "error: static assertion failed: ")) return text;
+  if (!text.starts_with("error: static_assert failed") && !text.starts_with("error: static assertion failed"))
+    return {};
+  if (const size_t quote = text.find("' \""); quote != std::string::npos) {
+    return text.substr(quote + 3, text.size() - quote - 4);
+  }
+  const size_t colon = text.find("': ");
+  return colon == std::string::npos ? std::nullopt : std::optional(text.substr(colon + 3));
+}
+
+}  // namespace
+
+std::vector<Message> errors_in(std::string_view output) {
+  std::vector<Message> errors;
+  for (const std::string& line : split(output, '\n')) {
+    std::optional<Message> message = parse_line(line);
+    if (message && (remove_prefix(message->text, "error: ") || remove_prefix(message->text, "fatal error: "))) {
+      errors.push_back(std::move(*message));
+    }
+  }
+  return errors;
+}
+
+std::string condensed(const std::string& output) {
+  std::vector<Message> messages;
+  for (const std::string& line : split(output, '\n')) {
+    if (auto message = parse_line(line)) messages.push_back(std::move(*message));
+  }
+  const auto is_error = [&](size_t i) { return messages[i].text.starts_with("error: "); };
+  std::string lines;
+  for (size_t i = 0, previous = 0; i < messages.size(); ++i) {
+    if (!is_error(i)) continue;
+    const std::optional<std::string> text = assertion_text(messages[i].text);
+    if (!text || !is_ours(messages[i].file)) {
+      if (lines.empty()) return output;
+      continue;
+    }
+    // g++ lists the chain of instantiations before the error, and clang after it.
+    std::optional<Message> call;
+    for (size_t j = previous; j < i && !call; ++j) {
+      if (messages[j].text.starts_with("required ") && !is_ours(messages[j].file)) call = messages[j];
+    }
+    for (size_t j = i + 1; j < messages.size() && !is_error(j) && !call; ++j) {
+      if (messages[j].text.starts_with("note: in instantiation") && !is_ours(messages[j].file)) call = messages[j];
+    }
+    if (call) lines += fmt::format("{}:{}: error: {}\n", call->file, call->line, *text);
+    previous = i;
+  }
+  return lines.empty() ? output : lines;
+}
+
+}  // namespace ascsim::driver

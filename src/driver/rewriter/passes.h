@@ -1,0 +1,43 @@
+// The rewriter's passes, in the order in which they run.
+#pragma once
+
+#include <unordered_map>
+
+#include "driver/rewriter/outline.h"
+#include "driver/rewriter/rewriter.h"
+
+namespace ascsim::driver::rewriter {
+
+// One source, as the passes share it.
+struct Unit {
+  Unit(Tokens& of_tokens, const Options& with_options);
+
+  // The user's declarations that a function names, directly or through others, and itself. Names are all that it goes
+  // by, so it may find too many.
+  std::vector<const Declaration*> reachable_from(const Declaration& function) const;
+
+  Tokens& tokens;
+  const Options& options;
+  std::vector<Declaration> declarations;
+  // The user's, outside classes and without host functions.
+  std::unordered_map<std::string_view, std::vector<const Declaration*>> by_name;
+};
+
+// Drops the keywords that the host compiler lacks. The later passes still see them as tokens.
+void erase_keywords(Tokens& tokens);
+
+// kernel<<<configuration>>>(arguments) becomes (LaunchConfiguration(configuration), kernel(arguments)).
+void rewrite_launches(Tokens& tokens);
+
+// The body of each __global__ function becomes a closure that it launches. Returns the text to add at the end.
+std::string rewrite_kernels(Unit& unit, Result& result);
+
+// Variables in local memories and __BLOCK_LOCAL__ ones become references to storage of the running core.
+void rewrite_storage(Unit& unit);
+
+// What the device compiler refuses reports `device-dialect` when a core reaches it.
+void mark_dialect(Unit& unit);
+
+Usage usage_of(const Unit& unit, const std::vector<const Declaration*>& code);
+
+}  // namespace ascsim::driver::rewriter

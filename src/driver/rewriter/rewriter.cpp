@@ -1,0 +1,92 @@
+#include "driver/rewriter/rewriter.h"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+#include <utility>
+
+#include "driver/rewriter/passes.h"
+
+namespace ascsim::driver::rewriter {
+
+Unit::Unit(Tokens& of_tokens, const Options& with_options) : tokens(of_tokens), options(with_options) {
+  declarations = outline(tokens, [&](const std::string& file) {
+    const bool system = file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos ||
+                        file.starts_with("/usr/lib/");
+    return system || (options.is_ours && options.is_ours(file));
+  });
+  for (const Declaration& declaration : declarations) {
+    // A function that is not marked for the device runs on the host.
+    const bool host = declaration.kind == Declaration::Kind::function && !declaration.device;
+    if (!declaration.users || host || declaration.member || declaration.name == kNone) continue;
+    by_name[tokens[declaration.name].text].push_back(&declaration);
+    // A member that is defined outside its class comes with the class, so that another class's Process does not.
+    Index owner = declaration.name - (tokens[declaration.name - 1] == "~" ? 3 : 2);
+    if (tokens[owner + 1] != "::") continue;
+    if (tokens[owner] == ">") owner = tokens.opening_angle(owner) - 1;
+    const auto known = by_name.find(tokens[owner].text);
+    if (known == by_name.end()) continue;
+    known->second.push_back(&declaration);
+    by_name[tokens[declaration.name].text].pop_back();
+  }
+}
+
+std::vector<const Declaration*> Unit::reachable_from(const Declaration& function) const {
+  std::vector<const Declaration*> found = {&function};
+  std::unordered_set<std::string_view> seen;
+  for (size_t next = 0; next < found.size(); ++next) {
+    const Range range = found[next]->all;
+    for (Index i = range.begin; i < range.end; ++i) {
+      if (!tokens[i].is_name()) continue;
+      const auto named = by_name.find(tokens[i].text);
+      if (named == by_name.end() || !seen.insert(tokens[i].text).second) continue;
+      for (const Declaration* declaration : named->second) {
+        if (!declaration->kernel) found.push_back(declaration);
+      }
+    }
+  }
+  return found;
+}
+
+void erase_keywords(Tokens& t) {
+  bool inlined = false;
+  for (Index i = 0; i < t.size(); ++i) {
+    const Token& token = t[i];
+    if (!token.is_name()) {
+      inlined = inlined && !token.is_any({";", "{", "}"});
+    } else if (token.is_any({"inline", "__inline__", "__inline"})) {
+      // clang takes `__inline__ inline`, and g++ does not.
+      if (std::exchange(inlined, true)) t.erase(i);
+    } else if (!token.text.starts_with("__")) {
+      continue;
+    } else if (token.is_any({"__mix__", "__ascsim_task_type"}) && t[i + 1] == "(" && t[i + 1].partner != kNone) {
+      t.erase({i, t.next(i + 1)});
+      i = t[i + 1].partner;
+    } else if (is_address_space(token) || token.is_any({"__global__", "__aicore__", "__vector__", "__cube__",
+                                                        "__kfc_workspace__", "__BLOCK_LOCAL__"})) {
+      t.erase(i);
+    }
+  }
+}
+
+Result rewrite(std::string_view text, const Options& options) {
+  Result result;
+  Tokens tokens(text);
+  erase_keywords(tokens);
+  rewrite_launches(tokens);
+  if (!tokens.balanced()) {
+    result.text = tokens.edited_text();
+    return result;
+  }
+  Unit unit(tokens, options);
+  const std::string appendix = rewrite_kernels(unit, result);
+  rewrite_storage(unit);
+  mark_dialect(unit);
+  result.text = tokens.edited_text() + "\n# 1 \"<ascsim>\" 3\n" + appendix;
+  result.text +=
+      fmt::format("static const bool ascsim_target __attribute__((unused)) = ::ascsim::isa::built_for({});\n",
+                  string_literal(options.soc));
+  return result;
+}
+
+}  // namespace ascsim::driver::rewriter

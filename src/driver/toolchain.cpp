@@ -1,0 +1,70 @@
+#include "driver/toolchain.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "driver/build.h"
+#include "driver/messages.h"
+#include "driver/process.h"
+
+namespace ascsim::driver {
+namespace {
+
+std::optional<Compiler> find_compiler(const std::string& name) {
+  const fs::path path = find_program(name);
+  if (path.empty()) return {};
+  const fs::path file = fs::canonical(path);
+  // Asking the compiler costs as much as a cache hit, so trust a telling file name.
+  const std::string real_name = file.filename();
+  const bool telling = real_name.starts_with("clang") || real_name.find("g++") != std::string::npos;
+  const std::string version = telling ? real_name : run({.arguments = {path, "--version"}, .capture = true}).output;
+  return Compiler{path, version.find("clang") != std::string::npos,
+                  fmt::format("{} {} {}", file.string(), stamp_of(file), version)};
+}
+
+Compiler choose_compiler() {
+  if (const std::string chosen = environment_variable("ASCSIM_CXX"); !chosen.empty()) {
+    if (const auto compiler = find_compiler(chosen)) return *compiler;
+    throw std::runtime_error(fmt::format("cannot find the compiler {}, which ASCSIM_CXX names", chosen));
+  }
+  for (const char* name : {"g++", "clang++"}) {
+    if (const auto compiler = find_compiler(name)) return *compiler;
+  }
+  throw std::runtime_error(
+      "found no C++ compiler: install g++ 12 or clang 14, or later (apt install g++), or name one in ASCSIM_CXX");
+}
+
+}  // namespace
+
+const Compiler& host_compiler() {
+  static const Compiler compiler = choose_compiler();
+  return compiler;
+}
+
+std::optional<Compiler> second_compiler() {
+  if (host_compiler().clang || !environment_variable("ASCSIM_CXX").empty()) return {};
+  return find_compiler("clang++");
+}
+
+std::vector<std::string> linker_choice() {
+  for (const std::string linker : {"mold", "gold", "lld"}) {
+    if (!find_program("ld." + linker).empty()) return {"-fuse-ld=" + linker};
+  }
+  return {};
+}
+
+std::string run_tool(const std::vector<std::string>& arguments) {
+  if (!environment_variable("ASCSIM_VERBOSE").empty()) {
+    std::string line;
+    for (const std::string& argument : arguments) line += shell_quoted(argument) + " ";
+    fmt::print(stderr, "{}\n", line);
+  }
+  // We read its messages, so they must be in English.
+  Exit exit = run({.arguments = arguments, .environment = {{"LC_ALL", "C.UTF-8"}}, .capture = true});
+  if (exit.signal != 0) exit.output += fmt::format("{}: {}\n", arguments[0], strsignal(exit.signal));
+  if (!exit.ok()) throw BuildError(condensed(exit.output));
+  return exit.output;
+}
+
+}  // namespace ascsim::driver

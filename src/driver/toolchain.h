@@ -1,0 +1,28 @@
+// The host's compiler and its tools.
+#pragma once
+
+#include <optional>
+
+#include "driver/files.h"
+
+namespace ascsim::driver {
+
+struct Compiler {
+  fs::path path;
+  bool clang = false;
+  std::string identity;  // Changes when the compiler does.
+};
+
+// ASCSIM_CXX, or the first of g++ and clang++ in PATH. Throws std::runtime_error, saying what to install.
+const Compiler& host_compiler();
+
+// The device compiler is a clang, so clang gets a try at what g++ refuses. None if the user chose a compiler.
+std::optional<Compiler> second_compiler();
+
+// The flag that selects the fastest linker installed, if any.
+std::vector<std::string> linker_choice();
+
+// Runs a compiler or linker and returns its output. Throws BuildError if it fails.
+std::string run_tool(const std::vector<std::string>& arguments);
+
+}  // namespace ascsim::driver
