@@ -196,6 +196,7 @@ class Compilation {
     append(command, flags_.search);
     if (!options_.dependency_file.empty()) {
       append(command, {"-MD", "-MF", options_.dependency_file, "-MQ", options_.dependency_target});
+      if (!compiler_.clang) command.emplace_back("-fpch-deps");
     }
     const fs::path source = source_.string().starts_with("-") ? "." / source_ : source_;
     append(command, {"-x", language_ == Language::c ? "c" : "c++", source, "-o", scratch.path() / "text"});

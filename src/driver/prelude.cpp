@@ -85,7 +85,7 @@ Prelude precompile(const Compiler& compiler, const std::vector<std::string>& fla
     prelude.preprocess_flags = {"-imacros", entry / "prelude.h"};
     prelude.compile_flags = {"-include-pch", entry / "prelude.pch"};
   } else {
-    prelude.preprocess_flags = {"-fpch-preprocess", "-fpch-deps", "-include", entry / "prelude.h"};
+    prelude.preprocess_flags = {"-fpch-preprocess", "-include", entry / "prelude.h"};
   }
   return prelude;
 }
