@@ -48,6 +48,7 @@
 // Tiling
 
 // High-level APIs
+#include "highlevel/elementwise.h"
 
 // Matmul
 

@@ -50,7 +50,9 @@ void for_each_chunk(const MapCall& call, Visit&& visit) {
 
 MapRoutine routine_in(const MapCall& call, DType type) {
   if (call.op != MapOp::function) return map_routines.at(call.op, type);
-  return type == DType::f32 ? map_routines.functions[call.variant] : nullptr;
+  const bool integer_power =
+      call.variant == static_cast<int>(isa::Function::power) && type >= DType::s8 && type <= DType::u32;
+  return type == DType::f32 || integer_power ? map_routines.functions[call.variant] : nullptr;
 }
 
 // The type that an operation is carried out in.
@@ -167,6 +169,8 @@ void choose_map_routines() {
   list_integer_routines(map_routines);
   list_float_routines(map_routines);
   list_cast_routines(map_routines);
+  list_function_routines(map_routines);
+  list_special_routines(map_routines);
 }
 
 MapRoutine chained_routine(const MapCall& call) {

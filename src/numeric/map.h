@@ -1,6 +1,7 @@
 // The arithmetic of isa::Map, over contiguous lanes.
 #pragma once
 
+#include "ascsim/isa/function.h"
 #include "ascsim/isa/map.h"
 
 namespace ascsim::numeric {
@@ -24,15 +25,15 @@ struct MapCall {
 using MapRoutine = void (*)(const MapCall&);
 
 inline constexpr int kTypes = static_cast<int>(isa::DType::f64) + 1;
-inline constexpr int kMaxFunctions = 64;
 
 // The routines of one Highway target. Null where there is none.
 struct MapRoutines {
   MapRoutine plain[isa::kMapOps][kTypes];  // The sources have the destination's type.
   MapRoutine casts[kTypes][kTypes];        // To, from.
-  MapRoutine functions[kMaxFunctions];     // Of floats, by isa::Function.
+  MapRoutine functions[isa::kFunctions];   // Of floats, but for Function::power.
 
   MapRoutine& at(isa::MapOp op, isa::DType type) { return plain[static_cast<int>(op)][static_cast<int>(type)]; }
+  MapRoutine& function(isa::Function which) { return functions[static_cast<int>(which)]; }
   MapRoutine& cast(isa::DType to, isa::DType from) { return casts[static_cast<int>(to)][static_cast<int>(from)]; }
 };
 extern MapRoutines map_routines __attribute__((visibility("hidden")));
@@ -60,6 +61,8 @@ void list_float_routines(MapRoutines& routines);
 void list_integer_routines(MapRoutines& routines);
 void list_cast_routines(MapRoutines& routines);
 void list_move_routines(MapRoutines& routines);
+void list_function_routines(MapRoutines& routines);
+void list_special_routines(MapRoutines& routines);
 
 // MapOp::cast between any two types, a lane at a time.
 void cast_exactly(const MapCall& call);

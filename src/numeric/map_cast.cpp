@@ -103,7 +103,7 @@ void list_both_ways(MapRoutines& routines) {
 
 void list_casts(MapRoutines& routines) {
   list_both_ways<float, float, ::half, ::bfloat16_t, int16_t, int32_t>(routines);
-  list_both_ways<::half, int8_t, uint8_t, int16_t>(routines);
+  list_both_ways<::half, ::half, int8_t, uint8_t, int16_t>(routines);
   routines.cast(isa::DType::s32, isa::DType::f16) = cast<int32_t, ::half>;
   routines.cast(isa::DType::s32, isa::DType::bf16) = cast<int32_t, ::bfloat16_t>;
   routines.cast(isa::DType::s16, isa::DType::s32) = cast<int16_t, int32_t>;
