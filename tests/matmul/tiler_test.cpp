@@ -46,6 +46,12 @@ TEST(MatmulTiler, FixedBlocksDivideEachCoresShape) {
   EXPECT_EQ(shapes_of(tiler), (std::vector{2, 512, 640, 256, 128, 64}));
 }
 
+TEST(MatmulTiler, ASmallShapeLeavesNoTailBetweenCores) {
+  const std::vector<int> shapes = shapes_of(tiler_for(256, 512, 192, 24));
+  EXPECT_GE(shapes[0], 16);
+  EXPECT_EQ(shapes[0] * shapes[1] * shapes[2], 256 * 512);
+}
+
 TEST(MatmulTiler, SplitsKOnlyWhenAsked) {
   MultiCoreMatmulTiling tiler = tiler_for(16, 16, 1024, 24);
   EXPECT_EQ(shapes_of(tiler)[0], 1);

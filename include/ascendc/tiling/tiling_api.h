@@ -1,6 +1,9 @@
 // The host side of the high-level APIs.
 #pragma once
 
+// Programs count on the toolkit's header bringing it.
+#include <iostream>
+
 #include "tiling/platform/platform_ascendc.h"
 
 // Matmul

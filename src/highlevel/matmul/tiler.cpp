@@ -22,6 +22,7 @@ using Sizes = Problem::Sizes;
 constexpr int64_t kFractal = 16;
 constexpr int64_t kAccumulatorBytes = 4;
 constexpr int32_t kMaxCores = 4096;
+constexpr double kLaunchCycles = 4000;  // Assumed: about two microseconds.
 
 template <typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> reason, Args&&... args) {
@@ -127,7 +128,7 @@ class Tiler {
     if (tiling_.iterateOrder == 0 && problem_.base.n > 0) a_passes = count_of(single.n, problem_.base.n);
     if (tiling_.iterateOrder == 1 && problem_.base.m > 0) b_passes = count_of(single.m, problem_.base.m);
     const double multiply = m * n * k / 4096, load = (m * a_passes + n * b_passes) * k / 32, store = m * n / 16;
-    const double start = problem_.split_k ? 16.0 * count_of(shape_.k, single.k) : 0;
+    const double start = kLaunchCycles + (problem_.split_k ? 16.0 * count_of(shape_.k, single.k) : 0);
     double cost = multiply + load + store + start;
     if (shape_.m % single.m != 0 || shape_.n % single.n != 0 || shape_.k % single.k != 0) cost *= 1.15;
     if (cores_for(single) % 2 != 0 && problem_.cores % 2 == 0) cost *= 1.15;
