@@ -19,17 +19,30 @@ bool touches(const isa::Pattern& pattern, uint32_t depth, uint64_t extent, const
   return false;
 }
 
+uint64_t width_modulo(const isa::Pattern& pattern, uint64_t pitch) {
+  uint64_t width = pattern.bytes;
+  for (uint32_t i = 0; i < pattern.depth; ++i)
+    width += (pattern.loops[i].count - 1) * (pattern.loops[i].stride % pitch);
+  return width;
+}
+
 }  // namespace
 
-bool intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b) {
-  const uint64_t b_extent = b.extent();
-  if (a_origin + a.extent() <= b_origin || b_origin + b_extent <= a_origin) return false;
-  // Tiles of one matrix: their columns decide at once.
-  if (a.depth == 1 && b.depth == 1 && a.loops[0].stride == b.loops[0].stride) {
-    const auto pitch = static_cast<int64_t>(a.loops[0].stride);
-    const auto shift = static_cast<uint64_t>(((b_origin - a_origin) % pitch + pitch) % pitch);
-    if (shift >= a.bytes && shift + b.bytes <= a.loops[0].stride) return false;
+bool may_intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b) {
+  if (a_origin + a.extent() <= b_origin || b_origin + b.extent() <= a_origin) return false;
+  // Tiles of one matrix, or of cores that take turns: modulo a stride, each keeps to its own columns.
+  for (uint32_t i = 0; i < a.depth; ++i) {
+    const uint64_t pitch = a.loops[i].stride;
+    const auto signed_pitch = static_cast<int64_t>(pitch);
+    const auto shift = static_cast<uint64_t>(((b_origin - a_origin) % signed_pitch + signed_pitch) % signed_pitch);
+    if (shift >= width_modulo(a, pitch) && shift + width_modulo(b, pitch) <= pitch) return false;
   }
+  return true;
+}
+
+bool intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b) {
+  if (!may_intersect(a_origin, a, b_origin, b)) return false;
+  const uint64_t b_extent = b.extent();
   bool found = false;
   a.for_each_run([&](uint64_t offset, uint64_t bytes) {
     found = found || touches(b, b.depth, b_extent, b_origin, a_origin + offset, a_origin + offset + bytes);

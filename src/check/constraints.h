@@ -13,6 +13,9 @@ namespace ascsim::check {
 template <typename Instruction>
 void check_constraints(const Instruction& record, const isa::Footprint& footprint, const soc::Soc& soc);
 
+// False only if the patterns share no byte. It takes constant time.
+bool may_intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b);
+
 // Whether two accesses share a byte.
 bool intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b);
 inline bool intersect(const isa::Access& a, const isa::Access& b) {

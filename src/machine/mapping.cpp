@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "ascsim/isa/record.h"
+#include "ascsim/isa/listener.h"
 
 namespace ascsim::machine {
 namespace {
@@ -71,8 +71,8 @@ Mapping Mapping::global(uint64_t bytes) {
   if (bytes > kTiB) return {};
   // Equal offsets into large allocations would meet in the same sets of the host's caches, so they are staggered.
   static std::atomic<uint64_t> count = 0;
-  const uint64_t skip = kGlobalSlack + (bytes >= kHugePage ? count++ % 8 * 9 * 512 : 0);
-  const uint64_t total = whole_pages(skip + bytes + kGlobalSlack);
+  const uint64_t skip = isa::kGlobalSlack + (bytes >= kHugePage ? count++ % 8 * 9 * 512 : 0);
+  const uint64_t total = whole_pages(skip + bytes + isa::kGlobalSlack);
   const uint64_t hint = global_range.next(isa::round_up(total, kHugePage) + 256 * kMiB);
   uint8_t* const begin = map(hint, total);
   if (begin != nullptr && bytes >= kHugePage) madvise(begin, total, MADV_HUGEPAGE);

@@ -15,13 +15,12 @@ class Mapping {
 
   // Each is zero-filled, and empty if the host refuses.
   static Mapping local(uint64_t bytes);   // At a multiple of 4 GiB.
-  static Mapping global(uint64_t bytes);  // With slack on both sides: on the chip, a small overrun does not trap.
+  static Mapping global(uint64_t bytes);  // With isa::kGlobalSlack on both sides.
   static Mapping stack(uint64_t bytes);   // Above a guard.
 
   uint8_t* data() const { return data_; }
   explicit operator bool() const { return data_ != nullptr; }
 
-  static constexpr uint64_t kGlobalSlack = 256 << 10;
   static constexpr uint64_t kStackGuard = 1 << 20;
 
  private:

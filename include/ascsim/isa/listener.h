@@ -26,6 +26,9 @@ class BlockListener {
   virtual void finished() {}
 };
 
+// An access this near an allocation does not fault, just as a small overrun on the chip does not.
+inline constexpr uint64_t kGlobalSlack = 256 << 10;
+
 // An allocation of global memory.
 struct Allocation {
   uint8_t* begin;

@@ -1,0 +1,78 @@
+// Every check on one core running one block.
+#pragma once
+
+#include "check/core_races.h"
+#include "check/definedness.h"
+#include "check/pipe_races.h"
+
+namespace ascsim::check {
+
+// What the blocks of a launch share.
+struct LaunchState {
+  const soc::Soc& soc;
+  const isa::Kernel kernel;
+  GlobalMemory& global;
+  const bool several_cores;
+  const size_t log_limit;
+  CoreOrder order;
+  std::mutex mutex = {};
+  std::vector<GlobalTouch> touches = {};  // Of the blocks that have ended.
+};
+
+class BlockChecker final : public isa::BlockListener {
+ public:
+  BlockChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical);
+  ~BlockChecker() override;
+
+  void executing(const isa::Record& record) override;
+  void finished() override;
+
+ private:
+  void check_memory(const isa::Record& record);
+  void check_scalar(const isa::ScalarAccess& scalar);
+  void check_types(const isa::Record& record);
+  void look_up_types(const isa::Record& record);
+  void cross(const isa::Crossing& crossing);
+  void log_global(const isa::Record& record, const isa::Access& access, const Place& place, Tick tick);
+  GlobalTouch::Role role_of(const isa::Record& record, const isa::Access& access, const Place& place);
+  void finish_poll();
+  Progress progress(Pipe pipe);
+
+  LaunchState& launch_;
+  const isa::CoreState& core_;
+  const uint32_t physical_;
+  Reporter reporter_;
+  PipeOrder order_;
+  Bounds bounds_;
+  PipeRaces races_;
+  Definedness definedness_;
+  GlobalLog log_;
+  isa::Footprint footprint_;
+  std::vector<Place> places_;
+
+  // APIs and types that have been looked up.
+  struct Signature {
+    const char* api;
+    isa::DType type, source_type;
+  };
+  std::array<Signature, 64> signatures_{};
+
+  Knowledge knowledge_;
+  struct Poll {
+    const uint8_t* begin = nullptr;
+    const uint8_t* end = nullptr;
+  } poll_;  // Under way: what it learns counts from the next record on.
+  struct SmallRead {
+    Site site = Site::unknown();
+    const uint8_t* address = nullptr;
+    bool polls = false;
+    Tick tick = 0;
+  };
+  std::array<SmallRead, 8> small_reads_;
+  bool cache_invalidated_ = false;  // Since the last scalar load from global memory.
+  const Region* released_region_ = nullptr;
+  uint64_t released_sequence_ = 0, last_instruction_ = 0;
+  std::array<uint32_t, 32> unanswered_sets_{};  // Of each cross-core flag, since this core last waited.
+};
+
+}  // namespace ascsim::check

@@ -1,0 +1,101 @@
+// Follows undefined values through one core's instructions. They are reported only where they matter: in the scalar
+// unit, as an index, or (by GlobalMemory) when the host reads them.
+#pragma once
+
+#include <span>
+
+#include "ascsim/isa/scalar.h"
+#include "check/bounds.h"
+
+namespace ascsim::check {
+
+class Definedness final : private isa::FlowSink {
+ public:
+  Definedness(Reporter& reporter, const isa::CoreState& core) : reporter_(reporter), core_(core) {}
+
+  // `places` has an entry for each access.
+  void execute(const isa::Record& record, const isa::Footprint& footprint, const Place* places) {
+    bool inputs_defined = true;
+    const Place* place = places;
+    for (const isa::Access& access : footprint) {
+      if (access.use != isa::Use::write && access.use != isa::Use::scratch)
+        inputs_defined &= is_defined(access, *place);
+      ++place;
+    }
+    if (ASCSIM_UNLIKELY(!inputs_defined)) trace(record, footprint, places);
+    for (const isa::Access& access : footprint) {
+      if (isa::writes(access.use)) define(access, *places);
+      ++places;
+    }
+    if (ASCSIM_UNLIKELY(!inputs_defined)) apply_taints();
+  }
+
+  bool is_defined(const isa::Access& access, const Place& place) {
+    if (place.region != nullptr && place.region->all_defined.load(std::memory_order_relaxed)) return true;
+    if (place.region == nullptr && place.tracked && access.pattern.depth == 0) {
+      const uint64_t begin = access.first() - core_.memory[static_cast<int>(access.base.space)];
+      return local(access.base.space).defined.all_set(begin, begin + place.extent);
+    }
+    return runs_are_defined(access, place);
+  }
+  void define(const isa::Access& access, const Place& place) {
+    if (place.region != nullptr && place.region->all_defined.load(std::memory_order_relaxed)) return;
+    if (place.region == nullptr && place.tracked && access.pattern.depth == 0 && access.use == isa::Use::write) {
+      const uint64_t begin = access.first() - core_.memory[static_cast<int>(access.base.space)];
+      return local(access.base.space).defined.assign<true>(begin, begin + place.extent);
+    }
+    define_runs(access, place);
+  }
+
+  // AllocTensor: the contents are garbage (资源管理/TQue/AllocTensor.md).
+  void forget(const isa::Address& buffer);
+  // The kernel holds a raw pointer to these bytes, and may write them unseen from now on.
+  void escape(const isa::Address& at);
+  // Another core wrote them.
+  void receive(isa::Space space, const uint8_t* begin, const isa::Pattern& pattern);
+
+ private:
+  struct Taint {
+    const uint8_t* begin;
+    const uint8_t* end;
+    Origin origin;
+  };
+  // The shadow of an address, and the part of a range that lies in it.
+  struct View {
+    Shadow* shadow = nullptr;
+    Region* region = nullptr;
+    const uint8_t* base = nullptr;
+    uint64_t begin = 0, end = 0;
+    isa::Space space = isa::Space::gm;
+  };
+
+  Shadow& local(isa::Space space) {
+    auto& shadow = locals_[static_cast<int>(space)];
+    if (ASCSIM_UNLIKELY(!shadow)) shadow = std::make_unique<Shadow>(core_.capacity[static_cast<int>(space)]);
+    return *shadow;
+  }
+  View view(const uint8_t* begin, uint64_t bytes, isa::Space space, Region* region);
+  View view_in_record(const uint8_t* begin, uint64_t bytes);
+  template <typename Visit>
+  void for_each_undefined(const View& view, Visit&& visit);
+
+  bool runs_are_defined(const isa::Access& access, const Place& place);
+  void define_runs(const isa::Access& access, const Place& place);
+  void trace(const isa::Record& record, const isa::Footprint& footprint, const Place* places);
+  void add(const isa::Flow& flow) override;
+  void add_taint(const uint8_t* begin, const uint8_t* end, Origin origin, isa::Space from, bool computed);
+  void apply_taints();
+  void report_use(const isa::Access& access, const View& view, uint64_t begin, const Origin& origin);
+
+  Reporter& reporter_;
+  const isa::CoreState& core_;
+  std::array<std::unique_ptr<Shadow>, isa::kSpaces> locals_;
+  std::array<bool, isa::kMaxBuffers> escaped_{};
+
+  // Of the record being traced.
+  const isa::Record* record_ = nullptr;
+  std::vector<std::pair<isa::Space, Region*>> memories_;
+  std::vector<Taint> taints_;
+};
+
+}  // namespace ascsim::check

@@ -1,0 +1,22 @@
+#include "check/touch.h"
+
+namespace ascsim::check {
+
+bool Touch::absorb_step(const isa::Pattern& step, uint64_t distance) {
+  if (pattern.depth < step.depth || pattern.depth > step.depth + 1) return false;
+  for (uint32_t i = 0; i < step.depth; ++i) {
+    if (pattern.loops[i].count != step.loops[i].count || pattern.loops[i].stride != step.loops[i].stride) return false;
+  }
+  if (pattern.depth == step.depth) {
+    if (pattern.depth == std::size(pattern.loops)) return false;
+    pattern.loops[pattern.depth++] = {2, distance};
+  } else {
+    isa::Pattern::Loop& outer = pattern.loops[step.depth];
+    if (distance != outer.count * outer.stride) return false;
+    ++outer.count;
+  }
+  end = begin + pattern.extent();
+  return true;
+}
+
+}  // namespace ascsim::check

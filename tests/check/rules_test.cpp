@@ -1,0 +1,349 @@
+// Each rule on the smallest wrong kernel and on its nearest correct neighbour.
+#include <gmock/gmock.h>
+
+#include "support/kernel_test.h"
+
+namespace ascsim::testing {
+namespace {
+
+using namespace AscendC;
+using isa::Rule;
+using ::testing::HasSubstr;
+
+template <typename T = float>
+LocalTensor<T> ub(uint32_t offset, uint32_t count = 64) {
+  return {TPosition::VECCALC, offset, count};
+}
+
+template <HardEvent kEvent>
+void order() {
+  SetFlag<kEvent>(0);
+  WaitFlag<kEvent>(0);
+}
+
+class Rules : public ::testing::Test {
+ protected:
+  // `kernel(true)` must break the rule, and `kernel(false)` none. Returns the finding.
+  report::Finding expect_pair(Rule rule, const std::function<void(bool)>& kernel, uint32_t blocks = 1,
+                              isa::CoreMix mix = kSyncedVectorCores) {
+    EXPECT_CLEAN(chip.run([&] { kernel(false); }, blocks, mix));
+    const Result result = chip.run([&] { kernel(true); }, blocks, mix);
+    EXPECT_TRUE(result.has_error(rule)) << result;
+    return result.find(rule) != nullptr ? *result.find(rule) : report::Finding{};
+  }
+
+  Chip chip;
+  GlobalTensor<float> x = chip.input(std::vector<float>(4096, 1)), y = chip.input(std::vector<float>(4096));
+};
+
+TEST_F(Rules, OverflowGivesTheTotalAndTheTileThatFits) {
+  const report::Finding finding = expect_pair(Rule::local_overflow, [](bool wrong) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queues[3];
+    for (auto& queue : queues) pipe.InitBuffer(queue, 2, wrong ? 62720 : 31360);
+  });
+  EXPECT_EQ(finding.message, "the queues need 376320 bytes of Unified Buffer, and Ascend910B1 has 188160");
+  ASSERT_EQ(finding.notes.size(), 2);
+  EXPECT_EQ(finding.notes[0].message, "2 buffers of 62720 bytes were taken here");
+  EXPECT_EQ(finding.notes[1].message, "with 3 queues of 2 buffers, a tile can hold at most 31360 bytes");
+}
+
+TEST_F(Rules, APoolHasItsOwnCapacity) {
+  expect_pair(Rule::local_overflow, [](bool wrong) {
+    TPipe pipe;
+    TBufPool<TPosition::VECCALC> pool;
+    TBuf<> buffer;
+    pipe.InitBufPool(pool, 1024);
+    pool.InitBuffer(buffer, wrong ? 1056 : 1024);
+  });
+}
+
+TEST_F(Rules, BoundsAreTheBuffersOwn) {
+  for (const bool scalar : {false, true}) {
+    expect_pair(Rule::local_bounds, [&](bool wrong) {
+      TPipe pipe;
+      TBuf<> first, second;
+      pipe.InitBuffer(first, 256);
+      pipe.InitBuffer(second, 256);
+      if (scalar) return first.Get<float>().SetValue(wrong ? 64 : 63, 1.0F);
+      Duplicate(first.Get<float>()[wrong ? 40 : 32], 0.0F, 32);
+    });
+  }
+}
+
+TEST_F(Rules, AMaskedInstructionIsJudgedByItsActiveLanes) {
+  expect_pair(Rule::local_bounds, [](bool wrong) {
+    uint64_t mask[2] = {wrong ? 0x100U : 0x80U, 0};
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, (64 + 8) * sizeof(float));
+    Duplicate(buffer.Get<float>(), 0.0F, mask, 2, 1, 8);
+  });
+}
+
+TEST_F(Rules, AnOverrunWithinTheLastBlockOnlyWarns) {
+  auto odd = chip.input(std::vector<float>(61));
+  const Result slight = chip.run([&] { DataCopy(ub(0), odd, 64); });
+  EXPECT_TRUE(slight.find(Rule::global_bounds) != nullptr && !slight.has_error(Rule::global_bounds)) << slight;
+  const Result real = chip.run([&] { DataCopy(ub(0, 72), odd, 72); });
+  EXPECT_TRUE(real.completed && real.has_error(Rule::global_bounds)) << real;
+  const Result wild = chip.run([&] { odd.GetValue(1 << 24); });
+  EXPECT_TRUE(!wild.completed && wild.has_error(Rule::global_bounds)) << wild;
+}
+
+TEST_F(Rules, AlignmentAndRanges) {
+  expect_pair(Rule::alignment, [&](bool wrong) { DataCopy(ub(0, 128)[wrong ? 4 : 8], x, 64); });
+  expect_pair(Rule::alignment, [&](bool wrong) { DataCopy(ub(0), x, wrong ? 60 : 56); });
+  expect_pair(Rule::parameter_range, [](bool wrong) { Duplicate(ub(0, 64 * 256), 0.0F, 64, wrong ? 256 : 255, 1, 8); });
+  expect_pair(Rule::unsupported_type, [](bool wrong) {
+    wrong ? SetAtomicAdd<int64_t>() : SetAtomicAdd<int32_t>();
+    SetAtomicNone();
+  });
+}
+
+TEST_F(Rules, ARaceNamesBothLinesAndTheFlag) {
+  const int line = __LINE__ + 2;
+  const report::Finding finding = expect_pair(Rule::pipe_race, [&](bool wrong) {
+    DataCopy(ub(0), x, 64);
+    if (!wrong) order<HardEvent::MTE2_V>();
+    Abs(ub(256), ub(0), 64);
+  });
+  EXPECT_EQ(finding.location.line, line + 2);
+  EXPECT_EQ(finding.notes.at(0).location.line, line);
+  EXPECT_THAT(finding.notes.at(1).message, HasSubstr("HardEvent::MTE2_V"));
+}
+
+TEST_F(Rules, ARaceSurvivesThousandsOfInstructionsBetween) {
+  expect_pair(Rule::pipe_race, [&](bool wrong) {
+    DataCopy(ub(0), x, 64);
+    order<HardEvent::MTE2_V>();
+    Abs(ub(256), ub(0), 64);
+    for (uint32_t i = 0; i < 20000; ++i) Abs(ub(1024 + i * 37 % 100 * 256), ub(256), 64);
+    if (!wrong) order<HardEvent::V_MTE2>();
+    DataCopy(ub(0), x, 64);
+  });
+}
+
+TEST_F(Rules, InterleavedStridesDoNotRace) {
+  expect_pair(Rule::pipe_race, [&](bool wrong) {
+    DataCopy(ub(0, 512), x, DataCopyParams(8, 1, 0, 1));
+    DataCopy(ub(wrong ? 64 : 32, 512), x, DataCopyParams(8, 1, 0, 1));
+  });
+}
+
+TEST_F(Rules, GlobalMemoryRacesWithinOneCore) {
+  expect_pair(Rule::pipe_race, [&](bool wrong) {
+    Duplicate(ub(0), 1.0F, 64);
+    order<HardEvent::V_MTE3>();
+    DataCopy(y, ub(0), 64);
+    if (!wrong) order<HardEvent::MTE3_MTE2>();
+    DataCopy(ub(256), y, 64);
+  });
+}
+
+TEST_F(Rules, AutomaticSynchronisationCoversScalarsAndVectorsUnlessItIsOff) {
+  const auto kernel = [&] {
+    DataCopy(ub(0), x, 64);
+    Duplicate(ub(256), ub(0).GetValue(1), 64);
+    Abs(ub(256), ub(256), 64);
+    ub(256).SetValue(0, 2.0F);
+    DataCopy(y, ub(256), 64);
+  };
+  EXPECT_CLEAN(chip.run(kernel));
+  EXPECT_GE(chip.run(kernel, 1, isa::Kernel{.auto_sync = false}).findings.size(), 4);
+}
+
+TEST_F(Rules, OneFindingStandsForEveryCoreAndPass) {
+  const Result result = chip.run(
+      [&] {
+        for (int pass = 0; pass < 101; ++pass) DataCopy(ub(0), x, 64);
+      },
+      48);
+  ASSERT_EQ(result.findings.size(), 1) << result;
+  EXPECT_EQ(result.findings[0].count, 4800);
+  EXPECT_EQ(result.findings[0].core, "vector core 0");
+}
+
+TEST_F(Rules, CoresThatTakeTurnsByTileRaceOnlyIfTheTilesOverlap) {
+  expect_pair(
+      Rule::core_race,
+      [&](bool wrong) {
+        Duplicate(ub(0), static_cast<float>(GetBlockIdx()), 64);
+        order<HardEvent::V_MTE3>();
+        for (int64_t tile = GetBlockIdx(); tile < 100; tile += 4) DataCopy(y[tile * 32], ub(0), wrong ? 40 : 32);
+      },
+      4);
+}
+
+TEST_F(Rules, ACrossCoreFlagCoversOnlyItsOwnPipe) {
+  expect_pair(
+      Rule::core_race,
+      [&](bool wrong) {
+        Duplicate(ub(0), 1.0F, 64);
+        order<HardEvent::V_MTE3>();
+        DataCopy(y[GetBlockIdx() * 64], ub(0), 64);
+        wrong ? CrossCoreSetFlag<0, PIPE_V>(1) : CrossCoreSetFlag<0, PIPE_MTE3>(1);
+        CrossCoreWaitFlag(1);
+        DataCopy(ub(256), y[(GetBlockIdx() + 1) % 4 * 64], 64);
+      },
+      4);
+}
+
+TEST_F(Rules, AWorkspaceReusedInALoopNeedsASecondBarrier) {
+  expect_pair(
+      Rule::core_race,
+      [&](bool wrong) {
+        Duplicate(ub(0), 1.0F, 64);
+        PipeBarrier<PIPE_ALL>();
+        for (int pass = 0; pass < 300; ++pass) {
+          DataCopy(y[GetBlockIdx() * 64], ub(0), 64);
+          SyncAll();
+          DataCopy(ub(256), y[(GetBlockIdx() + 1) % 3 * 64], 64);
+          wrong ? PipeBarrier<PIPE_ALL>() : SyncAll();
+        }
+      },
+      3);
+}
+
+TEST_F(Rules, AtomicsDoNotRaceEachOther) {
+  expect_pair(
+      Rule::core_race,
+      [&](bool wrong) {
+        Duplicate(ub(0), static_cast<float>(GetBlockIdx()), 64);
+        order<HardEvent::V_MTE3>();
+        if (!wrong || GetBlockIdx() > 0) SetAtomicAdd<float>();
+        DataCopy(y, ub(0), 64);
+        SetAtomicNone();
+      },
+      4);
+}
+
+TEST_F(Rules, ScalarStoresNeedLinesOfTheirOwn) {
+  const report::Finding finding = expect_pair(
+      Rule::core_race, [&](bool wrong) { y.SetValue(GetBlockIdx() * (wrong ? 8 : 16), 1); }, 4);
+  EXPECT_THAT(finding.message, HasSubstr("64-byte line"));
+}
+
+TEST_F(Rules, AScalarStoreMustLeaveTheCacheBeforeABarrier) {
+  const report::Finding finding = expect_pair(
+      Rule::core_race,
+      [&](bool wrong) {
+        y.SetValue(GetBlockIdx() * 16, 1);
+        if (!wrong) DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(y);
+        SyncAll();
+        DataCopy(ub(0), y, 32);
+      },
+      2);
+  EXPECT_THAT(finding.notes.at(1).message, HasSubstr("DataCacheCleanAndInvalid"));
+}
+
+TEST_F(Rules, AHandWrittenPollOrdersWhatPrecededTheFlag) {
+  for (const int64_t writer : {0, 1}) {
+    auto flags = chip.input(std::vector<int32_t>(16));
+    expect_pair(
+        Rule::core_race,
+        [&](bool wrong) {
+          const auto flag = flags[wrong ? 8 : 0];
+          if (GetBlockIdx() == writer) {
+            Duplicate(ub(0), 1.0F, 64);
+            Duplicate(ub<int32_t>(256), 1, 8);
+            PipeBarrier<PIPE_ALL>();
+            if (!wrong) DataCopy(y, ub(0), 64);
+            PipeBarrier<PIPE_ALL>();
+            DataCopy(flag, ub<int32_t>(256), 8);
+            if (wrong) DataCopy(y, ub(0), 64);
+            return;
+          }
+          do {
+            DataCopy(ub<int32_t>(256), flag, 8);
+          } while (ub<int32_t>(256).GetValue(0) == 0);
+          DataCopy(ub(0), y, 64);
+        },
+        2);
+  }
+}
+
+TEST_F(Rules, FlagsMustPair) {
+  expect_pair(Rule::flag_misuse, [](bool wrong) {
+    SetFlag<HardEvent::V_MTE2>(1);
+    SetFlag<HardEvent::V_MTE2>(wrong ? 1 : 2);
+    WaitFlag<HardEvent::V_MTE2>(1);
+    WaitFlag<HardEvent::V_MTE2>(wrong ? 1 : 2);
+  });
+  expect_pair(Rule::flag_misuse, [](bool wrong) {
+    SetFlag<HardEvent::V_MTE2>(wrong ? 8 : 7);
+    WaitFlag<HardEvent::V_MTE2>(wrong ? 8 : 7);
+  });
+}
+
+TEST_F(Rules, QueuesMustBeUsedInOrder) {
+  for (int mistake = 0; mistake < 4; ++mistake) {
+    expect_pair(Rule::queue_misuse, [&](bool wrong) {
+      TPipe pipe;
+      TQue<TPosition::VECIN, 1> queue;
+      if (!wrong || mistake != 0) pipe.InitBuffer(queue, 2, 256);
+      LocalTensor<float> tensor = queue.AllocTensor<float>();
+      queue.EnQue(tensor);
+      if (wrong && mistake == 1) queue.EnQue(queue.AllocTensor<float>());
+      if (wrong && mistake == 2) return;
+      queue.FreeTensor(queue.DeQue<float>());
+      if (wrong && mistake == 3) queue.FreeTensor(tensor);
+    });
+  }
+}
+
+TEST_F(Rules, PaddingMayBeComputedOnButNotRead) {
+  expect_pair(Rule::uninitialized_read, [&](bool wrong) {
+    DataCopy(ub(0), x, 56);
+    order<HardEvent::MTE2_V>();
+    Cast(ub<half>(256), ub(0), RoundMode::CAST_RINT, 64);
+    ub<half>(256).GetValue(wrong ? 56 : 55);
+  });
+}
+
+TEST_F(Rules, WhatAnEarlierTileLeftInABufferIsUndefined) {
+  expect_pair(Rule::uninitialized_read, [&](bool wrong) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 1, 256);
+    for (const uint32_t count : {64, 32}) {
+      LocalTensor<float> tile = queue.AllocTensor<float>();
+      DataCopy(tile, x, count);
+      queue.EnQue(tile);
+      queue.DeQue<float>().GetValue(wrong ? 63 : count - 1);
+      queue.FreeTensor(tile);
+    }
+  });
+}
+
+TEST_F(Rules, UndefinedValuesMatterOnlyOnceTheHostReadsThem) {
+  const int line = __LINE__ + 2;
+  const auto kernel = [&] {
+    Abs(ub(256), ub(0), 64);
+    order<HardEvent::V_MTE3>();
+    DataCopy(y[64], ub(256), 64);
+  };
+  EXPECT_CLEAN(chip.run(kernel));
+  chip.read(y);
+  const Result result = Chip::findings();
+  ASSERT_TRUE(result.has_error(Rule::uninitialized_read)) << result;
+  EXPECT_EQ(result.findings[0].location.line, line);
+  EXPECT_THAT(result.findings[0].message, HasSubstr("256 of the 16384 bytes copied back (first at offset 256"));
+}
+
+TEST_F(Rules, ADroppedTailIsUnwrittenOutputButARawStoreIsNot) {
+  for (const bool raw_tail : {false, true}) {
+    auto out = chip.output<float>(67);
+    EXPECT_CLEAN(chip.run([&] {
+      Duplicate(ub(0), 1.0F, 64);
+      order<HardEvent::V_MTE3>();
+      DataCopy(out, ub(0), 64);
+      if (raw_tail) std::fill_n(out.GetPhyAddr(64), 3, 1.0F);
+    }));
+    chip.read(out);
+    EXPECT_EQ(Chip::findings().has_error(Rule::unwritten_output), !raw_tail);
+  }
+}
+
+}  // namespace
+}  // namespace ascsim::testing
