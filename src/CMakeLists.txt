@@ -41,7 +41,8 @@ ascsim_layer(runtime)
 
 ascsim_layer(driver LINK Threads::Threads ${CMAKE_DL_LIBS})
 
-ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${DW_LIBRARY} ${CMAKE_DL_LIBS})
+ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_include_directories(ascsim_operator SYSTEM PRIVATE ${DW_INCLUDE_DIR})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ascsim_cli ${cli_sources})

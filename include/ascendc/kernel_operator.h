@@ -46,6 +46,8 @@
 // Debugging
 
 // Tiling
+#include "kernel_tiling/kernel_tiling.h"
+#include "memory/tensor_list.h"
 
 // High-level APIs
 #include "highlevel/elementwise.h"

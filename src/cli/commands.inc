@@ -1,6 +1,7 @@
 // The commands, in the order of --help.
 ASCSIM_COMMAND(run)
 
+ASCSIM_COMMAND(install)
 ASCSIM_COMMAND(cc)
 ASCSIM_COMMAND(env)
 ASCSIM_COMMAND(socs)
@@ -8,3 +9,4 @@ ASCSIM_COMMAND(api)
 
 // Stand-ins for the vendor's programs.
 ASCSIM_COMMAND(mssanitizer)
+ASCSIM_COMMAND(opbuild)

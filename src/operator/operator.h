@@ -94,17 +94,20 @@ class Operator {
 
   bool infers_shapes() const;
   // Sets the outputs' shapes, and those of their dtypes that are DT_UNDEFINED. An output that the operator gives no
-  // shape keeps the one it has, or if that is empty takes the inputs' broadcast shape.
+  // shape keeps the one it has; if that is empty and nothing is inferred at all, it takes the inputs' broadcast shape.
   HostResult infer(Call& call) const;
 
+  // If every output is empty, as on a card nothing runs: the tiling then has no blocks, and launch() does nothing.
   Tiling tile(const Call& call) const;
-  // Plain structs are named from the kernel's debug information, so build the variant first; otherwise, or if that
-  // fails, the fields are 32-bit words named by their offsets.
+  // A plain struct is known if the host passes it to GetTilingData; if not, the fields are 32-bit words named by their
+  // offsets. Slow: use it to report.
   std::vector<FieldValue> fields(const Call& call, const Tiling& tiling) const;
   // For a scalar field, by its name in fields().
   void set_field(const Call& call, Tiling& tiling, std::string_view name, std::string_view value) const;
 
   Variant variant_of(const Call& call, uint64_t key) const;
+  // One that the kernel has code for, to check that it compiles without running the tiling.
+  Variant any_variant() const;
   // Compiles, in parallel, those that the cache lacks, and loads them all.
   void build(std::span<const Variant> variants);
   void build(std::initializer_list<Variant> variants) { build({variants.begin(), variants.size()}); }
@@ -121,10 +124,13 @@ class Operator {
 // Whether the folder, or one not far below it, has op_host/ and op_kernel/. Builds nothing.
 bool is_project(const std::filesystem::path& folder);
 
+struct Layout;
+
 class Project {
  public:
   // Throws Error, also if no operator registers the chip that the options name.
   explicit Project(const std::filesystem::path& folder, const BuildOptions& options = {});
+  Project(const Layout& layout, const BuildOptions& options);
   ~Project();
 
   // launch() needs the runtime's session to be for this chip.

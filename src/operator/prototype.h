@@ -28,10 +28,12 @@ struct Parameter {
   std::vector<ge::DataType> dtypes;  // One for each combination.
   std::vector<ge::Format> formats;   // The same.
   bool value_depend = false;         // The host functions read its elements, so Tensor::data must be set for them.
+  bool host_array = false;           // aclnn takes an aclIntArray or the like for it.
   bool scalar = false;               // aclnn takes an aclScalar for it, or a list of them if `scalar_list`.
   bool scalar_list = false;
   std::optional<double> initial_value;  // An output that the framework fills before the kernel runs.
   bool shape_from_kernel = false;       // OutputShapeDependOnCompute: inference gives only its largest shape.
+  uint32_t version = 0;                 // The first aclnn function that takes it.
 };
 
 // The alternative that a value holds is the attribute's type.
@@ -43,6 +45,7 @@ struct Attribute {
   bool required = true;
   bool has_default = false;
   AttributeValue value;  // The default; without one, zero or empty.
+  uint32_t version = 0;  // As for a Parameter.
 };
 
 struct Prototype {

@@ -11,23 +11,12 @@
 #include <mutex>
 
 #include "report/findings.h"
+#include "report/libdw.h"
 
 namespace ascsim::report {
 namespace {
 
 constexpr int kDeepestStack = 64;
-
-// Loading libdw and its four dependencies would take longer than many whole runs, so it waits for the first finding.
-void* libdw() {
-  static void* const library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
-  return library;
-}
-
-#define LIBDW(function)                                                                           \
-  ([] {                                                                                           \
-    static const auto address = reinterpret_cast<decltype(&function)>(dlsym(libdw(), #function)); \
-    return address;                                                                               \
-  }())
 
 bool is_users(std::string_view file) {
   for (const std::string_view folder : {"include/ascendc/", "include/ascsim/", "/usr/include/", "/include/c++/"}) {

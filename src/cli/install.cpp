@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "cli/options.h"
+#include "driver/installation.h"
+#include "operator/package/package.h"
+
+namespace ascsim::cli {
+namespace {
+
+class Install : public Command {
+ public:
+  Syntax syntax() override {
+    return {.name = "install",
+            .summary = "Build an operator project's aclnn package, and install it",
+            .examples = "  ascsim install AddCustom\n  ascsim install AddCustom --install-path ~/opp",
+            .options = {
+                {"project", "PROJECT", "A folder with op_host/ and op_kernel/", &project_, true},
+                {"--install-path", "DIR", "Installs into DIR/vendors; by default DIR is ASCEND_OPP_PATH", &path_},
+                {"--vendor", "NAME", "The package's name; by default the project's vendor_name", &vendor_},
+                {"--soc", "NAME", "The chip that its programs run on by default", &options_.soc},
+                {"-D", "NAME[=VALUE]", "Defines a macro", &options_.defines},
+                {"-I", "DIR", "Adds a folder of headers", &options_.include_folders},
+            }};
+  }
+
+  int run() override {
+    options_.validate();
+    op::Layout layout = op::find_layout(project_);
+    if (!vendor_.empty()) layout.vendor = vendor_;
+    driver::fs::path folder = path_.empty() ? driver::environment_variable("ASCEND_OPP_PATH") : path_;
+    if (folder.empty()) folder = driver::toolkit() / "opp";
+
+    const driver::fs::path package =
+        op::install(std::move(layout), {options_.soc, options_.compile_options().flags}, folder / "vendors");
+    fmt::print("Installed {}\n", package.string());
+    if (!path_.empty()) fmt::print("To use it: source {}\n", driver::shell_quoted(package / "bin/set_env.bash"));
+    return kPassed;
+  }
+
+ private:
+  std::string project_, path_, vendor_;
+  SharedOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> install_command() { return std::make_unique<Install>(); }
+
+}  // namespace ascsim::cli

@@ -1,0 +1,64 @@
+#include "operator/host/node.h"
+
+#include <cstring>
+
+namespace ascsim::host {
+namespace {
+
+void fill(Tensors& tensors, const std::vector<std::vector<op::Tensor>>& parameters) {
+  tensors.present.reserve(parameters.size());
+  for (const std::vector<op::Tensor>& parameter : parameters) {
+    tensors.places.emplace_back(tensors.present.size(), parameter.size());
+    for (const op::Tensor& tensor : parameter) {
+      gert::StorageShape shape;
+      shape.MutableOriginShape() = shape.MutableStorageShape() = to_gert(tensor.shape);
+      tensors.present.emplace_back(shape, gert::StorageFormat(tensor.format, tensor.format, {}), gert::kOnHost,
+                                   tensor.dtype, tensor.data);
+    }
+  }
+}
+
+}  // namespace
+
+gert::Shape to_gert(const op::Shape& shape) {
+  gert::Shape result;
+  for (const int64_t dim : shape) result.AppendDim(dim);
+  return result;
+}
+
+op::Shape from_gert(const gert::Shape& shape) {
+  return {&shape[0], &shape[0] + std::min(shape.GetDimNum(), gert::Shape::kMaxDimNum)};
+}
+
+CallNode::CallNode(const op::Prototype& prototype, const op::Call& call) {
+  type = prototype.name.c_str();
+  fill(inputs, call.inputs);
+  fill(outputs, call.outputs);
+  scalars_.reserve(call.attributes.size());
+  lists_.reserve(call.attributes.size());
+  for (const op::AttributeValue& value : call.attributes) values_.push_back(store(value));
+  attributes = {values_.data(), values_.size()};
+}
+
+const void* CallNode::store(const op::AttributeValue& value) {
+  const auto list = [this](const auto& items) { return &lists_.emplace_back(items.data(), items.size()); };
+  return std::visit(
+      [&]<typename T>(const T& held) -> const void* {
+        if constexpr (std::is_arithmetic_v<T>) {
+          return std::memcpy(&scalars_.emplace_back(0), &held, sizeof(T));
+        } else if constexpr (std::is_same_v<T, std::string>) {
+          return held.c_str();
+        } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+          return list(flags_.emplace_back(held.begin(), held.end()));
+        } else if constexpr (std::is_arithmetic_v<typename T::value_type>) {
+          return list(held);
+        } else {
+          std::vector<gert::ContinuousVector>& rows = rows_.emplace_back();
+          for (const auto& row : held) rows.emplace_back(row.data(), row.size());
+          return list(rows);
+        }
+      },
+      value);
+}
+
+}  // namespace ascsim::host

@@ -1,0 +1,29 @@
+// A call, in the form that the host functions' contexts read.
+#pragma once
+
+#include "exe_graph/runtime/extended_kernel_context.h"
+#include "operator/operator.h"
+
+namespace ascsim::host {
+
+gert::Shape to_gert(const op::Shape& shape);
+op::Shape from_gert(const gert::Shape& shape);
+
+// Points into the prototype and the call, which must outlive it.
+class CallNode : public Node {
+ public:
+  CallNode(const op::Prototype& prototype, const op::Call& call);
+  CallNode(const CallNode&) = delete;
+  CallNode& operator=(const CallNode&) = delete;
+
+ private:
+  const void* store(const op::AttributeValue& value);
+
+  std::vector<const void*> values_;
+  std::vector<uint64_t> scalars_;  // Wide and zero-padded, since tiling functions read a bool or a float as any type.
+  std::vector<gert::ContinuousVector> lists_;
+  std::vector<std::vector<uint8_t>> flags_;
+  std::vector<std::vector<gert::ContinuousVector>> rows_;
+};
+
+}  // namespace ascsim::host

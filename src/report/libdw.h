@@ -1,0 +1,20 @@
+// LIBDW(function): a function of libdw, which is loaded on first use. Null if the library is missing.
+#pragma once
+
+#include <dlfcn.h>
+
+namespace ascsim::report {
+
+// Loading libdw and its four dependencies would take longer than many whole runs, so it waits for its first use.
+inline void* libdw() {
+  static void* const library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+  return library;
+}
+
+}  // namespace ascsim::report
+
+#define LIBDW(function)                                                                                             \
+  ([] {                                                                                                             \
+    static const auto address = reinterpret_cast<decltype(&function)>(dlsym(::ascsim::report::libdw(), #function)); \
+    return address;                                                                                                 \
+  }())
