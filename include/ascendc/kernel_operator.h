@@ -7,6 +7,7 @@
 
 // Memory
 #include "memory/global_tensor.h"
+#include "memory/layout.h"
 #include "memory/local_tensor.h"
 #include "memory/pipe.h"
 

@@ -151,6 +151,14 @@ void set_dequantisation(Fixpipe& record, const AscendC::DataCopyEnhancedParams& 
 
 }  // namespace
 
+QuantMode_t mode_for(DType from, DType to, Quantise quantise, Site site) {
+  for (const Mode& mode : kModes) {
+    if (mode.quantise == quantise && converts(mode, from, to)) return static_cast<QuantMode_t>(&mode - kModes);
+  }
+  isa::trap(isa::Rule::unsupported_type, site, "Copy cannot turn %s into %s %s a quantisation parameter",
+            isa::name_of(from), isa::name_of(to), quantise == Quantise::no ? "without" : "with");
+}
+
 void fixpipe(const CubeOperand& dst, const CubeOperand& src, const Address* words, CO2Layout format,
              const AscendC::FixpipeParamsV220& params, Site site) {
   if (!on_cube()) return;

@@ -47,6 +47,8 @@ inline isa::Record cube_record(isa::Kind kind, isa::Pipe pipe, const char* api, 
 
 [[noreturn]] void trap_route(const char* api, const isa::Address& dst, const isa::Address& src, Site site);
 
+QuantMode_t mode_for(isa::DType from, isa::DType to, isa::Fixpipe::Quantise quantise, Site site);
+
 // Reports `unsupported-type` unless the chip has this form of the API.
 void expect_form(bool exists, const char* form, Site site);
 

@@ -1,0 +1,4 @@
+// Another name of the header.
+#pragma once
+
+#include <tensor_api/tensor.h>
