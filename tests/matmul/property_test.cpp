@@ -81,7 +81,9 @@ void check(Chip& chip, Case c) {
   RC_ASSERT(result.clean());
   const bool equal = numbers(chip, c_gm) == product(a, b, c.bias ? &bias : nullptr).values;
   RC_ASSERT(equal);
-  RC_ASSERT(Chip::findings().clean());
+  const Result copied_back = Chip::findings();
+  RC_LOG() << copied_back;
+  RC_ASSERT(copied_back.clean());
 }
 
 template <typename T, typename Sum, const auto& config, CubeFormat format = CubeFormat::ND>

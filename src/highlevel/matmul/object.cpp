@@ -16,11 +16,7 @@ constexpr int64_t kLongestRow = 65535;
 // One call of a member.
 class Call {
  public:
-  Call(Object& object, const char* api, Site site)
-      : scope_(api, site, object.job.traits->c.type, object.job.traits->a.type),
-        object_(object),
-        api_(api),
-        site_(site) {
+  Call(Object& object, const char* api, Site site) : scope_(api, site), object_(object), api_(api), site_(site) {
     object.job.owner = &object;
   }
 
@@ -219,7 +215,7 @@ void check_batch(const Job& job, const Batch& batch, Site site) {
 }  // namespace
 
 void initialise(Object& object, const Tiling* tiling, Site site) {
-  const isa::ApiScope scope("Matmul::Init", site);
+  const isa::ApiScope scope("Matmul", site, object.job.traits->c.type, object.job.traits->a.type);
   const MatmulApiStaticTiling& fixed = object.job.traits->fixed;
   Tiling& t = object.job.tiling = tiling != nullptr ? *tiling : Tiling();
 #define ASCSIM_OVERRIDE(type, name) t.name = fixed.name != -1 ? fixed.name : t.name;
