@@ -107,6 +107,14 @@ void Definedness::trace(const isa::Record& record, const isa::Footprint& footpri
   isa::flows(record, core_, *this);
 }
 
+isa::FlowSink::Defined Definedness::defined(const uint8_t* src, uint64_t bytes) {
+  const View part = view_in_record(src, bytes);
+  if (part.shadow == nullptr || part.shadow->defined.all_set(part.begin, part.end)) return Defined::all;
+  uint64_t undefined = 0;
+  for_each_undefined(part, [&](uint64_t begin, uint64_t end, const Origin& /*origin*/) { undefined += end - begin; });
+  return undefined == 0 ? Defined::all : undefined == bytes ? Defined::none : Defined::some;
+}
+
 void Definedness::add(const isa::Flow& flow) {
   const View source = view_in_record(flow.src, isa::divide_up(flow.lanes * flow.src_bits, 8));
   for_each_undefined(source, [&](uint64_t begin, uint64_t end, const Origin& origin) {

@@ -83,6 +83,7 @@ class Definedness final : private isa::FlowSink {
   void define_runs(const isa::Access& access, const Place& place);
   void trace(const isa::Record& record, const isa::Footprint& footprint, const Place* places);
   void add(const isa::Flow& flow) override;
+  Defined defined(const uint8_t* src, uint64_t bytes) override;
   void add_taint(const uint8_t* begin, const uint8_t* end, Origin origin, isa::Space from, bool computed);
   void apply_taints();
   void report_use(const isa::Access& access, const View& view, uint64_t begin, const Origin& origin);
