@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(ascsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASCSIM_WERROR "Treat warnings as errors" OFF)
-option(ASCSIM_TESTS "Offer the targets `tests` and `bench`" ON)
+option(ASCSIM_TESTS "Offer the target `tests`" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

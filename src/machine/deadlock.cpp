@@ -66,6 +66,13 @@ void report_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa:
     chain.push_back(blocker);
   }
 
+  if (blocker != nullptr) {
+    // In a circle, the wait that was issued first is the one whose set is missing.
+    const auto first = std::ranges::min_element(std::ranges::find(chain, blocker), chain.end(), {}, &Record::sequence);
+    chain.erase(std::next(first), chain.end());
+    blocker = blocker_of(core, *chain.back());
+  }
+
   const Record& root = *chain.back();
   report::Finding finding{isa::Rule::deadlock, report::Severity::error, root.site, {}, {}, {}, {}};
   finding.message =
@@ -75,6 +82,7 @@ void report_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa:
     finding.notes.push_back({{}, explain_await(core, static_cast<const isa::Crossing&>(root))});
   } else if (blocker != nullptr) {
     finding.notes.push_back({blocker->site, "its set is queued behind this wait, so the waits form a circle"});
+    finding.notes.push_back({{}, "in a loop, set the flag once before the first pass"});
   } else {
     finding.notes.push_back({{}, "there are more waits than sets: in a loop, set the flag once before the first pass"});
   }
