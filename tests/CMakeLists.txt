@@ -25,3 +25,9 @@ foreach(source IN LISTS test_sources)
   target_sources(test_${name} PRIVATE ${source})
 endforeach()
 set_source_files_properties(report/user_line_test.cpp PROPERTIES COMPILE_OPTIONS -g)
+
+# The command line, end to end.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_dependencies(tests ascsim_cli)
+add_test(NAME e2e COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+set_tests_properties(e2e PROPERTIES ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})

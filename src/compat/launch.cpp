@@ -58,9 +58,9 @@ void LaunchConfiguration::enter() { outer_ = std::exchange(innermost, this); }
 
 LaunchConfiguration::~LaunchConfiguration() { innermost = outer_; }
 
-bool add_cube_half(const char* name, KernelEntry entry) {
+void add_cube_half(const char* name, KernelEntry entry) {
   const std::lock_guard lock(cube_halves().mutex);
-  return cube_halves().entries.insert_or_assign(name, entry).second;
+  cube_halves().entries.insert_or_assign(name, entry);
 }
 
 void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, KernelEntry entry, const void* closure,
@@ -86,7 +86,8 @@ void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, Ker
 }
 
 void* dynamic_ub(isa::Site site) {
-  return isa::static_array(isa::Space::ub, &DynamicUb::kKey, isa::registers<DynamicUb>().bytes, site);
+  static char key;
+  return isa::static_array(isa::Space::ub, &key, isa::registers<DynamicUb>().bytes, site);
 }
 
 }  // namespace ascsim::compat

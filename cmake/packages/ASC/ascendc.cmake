@@ -3,6 +3,9 @@
 include_guard(DIRECTORY)
 include("${CMAKE_CURRENT_LIST_DIR}/ASCConfig.cmake")
 enable_language(ASC)
+if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
+  set(CMAKE_INSTALL_PREFIX "${CMAKE_SOURCE_DIR}/out" CACHE PATH "Where libraries and launch headers go" FORCE)
+endif()
 
 # ascendc_library(TARGET [STATIC|SHARED] SOURCE...)
 function(ascendc_library target)
@@ -31,6 +34,10 @@ function(ascendc_library target)
 
   install(TARGETS ${target} LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
   install(DIRECTORY "${headers}" DESTINATION include)
+endfunction()
+
+function(ascendc_fatbin_library target)
+  message(FATAL_ERROR "ascsim does not implement ascendc_fatbin_library: build ${target} with ascendc_library")
 endfunction()
 
 function(ascendc_compile_definitions)

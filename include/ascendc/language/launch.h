@@ -83,7 +83,7 @@ using KernelEntry = void (*)(const void* closure);
 // null.
 void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, KernelEntry entry, const void* closure,
                   const char* cube_half);
-bool add_cube_half(const char* name, KernelEntry entry);
+void add_cube_half(const char* name, KernelEntry entry);
 
 // Every core gets its own copy of the arguments.
 template <typename Body>
@@ -103,18 +103,21 @@ void run_split_kernel(const isa::Kernel& kernel, const volatile void* workspace,
   enter_kernel(kernel, workspace, run_copy<Body>, &body, typeid(Tag).name());
 }
 
+// The driver drops the cube image's initialisers, but for those with a priority. In a template, g++ keeps only a
+// priority that depends on it, and clang only one that does not.
 template <typename Tag, typename Body>
-struct CubeHalf {
-  CubeHalf() { add_cube_half(typeid(Tag).name(), run_copy<Body>); }
-  static CubeHalf announcement;
-};
-// The driver drops the cube image's initialisers, but for those with a priority.
-template <typename Tag, typename Body>
-CubeHalf<Tag, Body> CubeHalf<Tag, Body>::announcement __attribute__((init_priority(101)));
+#ifdef __clang__
+__attribute__((constructor(101)))
+#else
+__attribute__((constructor(101 + 0 * sizeof(Tag))))
+#endif
+void announce_cube_half() {
+  add_cube_half(typeid(Tag).name(), run_copy<Body>);
+}
 
 template <typename Tag, typename Body>
-const void* offer_cube_half(const isa::Kernel& /*kernel*/, const volatile void* /*workspace*/, const Body& /*body*/) {
-  return &CubeHalf<Tag, Body>::announcement;
+void offer_cube_half(const isa::Kernel& /*kernel*/, const volatile void* /*workspace*/, const Body& /*body*/) {
+  announce_cube_half<Tag, Body>();
 }
 
 // extern __ubuf__ T name[]

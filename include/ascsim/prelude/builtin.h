@@ -2,5 +2,6 @@
 #pragma once
 
 #include "language/core_role.h"
+#include "language/dialect.h"
 #include "language/launch.h"
 #include "language/types.h"

@@ -9,14 +9,13 @@ namespace {
 
 class KernelRewriter {
  public:
-  KernelRewriter(Unit& unit, const Declaration& kernel, bool cube_only)
+  KernelRewriter(Unit& unit, const Declaration& kernel)
       : unit_(unit),
         t_(unit.tokens),
         kernel_(kernel),
         name_(t_[kernel.name].text),
         code_(unit.reachable_from(kernel)),
-        usage_(usage_of(unit, code_)),
-        cube_only_(cube_only) {
+        usage_(usage_of(unit, code_)) {
     if (const auto other = unit.options.other_image.find(name_); other != unit.options.other_image.end()) {
       usage_.cube |= other->second.cube;
       usage_.vector |= other->second.vector;
@@ -45,6 +44,10 @@ class KernelRewriter {
       // Both images must capture the same parameters in the same order, and agree on a name for the kernel.
       call = fmt::format("struct ascsim_{0}; ::ascsim::compat::{1}<ascsim_{0}*>", options.unit_id,
                          options.image == Image::cube ? "offer_cube_half" : "run_split_kernel");
+    }
+    if (const Index name = framework_workspace(); name != kNone) {
+      workspace = t_[name].text;
+      captures += fmt::format("{0} = (decltype({0}))::AscendC::GetUserWorkspace((uint8_t*){0}); ", workspace);
     }
     t_.insert_after(kernel_.body, fmt::format(" {}({{{}, {}, {}, {}, {}, {}}}, {}, [=]() mutable -> void {{ {}", call,
                                               string_literal(name_), t_.site(kernel_.name), mix(), options.arch,
@@ -83,6 +86,17 @@ class KernelRewriter {
   }
 
  private:
+  // With ascendc_library, HAVE_WORKSPACE makes the last parameter, or the one before the tiling, a workspace as
+  // operator projects have it (guide/编程指南/附录/基于样例工程完成Kernel直调.md).
+  Index framework_workspace() const {
+    if (!unit_.options.launch_functions || !unit_.defines("HAVE_WORKSPACE")) return kNone;
+    const std::vector<Range> parameters = t_.items(kernel_.parameters);
+    const size_t from_end = unit_.defines("HAVE_TILING") ? 2 : 1;
+    if (parameters.size() < from_end) return kNone;
+    const Range parameter = parameters[parameters.size() - from_end];
+    return t_.mentions(parameter, "*") ? declared_name(t_, parameter) : kNone;
+  }
+
   bool is_struct(Range type) const {
     const auto named = unit_.by_name.find(t_[type.end - 1].text);
     return named != unit_.by_name.end() &&
@@ -139,7 +153,8 @@ class KernelRewriter {
 
   std::string inferred_mix() const {
     const bool cube = usage_.cube || usage_.matmul_client;
-    const bool cube_alone = usage_.matmul_client ? cube_only_ : !usage_.vector;
+    const bool cube_alone =
+        usage_.matmul_client ? unit_.options.cube_only || unit_.defines("ASCENDC_CUBE_ONLY") : !usage_.vector;
     if (cube && !cube_alone) return "::ascsim::isa::CoreMix{1, 2, true}";
     return fmt::format("::ascsim::isa::CoreMix{{{:d}, {:d}, {}}}", cube, !cube, usage_.cross_core);
   }
@@ -150,20 +165,15 @@ class KernelRewriter {
   std::string name_;
   std::vector<const Declaration*> code_;
   Usage usage_;
-  bool cube_only_;
 };
 
 }  // namespace
 
 std::string rewrite_kernels(Unit& unit, Result& result) {
-  const auto& definitions = unit.tokens.definitions();
-  const bool cube_only = unit.options.cube_only || std::any_of(definitions.begin(), definitions.end(), [](auto line) {
-                           return line.starts_with("#define ASCENDC_CUBE_ONLY");
-                         });
   std::string appendix;
   for (const Declaration& kernel : unit.declarations) {
     if (!kernel.kernel || kernel.kind != Declaration::Kind::function || kernel.body == kNone) continue;
-    KernelRewriter rewriter(unit, kernel, cube_only);
+    KernelRewriter rewriter(unit, kernel);
     rewriter.rewrite();
     result.usage.emplace(unit.tokens[kernel.name].text, rewriter.usage());
     if (unit.options.launch_functions && !kernel.is_template) appendix += rewriter.add_launch_function(result);

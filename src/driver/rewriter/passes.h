@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "driver/rewriter/outline.h"
 #include "driver/rewriter/rewriter.h"
@@ -16,9 +17,12 @@ struct Unit {
   // by, so it may find too many.
   std::vector<const Declaration*> reachable_from(const Declaration& function) const;
 
+  bool defines(std::string_view macro) const { return macros.contains(macro); }
+
   Tokens& tokens;
   const Options& options;
   std::vector<Declaration> declarations;
+  std::unordered_set<std::string_view> macros;  // Those that were defined at some point.
   // The user's, outside classes and without host functions.
   std::unordered_map<std::string_view, std::vector<const Declaration*>> by_name;
 };

@@ -10,6 +10,11 @@
 namespace ascsim::driver::rewriter {
 
 Unit::Unit(Tokens& of_tokens, const Options& with_options) : tokens(of_tokens), options(with_options) {
+  for (std::string_view line : tokens.definitions()) {
+    if (!line.starts_with("#define ")) continue;
+    line.remove_prefix(line.find(' ') + 1);
+    macros.insert(line.substr(0, line.find_first_of(" (")));
+  }
   declarations = outline(tokens, [&](const std::string& file) {
     const bool system = file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos ||
                         file.starts_with("/usr/lib/");

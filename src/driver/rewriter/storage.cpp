@@ -42,6 +42,7 @@ Variables read_variables(const Tokens& t, Range rest) {
   if (block_local) v.space = nullptr;
   if (!block_local && v.space == nullptr) return {};
   v.statement = {rest.begin, t.find(rest, ";")};
+  if (v.statement.end == rest.end) return {};
   v.declarators = t.items(v.statement);
   for (const Range declarator : v.declarators) {
     Index name = declarator.begin;
@@ -132,7 +133,7 @@ void rewrite_storage(Unit& unit) {
     for (Index i = body.begin; i < body.end; ++i) {
       if (t[i - 1].is_any({";", "{", "}", ":"})) {
         const Variables v = read_variables(t, {i, ends.back()});
-        if (!v.names.empty() && t[v.statement.end] == ";") {
+        if (!v.names.empty()) {
           redirect(t, v, true, false);
           i = v.statement.end;
         }
