@@ -224,9 +224,10 @@ class Compilation {
   }
 
   std::string compile_text(const std::string& text, const fs::path& object) const {
-    const fs::path input = object.parent_path() / (language_ == Language::c ? "source.i" : "source.ii");
+    const fs::path input = object.parent_path() / "source.ii";
     write_file(input, rewriter::without_definitions(text));
-    std::vector<std::string> command = {compiler_.path, "-c", input, "-o", object};
+    const char* const kind = language_ == Language::c ? "cpp-output" : "c++-cpp-output";
+    std::vector<std::string> command = {compiler_.path, "-c", "-x", kind, input, "-o", object};
     append(command, code_flags_);
     append(command, flags_.warnings);
     if (language_ == Language::ascend_c) append(command, {"-Wno-unknown-pragmas", "-Wno-narrowing"});
