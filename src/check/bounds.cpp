@@ -194,7 +194,9 @@ Place Bounds::check_local(const Record& record, const Access& access, uint64_t e
                                      begin, isa::name_of(base.space), soc_.name, core_.capacity[space])};
         });
   } else if (in_memory && !record.internal) {
-    check_tensor_length(record, access, extent, buffer != nullptr ? Severity::warning : Severity::error);
+    // The cube's own memories are written in whole squares of fractals, which declared lengths often leave out.
+    const bool tolerated = buffer != nullptr || base.space > isa::Space::l1;
+    check_tensor_length(record, access, extent, tolerated ? Severity::warning : Severity::error);
   }
   if (!in_memory) isa::fail(Rule::local_bounds);
   return {extent, nullptr, own};

@@ -117,7 +117,9 @@ bool PipeRaces::compiler_orders(const isa::Record& record, const isa::Access& ac
 }
 
 void PipeRaces::report(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier) {
-  reporter_.add(Rule::pipe_race, Severity::error, record.site, touch.site, [&] {
+  // Mmad.md asks for a barrier between small Mmads into one result, and the vendor's own example has none.
+  const Severity severity = record.pipe == Pipe::cube && earlier == Pipe::cube ? Severity::warning : Severity::error;
+  reporter_.add(Rule::pipe_race, severity, record.site, touch.site, [&] {
     const char* const now = isa::name_of(record.pipe);
     const char* const before = isa::name_of(earlier);
     const uint8_t* const first = std::max<const uint8_t*>(access.first(), touch.begin);

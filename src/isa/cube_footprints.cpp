@@ -28,7 +28,10 @@ void add(Footprint& out, const char* operand, const Address& base, Use use, uint
   }
   Pattern pattern(bytes);
   for (uint32_t i = 0; i < depth; ++i) pattern.repeat(loops[i].count, loops[i].stride);
-  out.add(operand, base, use, alignment_of(base), pattern, start).interlocked = interlocked;
+  // The documents name only MTE2 and MTE3 as pipes whose writes may pass each other.
+  const bool by_mte1 =
+      use == Use::write && (base.space == Space::l0a || base.space == Space::l0b || base.space == Space::bias);
+  out.add(operand, base, use, alignment_of(base), pattern, start).interlocked = interlocked || by_mte1;
 }
 
 Use store_use(AtomicOp atomic) { return atomic == AtomicOp::none ? Use::write : Use::atomic; }

@@ -97,6 +97,33 @@ TEST(Fixpipe, QuantisesByColumnAndMergesStripsOfBytes) {
   });
 }
 
+TEST(Fixpipe, MayOverwriteItsOwnQuantisationTensor) {
+  Drained<int32_t, int8_t> product;
+  const auto words_gm = product.chip.input(std::vector<uint64_t>(kN, std::bit_cast<uint32_t>(0.25F)));
+  const auto strips = product.run<half>([&](auto out, auto l0c) {
+    DataCopy(memory<uint64_t>(TPosition::A1), words_gm, kN);
+    finish_all();
+    Fixpipe<half, int32_t, CFG_NZ>(memory<half>(TPosition::A1), l0c, memory<uint64_t>(TPosition::A1),
+                                   whole(kM, VDEQF16));
+    finish_all();
+    DataCopy(out, memory<half>(TPosition::A1), kM * kN);
+  });
+  EXPECT_TRUE(same_bits(strips, in_strips(product.converted<half>([](int32_t sum, size_t) { return sum / 4.0; }), 16)));
+}
+
+TEST(Fixpipe, SaturatesOnlyWhenAsked) {
+  Drained<int32_t, int8_t> product;
+  for (const bool saturate : {false, true}) {
+    const float largest = saturate ? 65504 : INFINITY;
+    EXPECT_TRUE(same_bits(
+        product.run<half>([&](auto out, auto l0c) {
+          SetSaturationFlag<SaturationMode::FLOAT>(saturate);
+          Fixpipe(out, l0c, whole(kN, DEQF16, std::bit_cast<uint32_t>(8.0F)));
+        }),
+        product.converted<half>([&](int32_t sum, size_t) { return std::clamp<float>(sum * 8, -largest, largest); })));
+  }
+}
+
 TEST(Fixpipe, DequantisesThroughDataCopy) {
   Drained<int32_t, int8_t> product;
   EXPECT_TRUE(same_bits(product.run<half>([](auto out, auto l0c) {

@@ -168,6 +168,51 @@ TEST(UnitFlag, TheLastMmadMustSetIt) {
   EXPECT_FINDING(flag_misuse, run_with_unit_flags(chip, chip.output<float>(256), 2, 3));
 }
 
+TEST(Mmad, SmallSumsNeedABarrier) {
+  Chip chip;
+  const auto twice = [&](uint16_t side) {
+    return chip.run(
+        [=] {
+          for (const bool first : {true, false}) {
+            Mmad(memory<float>(TPosition::CO1), memory<half>(TPosition::A2), memory<half>(TPosition::B2),
+                 {side, side, 16, 0, false, first});
+          }
+        },
+        1, kCubeCores);
+  };
+  EXPECT_CLEAN(twice(64));
+  EXPECT_NE(twice(48).find(isa::Rule::pipe_race), nullptr);
+}
+
+// Only 20 rows of A and of B (which are columns of the result) are loaded.
+TEST(Mmad, GarbageIsReportedOnlyIfItIsStored) {
+  Chip chip;
+  const auto ones = chip.input(std::vector<half>(20 * 16, 1));
+  const auto store = [&](uint16_t m, uint16_t n, uint16_t k) {
+    const auto c = chip.output<float>(m * n);
+    EXPECT_CLEAN(chip.run(
+        [&] {
+          const auto a1 = memory<half>(TPosition::A1), a2 = memory<half>(TPosition::A2),
+                     b2 = memory<half>(TPosition::B2);
+          load_nz(a1, ones, 20, 16, 32);
+          finish_all();
+          LoadData(a2, a1, LoadData2DParams(0, 2, 1, 0, k / 17, false, 0));
+          LoadData(b2, a1, LoadData2DParams(0, 2, 1, 0, 0, false, 0));
+          finish_all();
+          Mmad(memory<float>(TPosition::CO1), a2, b2, shape_of(32, 32, k));
+          finish_all();
+          store_rows(c, m, n);
+        },
+        1, kCubeCores));
+    chip.read(c);
+    return Chip::findings();
+  };
+  EXPECT_CLEAN(store(20, 20, 16));
+  EXPECT_FINDING(uninitialized_read, store(21, 20, 16));
+  EXPECT_FINDING(uninitialized_read, store(20, 21, 16));
+  EXPECT_FINDING(uninitialized_read, store(20, 20, 17));
+}
+
 TEST(Mmad, RefusesOperandsInTheWrongMemory) {
   Chip chip;
   EXPECT_FINDING(parameter_range, chip.run(

@@ -101,6 +101,7 @@ Fixpipe make_fixpipe(const char* api, const CubeOperand& dst, const CubeOperand&
     }
   }
   record.relu = params.reluEn;
+  record.saturate = isa::core().overflow.floats_saturate;
   record.unit_flag = params.unitFlag;
   if (to == Space::gm) {
     record.atomic = isa::core().atomic;

@@ -58,6 +58,7 @@ void mmad(const CubeOperand& dst, const CubeOperand& a, const CubeOperand& b, co
               b.type,
               order_of(params, a.type, sparse)};
   record.unit_flag = params.unitFlag;
+  record.saturate = isa::core().overflow.floats_saturate;
   if (params.isBias || !params.cmatrixInitVal) {
     // With no bias tensor, the table is read from its start.
     const bool from_table = bias != nullptr ? bias->space != Space::l0c : params.cmatrixSource;

@@ -1,6 +1,7 @@
 // The moves that drain the cube.
 #include <bit>
 #include <cstring>
+#include <vector>
 
 #include "isa/cube_walk.h"
 #include "language/float16.h"
@@ -189,7 +190,16 @@ class Drain {
   StripWords words_[kTileStrips];
 };
 
-void execute_fixpipe(const Fixpipe& fixpipe) { Drain(fixpipe).run(); }
+void execute_fixpipe(const Fixpipe& fixpipe) {
+  if (fixpipe.quantise != Fixpipe::Quantise::by_column || fixpipe.words.space != fixpipe.dst.space) {
+    return Drain(fixpipe).run();
+  }
+  // The chip first copies the words to the fixpipe buffer, so the result may overwrite them.
+  std::vector<uint8_t> words(fixpipe.words.ptr, fixpipe.words.ptr + fixpipe.columns * sizeof(uint64_t));
+  Fixpipe buffered = fixpipe;
+  buffered.words.ptr = words.data();
+  Drain(buffered).run();
+}
 
 }  // namespace
 
