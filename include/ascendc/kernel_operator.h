@@ -52,6 +52,13 @@
 
 // High-level APIs
 #include "highlevel/elementwise.h"
+#include "highlevel/filling.h"
+#include "highlevel/layout.h"
+#include "highlevel/normalization.h"
+#include "highlevel/quantization.h"
+#include "highlevel/reduction.h"
+#include "highlevel/softmax.h"
+#include "highlevel/sorting.h"
 
 // Matmul
 

@@ -1,5 +1,7 @@
 #include "numeric/trees.h"
 
+#include "numeric/targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/trees.cpp"
 #include <hwy/foreach_target.h>

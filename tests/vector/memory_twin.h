@@ -2,7 +2,10 @@
 // API's footprint must be exactly what the twin touched.
 #pragma once
 
+// clang-format off
+#include "numeric/targets.h"
 #include <hwy/targets.h>
+// clang-format on
 
 #include <algorithm>
 #include <random>

@@ -7,5 +7,6 @@
 #include "matmul/tiling_data.h"
 
 // Other high-level APIs
+#include "highlevel/tiling_data.h"
 
 using namespace AscendC::tiling;

@@ -10,3 +10,4 @@
 #include "matmul/host_tilers.h"
 
 // Other high-level APIs
+#include "tiling/row_tilings.h"

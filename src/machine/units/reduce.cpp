@@ -6,6 +6,7 @@
 #include "isa/reduce_walk.h"
 #include "language/float16.h"
 #include "machine/issue.h"
+#include "numeric/map.h"
 #include "numeric/trees.h"
 
 namespace ascsim::machine {
@@ -69,7 +70,11 @@ class Stage {
       }
     }
     if (!is_half()) return static_cast<const float*>(source);
-    std::copy_n(static_cast<const half*>(source), repeats * per_repeat_, widened_);
+    numeric::MapCall call = {};
+    call.dst = reinterpret_cast<uint8_t*>(widened_);
+    call.a = static_cast<const uint8_t*>(source);
+    call.count = repeats * per_repeat_;
+    numeric::map_routines.cast(DType::f32, DType::f16)(call);
     return widened_;
   }
 
