@@ -3,6 +3,7 @@
 #include "numeric/cube/multiply.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <memory>
 
@@ -27,6 +28,7 @@ constexpr size_t kBlockRows = 256;
 constexpr hn::CappedTag<int32_t, kSide> kWords;
 constexpr hn::CappedTag<float, kSide> kFloats;
 using Words = hn::Vec<decltype(kWords)>;
+using Floats = hn::Vec<decltype(kFloats)>;
 constexpr size_t kLanes = hn::MaxLanes(kWords), kStripVectors = kSide / kLanes;
 
 // The register tile: 24 sums with AVX-512 and NEON, 12 with AVX2.
@@ -39,8 +41,10 @@ struct alignas(64) Packed {
   int32_t initial[kTileStrips][kSide];  // Of each column's sum.
 };
 
-HWY_INLINE Words load(const void* from) { return hn::LoadU(kWords, static_cast<const int32_t*>(from)); }
-HWY_INLINE auto as_floats(Words words) { return hn::BitCast(kFloats, words); }
+template <typename Sums>
+HWY_INLINE auto load(const void* from) {
+  return hn::LoadU(Sums::kTag, static_cast<const hn::TFromD<decltype(Sums::kTag)>*>(from));
+}
 
 // Converts one row of a fractal, element by element.
 template <typename From, typename To, typename Convert>
@@ -54,20 +58,20 @@ HWY_INLINE void convert_row(const uint8_t* src, int32_t* dst, Convert convert) {
 
 struct FloatSums {
   static constexpr size_t kPerWord = 1;
+  static constexpr auto kTag = kFloats;
 
-  static HWY_INLINE Words step(Words sum, Words a, Words b) {
+  static HWY_INLINE Floats step(Floats sum, Floats a, Floats b) {
 #if ASCSIM_PORTABLE_TARGET
     float x[kLanes], y[kLanes], z[kLanes];
-    hn::StoreU(as_floats(a), kFloats, x);
-    hn::StoreU(as_floats(b), kFloats, y);
-    hn::StoreU(as_floats(sum), kFloats, z);
+    hn::StoreU(a, kFloats, x);
+    hn::StoreU(b, kFloats, y);
+    hn::StoreU(sum, kFloats, z);
     for (size_t i = 0; i < kLanes; ++i) z[i] = std::fma(x[i], y[i], z[i]);
-    return hn::BitCast(kWords, hn::LoadU(kFloats, z));
+    return hn::LoadU(kFloats, z);
 #else
-    return hn::BitCast(kWords, hn::MulAdd(as_floats(a), as_floats(b), as_floats(sum)));
+    return hn::MulAdd(a, b, sum);
 #endif
   }
-  static HWY_INLINE Words add(Words a, Words b) { return hn::BitCast(kWords, hn::Add(as_floats(a), as_floats(b))); }
 
   static HWY_INLINE void widen(const FractalProduct& product, Factor format, bool /*left*/, const uint8_t* src,
                                int32_t* dst) {
@@ -103,6 +107,7 @@ struct FloatSums {
 template <typename Narrow>
 struct IntegerSums {
   static constexpr size_t kPerWord = 4 / sizeof(Narrow);
+  static constexpr auto kTag = kWords;
 
   static HWY_INLINE Words step(Words sum, Words a, Words b) {
 #if HWY_TARGET == HWY_AVX3_DL
@@ -119,7 +124,6 @@ struct IntegerSums {
     return hn::Add(hn::Add(sum, low), hn::Mul(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b)));
 #endif
   }
-  static HWY_INLINE Words add(Words a, Words b) { return hn::Add(a, b); }
 
   static HWY_INLINE void widen(const FractalProduct& /*product*/, Factor format, bool left, const uint8_t* src,
                                int32_t* dst) {
@@ -149,25 +153,29 @@ struct Target {
 template <typename Sums, size_t kRows, size_t kStrips>
 HWY_NOINLINE void multiply_tile(const Packed& packed, size_t row, size_t steps, const Target& target) {
   constexpr size_t kVectors = kStrips * kStripVectors;
-  Words sums[kRows][kVectors];
+  using Lane = hn::TFromD<decltype(Sums::kTag)>;
+  using Vector = hn::Vec<decltype(Sums::kTag)>;
+  Vector sums[kRows][kVectors];
   ASCSIM_UNROLL
   for (size_t i = 0; i < kRows * kVectors; ++i) {
-    sums[i / kVectors][i % kVectors] = load(&packed.initial[0][0] + i % kVectors * kLanes);
+    sums[i / kVectors][i % kVectors] = load<Sums>(&packed.initial[0][0] + i % kVectors * kLanes);
   }
   const int32_t *a = packed.a[row], *b = packed.b[0][0];
-  for (const int32_t* const end = a + steps; a != end; ++a, b += kSide) {
-    Words columns[kVectors];
+  const int32_t* const end = a + steps;
+  do {
+    Vector columns[kVectors];
     ASCSIM_UNROLL
     for (size_t v = 0; v < kVectors; ++v) {
-      columns[v] = load(b + v / kStripVectors * kSteps * kSide + v % kStripVectors * kLanes);
+      columns[v] = load<Sums>(b + v / kStripVectors * kSteps * kSide + v % kStripVectors * kLanes);
     }
     ASCSIM_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      const Words factor = hn::Set(kWords, a[r * kSteps]);
+      const Vector factor = hn::Set(Sums::kTag, std::bit_cast<Lane>(a[r * kSteps]));
       ASCSIM_UNROLL
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = Sums::step(sums[r][v], factor, columns[v]);
     }
-  }
+    b += kSide;
+  } while (++a != end);
   const Target to = target;
   ASCSIM_UNROLL
   for (size_t v = 0; v < kVectors; ++v) {
@@ -176,8 +184,8 @@ HWY_NOINLINE void multiply_tile(const Packed& packed, size_t row, size_t steps, 
     uint8_t* const result = to.result + strip * to.strip_stride + row * kResultRowBytes + byte;
     ASCSIM_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      hn::StoreU(Sums::add(load(start + r * to.start_row_stride), sums[r][v]), kWords,
-                 reinterpret_cast<int32_t*>(result + r * kResultRowBytes));
+      hn::StoreU(hn::Add(load<Sums>(start + r * to.start_row_stride), sums[r][v]), Sums::kTag,
+                 reinterpret_cast<Lane*>(result + r * kResultRowBytes));
     }
   }
 }
@@ -242,10 +250,10 @@ void pack_b(const FractalProduct& shared, const Slice& slice, size_t strip, size
   }
   for (size_t lane = 0; lane < kSide; lane += kLanes) {
     Words shifted = hn::Zero(kWords);
-    if (Sums::kPerWord == 4 && product.a_format != Factor::u8) {
-      const Words shift = hn::Set(kWords, static_cast<int32_t>(0x80808080U));
+    if constexpr (Sums::kPerWord == 4) {
+      const Words shift = hn::Set(kWords, product.a_format == Factor::u8 ? 0 : static_cast<int32_t>(0x80808080U));
       for (size_t step = 0; step < slice.steps; ++step) {
-        shifted = Sums::step(shifted, shift, load(packed.b[slot][step] + lane));
+        shifted = Sums::step(shifted, shift, load<Sums>(packed.b[slot][step] + lane));
       }
     }
     hn::StoreU(hn::Neg(shifted), kWords, packed.initial[slot] + lane);
