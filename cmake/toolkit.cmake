@@ -57,7 +57,7 @@ toolkit_alias(bin ${host}/bin ${host}/ccec_compiler/bin compiler/bin compiler/cc
               tools/bisheng_compiler/bin)
 toolkit_alias(include ${host}/include ${host}/asc/include asc/include acllib/include compiler/include
               compiler/tikcpp/tikcfw runtime/include)
-toolkit_alias(lib64 ${host}/lib64 ${host}/devlib acllib/lib64 compiler/lib64 devlib runtime/lib64)
+toolkit_alias(lib64 ${host}/lib64 ${host}/devlib acllib/lib64 compiler/lib64 devlib lib runtime/lib64)
 toolkit_alias(lib64/cmake/ASC ${host}/tikcpp/ascendc_kernel_cmake compiler/tikcpp/ascendc_kernel_cmake
               tools/tikcpp/ascendc_kernel_cmake)
 toolkit_alias(lib64/cmake/tikicpulib tools/tikicpulib/lib/cmake)

@@ -49,11 +49,14 @@ void run_cpu_debug(const char* name, Site site, uint64_t blocks, const Call& cal
   isa::launch(launch);
 }
 
+// The library itself is built for no chip.
+#ifndef ASCSIM_IN_LIBRARY
 #define ASCSIM_QUOTE(text) #text
 #define ASCSIM_ARCH_NAME(arch) "dav-" ASCSIM_QUOTE(arch)
 inline const bool kCpuDebugTarget = isa::built_for(ASCSIM_ARCH_NAME(__NPU_ARCH__));
 #undef ASCSIM_ARCH_NAME
 #undef ASCSIM_QUOTE
+#endif
 
 }  // namespace ascsim::compat
 

@@ -1,3 +1,5 @@
+#define ASCSIM_IN_LIBRARY
+
 #include "runtime/session.h"
 #include "tikicpulib.h"
 

@@ -108,3 +108,9 @@ def test_listings(ascsim):
     assert "dav-3002" in ascsim("socs", "ascend310b").stdout
     assert "dav-2201  half, float" in ascsim("api", "Exp").stdout
     assert "does not implement" in ascsim("api", "NoSuchThing", status=1).stderr
+
+
+def test_a_program_runs_on_the_chip_that_it_was_built_for(ascsim):
+    ascsim.write("a.asc", '#include "acl/acl.h"\nint main() { return std::puts(aclrtGetSocName()) < 0; }')
+    ascsim("cc", "a.asc", "--soc", "ascend310b4", "-o", "a")
+    assert ascsim.start(["./a"]).stdout == "Ascend310B4\n"
