@@ -43,6 +43,10 @@ ascsim_layer(driver LINK Threads::Threads ${CMAKE_DL_LIBS})
 
 ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(ascsim_operator SYSTEM PRIVATE ${DW_INCLUDE_DIR})
+ascsim_embed(ascsim_operator templates ${PROJECT_SOURCE_DIR}/data/templates/*.in)
+ascsim_embed(ascsim_operator tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim/tiling/*.h)
+configure_file(${PROJECT_SOURCE_DIR}/python/ascsim/reference.py
+               ${PROJECT_BINARY_DIR}/share/ascsim/python/ascsim/reference.py COPYONLY)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ascsim_cli ${cli_sources})

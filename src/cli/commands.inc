@@ -1,6 +1,8 @@
 // The commands, in the order of --help.
 ASCSIM_COMMAND(run)
+ASCSIM_COMMAND(test)
 
+ASCSIM_COMMAND(gen)
 ASCSIM_COMMAND(install)
 ASCSIM_COMMAND(cc)
 ASCSIM_COMMAND(env)
@@ -8,5 +10,6 @@ ASCSIM_COMMAND(socs)
 ASCSIM_COMMAND(api)
 
 // Stand-ins for the vendor's programs.
+ASCSIM_COMMAND(msopgen)
 ASCSIM_COMMAND(mssanitizer)
 ASCSIM_COMMAND(opbuild)

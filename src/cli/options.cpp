@@ -53,11 +53,15 @@ void SharedOptions::validate() const {
     for (const std::string& rule : driver::split(list, ',')) report::rule_named(rule);
   }
   if (threads > kMaxThreads) throw std::invalid_argument(fmt::format("--threads can be at most {}", kMaxThreads));
-  if (json.empty()) return;
-  const driver::fs::path file = driver::fs::absolute(json);
+  expect_writable("--json", json);
+}
+
+void expect_writable(std::string_view option, const std::string& path) {
+  if (path.empty()) return;
+  const driver::fs::path file = driver::fs::absolute(path);
   const driver::fs::path written = driver::fs::exists(file) ? file : file.parent_path();
   if (driver::fs::is_directory(file) || access(written.c_str(), W_OK) != 0) {
-    throw std::invalid_argument(fmt::format("--json: cannot write {}", json));
+    throw std::invalid_argument(fmt::format("{}: cannot write {}", option, path));
   }
 }
 

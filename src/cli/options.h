@@ -34,4 +34,7 @@ struct SharedOptions {
   driver::Environment environment() const;
 };
 
+// Throws unless the path is empty or a file can be written there.
+void expect_writable(std::string_view option, const std::string& path);
+
 }  // namespace ascsim::cli

@@ -62,6 +62,7 @@ std::string describe_types(const Prototype& prototype, const Call& call) {
 void fail(HostResult& result, std::string_view reason) {
   result.status = ge::GRAPH_FAILED;
   result.log += fmt::format("error: {}\n", reason);
+  result.fault = reason;
 }
 
 // An exception that leaves the user's function would end a real program; here it fails the call.

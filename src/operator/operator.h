@@ -43,6 +43,7 @@ struct Call {
 struct HostResult {
   ge::graphStatus status = ge::GRAPH_SUCCESS;
   std::string log;  // Its OP_LOGE and OP_LOGW lines, each as "file:line: error: text\n".
+  std::string fault;  // Set if it did not refuse the call itself: it threw, or its results are unusable.
 
   bool ok() const { return status == ge::GRAPH_SUCCESS; }
 };

@@ -1,0 +1,1 @@
+"""Ascend C on a CPU."""

@@ -1,0 +1,26 @@
+// The options of the commands that take an operator project.
+#pragma once
+
+#include "cli/options.h"
+#include "operator/test/request.h"
+
+namespace ascsim::cli {
+
+struct OperatorOptions {
+  std::string op;
+  std::vector<std::string> shapes, dtypes, attributes, ranges, values, absent;
+  std::string reference;
+  double rtol = -1, atol = -1;  // Negative if not given.
+
+  // --ref, --shape, --dtype, --attr, --range, --value, --absent, --rtol, --atol, --op
+  std::vector<Option> options();
+
+  op::CaseOptions case_options(const SharedOptions& shared) const;
+};
+
+op::BuildOptions project_options(const SharedOptions& shared);
+
+// Cases run in forked children of this process, which take the runtime's settings from its environment.
+void export_settings(const SharedOptions& shared);
+
+}  // namespace ascsim::cli

@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "cli/operator_options.h"
+#include "operator/test/summary.h"
+#include "report/text.h"
+
+namespace ascsim::cli {
+namespace {
+
+// On a terminal, one line that is rewritten. In a log, a line every few seconds.
+class ProgressLine {
+ public:
+  ~ProgressLine() {
+    if (terminal_) report::print_to_stderr("\r\x1b[K");
+  }
+
+  void show(const std::string& text) {
+    constexpr size_t kWidth = 78;
+    const auto now = std::chrono::steady_clock::now();
+    if (terminal_) {
+      report::print_to_stderr("\r\x1b[K" + report::printable(text.substr(0, kWidth)) + '\r');
+    } else if (now - last_ > std::chrono::seconds(10)) {
+      report::print_to_stderr(report::printable(text) + '\n');
+      last_ = now;
+    }
+  }
+
+ private:
+  bool terminal_ = report::style_of_stderr().excerpts;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+class Test : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax = {.name = "test",
+                     .summary = "Run an operator project against a reference, over many shapes",
+                     .examples =
+                         "  ascsim test SubCustom --ref 'x - y'\n"
+                         "  ascsim test MatmulCustom --ref 'a @ b' --shape a=M,K --shape b=K,N --dtype float16\n"
+                         "  ascsim test AddCustom --cases AddCustom_case.json --junit report.xml",
+                     .options = {{"PROJECT", "DIR", "A folder with op_host/ and op_kernel/", &folder_, true}}};
+    syntax.add(operator_.options());
+    syntax.add({{"--cases", "FILE", "An msopst case file, in place of the sweep", &case_file_},
+                {"--case", "NAME", "Only these entries of it", &case_names_},
+                {"--junit", "FILE", "Write the result there as JUnit XML", &junit_},
+                {"--verbose", "", "Show every case, and what it printed", &verbose_}});
+    syntax.add(shared_.build_options());
+    syntax.add(shared_.run_options());
+    return syntax;
+  }
+
+  int run() override {
+    validate();
+    export_settings(shared_);
+    op::ReferenceServer references;
+    std::optional<op::Project> project;
+    op::TestReport report;
+    try {
+      ProgressLine progress;
+      progress.show("building " + folder_);
+      if (!operator_.reference.empty()) references.start();
+      project.emplace(folder_, project_options(shared_));
+      const op::TestOptions options = {operator_.case_options(shared_), operator_.op, case_file_, case_names_,
+                                       shared_.timeout_seconds};
+      report = op::test_project(
+          *project, references, options,
+          [&](const op::Operator& op, const op::TestCase& next, size_t done, size_t total) {
+            progress.show(fmt::format("[{}/{}] {} {}", done + 1, total, op.prototype().name, op::case_label(op, next)));
+          });
+    } catch (const std::exception& error) {
+      // An earlier run's verdict must not be taken for this one's.
+      report.error = error.what();
+      write_files(report);
+      throw;
+    }
+    report::print_to_stderr(op::format_details(report, command(), verbose_));
+    fmt::print("{}", op::format_summary(report));
+    write_files(report);
+    return report.failures.empty() ? kPassed : kFailed;
+  }
+
+ private:
+  void validate() const {
+    shared_.validate();
+    expect_writable("--junit", junit_);
+    if (case_file_.empty() && !case_names_.empty())
+      throw op::Error("--case names an entry of a file: give --cases too");
+    const OperatorOptions& given = operator_;
+    if (!case_file_.empty() &&
+        given.shapes.size() + given.dtypes.size() + given.ranges.size() + given.values.size() + given.absent.size() >
+            0) {
+      throw op::Error(
+          "a case file describes the inputs itself: leave out --shape, --dtype, --range, --value and --absent");
+    }
+  }
+
+  void write_files(const op::TestReport& report) const {
+    if (!shared_.json.empty()) op::write_json(shared_.json, report, command());
+    if (!junit_.empty()) op::write_junit(junit_, report, command());
+  }
+
+  // The options that bear on a case's verdict, apart from those that choose the case.
+  op::Command command() const {
+    op::Command words = {"ascsim", "test", folder_};
+    const auto add = [&](const char* option, const std::string& value) {
+      if (!value.empty()) words.insert(words.end(), {option, value});
+    };
+    add("--ref", operator_.reference);
+    add("--soc", shared_.soc);
+    add("--cases", case_file_);
+    for (const std::string& attribute : operator_.attributes) add("--attr", case_file_.empty() ? "" : attribute);
+    for (const std::string& flag : project_options(shared_).flags) add("--flag", flag);
+    for (const std::string& rule : shared_.allowed) add("--allow", rule);
+    if (operator_.rtol >= 0) add("--rtol", fmt::format("{}", operator_.rtol));
+    if (operator_.atol >= 0) add("--atol", fmt::format("{}", operator_.atol));
+    if (shared_.timeout_seconds > 0) add("--timeout", fmt::format("{}", shared_.timeout_seconds));
+    if (shared_.seed != 0) add("--seed", std::to_string(shared_.seed));
+    if (shared_.no_check) words.emplace_back("--no-check");
+    return words;
+  }
+
+  std::string folder_, case_file_, junit_;
+  std::vector<std::string> case_names_;
+  bool verbose_ = false;
+  OperatorOptions operator_;
+  SharedOptions shared_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> test_command() { return std::make_unique<Test>(); }
+
+}  // namespace ascsim::cli

@@ -1,0 +1,340 @@
+#include "operator/json/json_file.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace ascsim::op {
+namespace {
+
+using Kind = JsonValue::Kind;
+
+std::string_view trimmed(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+std::string describe(const JsonValue& value) {
+  constexpr size_t kLongest = 40;
+  if (value.kind == Kind::list) return "a list";
+  if (value.kind == Kind::object) return "an object";
+  if (value.kind == Kind::null) return "null";
+  return fmt::format("'{}{}'", value.text.substr(0, kLongest), value.text.size() > kLongest ? "..." : "");
+}
+
+[[noreturn]] void expected(const JsonValue& value, std::string_view what) {
+  value.fail(fmt::format("{} must be {}, and is {}", value.key.empty() ? "this" : '"' + value.key + '"', what,
+                         describe(value)));
+}
+
+template <typename Number>
+std::optional<Number> parse_number(const JsonValue& value) {
+  std::string_view text = trimmed(value.text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
+  std::string text(2 * bytes.size(), 0);
+  char *from = bytes.data(), *to = text.data();
+  size_t from_left = bytes.size(), to_left = text.size();
+  const bool converted = iconv(converter, &from, &from_left, &to, &to_left) != static_cast<size_t>(-1);
+  iconv_close(converter);
+  if (!converted) return std::nullopt;
+  text.resize(text.size() - to_left);
+  return text;
+}
+
+// If no encoding fits, the parser names the first bad byte.
+std::string decoded(const std::string& bytes) {
+  const bool wide = bytes.size() >= 2;
+  const char* encoding = "UTF-8";
+  if (wide && (bytes.starts_with("\xff\xfe") || bytes[1] == 0)) encoding = "UTF-16LE";
+  if (wide && (bytes.starts_with("\xfe\xff") || bytes[0] == 0)) encoding = "UTF-16BE";
+  std::optional<std::string> converted = to_utf8(bytes, encoding);
+  if (!converted) converted = to_utf8(bytes, "GB18030");
+  std::string text = converted.value_or(bytes);
+  while (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
+  return text;
+}
+
+// Tells the builder how far the parser has read, which its events do not.
+struct Cursor {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char** at;
+
+  reference operator*() const { return **at; }
+  Cursor& operator++() {
+    ++*at;
+    return *this;
+  }
+  bool operator==(const Cursor& other) const { return *at == *other.at; }
+};
+
+class TreeBuilder final : public nlohmann::json::json_sax_t {
+ public:
+  // Unless the text is a whole file, every value takes the position of `origin`.
+  TreeBuilder(std::string_view text, const JsonValue& origin, bool whole_file)
+      : read_(text.data()),
+        end_(text.data() + text.size()),
+        counted_(read_),
+        origin_(origin),
+        whole_file_(whole_file) {}
+
+  JsonValue parse() {
+    open_.emplace_back();
+    nlohmann::json::sax_parse(Cursor{&read_}, Cursor{&end_}, this, nlohmann::json::input_format_t::json, true, true);
+    return std::move(open_.front().children.front());
+  }
+
+  bool null() override { return add(Kind::null, ""); }
+  bool boolean(bool value) override { return add(Kind::boolean, value ? "true" : "false"); }
+  bool number_integer(number_integer_t value) override { return add(Kind::number, std::to_string(value)); }
+  bool number_unsigned(number_unsigned_t value) override { return add(Kind::number, std::to_string(value)); }
+  bool number_float(number_float_t /*value*/, const string_t& text) override { return add(Kind::number, text); }
+  bool string(string_t& text) override { return add(Kind::string, text); }
+  bool binary(binary_t& /*bytes*/) override { return false; }
+  bool start_object(size_t /*size*/) override { return open(Kind::object); }
+  bool start_array(size_t /*size*/) override { return open(Kind::list); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool key(string_t& name) override {
+    key_ = name;
+    count_to(read_);
+    return true;
+  }
+  bool parse_error(size_t /*offset*/, const std::string& /*token*/, const nlohmann::json::exception& error) override {
+    constexpr size_t kLongest = 160;
+    std::string_view reason = error.what();
+    const size_t dash = reason.find(" - ");
+    reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find(' ') + 1);
+    count_to(read_ - 1);
+    here().fail(fmt::format("malformed JSON: {}", reason.substr(0, kLongest)));
+  }
+
+ private:
+  void count_to(const char* place) {
+    for (; counted_ < place; ++counted_) {
+      line_ += *counted_ == '\n';
+      column_ = *counted_ == '\n' ? 1 : column_ + ((*counted_ & 0xc0) != 0x80);
+    }
+  }
+
+  JsonValue here() const {
+    JsonValue value;
+    value.source = origin_.source;
+    value.line = whole_file_ ? line_ : origin_.line;
+    value.column = whole_file_ ? column_ : origin_.column;
+    return value;
+  }
+
+  // The value's text is all that was read since the last event, after the punctuation.
+  JsonValue next(Kind kind) {
+    while (counted_ + 1 < read_ && std::strchr(" \t\r\n,:", *counted_) != nullptr) count_to(counted_ + 1);
+    JsonValue value = here();
+    count_to(read_);
+    value.kind = kind;
+    value.key = open_.back().kind == Kind::object ? key_ : open_.back().key;
+    return value;
+  }
+
+  bool add(Kind kind, const std::string& text) {
+    open_.back().children.emplace_back(next(kind)).text = text;
+    return true;
+  }
+
+  bool open(Kind kind) {
+    open_.push_back(next(kind));
+    if (open_.size() > kDeepestJson + 1) open_.back().fail(fmt::format("JSON may nest {} deep at most", kDeepestJson));
+    return true;
+  }
+
+  bool close() {
+    count_to(read_);
+    JsonValue done = std::move(open_.back());
+    open_.pop_back();
+    open_.back().children.push_back(std::move(done));
+    return true;
+  }
+
+  const char *read_, *end_, *counted_;
+  uint32_t line_ = 1, column_ = 1;
+  const JsonValue& origin_;
+  bool whole_file_;
+  std::vector<JsonValue> open_;
+  std::string key_;
+};
+
+template <typename Item>
+Item convert(const JsonValue& value, const Item& /*like*/) {
+  if constexpr (std::is_same_v<Item, bool>) {
+    return value.boolean();
+  } else if constexpr (std::is_same_v<Item, int64_t>) {
+    return value.integer();
+  } else if constexpr (std::is_same_v<Item, float>) {
+    const double number = value.number();
+    if (std::isinf(static_cast<float>(number)) && !std::isinf(number)) expected(value, "within the range of a float");
+    return static_cast<float>(number);
+  } else if constexpr (std::is_same_v<Item, std::string>) {
+    if (value.kind == Kind::list || value.kind == Kind::object) expected(value, "a string");
+    return value.text;
+  } else {
+    JsonValue unquoted;
+    if (value.kind == Kind::string) {
+      const std::string text = lower_cased(trimmed(value.text));
+      const std::string list = text.starts_with('[') ? text : '[' + text + ']';
+      unquoted = TreeBuilder(list, value, false).parse();
+    }
+    Item list;
+    for (const JsonValue& item : (value.kind == Kind::string ? unquoted : value).items()) {
+      list.push_back(convert(item, typename Item::value_type{}));
+    }
+    return list;
+  }
+}
+
+template <typename Item>
+std::string text_of(const Item& value) {
+  if constexpr (std::is_arithmetic_v<Item> || std::is_same_v<Item, std::string>) {
+    return fmt::format("{}", value);
+  } else {
+    std::vector<std::string> items;
+    for (size_t i = 0; i < value.size(); ++i) items.push_back(text_of<typename Item::value_type>(value[i]));
+    return fmt::format("[{}]", fmt::join(items, ","));
+  }
+}
+
+}  // namespace
+
+void JsonValue::fail(std::string_view message) const {
+  throw Error(line == 0 ? fmt::format("{}: {}", *source, message)
+                        : fmt::format("{}:{}:{}: {}", *source, line, column, message));
+}
+
+const JsonValue* JsonValue::find(std::string_view name) const {
+  if (kind != Kind::object) fail(fmt::format("expected an object, and found {}", describe(*this)));
+  const JsonValue* found = nullptr;
+  for (const JsonValue& member : children) {
+    if (lower_cased(trimmed(member.key)) != name) continue;
+    if (found != nullptr) member.fail(fmt::format("\"{}\" is given twice", name));
+    found = &member;
+  }
+  return found != nullptr && found->kind != Kind::null ? found : nullptr;
+}
+
+const JsonValue& JsonValue::at(std::string_view name) const {
+  const JsonValue* const member = find(name);
+  if (member == nullptr) fail(fmt::format("this object lacks \"{}\"", name));
+  return *member;
+}
+
+std::span<const JsonValue> JsonValue::items() const {
+  return kind == Kind::list ? std::span(children) : std::span(this, 1);
+}
+
+std::string JsonValue::word() const {
+  if (kind != Kind::string) expected(*this, "a string");
+  return std::string(trimmed(text));
+}
+
+bool JsonValue::boolean() const {
+  const std::string lower = lower_cased(trimmed(text));
+  if (lower != "true" && lower != "1" && lower != "false" && lower != "0") expected(*this, "true or false");
+  return lower == "true" || lower == "1";
+}
+
+int64_t JsonValue::integer() const {
+  if (const auto exact = parse_number<int64_t>(*this)) return *exact;
+  const auto real = parse_number<double>(*this);
+  if (!real || std::trunc(*real) != *real || std::abs(*real) > 0x1p53) expected(*this, "a 64-bit integer");
+  return static_cast<int64_t>(*real);
+}
+
+double JsonValue::number() const {
+  const auto real = parse_number<double>(*this);
+  if (!real) expected(*this, "a number");
+  return *real;
+}
+
+ge::DataType JsonValue::dtype() const {
+  const auto named = dtype_named(word());
+  if (!named) expected(*this, "the name of one element type, such as float16, float32, bfloat16, int32 or bool");
+  return *named;
+}
+
+ge::Format JsonValue::format() const {
+  const auto named = format_named(word());
+  if (!named) expected(*this, "the name of a format, such as ND, NCHW or FRACTAL_NZ");
+  return *named;
+}
+
+JsonValue read_json_file(const std::filesystem::path& path) {
+  JsonValue origin;
+  origin.source = std::make_shared<std::string>(path.string());
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes(kLargestJsonBytes + 1, 0);
+  if (file) file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  if (!file.is_open() || file.bad()) origin.fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+  bytes.resize(file.gcount());
+  if (bytes.size() > kLargestJsonBytes) {
+    origin.fail(fmt::format("a JSON file may have {} MiB at most", kLargestJsonBytes >> 20));
+  }
+  const std::string text = decoded(bytes);
+  if (trimmed(text).empty()) origin.fail("the file is empty");
+  return TreeBuilder(text, origin, true).parse();
+}
+
+AttributeValue to_attribute(const JsonValue& value, const AttributeValue& like) {
+  return std::visit([&](const auto& kind) { return AttributeValue(convert(value, kind)); }, like);
+}
+
+AttributeValue to_attribute(std::string_view text, const AttributeValue& like, std::string source) {
+  JsonValue value;
+  value.kind = Kind::string;
+  value.text = text;
+  value.source = std::make_shared<std::string>(std::move(source));
+  return to_attribute(value, like);
+}
+
+std::string to_text(const AttributeValue& value) {
+  return std::visit([](const auto& held) { return text_of(held); }, value);
+}
+
+std::vector<std::string> split_list(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  if (trimmed(text).empty()) return pieces;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    pieces.emplace_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::string lower_cased(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  return lower;
+}
+
+}  // namespace ascsim::op

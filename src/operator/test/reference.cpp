@@ -1,0 +1,183 @@
+#include "operator/test/reference.h"
+
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "driver/installation.h"
+
+namespace ascsim::op {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kFormat = 1;
+constexpr int kSocket = 3;
+
+const char* python() {
+  const char* const chosen = std::getenv("ASCSIM_PYTHON");
+  return chosen != nullptr && *chosen != 0 ? chosen : "python3";
+}
+
+// A type that NumPy lacks goes as its scalars; where those are not one to an element, as a flat array.
+Json describe(const Tensor& tensor) {
+  const Scalars scalars(tensor);
+  const bool complex = tensor.dtype == ge::DT_COMPLEX64 || tensor.dtype == ge::DT_COMPLEX128;
+  const auto count = static_cast<int64_t>(scalars.count());
+  Json json;
+  json["dtype"] = name_of(complex ? tensor.dtype : scalars.dtype());
+  json["shape"] = complex || count == tensor.elements() ? tensor.shape : Shape{count};
+  json["format"] = ge::GetFormatName(tensor.format);
+  json["bytes"] = tensor.bytes();
+  return json;
+}
+
+std::string request_for(const Reference& reference, const Prototype& prototype, const Call& call) {
+  Json request;
+  request["format"] = kFormat;
+  request["reference"] = reference.text;
+  request["msopst"] = reference.msopst;
+  request["inputs"] = request["outputs"] = request["attributes"] = Json::array();
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    Json& input = request["inputs"].emplace_back();
+    input["name"] = prototype.inputs[i].name;
+    input["dynamic"] = prototype.inputs[i].presence == Presence::dynamic;
+    input["tensors"] = Json::array();
+    for (const Tensor& tensor : call.inputs[i]) input["tensors"].push_back(describe(tensor));
+  }
+  for (size_t i = 0; i < call.outputs.size(); ++i) {
+    for (size_t j = 0; j < call.outputs[i].size(); ++j) {
+      const Parameter& output = prototype.outputs[i];
+      request["outputs"].emplace_back(describe(call.outputs[i][j]))["name"] =
+          output.presence == Presence::dynamic ? output.name + std::to_string(j) : output.name;
+    }
+  }
+  // JSON has no infinity, so a float goes as text.
+  for (size_t i = 0; i < call.attributes.size(); ++i) {
+    Json& attribute = request["attributes"].emplace_back();
+    attribute["name"] = prototype.attributes[i].name;
+    std::visit([&](const auto& value) { attribute["value"] = value; }, call.attributes[i]);
+    if (const float* const real = std::get_if<float>(&call.attributes[i]))
+      attribute["real"] = fmt::format("{}", double{*real});
+  }
+  return request.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+ReferenceServer::~ReferenceServer() { stop(); }
+
+void ReferenceServer::start() {
+  if (process_ != 0) return;
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw Error(fmt::format("cannot make a socket: {}", std::strerror(errno)));
+  }
+  const std::string script = driver::installation() / "share/ascsim/python/ascsim/reference.py";
+  const char* const arguments[] = {python(), "-B", script.c_str(), nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], kSocket);
+  pid_t process = 0;
+  const int error = posix_spawnp(&process, arguments[0], &actions, nullptr, const_cast<char**>(arguments), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (error != 0) {
+    close(ends[0]);
+    throw Error(
+        fmt::format("a reference needs Python with NumPy, and {} cannot be started ({}): install it, or name "
+                    "another in ASCSIM_PYTHON",
+                    python(), std::strerror(error)));
+  }
+  process_ = process;
+  socket_ = ends[0];
+}
+
+void ReferenceServer::stop() {
+  if (process_ == 0) return;
+  close(socket_);
+  kill(process_, SIGKILL);
+  waitpid(std::exchange(process_, 0), nullptr, 0);
+}
+
+void ReferenceServer::fail() {
+  const bool late = errno == EAGAIN;
+  stop();
+  throw Error(late ? fmt::format("the reference was still running after {:.0f} s; --timeout allows more", seconds_)
+                   : fmt::format("{} ended before the reference gave a result. It needs NumPy; ASCSIM_PYTHON names "
+                                 "another Python",
+                                 python()));
+}
+
+void ReferenceServer::send(const void* data, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes;) {
+    const ssize_t count = ::send(socket_, static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) fail();
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+void ReferenceServer::receive(void* data, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes;) {
+    errno = 0;
+    const ssize_t count = recv(socket_, static_cast<char*>(data) + done, bytes - done, 0);
+    if (count <= 0 && errno != EINTR) fail();
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+std::string ReferenceServer::receive_header() {
+  uint32_t length = 0;
+  receive(&length, sizeof(length));
+  std::string line(length, 0);
+  receive(line.data(), length);
+  return line;
+}
+
+Expected ReferenceServer::evaluate(const Reference& reference, const Prototype& prototype, const Call& call,
+                                   double seconds) {
+  start();
+  seconds_ = std::ceil(seconds);
+  const timeval limit = {static_cast<time_t>(seconds_), 0};
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) setsockopt(socket_, SOL_SOCKET, option, &limit, sizeof(limit));
+
+  const std::string request = request_for(reference, prototype, call);
+  send(request.data(), request.size());
+  for (const auto& tensors : call.inputs) {
+    for (const Tensor& tensor : tensors) send(tensor.data, tensor.bytes());
+  }
+
+  const Json answer = Json::parse(receive_header());
+  if (answer.contains("unusable")) {
+    throw Error(
+        fmt::format("cannot use the reference '{}': {}", reference.text, answer["unusable"].get<std::string>()));
+  }
+  Expected expected = {HostCall(call), answer.value("error", "")};
+  if (!expected.error.empty()) return expected;
+  size_t next = 0;
+  for (auto& tensors : expected.call.outputs) {
+    for (Tensor& tensor : tensors) {
+      const Json& output = answer["outputs"][next++];
+      tensor.data = nullptr;
+      if (output.is_null()) continue;
+
+      const auto bytes = output["bytes"].get<uint64_t>();
+      Tensor storage = {ge::DT_UINT8, ge::FORMAT_ND, {static_cast<int64_t>(bytes)}};
+      if (describe(tensor)["shape"] != output["shape"]) tensor.shape = output["shape"].get<Shape>();
+      expected.call.allocate(storage);
+      receive(tensor.data = storage.data, bytes);
+      if (bytes != tensor.bytes())
+        expected.error = fmt::format("a {} output must be a flat array of its scalars", name_of(tensor.dtype));
+    }
+  }
+  return expected;
+}
+
+}  // namespace ascsim::op

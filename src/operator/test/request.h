@@ -1,0 +1,95 @@
+// The cases that a command line asks for, and the command line that asks for one case.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "operator/test/runner.h"
+
+namespace ascsim::op {
+
+// The options, as typed.
+struct CaseOptions {
+  std::vector<std::string> shapes;      // "8,2048", "x=M,16*K"
+  std::vector<std::string> dtypes;      // "float16", "y=int32"
+  std::vector<std::string> attributes;  // "alpha=0.5"
+  std::vector<std::string> ranges;      // "0.1,1", "x=0.1,1"
+  std::vector<std::string> values;      // "axes=0,2"
+  std::vector<std::string> absent;      // Optional inputs and outputs.
+  std::string reference;
+  Tolerance tolerance;
+  uint64_t seed = 0;
+};
+
+inline constexpr size_t kMostAxes = 25;
+inline constexpr int64_t kMostElements = int64_t{1} << 36;
+
+// `factor` times the symbol's size, or just `factor`.
+struct Axis {
+  int64_t factor = 1;
+  std::string symbol;
+};
+using Sizes = std::map<std::string, int64_t>;
+
+// A family of cases, with one member for each choice of sizes.
+struct Pattern {
+  // By the tensor's name. "" stands for every input that is not named.
+  std::map<std::string, std::vector<Axis>> shapes;
+  int64_t guess = 0;  // For the integers that the operator needs and nobody gave: axes, counts.
+  std::set<std::string> absent;
+
+  // Each is "[NAME=]AXIS,...". Without one for every input, the first also stands for the rest.
+  static Pattern parse(const std::vector<std::string>& shapes);
+  // In the order of their names.
+  std::vector<std::string> symbols() const;
+  // As options.
+  std::string text() const;
+};
+
+struct Point {
+  Pattern pattern;
+  Sizes sizes;
+  size_t combination = 0;
+};
+
+// Throws Error, naming the option, for a name or a value that does not fit the operator.
+class Request {
+ public:
+  Request(const Operator& op, const CaseOptions& options);
+
+  const Operator& op() const { return op_; }
+  // Of --shape, if there is any.
+  const std::optional<Pattern>& pattern() const { return pattern_; }
+  // Those that --dtype allows. Of those that differ only in format, the one in ND or else the first.
+  const std::vector<size_t>& combinations() const { return combinations_; }
+  bool has_reference() const { return !options_.reference.empty(); }
+  // The attributes and inputs whose values have to be guessed.
+  std::vector<std::string> unknowns() const;
+
+  TestCase make(const Point& point) const;
+  // Lets the options override what a case file says.
+  void apply_to(TestCase& test_case) const;
+  // The arguments that give a case from make() again, apart from the reference, the tolerance and the seed.
+  std::vector<std::string> arguments_for(const TestCase& test_case) const;
+
+ private:
+  Fill fill_for(const Call& call, size_t parameter, size_t index, int64_t guess) const;
+  void choose_combinations();
+
+  const Operator& op_;
+  CaseOptions options_;
+  std::optional<Pattern> pattern_;
+  std::vector<size_t> combinations_;
+  std::map<size_t, AttributeValue> attributes_;
+  std::map<std::string, ValueRange> ranges_;
+  std::map<std::string, std::vector<double>> values_;
+};
+
+// The first input's dtype, which names the case; or all of them, if that one is not enough.
+std::string dtype_label(const Prototype& prototype, const Call& call);
+// "8,2048" if every input has that shape, and otherwise "x=8,2048 y=2048".
+std::string shape_label(const Prototype& prototype, const Call& call);
+// Throws Error if the shape is beyond the limits above.
+void check_shape(const Shape& shape, std::string_view source);
+
+}  // namespace ascsim::op
