@@ -21,7 +21,7 @@ class MatmulClass : public ::testing::Test {
   // Runs body(mm, pipe) on the first vector core of a mixed kernel.
   template <typename Class, typename Body>
   Result served(Body&& body) {
-    uint8_t* const workspace = system_workspace(chip_);
+    uint8_t* const workspace = has_workspace_ ? system_workspace(chip_) : nullptr;
     const auto kernel = [&] {
       TPipe pipe;
       Class mm;
@@ -57,6 +57,7 @@ class MatmulClass : public ::testing::Test {
   std::vector<int> c() { return numbers(chip_, c_gm_); }
 
   Chip chip_;
+  bool has_workspace_ = true;
   std::mt19937 random_{1};
   Matrix a_{kM, kK, random_}, b_{kK, kN, random_}, expected_ = product(a_, b_);
   GlobalTensor<half> a_gm_ = a_.on<half>(chip_), b_gm_ = b_.on<half>(chip_);
@@ -136,6 +137,23 @@ TEST_F(MatmulClass, TakesOperandsFromTheUnifiedBufferAndFromTscm) {
     mm.SetTensorB(b);
     mm.IterateAll(c_gm_);
     queue.FreeTensor(b);
+  }));
+  EXPECT_EQ(c(), expected_.values);
+}
+
+TEST_F(MatmulClass, TheUnifiedBufferIsReachedWithoutASystemWorkspace) {
+  using InUb = MatmulType<TPosition::VECOUT, CubeFormat::ND, half>;
+  using Local = Matmul<InUb, Half, MatmulType<TPosition::VECIN, CubeFormat::ND, float>>;
+  has_workspace_ = false;
+  EXPECT_CLEAN(served<Local>([&](auto& mm, TPipe& pipe) {
+    const auto a = buffer<half>(pipe, kM * kK);
+    const auto c = buffer<float>(pipe, kM * kN);
+    DataCopy(a, a_gm_, kM * kK);
+    sync<HardEvent::MTE2_MTE3>();
+    mm.SetTensorA(a), mm.SetTensorB(b_gm_);
+    while (mm.Iterate()) mm.GetTensorC(c);
+    sync<HardEvent::V_MTE3>();
+    DataCopy(c_gm_, c, kM * kN);
   }));
   EXPECT_EQ(c(), expected_.values);
 }

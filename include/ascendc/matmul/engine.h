@@ -55,7 +55,8 @@ struct Traits {
 struct Operand {
   isa::Address at = {};
   bool transposed = false, scalar = false;
-  uint32_t pattern = 0;  // The scalar, repeated over four bytes.
+  uint32_t pattern = 0;   // The scalar, repeated over four bytes.
+  bool mirrored = false;  // `at` is a copy of a client's tensor, wherever that lies.
 };
 
 // One product of matrices on one core. Sizes are in elements.

@@ -45,9 +45,11 @@ class KernelRewriter {
       call = fmt::format("struct ascsim_{0}; ::ascsim::compat::{1}<ascsim_{0}*>", options.unit_id,
                          options.image == Image::cube ? "offer_cube_half" : "run_split_kernel");
     }
-    if (const Index name = framework_workspace(); name != kNone) {
-      workspace = t_[name].text;
-      captures += fmt::format("{0} = (decltype({0}))::AscendC::GetUserWorkspace((uint8_t*){0}); ", workspace);
+    const Index from_framework = framework_workspace();
+    if (from_framework != kNone) workspace = t_[from_framework].text;
+    // The kernel gets the part after the system's, which Matmul writes.
+    if (from_framework != kNone || (usage_.matmul_client && workspace != "nullptr")) {
+      captures += fmt::format("if ({0}) {0} = (decltype({0}))::AscendC::GetUserWorkspace((uint8_t*){0}); ", workspace);
     }
     t_.insert_after(kernel_.body, fmt::format(" {}({{{}, {}, {}, {}, {}, {}}}, {}, [=]() mutable -> void {{ {}", call,
                                               string_literal(name_), t_.site(kernel_.name), mix(), options.arch,

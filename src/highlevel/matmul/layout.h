@@ -16,7 +16,7 @@ struct Side {
   // Of a stretch of the operand in L1 or L0.
   uint64_t bytes(uint64_t outer_count, uint64_t k_count) const;
   // Whether the engine copies it into L1.
-  bool is_loaded() const { return !operand.scalar && operand.at.space != isa::Space::l1; }
+  bool is_loaded() const { return !operand.scalar && (operand.mirrored || operand.at.space != isa::Space::l1); }
 
   const Traits::Matrix& matrix;
   const Operand& operand;

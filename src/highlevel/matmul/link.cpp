@@ -155,14 +155,18 @@ void Link::leave(Site site) {
 }
 
 Address Link::mirror_of(const Address& local) const {
+  const isa::CoreState& core = isa::core();
+  const uint32_t bytes = core.capacity[static_cast<int>(isa::Space::ub)];
   if (workspace == nullptr) {
+    // Programs for ICPU_RUN_KF set up no system workspace. The top of the client's own L1 stands in.
+    const uint32_t start = core.capacity[static_cast<int>(isa::Space::l1)] - bytes;
+    if (isa::pipe_arena(isa::Space::l1).next <= start) return local_address(isa::Space::l1, start + local.offset());
     isa::trap(isa::Rule::global_bounds, kInScope,
               "Matmul passes the Unified Buffer's tensors through the system workspace, and the kernel has none\n"
               "allocate GetLibApiWorkSpaceSize() bytes, and mark the kernel's parameter for them __kfc_workspace__");
   }
-  const isa::CoreState& core = isa::core();
   const uint64_t client = uint64_t{isa::physical_group()} * core.sub_blocks + core.sub_block;
-  uint8_t* const mirror = workspace + client * core.capacity[static_cast<int>(isa::Space::ub)];
+  uint8_t* const mirror = workspace + client * bytes;
   return {mirror + local.offset(), isa::kUnknownRoom, isa::kNoBuffer, isa::Space::gm, 0};
 }
 

@@ -271,6 +271,7 @@ void set_tensor(Object& object, Role role, const Operand& operand, Site site) {
     call.flush_product();
     call.wait_for(object.link->expected);
     reachable.at = object.link->mirror_of(operand.at);
+    reachable.mirrored = true;
     const uint32_t capacity = isa::core().capacity[static_cast<int>(Space::ub)];
     reachable.at.room = std::min(operand.at.room, capacity - std::min(capacity, operand.at.offset()));
     order(Pipe::vector, Pipe::mte3);
