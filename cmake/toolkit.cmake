@@ -28,11 +28,12 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/toolkit/set_env.sh ${toolkit}/set_env.s
 toolkit_alias(set_env.sh bin/setenv.bash)
 
 # Headers.
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/ascendc ${PROJECT_SOURCE_DIR}/include/ascendc/*)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/ascendc ${PROJECT_SOURCE_DIR}/include/ascendc/*)
 foreach(header IN LISTS headers)
   toolkit_link(include/${header} include/ascendc/${header})
 endforeach()
 toolkit_link(include/ascsim include/ascsim)
+include(${CMAKE_CURRENT_LIST_DIR}/forwarding_headers.cmake)
 
 # Every library that projects link by name is libascsim.
 foreach(library IN ITEMS

@@ -24,7 +24,7 @@ foreach(source IN LISTS test_sources)
   endif()
   target_sources(test_${name} PRIVATE ${source})
 endforeach()
-set_source_files_properties(report/user_line_test.cpp PROPERTIES COMPILE_OPTIONS -g)
+set_source_files_properties(report/user_line_test.cpp runtime/acl_test.cpp PROPERTIES COMPILE_OPTIONS -g)
 
 # The command line, end to end.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -13,6 +13,9 @@
 
 // System
 #include "system/cache.h"
+#include "system/control.h"
+#include "system/numeric_limits.h"
+#include "system/scalar.h"
 #include "system/state.h"
 
 // Synchronisation
@@ -45,6 +48,11 @@
 #include "cube/mmad.h"
 
 // Debugging
+#include "debug/assertion.h"
+#include "debug/dump.h"
+#include "debug/printf.h"
+#include "debug/stamps.h"
+#include "debug/tiling_key.h"
 
 // Tiling
 #include "kernel_tiling/kernel_tiling.h"

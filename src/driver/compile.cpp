@@ -130,7 +130,8 @@ class Compilation {
     if (language_ == Language::ascend_c) {
       append(flags, {"-Wno-attributes", "-Wno-narrowing", compiler_.clang ? "-Wno-register" : "-fpermissive"});
     }
-    append(flags, {"-isystem", installation() / "include/ascendc", "-isystem", installation() / "include"});
+    append(flags, {"-isystem", installation() / "include/ascendc", "-isystem", installation() / "include", "-isystem",
+                   installation() / "share/ascsim/toolkit/include"});
     return flags;
   }
 

@@ -30,6 +30,7 @@ void Core::begin_block(uint32_t index) {
   counter_mode = false;
   atomic = isa::AtomicOp::none;
   atomic_type = isa::DType::f32;
+  overflow = {};
   pad_value = 0;
   pad_value_set = false;
   pipes = {};

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "report/finding_set.h"
+#include "report/kernel_output.h"
 #include "report/results.h"
 #include "report/text.h"
 
@@ -51,6 +52,7 @@ std::vector<size_t> in_order(const std::vector<Finding>& findings) {
 }
 
 void flush(Ledger& ledger) {
+  print_kernel_output();
   if (!std::exchange(ledger.changed, false)) return;
   const std::vector<Finding>& findings = ledger.set.findings();
   ledger.counts.resize(findings.size());

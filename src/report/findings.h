@@ -45,7 +45,7 @@ void allow(isa::Rule rule);
 // The inverse of isa::name_of. Throws std::invalid_argument, listing the rules.
 isa::Rule rule_named(std::string_view name);
 
-// Prints the findings that are new since the last call, and appends to the results file (results.h). The runtime
+// Prints kernels' output and the findings that are new, and appends to the results file (results.h). The runtime
 // calls it after every launch and host copy.
 void flush();
 // Flushes, and prints the final count of each finding that came again after it was printed.

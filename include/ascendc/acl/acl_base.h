@@ -101,7 +101,7 @@ aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t*
 void aclSetTensorDescName(aclTensorDesc* desc, const char* name);
 const char* aclGetTensorDescName(aclTensorDesc* desc);
 
-// Errors go to standard error, and the other levels nowhere, as with the toolkit's default log level.
+// To standard error, from the level in ASCEND_GLOBAL_LOG_LEVEL upwards; by default only errors.
 void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line, const char* fmt, ...);
 #define ACL_APP_LOG(level, ...) aclAppLog(level, __FUNCTION__, __FILE__, __LINE__, __VA_ARGS__)
 

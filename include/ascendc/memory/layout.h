@@ -237,6 +237,8 @@ class TensorTrait {
   constexpr LayoutType& GetLayout() { return layout_; }
   constexpr const LayoutType& GetLayout() const { return layout_; }
   constexpr void SetLayout(const LayoutType& t) { layout_ = t; }
+  constexpr auto GetShape() const { return layout_.GetShape(); }
+  constexpr auto GetStride() const { return layout_.GetStride(); }
 
  private:
   LayoutType layout_;

@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdarg>
+#include <cstdlib>
 #include <utility>
 
 #include "runtime/acl/devices.h"
@@ -89,10 +91,13 @@ uint32_t aclrtGetErrorCodeFromExceptionInfo(const aclrtExceptionInfo* info) {
 }
 
 void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line, const char* fmt, ...) {
-  if (logLevel != ACL_ERROR || fmt == nullptr) return;
+  constexpr const char* kLevels[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
+  const char* const lowest = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
+  const int level = std::clamp<int>(logLevel, ACL_DEBUG, ACL_ERROR);
+  if (level < (lowest != nullptr && *lowest != 0 ? std::atoi(lowest) : ACL_ERROR) || fmt == nullptr) return;
   va_list arguments;
   va_start(arguments, fmt);
-  std::fprintf(stderr, "[ERROR] APP %s:%u %s: ", file, line, func);
+  std::fprintf(stderr, "[%s] %s:%u %s: ", kLevels[level], file, line, func);
   std::vfprintf(stderr, fmt, arguments);
   std::fputc('\n', stderr);
   va_end(arguments);

@@ -1,0 +1,122 @@
+// printf and assertions in a kernel.
+#include <dlfcn.h>
+
+#include <bit>
+#include <cstdarg>
+#include <cstdlib>
+#include <string>
+
+#include "ascsim/isa/listener.h"
+#include "ascsim/isa/rules.h"
+#include "debug/assertion.h"
+#include "report/kernel_output.h"
+
+namespace ascsim::compat {
+namespace {
+
+using Kind = Printed::Kind;
+
+int64_t signed_value(const Printed& argument) {
+  return argument.kind == Kind::real ? static_cast<int64_t>(std::bit_cast<double>(argument.bits))
+                                     : static_cast<int64_t>(argument.bits);
+}
+
+// A negative number shows as many bits as its type has.
+uint64_t unsigned_value(const Printed& argument) {
+  const auto bits = static_cast<uint64_t>(signed_value(argument));
+  return argument.bytes < sizeof(bits) ? bits & ((uint64_t{1} << 8 * argument.bytes) - 1) : bits;
+}
+
+double real_value(const Printed& argument) {
+  if (argument.kind == Kind::real) return std::bit_cast<double>(argument.bits);
+  return argument.kind == Kind::signed_integer ? static_cast<double>(signed_value(argument))
+                                               : static_cast<double>(argument.bits);
+}
+
+template <typename Value>
+std::string converted(const std::string& specification, Value value) {
+  const int length = std::snprintf(nullptr, 0, specification.c_str(), value);
+  std::string text(length > 0 ? length : 0, 0);
+  std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+  return text;
+}
+
+// `flags` is all of the specification before its length and its letter.
+std::string convert(const std::string& flags, char letter, const Printed& argument) {
+  const auto is_one_of = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+  if (is_one_of("di")) return converted(flags + "ld", signed_value(argument));
+  if (is_one_of("uxXo")) return converted(flags + 'l' + letter, unsigned_value(argument));
+  if (is_one_of("fFeEgGaA")) return converted(flags + letter, real_value(argument));
+  if (letter == 'c') return converted(flags + letter, static_cast<int>(argument.bits));
+  if (letter == 'p' || (letter == 's' && argument.kind == Kind::pointer)) {
+    return converted(flags + letter, reinterpret_cast<const char*>(argument.bits));
+  }
+  return flags + letter;
+}
+
+// A specification that has no argument, or that makes no sense, is printed as it stands.
+std::string format_text(std::string_view format, const Printed* argument) {
+  std::string text;
+  for (size_t at = 0; at < format.size(); ++at) {
+    const size_t end = format[at] == '%' ? format.find_first_not_of("-+ #.*0123456789hlLjzt", at + 1) : format.npos;
+    if (end == format.npos) {
+      text += format[at];
+      continue;
+    }
+    std::string flags;
+    for (const char c : format.substr(at, end - at)) {
+      if (c == '*' && argument->kind != Kind::missing) flags += std::to_string(signed_value(*argument++));
+      if (c != '*' && c < 'A') flags += c;
+    }
+    if (format[end] == '%') {
+      text += '%';
+    } else if (argument->kind == Kind::missing) {
+      text += format.substr(at, end + 1 - at);
+    } else {
+      text += convert(flags, format[end], *argument++);
+    }
+    at = end;
+  }
+  return text;
+}
+
+}  // namespace
+
+int print_on_core(const char* format, const Printed* arguments) {
+  const std::string text = format_text(format, arguments);
+  report::add_kernel_output(isa::rank_of(isa::core()), text);
+  return static_cast<int>(text.size());
+}
+
+int print_on_host(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = std::vprintf(format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+void assertion_failed(Site site, const char* expression, const char* format, const Printed* arguments) {
+  // Not a std::string: a trap does not unwind.
+  char message[900] = "Trap was called";
+  if (expression != nullptr) {
+    const std::string detail = format_text(format, arguments);
+    std::snprintf(message, sizeof(message), "Assertion `%s' failed%s%s", expression, detail.empty() ? "" : ": ",
+                  detail.c_str());
+  }
+  if (isa::running_core != nullptr) isa::trap(isa::Rule::assertion, site, "%s", message);
+  std::fprintf(stderr, "%s:%d: %s\n", site.file, site.line, message);
+  std::abort();
+}
+
+}  // namespace ascsim::compat
+
+// Takes the C library's place, so that its own assert() in a kernel fails the launch rather than the process.
+extern "C" void __assert_fail(const char* assertion, const char* file, unsigned line, const char* function) noexcept {
+  using namespace ascsim;
+  if (isa::running_core == nullptr) {
+    const auto original = reinterpret_cast<decltype(&__assert_fail)>(dlsym(RTLD_NEXT, "__assert_fail"));
+    if (original != nullptr) original(assertion, file, line, function);
+  }
+  compat::fail_assertion(isa::Site::here(file, static_cast<int>(line)), assertion);
+}
