@@ -58,8 +58,9 @@ std::vector<Finding> take_all();
 
 // The first frame outside ascsim's own headers and library, from debug information. Unknown if there is none.
 // The frames are return addresses, innermost first: for a faulting instruction, pass its address plus one.
-Location user_line(const std::vector<void*>& program_counters);
+// `skipped` of the user's own frames are passed over first.
+Location user_line(const std::vector<void*>& program_counters, size_t skipped = 0);
 // The same for the calling thread's stack. Slow: use it only to report.
-Location calling_user_line();
+Location calling_user_line(size_t skipped = 0);
 
 }  // namespace ascsim::report
