@@ -163,7 +163,10 @@ class Compilation {
       const std::string_view line = text.substr(at + 1, text.find('\n', at + 1) - at);
       const std::string_view rest = line.substr(kDefine.size() - 1);
       const std::string name(rest.substr(0, rest.find_first_of(" (\n")));
-      if (name.starts_with("ASCENDC_") || name.starts_with("ENABLE_")) changed |= hoist(name, std::string(line));
+      // A setting is a plain value. Anything else replaces a macro of ours from there on, as it would anyway.
+      const bool setting = prelude_.switches.contains(name) && rest.find_first_of("(*") == std::string_view::npos &&
+                           !name.starts_with("__") && !contains(text.substr(own), "\n#undef " + name + "\n");
+      if (setting) changed |= hoist(name, std::string(line));
     }
     return changed;
   }

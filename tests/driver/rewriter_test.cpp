@@ -27,6 +27,9 @@ TEST(Rewriter, InfersTheCoresFromWhatTheKernelReaches) {
   EXPECT_THAT(rewritten(classes + kernel("Vector().Process(); SyncAll();")), HasSubstr("CoreMix{0, 1, true}"));
   EXPECT_THAT(rewritten(classes + kernel("Cube().Process();")), HasSubstr("CoreMix{1, 0, false}"));
   EXPECT_THAT(rewritten(classes + kernel("Cube c; Vector v;")), HasSubstr("CoreMix{1, 2, true}"));
+  EXPECT_THAT(rewritten("[aicore] inline void f() { Mmad(); }" + kernel("f();")), HasSubstr("CoreMix{1, 0, false}"));
+  EXPECT_THAT(rewritten("struct Cube { __aicore__ void Run() { Mmad(); } }; template <class Op>" + kernel("Op op;")),
+              HasSubstr("CoreMix{1, 0, false}"));
   EXPECT_THAT(rewritten(kernel("Matmul<A, B, C> mm;")), HasSubstr("CoreMix{1, 2, true}"));
   EXPECT_THAT(rewritten("#define ASCENDC_CUBE_ONLY \n" + kernel("Matmul<A, B, C> mm;")),
               HasSubstr("CoreMix{1, 0, false}"));

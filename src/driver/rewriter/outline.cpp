@@ -97,7 +97,7 @@ class Outliner {
       after_colon = after_colon || token == ":";
       d.is_template = d.is_template || token == "template";
       d.kernel = d.kernel || token == "__global__";
-      d.device = d.device || token.is_any({"__global__", "__aicore__"});
+      d.device = d.device || token.is_any({"__global__", "__aicore__"}) || is_attribute_for_device(t_, i);
     }
     d.name = d.kind == Kind::type ? class_name : last_name;
     return d;
@@ -125,6 +125,13 @@ Index declared_name(const Tokens& t, Range declaration) {
     typed = true;
   }
   return name;
+}
+
+bool is_attribute_for_device(const Tokens& t, Index bracket) {
+  const Index last = t[bracket].partner - 1;
+  const bool listed = last == bracket + 1 || (last == bracket + 3 && t[bracket + 1] == "host");
+  // A declaration follows, which a subscript does not allow.
+  return t[bracket] == "[" && listed && t[last] == "aicore" && t[last + 2].is_name();
 }
 
 bool is_address_space(const Token& token) {

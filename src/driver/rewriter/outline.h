@@ -31,6 +31,9 @@ std::vector<Declaration> outline(const Tokens& tokens, const std::function<bool(
 // The name that a parameter or a simple variable declaration declares, or kNone.
 Index declared_name(const Tokens& tokens, Range declaration);
 
+// [aicore] or [host, aicore], as older sources define __aicore__.
+bool is_attribute_for_device(const Tokens& tokens, Index bracket);
+
 bool is_address_space(const Token& token);
 
 }  // namespace ascsim::driver::rewriter

@@ -9,6 +9,23 @@
 
 namespace ascsim::driver::rewriter {
 
+namespace {
+
+// Whether a type parameter is used as a class: `Op op;`, `Op::Run` or `Op<T>`, rather than as the type of elements.
+bool calls_template_parameter(const Tokens& t, const Declaration& function) {
+  std::unordered_set<std::string_view> parameters;
+  for (Index i = function.all.begin; i < function.name; ++i) {
+    if (t[i].is_any({"typename", "class"})) parameters.insert(t[i + 1].text);
+  }
+  for (Index i = function.body; i < function.all.end; ++i) {
+    if (!t[i].is_name() || !parameters.contains(t[i].text)) continue;
+    if (t[i + 1].is_any({"::", "<", "{"}) || (t[i + 1].is_name() && t[i + 2].is_any({";", "("}))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 Unit::Unit(Tokens& of_tokens, const Options& with_options) : tokens(of_tokens), options(with_options) {
   for (std::string_view line : tokens.definitions()) {
     if (!line.starts_with("#define ")) continue;
@@ -38,6 +55,13 @@ Unit::Unit(Tokens& of_tokens, const Options& with_options) : tokens(of_tokens), 
 
 std::vector<const Declaration*> Unit::reachable_from(const Declaration& function) const {
   std::vector<const Declaration*> found = {&function};
+  // A type that the host supplies could be any.
+  if (calls_template_parameter(tokens, function)) {
+    for (const Declaration& other : declarations) {
+      const bool type = other.users && other.kind == Declaration::Kind::type && !other.member;
+      if (type && tokens.mentions(other.all, "__aicore__")) found.push_back(&other);
+    }
+  }
   std::unordered_set<std::string_view> seen;
   for (size_t next = 0; next < found.size(); ++next) {
     const Range range = found[next]->all;
@@ -57,7 +81,9 @@ void erase_keywords(Tokens& t) {
   bool inlined = false;
   for (Index i = 0; i < t.size(); ++i) {
     const Token& token = t[i];
-    if (!token.is_name()) {
+    if (is_attribute_for_device(t, i)) {
+      t.erase({i, t.next(i)});
+    } else if (!token.is_name()) {
       inlined = inlined && !token.is_any({";", "{", "}"});
     } else if (token.is_any({"inline", "__inline__", "__inline"})) {
       // clang takes `__inline__ inline`, and g++ does not.
