@@ -55,3 +55,7 @@ target_link_libraries(ascsim_cli PRIVATE ascsim CLI11::CLI11 nlohmann_json::nloh
 # CLI11 is slow to compile, and parses a few words once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS ASCSIM_VERSION="${PROJECT_VERSION}")
+
+# These pass small records through memory, field by field. Merging such loads would defeat store forwarding.
+set_source_files_properties(compat/map.cpp compat/compare.cpp machine/units/map.cpp isa/map.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -10,7 +10,25 @@ using isa::Input;
 
 [[gnu::always_inline]] inline void issue_first(const Operation& operation, const isa::Address& dst,
                                                const Sources& sources, int32_t count, Site site) {
-  isa::issue(dense_record(operation, dst, sources, counted_lanes(operation.api, count, site).mask[0], site));
+  const uint64_t lanes = counted_lanes(operation.api, count, site).mask[0];
+  if (isa::running_direct) {
+    const isa::MapRun run = {.dst = dst.ptr,
+                             .a = sources.a.at.ptr,
+                             .b = sources.b.at.ptr,
+                             .bits = nullptr,
+                             .count = lanes,
+                             .scalar = sources.a.scalar | sources.b.scalar,
+                             .position = 0,
+                             .parameter = 0,
+                             .op = operation.op,
+                             .type = operation.type,
+                             .source_type = operation.source_type,
+                             .rounding = static_cast<isa::Rounding>(operation.mode),
+                             .variant = 0,
+                             .overflow = isa::core().overflow};
+    if (ASCSIM_LIKELY(isa::run_directly(run, operation.api, site))) return;
+  }
+  isa::issue(dense_record(operation, dst, sources, lanes, site));
 }
 
 }  // namespace
@@ -58,6 +76,10 @@ void map_tensors(Operation operation, isa::Address dst, isa::Address src0, isa::
 
 void map_scalar(Operation operation, isa::Address dst, isa::Address src, uint64_t scalar, int32_t count, Site site) {
   issue_first(operation, dst, {{Input::tensor, src, 0}, {Input::scalar, {}, scalar}}, count, site);
+}
+
+void fill(Operation operation, isa::Address dst, uint64_t scalar, int32_t count, Site site) {
+  issue_first(operation, dst, {{Input::scalar, {}, scalar}, {}}, count, site);
 }
 
 void masked_copy(Operation operation, isa::Address dst, isa::Address src, const Form& form, Site site) {

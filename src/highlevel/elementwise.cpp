@@ -150,7 +150,8 @@ void apply(const ElementwiseCall& call, isa::Site site) {
   isa::Map map = compat::dense_record({row.name, row.computation.op, call.type, call.source_type, 0}, call.dst,
                                       call.sources, count, site);
   map.rounding = row.computation.rounding;
-  map.variant = static_cast<uint8_t>(row.computation.function);
+  const bool integer_power = call.api == Elementwise::Power && !isa::is_float(call.type);
+  map.variant = static_cast<uint8_t>(integer_power ? Function::integer_power : row.computation.function);
   map.parameter = call.parameter;
   map.instructions = row.instructions + call.extra_instructions;
   // Twice the repeats, and a cast each way.

@@ -58,6 +58,14 @@ void for_each_group(const Lanes& lanes, uint32_t per_repeat, Visit&& visit) {
   if (tail != 0) visit(whole, uint64_t{1}, LaneSet::first(tail));
 }
 
+// One past the last active lane of any repeat.
+inline uint32_t lanes_in_use(const Map& map) {
+  if (map.lanes.counted) return std::min<uint64_t>(map.lanes.mask[0], map.per_repeat);
+  const uint64_t* const mask = map.lanes.mask;
+  const uint32_t end = mask[1] != 0 ? 64 + std::bit_width(mask[1]) : std::bit_width(mask[0]);
+  return map.per_repeat > 128 ? 128 + end : std::min<uint32_t>(end, map.per_repeat);
+}
+
 // For each block that an operand has in one repeat, a bit for each byte of an active lane.
 struct BlockMasks {
   uint32_t bytes[kBlocksPerRepeat];
@@ -81,11 +89,19 @@ struct BlockMasks {
 inline uint64_t reach(const Map& map, const VectorOperand& operand) {
   if (map.dense != 0) return divide_up(map.dense * operand.bits, 8);
   const uint64_t repeats = map.lanes.repeat_count(map.per_repeat);
-  return repeats == 0 ? 0 : round_up(operand.offset(repeats - 1, map.per_repeat - 1) + 1, kBlockBytes);
+  const uint32_t lanes = lanes_in_use(map);
+  return repeats == 0 || lanes == 0 ? 0 : round_up(operand.offset(repeats - 1, lanes - 1) + 1, kBlockBytes);
 }
 
 inline bool may_overlap(const Map& map, const VectorOperand& a, const VectorOperand& b) {
   return a.at.ptr <= b.at.ptr ? b.at.ptr < a.at.ptr + reach(map, a) : a.at.ptr < b.at.ptr + reach(map, b);
+}
+
+// Whether no two repeats can share a block, among their first `lanes` lanes: each follows the last, or they interleave.
+inline bool repeats_are_apart(const VectorOperand& operand, uint32_t lanes, uint64_t repeats) {
+  const uint64_t blocks = divide_up(lanes * operand.bits, 8 * kBlockBytes);
+  return repeats == 1 || operand.repeat_stride > (blocks - 1) * operand.block_stride ||
+         (operand.repeat_stride != 0 && operand.block_stride > (repeats - 1) * operand.repeat_stride);
 }
 
 inline bool same_layout(const VectorOperand& a, const VectorOperand& b) {

@@ -60,10 +60,10 @@ HWY_INLINE Floats at_least(Floats x, float limit) { return hn::IfThenElse(x < fl
 
 // NaN if either is, and -0 is less than +0.
 HWY_INLINE Floats maximum(Floats a, Floats b) {
-  return hn::IfThenElse(a == b, hn::And(a, b), hn::IfThenElse(hn::Or(b > a, hn::IsNaN(b)), b, a));
+  return hn::IfThenElse(hn::And(a == a, b == b), hn::And(hn::Max(a, b), hn::Max(b, a)), nans());
 }
 HWY_INLINE Floats minimum(Floats a, Floats b) {
-  return hn::IfThenElse(a == b, hn::Or(a, b), hn::IfThenElse(hn::Or(b < a, hn::IsNaN(b)), b, a));
+  return hn::IfThenElse(hn::And(a == a, b == b), hn::Or(hn::Min(a, b), hn::Min(b, a)), nans());
 }
 
 // A whole vector, or its first `count` lanes; the others are zero, and their memory is not touched.

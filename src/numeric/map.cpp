@@ -50,9 +50,10 @@ void for_each_chunk(const MapCall& call, Visit&& visit) {
 
 MapRoutine routine_in(const MapCall& call, DType type) {
   if (call.op != MapOp::function) return map_routines.at(call.op, type);
-  const bool integer_power =
-      call.variant == static_cast<int>(isa::Function::power) && type >= DType::s8 && type <= DType::u32;
-  return type == DType::f32 || integer_power ? map_routines.functions[call.variant] : nullptr;
+  const bool integers = call.variant == static_cast<int>(isa::Function::integer_power);
+  return (integers ? type >= DType::s8 && type <= DType::u32 : type == DType::f32)
+             ? map_routines.functions[call.variant]
+             : nullptr;
 }
 
 // The type that an operation is carried out in.

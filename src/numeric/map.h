@@ -7,21 +7,7 @@
 namespace ascsim::numeric {
 
 // A source may be the destination, or lie above it.
-struct MapCall {
-  uint8_t* dst;          // A comparison's bits, in whole bytes.
-  const uint8_t *a, *b;  // Null stands for `scalar`.
-  const uint8_t* bits;   // A selection's.
-  uint64_t count;
-  uint64_t scalar;
-  uint64_t position;  // Of the first lane, for MapOp::index.
-  float parameter;
-  isa::MapOp op;
-  isa::DType type, source_type;
-  isa::Rounding rounding;
-  uint8_t variant;
-  isa::Overflow overflow;
-};
-
+using MapCall = isa::MapRun;
 using MapRoutine = void (*)(const MapCall&);
 
 inline constexpr int kTypes = static_cast<int>(isa::DType::f64) + 1;
@@ -30,7 +16,7 @@ inline constexpr int kTypes = static_cast<int>(isa::DType::f64) + 1;
 struct MapRoutines {
   MapRoutine plain[isa::kMapOps][kTypes];  // The sources have the destination's type.
   MapRoutine casts[kTypes][kTypes];        // To, from.
-  MapRoutine functions[isa::kFunctions];   // Of floats, but for Function::power.
+  MapRoutine functions[isa::kFunctions];   // Of floats, but for Function::integer_power.
 
   MapRoutine& at(isa::MapOp op, isa::DType type) { return plain[static_cast<int>(op)][static_cast<int>(type)]; }
   MapRoutine& function(isa::Function which) { return functions[static_cast<int>(which)]; }

@@ -95,6 +95,77 @@ void cast(const MapCall& call) {
   }
 }
 
+// Calls visit(part, done, buffer) for pieces of a call. The buffer has 4 bytes for each of the part's lanes.
+template <typename Visit>
+void in_pieces(const MapCall& call, Visit&& visit) {
+  constexpr uint64_t kPiece = 256;
+  alignas(64) uint8_t buffer[4 * kPiece];
+  for (uint64_t done = 0; done < call.count; done += kPiece) {
+    MapCall part = call;
+    part.count = HWY_MIN(kPiece, call.count - done);
+    visit(part, done, buffer);
+  }
+}
+
+void float_to_int64(const MapCall& call) {
+  in_pieces(call, [&](MapCall& part, uint64_t done, uint8_t* buffer) HWY_ATTR {
+    part.a += 4 * done;
+    part.dst = buffer;
+    cast<float, float>(part);
+    for (uint64_t i = 0; i < part.count; ++i) {
+      float x;
+      std::memcpy(&x, buffer + 4 * i, 4);
+      const int64_t result = __builtin_fabsf(x) < 0x1p63F ? static_cast<int64_t>(x)
+                             : x > 0                      ? INT64_MAX
+                             : x < 0                      ? INT64_MIN
+                                                          : 0;
+      std::memcpy(call.dst + 8 * (done + i), &result, 8);
+    }
+  });
+}
+
+void int64_to_float(const MapCall& call) {
+  for (uint64_t i = 0; i < call.count; ++i) {
+    int64_t x;
+    std::memcpy(&x, call.a + 8 * i, 8);
+    const auto result = static_cast<float>(x);
+    if (!to_nearest_even(call) && __builtin_fabsf(result) >= 0x1p24F) {
+      MapCall rest = call;
+      rest.a += 8 * i;
+      rest.dst += 4 * i;
+      rest.count -= i;
+      return cast_exactly(rest);
+    }
+    std::memcpy(call.dst + 4 * i, &result, 4);
+  }
+}
+
+void half_to_int4(const MapCall& call) {
+  if (call.count % 2 != 0) return cast_exactly(call);
+  in_pieces(call, [&](MapCall& part, uint64_t done, uint8_t* buffer) HWY_ATTR {
+    part.a += 2 * done;
+    part.dst = buffer;
+    cast<int8_t, ::half>(part);
+    const auto nibble = [&](uint64_t i) { return HWY_MIN(HWY_MAX(static_cast<int8_t>(buffer[i]), -8), 7) & 15; };
+    uint8_t* const dst = call.dst + done / 2;
+    for (uint64_t i = 0, count = part.count; i < count; i += 2) dst[i / 2] = nibble(i) | nibble(i + 1) << 4;
+  });
+}
+
+void int4_to_half(const MapCall& call) {
+  in_pieces(call, [&](MapCall& part, uint64_t done, uint8_t* buffer) HWY_ATTR {
+    const uint8_t* const src = call.a + done / 2;
+    for (uint64_t i = 0, count = part.count; i < count; i += 2) {
+      const uint8_t pair = src[i / 2];
+      buffer[i] = static_cast<int8_t>(pair << 4) >> 4;
+      buffer[i + 1] = static_cast<int8_t>(pair) >> 4;
+    }
+    part.a = buffer;
+    part.dst += 2 * done;
+    cast<::half, int8_t>(part);
+  });
+}
+
 template <typename A, typename... Others>
 void list_both_ways(MapRoutines& routines) {
   ((routines.cast(compat::kDType<A>, compat::kDType<Others>) = cast<A, Others>), ...);
@@ -107,6 +178,10 @@ void list_casts(MapRoutines& routines) {
   routines.cast(isa::DType::s32, isa::DType::f16) = cast<int32_t, ::half>;
   routines.cast(isa::DType::s32, isa::DType::bf16) = cast<int32_t, ::bfloat16_t>;
   routines.cast(isa::DType::s16, isa::DType::s32) = cast<int16_t, int32_t>;
+  routines.cast(isa::DType::s64, isa::DType::f32) = float_to_int64;
+  routines.cast(isa::DType::f32, isa::DType::s64) = int64_to_float;
+  routines.cast(isa::DType::s4, isa::DType::f16) = half_to_int4;
+  routines.cast(isa::DType::f16, isa::DType::s4) = int4_to_half;
 }
 
 }  // namespace

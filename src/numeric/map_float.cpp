@@ -60,9 +60,19 @@ void index(const MapCall& call) {
   }
 }
 
-uint64_t bits_of(FloatMask mask) {
+template <typename T>
+HWY_INLINE auto load_comparable(const uint8_t* from, size_t count) {
+  if constexpr (std::is_same_v<T, int32_t>) {
+    return load_lanes(IntTag(), from, count);
+  } else {
+    return load_floats<T>(from, count);
+  }
+}
+
+template <typename Mask>
+uint64_t bits_of(Mask mask) {
   uint64_t bits = 0;
-  hn::StoreMaskBits(FloatTag(), mask, reinterpret_cast<uint8_t*>(&bits));
+  hn::StoreMaskBits(FloatTag(), hn::RebindMask(FloatTag(), mask), reinterpret_cast<uint8_t*>(&bits));
   return bits;
 }
 
@@ -75,7 +85,7 @@ HWY_FLATTEN void compare(const MapCall& call) {
     const uint64_t count = HWY_MIN(64, call.count - done);
     uint64_t less = 0, equal = 0, greater = 0;
     const auto step = [&](size_t lane, size_t lanes) HWY_ATTR {
-      const Floats x = load_floats<T>(a.next(), lanes), y = load_floats<T>(b.next(), lanes);
+      const auto x = load_comparable<T>(a.next(), lanes), y = load_comparable<T>(b.next(), lanes);
       less |= bits_of(x < y) << lane;
       equal |= bits_of(x == y) << lane;
       greater |= bits_of(x > y) << lane;
@@ -118,6 +128,7 @@ void list_floats(MapRoutines& routines) {
   list_type<float>(routines, DType::f32);
   list_type<::half>(routines, DType::f16);
   routines.at(MapOp::compare, DType::bf16) = compare<::bfloat16_t>;
+  routines.at(MapOp::compare, DType::s32) = compare<int32_t>;
   routines.at(MapOp::neg, DType::f32) = map_floats<float, float, 1, neg>;
   routines.at(MapOp::add_relu, DType::f32) = map_floats<float, float, 2, add_relu>;
   routines.at(MapOp::sub_relu, DType::f32) = map_floats<float, float, 2, sub_relu>;

@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "numeric/exp_log-inl.h"
 #include "numeric/map_loop-inl.h"
@@ -104,16 +105,24 @@ SineAndCosine sine_and_cosine(Floats x) {
           hn::Xor(hn::IfThenElse(swapped, sine, cosine), sign_of(quarter + ints(1)))};
 }
 
-// Replaces `result` where x is too large for sine_and_cosine. The chip's APIs do not reach that far.
-Floats with_large_angles(Floats x, Floats result, double (*exact)(double)) {
-  if (HWY_LIKELY(hn::AllFalse(FloatTag(), hn::Abs(x) > floats(1e5F)))) return result;
-  float angles[kFloatLanes], results[kFloatLanes];
-  hn::StoreU(x, FloatTag(), angles);
-  hn::StoreU(result, FloatTag(), results);
+// Takes the C library's value in the rare lanes of `where`.
+template <typename Exact>
+Floats patched(Floats result, FloatMask where, Floats x, Floats y, Exact exact) {
+  if (HWY_LIKELY(hn::AllFalse(FloatTag(), where))) return result;
+  float lanes[4][kFloatLanes];
+  hn::StoreU(result, FloatTag(), lanes[0]);
+  hn::StoreU(hn::IfThenElseZero(where, one()), FloatTag(), lanes[1]);
+  hn::StoreU(x, FloatTag(), lanes[2]);
+  hn::StoreU(y, FloatTag(), lanes[3]);
   for (size_t i = 0; i < kFloatLanes; ++i) {
-    if (std::abs(angles[i]) > 1e5F) results[i] = static_cast<float>(exact(angles[i]));
+    if (lanes[1][i] != 0) lanes[0][i] = static_cast<float>(exact(lanes[2][i], lanes[3][i]));
   }
-  return hn::LoadU(FloatTag(), results);
+  return hn::LoadU(FloatTag(), lanes[0]);
+}
+
+// The chip's APIs do not reach that far.
+Floats with_large_angles(Floats x, Floats result, double (*exact)(double)) {
+  return patched(result, hn::Abs(x) > floats(1e5F), x, x, [=](double angle, double) { return exact(angle); });
 }
 
 Floats sin(Floats x) { return with_large_angles(x, sine_and_cosine(x).sine, std::sin); }
@@ -178,6 +187,35 @@ Floats erf(Floats x) {
   return hn::IfThenElse(hn::Abs(x) < one(), near, hn::CopySign(one() - gaussian_tail(at_most(hn::Abs(x), 4)), x));
 }
 
+// (2^n * (1 + f))^y in double, by the series of atanh and of exp. Plain arithmetic, which the compiler vectorises.
+HWY_INLINE float raised(double n, double f, double y) {
+  const double s = f / (2 + f), z = s * s;
+  const double series = 1 + z * (1. / 3 + z * (1. / 5 + z * (1. / 7 + z * (1. / 9 + z * (1. / 11 + z * (1. / 13))))));
+  const double t = y * (n + 2 * std::numbers::log2e * s * series);
+  const double shifted = t + 0x1.8p52, r = (t - (shifted - 0x1.8p52)) * std::numbers::ln2;
+  const double tail = 1. / 120 + r * (1. / 720 + r * (1. / 5040 + r * (1. / 40320 + r * (1. / 362880))));
+  const double scale = __builtin_bit_cast(double, (__builtin_bit_cast(uint64_t, shifted) + 1023) << 52);
+  return static_cast<float>((1 + r * (1 + r * (0.5 + r * (1. / 6 + r * (1. / 24 + r * tail))))) * scale);
+}
+
+Floats power(const Arguments& in) {
+  const Floats x = in.a, y = in.b;
+  const auto [n, f] = log_parts(hn::Abs(x));
+  float lanes[4][kFloatLanes];
+  hn::StoreU(n, FloatTag(), lanes[0]);
+  hn::StoreU(f, FloatTag(), lanes[1]);
+  hn::StoreU(y, FloatTag(), lanes[2]);
+  for (size_t i = 0; i < kFloatLanes; ++i) lanes[3][i] = raised(lanes[0][i], lanes[1][i], lanes[2][i]);
+  const Floats size = hn::LoadU(FloatTag(), lanes[3]), half_y = y * floats(0.5F);
+  const Floats of_negative =
+      hn::IfThenElse(round_down(y) == y, hn::IfThenElse(round_down(half_y) == half_y, size, hn::Neg(size)), nans());
+  // These lanes stay well inside the range of double.
+  const FloatMask ordinary = hn::And(hn::And(hn::Abs(x) > floats(0), hn::Abs(x) < floats(kInfinity)),
+                                     hn::Abs(y) * (hn::Abs(n) + hn::Abs(f + f)) < floats(1000));
+  return patched(hn::IfThenElse(x < floats(0), of_negative, size), hn::Not(ordinary), x, y,
+                 [](double base, double exponent) { return std::pow(base, exponent); });
+}
+
 Floats frac(Floats x) { return x - round_toward_zero(x); }
 Floats sign(Floats x) { return hn::IfThenElseZero(hn::Abs(x) > floats(0), hn::CopySign(one(), x)); }
 
@@ -204,6 +242,13 @@ Floats of_first(const Arguments& in) {
 template <Floats (*function)(Floats)>
 constexpr MapRoutine kUnary = map_floats<float, float, 1, of_first<function>>;
 
+Floats square(Floats x) { return x * x; }
+
+void any_power(const MapCall& call) {
+  const bool squares = call.b == nullptr && call.scalar == __builtin_bit_cast(uint32_t, 2.0F);
+  (squares ? kUnary<square> : map_floats<float, float, 2, power>)(call);
+}
+
 void list_functions(MapRoutines& routines) {
   using isa::Function;
   routines.function(Function::acos) = kUnary<acos>;
@@ -227,6 +272,7 @@ void list_functions(MapRoutines& routines) {
   routines.function(Function::sigmoid) = kUnary<sigmoid>;
   routines.function(Function::gelu) = kUnary<gelu>;
   routines.function(Function::gelu_by_square) = kUnary<gelu_by_square>;
+  routines.function(Function::power) = any_power;
   routines.function(Function::swish) = map_floats<float, float, 1, swish>;
   routines.function(Function::geglu) = map_floats<float, float, 2, geglu>;
   routines.function(Function::reglu) = map_floats<float, float, 2, reglu>;

@@ -25,13 +25,14 @@ void in_double(const MapCall& call) {
   }
 }
 
-double float_remainder(double a, double b) { return std::fmod(a, b); }
-double hypotenuse(double a, double b) { return std::isinf(a) || std::isinf(b) ? INFINITY : std::sqrt(a * a + b * b); }
-
-double float_power(double base, double exponent) {
-  if (exponent == 2) return base * base;
-  return exponent == 3 ? base * base * base : std::pow(base, exponent);
+double float_remainder(double a, double b) {
+  // Of two floats, a quotient this small has an exact integer part, and an exact product with b.
+  const double quotient = a / b;
+  if (!(std::abs(quotient) < 0x1p24) || std::isinf(b)) return std::fmod(a, b);
+  return std::copysign(a - static_cast<int32_t>(quotient) * b, a);
 }
+
+double hypotenuse(double a, double b) { return std::isinf(a) || std::isinf(b) ? INFINITY : std::sqrt(a * a + b * b); }
 
 double log_gamma(double x, double /*unused*/) {
   int sign = 0;
@@ -66,7 +67,7 @@ void integer_power(const MapCall& call) {
   }
 }
 
-void power(const MapCall& call) {
+void any_integer_power(const MapCall& call) {
   using isa::DType;
   switch (call.type) {
     case DType::s8:
@@ -79,10 +80,8 @@ void power(const MapCall& call) {
       return integer_power<uint16_t>(call);
     case DType::s32:
       return integer_power<int32_t>(call);
-    case DType::u32:
-      return integer_power<uint32_t>(call);
     default:
-      return in_double<float_power>(call);
+      return integer_power<uint32_t>(call);
   }
 }
 
@@ -94,7 +93,7 @@ void list_special_routines(MapRoutines& routines) {
   routines.function(Function::fmod) = in_double<float_remainder>;
   routines.function(Function::hypot) = in_double<hypotenuse>;
   routines.function(Function::lgamma) = in_double<log_gamma>;
-  routines.function(Function::power) = power;
+  routines.function(Function::integer_power) = any_integer_power;
 }
 
 }  // namespace ascsim::numeric

@@ -66,6 +66,7 @@ const Case kCases[] = {
     CASE(Log2(y, a), std::log2(a), 2),
     CASE(Log10(y, a), std::log10(a), 3),
     CASE(Power(y, a, b), std::pow(a, b), 1),
+    CASE(Power(y, a, 2), std::pow(a, 2), 0),
     CASE(Power(y, a, 3, kCount), std::pow(a, 3), 1),
     CASE(Power(y, 1.5F, b), std::pow(1.5L, b), 1),
     CASE(Round(y, a, kCount), std::nearbyint(a + 0), 0),

@@ -10,4 +10,5 @@
 #include "matmul/host_tilers.h"
 
 // Other high-level APIs
+#include "tiling/elementwise_sizes.h"
 #include "tiling/row_tilings.h"

@@ -5,6 +5,9 @@
 
 namespace ascsim::compat {
 
+// The count form, quickly.
+void fill(Operation operation, isa::Address dst, uint64_t scalar, int32_t count, Site site);
+
 // In counter mode the mask counts the elements of each repeat.
 void masked_copy(Operation operation, isa::Address dst, isa::Address src, const Form& form, Site site);
 
@@ -12,10 +15,10 @@ void masked_copy(Operation operation, isa::Address dst, isa::Address src, const 
 
 namespace AscendC {
 
-template <typename T, bool isSetMask = true>
+template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, int32_t count, ASCSIM_SITE) {
-  compat_::map(compat_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
-               {compat_::term<T>(scalarValue), {}}, compat_::Form::first(count, isSetMask), site);
+  compat_::fill(compat_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
+                compat_::bits_of_value(scalarValue), count, site);
 }
 template <typename T, bool isSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, compat_::Mask mask, compat_::Repeats repeatTime,

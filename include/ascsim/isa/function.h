@@ -23,7 +23,8 @@ enum class Function : uint8_t {
   lgamma,
   log2,
   log10,
-  power,  // Of integers too.
+  power,
+  integer_power,
   sign,
   sin,
   sinh,

@@ -118,4 +118,22 @@ struct Map : Record {
 };
 void issue(const Map& map);
 
+// Contiguous lanes of a Map.
+struct MapRun {
+  uint8_t* dst;          // A comparison's bits, in whole bytes.
+  const uint8_t *a, *b;  // Null stands for `scalar`.
+  const uint8_t* bits;   // A selection's.
+  uint64_t count;
+  uint64_t scalar;
+  uint64_t position;  // Of the first lane, for MapOp::index.
+  float parameter;
+  MapOp op;
+  DType type, source_type;
+  Rounding rounding;
+  uint8_t variant;
+  Overflow overflow;
+};
+// Executes them with no record, which only running_direct allows. False if it takes a Map after all.
+bool run_directly(const MapRun& run, const char* api, Site site);
+
 }  // namespace ascsim::isa

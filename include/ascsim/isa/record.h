@@ -27,10 +27,8 @@ enum class Unit : uint8_t { cube = 1, vector = 2, both = 3 };
 
 enum class DType : uint8_t { none, boolean, s4, s8, u8, s16, u16, s32, u32, s64, u64, f16, bf16, f32, f64 };
 
-constexpr uint32_t bits_of(DType type) {
-  constexpr uint8_t kBits[] = {8, 8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 64};
-  return kBits[static_cast<int>(type)];
-}
+inline constexpr uint8_t kTypeBits[] = {8, 8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 64};
+constexpr uint32_t bits_of(DType type) { return kTypeBits[static_cast<int>(type)]; }
 constexpr bool is_float(DType type) { return type >= DType::f16; }
 
 // As users spell them: "Unified Buffer", "MTE2", "half".

@@ -99,8 +99,8 @@ void check_source(const Map& map, int index, const soc::Soc& soc) {
   if (map.inputs[index] != Input::tensor || !isa::may_overlap(map, dst, source)) return;
   if (dst.at.ptr == source.at.ptr) {
     if (map.dense != 0 && dst.bits <= source.bits) return;
-    const bool apart = dst.block_stride == 1 && dst.repeat_stride >= isa::kBlocksPerRepeat;
-    if (apart && isa::same_layout(dst, source)) return;
+    const uint64_t repeats = map.lanes.repeat_count(map.per_repeat);
+    if (isa::same_layout(dst, source) && isa::repeats_are_apart(dst, isa::lanes_in_use(map), repeats)) return;
   }
   check_overlap(map, index, soc);
 }

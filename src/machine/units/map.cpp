@@ -1,6 +1,8 @@
 // Executes isa::Map. The routines see only contiguous lanes; this file brings masks and strides into that form.
 #include "ascsim/isa/map.h"
 
+#include <array>
+
 #include "ascsim/isa/rules.h"
 #include "isa/map_layout.h"
 #include "machine/issue.h"
@@ -24,41 +26,47 @@ struct alignas(64) Batch {
   uint8_t bytes[kBatchRepeats * isa::kRepeatBytes];
 };
 
+using Block = std::array<uint64_t, kBlockBytes / sizeof(uint64_t)>;
+
+// All ones in the bytes that `mask` has a bit for.
+Block spread(uint32_t mask) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  Block bytes;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const uint64_t one_bit_each = (mask >> 8 * i & 0xffU) * kOnes & 0x8040201008040201;
+    bytes[i] = ((one_bit_each + 0x7f * kOnes) >> 7 & kOnes) * 0xff;
+  }
+  return bytes;
+}
+
+// Both go block by block, so that the loop over repeats tests nothing.
 void gather(uint8_t* to, uint32_t pitch, const VectorOperand& operand, const BlockMasks& masks, uint64_t first,
             uint64_t repeats) {
-  const uint64_t block_pitch = uint64_t{operand.block_stride} * kBlockBytes;
-  for (uint64_t repeat = first; repeat < first + repeats; ++repeat, to += pitch) {
-    const uint8_t* const from = operand.lane(repeat, 0);
-    for (uint32_t block = 0; block < masks.blocks; ++block) {
-      if (masks.bytes[block] != 0) std::memcpy(to + block * kBlockBytes, from + block * block_pitch, kBlockBytes);
-    }
+  const uint64_t step = uint64_t{operand.repeat_stride} * kBlockBytes;
+  for (uint64_t block = 0; block < masks.blocks; ++block) {
+    if (masks.bytes[block] == 0) continue;
+    const uint8_t* const from = operand.at.ptr + first * step + block * operand.block_stride * kBlockBytes;
+    for (uint64_t i = 0; i < repeats; ++i)
+      std::memcpy(to + block * kBlockBytes + i * pitch, from + i * step, kBlockBytes);
   }
 }
 
-// Copies the bytes of a block that `mask` has a bit for.
-void blend(uint8_t* to, const uint8_t* from, uint32_t mask) {
-  for (uint32_t at = 0; at < kBlockBytes; at += 8) {
-    constexpr uint64_t kOnes = 0x0101010101010101;
-    const uint64_t spread = (mask >> at & 0xffU) * kOnes & 0x8040201008040201;
-    const uint64_t chosen = ((spread + 0x7f * kOnes) >> 7 & kOnes) * 0xff;
-    uint64_t kept, fresh;
-    std::memcpy(&kept, to + at, 8);
-    std::memcpy(&fresh, from + at, 8);
-    kept ^= (kept ^ fresh) & chosen;
-    std::memcpy(to + at, &kept, 8);
-  }
-}
-
+// The repeats must not overlap each other.
 void scatter(const uint8_t* from, uint32_t pitch, const VectorOperand& operand, const BlockMasks& masks, uint64_t first,
              uint64_t repeats) {
-  const uint64_t block_pitch = uint64_t{operand.block_stride} * kBlockBytes;
-  for (uint64_t repeat = first; repeat < first + repeats; ++repeat, from += pitch) {
-    uint8_t* const to = operand.lane(repeat, 0);
-    for (uint32_t block = 0; block < masks.blocks; ++block) {
-      if (masks.bytes[block] == ~0U) {
-        std::memcpy(to + block * block_pitch, from + block * kBlockBytes, kBlockBytes);
-      } else if (masks.bytes[block] != 0) {
-        blend(to + block * block_pitch, from + block * kBlockBytes, masks.bytes[block]);
+  const uint64_t step = uint64_t{operand.repeat_stride} * kBlockBytes;
+  for (uint64_t block = 0; block < masks.blocks; ++block, from += kBlockBytes) {
+    uint8_t* const to = operand.at.ptr + first * step + block * operand.block_stride * kBlockBytes;
+    if (masks.bytes[block] == ~0U) {
+      for (uint64_t i = 0; i < repeats; ++i) std::memcpy(to + i * step, from + i * pitch, kBlockBytes);
+    } else if (masks.bytes[block] != 0) {
+      const Block chosen = spread(masks.bytes[block]);
+      for (uint64_t i = 0; i < repeats; ++i) {
+        Block kept, fresh;
+        std::memcpy(&kept, to + i * step, kBlockBytes);
+        std::memcpy(&fresh, from + i * pitch, kBlockBytes);
+        for (size_t j = 0; j < kept.size(); ++j) kept[j] ^= (kept[j] ^ fresh[j]) & chosen[j];
+        std::memcpy(to + i * step, &kept, kBlockBytes);
       }
     }
   }
@@ -73,17 +81,17 @@ class Group {
   }
 
   void run(uint64_t first, uint64_t repeats) {
-    bool shifted = false, in_place = isa::reads_destination(map_.op), rows = prefix_ && is_row(map_.dst());
+    bool shifted = false, rows = prefix_ && is_row(map_.dst());
     for (int source = 0; source < 2; ++source) {
       if (map_.inputs[source] != Input::tensor) continue;
       const VectorOperand& operand = map_.source(source);
       rows = rows && is_row(operand);
-      if (!map_.has_destination() || !isa::may_overlap(map_, map_.dst(), operand)) continue;
-      (isa::same_layout(map_.dst(), operand) ? in_place : shifted) = true;
+      shifted = shifted || (map_.has_destination() && !isa::same_layout(map_.dst(), operand) &&
+                            isa::may_overlap(map_, map_.dst(), operand));
     }
     if (rows && !shifted) return run_rows(first, repeats);
-    const bool revisits = map_.dst().repeat_stride * kBlockBytes <= map_.dst().offset(0, end_ - 1);
-    const bool one_by_one = shifted || (in_place && revisits) || (bits_ != nullptr && !has_dense_bits());
+    const bool one_by_one =
+        shifted || !isa::repeats_are_apart(map_.dst(), end_, repeats) || (bits_ != nullptr && !has_dense_bits());
     run_batches(first, repeats, one_by_one ? 1 : kBatchRepeats);
   }
 
@@ -110,10 +118,15 @@ class Group {
 
   void run_rows(uint64_t first, uint64_t repeats) {
     call_.count = end_;
+    const auto step = [&](int operand) { return uint64_t{map_.operands[operand].repeat_stride} * kBlockBytes; };
+    const uint64_t dst_step = step(0), a_step = call_.a != nullptr ? step(1) : 0,
+                   b_step = call_.b != nullptr ? step(2) : 0;
+    uint8_t* const dst = map_.dst().at.ptr;
+    const uint8_t *const a = call_.a, *const b = call_.b;
     for (uint64_t repeat = first; repeat < first + repeats; ++repeat) {
-      call_.dst = map_.dst().lane(repeat, 0);
-      if (call_.a != nullptr) call_.a = map_.source(0).lane(repeat, 0);
-      if (call_.b != nullptr) call_.b = map_.source(1).lane(repeat, 0);
+      call_.dst = dst + repeat * dst_step;
+      call_.a = a + repeat * a_step;
+      call_.b = b + repeat * b_step;
       compute(repeat);
     }
   }
@@ -173,12 +186,21 @@ void quantize(const Map& map) {
 }
 
 // Whether a routine, which works from low lanes to high, would overwrite part of the source before reading it.
-bool runs_into(const Map& map, const uint8_t* source) {
-  const uint64_t distance = reinterpret_cast<uintptr_t>(map.dst().at.ptr) - reinterpret_cast<uintptr_t>(source);
-  const uint64_t source_bytes = map.dense * map.source(0).bits / 8, dst_bytes = map.dense * map.dst().bits / 8;
+bool runs_into_source(const MapCall& call) {
+  const uint64_t source_bytes = call.count * isa::bits_of(call.source_type) / 8,
+                 dst_bytes = call.count * isa::bits_of(call.type) / 8;
   // A wider destination gains on its source.
   const uint64_t gain = dst_bytes > source_bytes ? dst_bytes - source_bytes : 0;
-  return distance + gain - 1 < source_bytes + gain - 1;
+  const uint64_t lead = reinterpret_cast<uintptr_t>(call.dst) + gain - 1, limit = source_bytes + gain - 1;
+  return lead - reinterpret_cast<uintptr_t>(call.a) < limit || lead - reinterpret_cast<uintptr_t>(call.b) < limit;
+}
+
+// False if one call of a routine would not do.
+[[gnu::always_inline]] inline bool run_at_once(const MapCall& call) {
+  const numeric::MapRoutine routine = numeric::routine_for(call);
+  if (ASCSIM_UNLIKELY(routine == nullptr || call.count == 0 || runs_into_source(call))) return false;
+  routine(call);
+  return true;
 }
 
 [[gnu::noinline]] void execute_in_full(const Map& map, MapCall& call) {
@@ -219,14 +241,22 @@ void execute(const Map& map) {
                   .rounding = map.rounding,
                   .variant = map.variant,
                   .overflow = map.overflow};
-  const bool plain = map.dense != 0 && map.inputs[0] < Input::element && map.inputs[1] < Input::element &&
-                     map.bits_at <= isa::BitsAt::memory && !runs_into(map, call.a) && !runs_into(map, call.b);
-  const numeric::MapRoutine routine = ASCSIM_LIKELY(plain) ? numeric::routine_for(call) : nullptr;
-  if (ASCSIM_LIKELY(routine != nullptr)) return routine(call);
-  execute_in_full(map, call);
+  const bool plain =
+      map.inputs[0] < Input::element && map.inputs[1] < Input::element && map.bits_at <= isa::BitsAt::memory;
+  if (ASCSIM_UNLIKELY(!plain || !run_at_once(call))) execute_in_full(map, call);
 }
 
 }  // namespace
 }  // namespace ascsim::machine
 
 void ascsim::isa::issue(const Map& map) { machine::issue_with<machine::execute>(map); }
+
+bool ascsim::isa::run_directly(const MapRun& run, const char* api, Site site) {
+  if (!core().has(Unit::vector)) return true;
+  // Enough of a record for a fault to name its line.
+  const Record head = {Kind::scalar_work, Pipe::vector, Unit::vector, {}, {}, false, api, site};
+  machine::executing_record = &head;
+  const bool done = machine::run_at_once(run);
+  machine::executing_record = nullptr;
+  return done;
+}
