@@ -6,6 +6,7 @@
 #include "machine/global_access.h"
 #include "machine/issue.h"
 #include "numeric/bytes.h"
+#include "numeric/cube/lookahead.h"
 #include "numeric/cube/rearrange.h"
 
 namespace ascsim::isa {
@@ -31,7 +32,10 @@ void gather_columns(const NdToNz& copy, uint8_t* dst, const uint8_t* src) {
 }
 
 void execute_nd_to_nz(const NdToNz& copy) {
-  if (copy.src.space == Space::gm) machine::before_global_read();
+  if (copy.src.space == Space::gm) {
+    machine::before_global_read();
+    if (copy.column_major_bytes == 0) numeric::lookahead.note(copy.src.ptr, copy.rows, copy.row_bytes, copy.src_stride);
+  }
   const uint64_t whole = copy.row_bytes / copy.block_bytes, rest = copy.row_bytes % copy.block_bytes;
   for (uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
     uint8_t* const dst = copy.dst.ptr + matrix * copy.dst_matrix_stride;

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "language/float16.h"
+#include "numeric/cube/lookahead.h"
 #include "numeric/cube/targets.h"
 
 #define HWY_WANT_AVX3_DL  // For VNNI.
@@ -160,6 +161,10 @@ HWY_NOINLINE void multiply_tile(const Packed& packed, size_t row, size_t steps, 
   for (size_t i = 0; i < kRows * kVectors; ++i) {
     sums[i / kVectors][i % kVectors] = load<Sums>(&packed.initial[0][0] + i % kVectors * kLanes);
   }
+  ASCSIM_UNROLL
+  for (size_t i = 0; i < kRows * kStrips; ++i) {
+    __builtin_prefetch(target.result + i / kRows * target.strip_stride + (row + i % kRows) * kResultRowBytes);
+  }
   const int32_t *a = packed.a[row], *b = packed.b[0][0];
   const int32_t* const end = a + steps;
   do {
@@ -199,6 +204,7 @@ void multiply_panel(const Packed& packed, size_t rows, size_t strips, size_t ste
   constexpr size_t kRest = kSide % kTileRows;
   for (size_t first = 0; first < rows; first += kSide) {
     for (size_t row = 0; row < kSide - kRest; row += kTileRows) {
+      lookahead.advance();
       multiply_tile<Sums, kTileRows, kStrips>(packed, first + row, steps, target);
     }
     if constexpr (kRest != 0) multiply_tile<Sums, kRest, kStrips>(packed, first + kSide - kRest, steps, target);
@@ -309,6 +315,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace ascsim::numeric {
+
+__thread Lookahead lookahead;
 
 HWY_EXPORT(multiply_fractals);
 

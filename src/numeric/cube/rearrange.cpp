@@ -132,19 +132,22 @@ void transpose_one_square(uint32_t bits, uint8_t* dst, size_t dst_stride, const 
 
 void scatter_all_blocks(uint8_t* dst, size_t dst_row_stride, size_t dst_block_stride, const uint8_t* src,
                         size_t src_row_stride, size_t rows, size_t blocks) {
-  // A few rows at a time, so that each line of the destination is written at once. The rows of a tile lie too far
-  // apart for the hardware to fetch them ahead.
-  constexpr size_t kGroup = 4, kAhead = 16;
+  // A fractal at a time. The rows of a tile, like its columns of blocks, lie too far apart for the hardware to fetch
+  // ahead, so each step asks for what the next rows will need.
   constexpr hn::CappedTag<uint8_t, kRowBytes> kBytes;
-  for (size_t first = 0; first < rows; first += kGroup) {
-    const size_t last = std::min(rows, first + kGroup);
+  for (size_t first = 0; first < rows; first += kSide) {
+    const size_t count = std::min(kSide, rows - first), ahead = first + kSide < rows ? kSide : 0;
     for (size_t block = 0; block < blocks; ++block) {
-      for (size_t row = first; row < last; ++row) {
-        const uint8_t* const from = src + row * src_row_stride + block * kRowBytes;
-        uint8_t* const to = dst + row * dst_row_stride + block * dst_block_stride;
-        __builtin_prefetch(from + kAhead * src_row_stride, 0, 2);
-        for (size_t i = 0; i < kRowBytes; i += hn::MaxLanes(kBytes))
+      const uint8_t* from = src + first * src_row_stride + block * kRowBytes;
+      uint8_t* to = dst + first * dst_row_stride + block * dst_block_stride;
+      for (size_t row = 0; row < count; ++row, from += src_row_stride, to += dst_row_stride) {
+        if ((row + block) % 2 == 0) {
+          __builtin_prefetch(from + ahead * src_row_stride);
+          __builtin_prefetch(to + ahead * dst_row_stride);
+        }
+        for (size_t i = 0; i < kRowBytes; i += hn::MaxLanes(kBytes)) {
           hn::StoreU(hn::LoadU(kBytes, from + i), kBytes, to + i);
+        }
       }
     }
   }
