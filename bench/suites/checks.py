@@ -13,14 +13,33 @@ def measure() -> Iterator[Row]:
         ("Sub, 16 KiB tiles", (vector, "sub", COUNT, 16384), 1.3),
         ("Sub, 256-byte tiles", (vector, "sub", COUNT, 256), 4),
         ("GetValue and SetValue", (vector, "scalar", COUNT // 8, 16384), None),
-        ("Matmul", (kernel("matmul_basic"), 2560, 1024, 2560, "half"), 2),
+        (
+            "Matmul",
+            (kernel("matmul_basic", "--soc", "dav-3510"), 2560, 1024, 2560, "half"),
+            2,
+        ),
     ):
         checked, unchecked = race(reported(*command, checks=True), reported(*command))
         yield Row(f"{title}, checked", checked, "unchecked", unchecked, limit)
 
-    short, long = ((vector, "sub", count, 256) for count in (COUNT // 8, COUNT * 10 // 8))
-    short_time, long_time = race(reported(*short, checks=True), reported(*long, checks=True))
-    yield Row("Checked, ten times the size", long_time, "ten short runs", 10 * short_time, 1.15)
-    for title, sized in (("The checker's memory", short), ("The same at ten times the size", long)):
+    short, long = (
+        (vector, "sub", count, 256) for count in (COUNT // 8, COUNT * 10 // 8)
+    )
+    short_time, long_time = race(
+        reported(*short, checks=True), reported(*long, checks=True)
+    )
+    yield Row(
+        "Checked, ten times the size",
+        long_time,
+        "ten short runs",
+        10 * short_time,
+        1.15,
+    )
+    for title, sized in (
+        ("The checker's memory", short),
+        ("The same at ten times the size", long),
+    ):
         own = peak_bytes(*sized, checks=False)
-        yield Row(title, peak_bytes(*sized, checks=True) - own, "the program's", own, 1, "MB")
+        yield Row(
+            title, peak_bytes(*sized, checks=True) - own, "the program's", own, 1, "MB"
+        )
