@@ -214,6 +214,33 @@ TEST_F(MatmulClass, SharedOperandsMakeOneProductForTheBlock) {
   check.operator()<Matmul<Shared, Shared, Float, Float, kDual>>();
 }
 
+TEST_F(MatmulClass, ASplitPolicyGivesEachClientHalfATile) {
+  using Shared = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;
+  using Local = MatmulType<TPosition::VECIN, CubeFormat::ND, float>;
+  tiling_ = plain_tiling(kM, kN, kK, kM, kN, kK);
+  const auto check = [&]<typename Class>(uint16_t rows, uint16_t columns) {
+    c_gm_ = chip_.output<float>(kM * kN);
+    uint8_t* const workspace = system_workspace(chip_);
+    const auto kernel = [&] {
+      TPipe pipe;
+      Class mm;
+      REGIST_MATMUL_OBJ(&pipe, workspace, mm, &tiling_);
+      const auto half_tile = buffer<float>(pipe, rows * columns);
+      set_operands(mm), mm.Iterate(), mm.GetTensorC(half_tile, 0, true);
+      sync<HardEvent::V_MTE3>();
+      const auto blocks = static_cast<uint16_t>(columns / 8), gap = static_cast<uint16_t>(kN / 8 - blocks);
+      DataCopy(c_gm_[GetBlockIdx() * (rows < kM ? rows * kN : columns)], half_tile, {rows, blocks, 0, gap});
+    };
+    EXPECT_CLEAN(chip_.run(kernel, 1, kMixedCores));
+    EXPECT_EQ(c(), expected_.values);
+  };
+  using namespace Impl::Detail;
+  check.operator()<Matmul<Shared, Shared, Local, Float, CFG_NORM, MatmulCallBackFunc<>, SplitMMatmulPolicy>>(kM / 2,
+                                                                                                             kN);
+  check.operator()<Matmul<Shared, Shared, Local, Float, CFG_NORM, MatmulCallBackFunc<>, SplitNMatmulPolicy>>(kM,
+                                                                                                             kN / 2);
+}
+
 TEST_F(MatmulClass, TwoObjectsTakeTurnsOnOneCore) {
   const GlobalTensor<float> second = chip_.output<float>(kM * kN);
   EXPECT_CLEAN(direct<Plain>([&](Plain& mm) {

@@ -32,7 +32,7 @@ using CopyOut = void (*)(const void* gm, const AscendC::LocalTensor<int8_t>& co1
 using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const void* gm, int row, int col, int rows,
                         int columns, uint64_t tilingPtr, uint64_t dataPtr);
 
-enum class Triangle : uint8_t { none, upper, lower };
+enum class Policy : uint8_t { plain, upper_triangle, lower_triangle, split_m, split_n };
 
 // The template arguments, as data.
 struct Traits {
@@ -47,7 +47,7 @@ struct Traits {
 
   Matrix a, b, c, bias;
   MatmulApiStaticTiling fixed;
-  Triangle triangle;
+  Policy policy;
   bool sparse;
   CopyOut copy_out;
 };

@@ -12,15 +12,14 @@ class MatmulImpl {
   using Role_ = ascsim::matmul::Role;
   using Wait_ = ascsim::matmul::Wait;
 
-  static constexpr ascsim::matmul::Traits kTraits = {
-      ascsim::matmul::matrix_traits<A_TYPE>(MM_CB::CopyA1Ptr),
-      ascsim::matmul::matrix_traits<B_TYPE>(MM_CB::CopyB1Ptr),
-      ascsim::matmul::matrix_traits<C_TYPE>(),
-      ascsim::matmul::matrix_traits<BIAS_TYPE>(),
-      ascsim::matmul::static_tiling(MM_CFG),
-      MATMUL_POLICY<MM_CFG, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>::kTriangle,
-      ascsim::matmul::kSparse<B_TYPE>,
-      MM_CB::DataCopyOutPtr};
+  static constexpr ascsim::matmul::Traits kTraits = {ascsim::matmul::matrix_traits<A_TYPE>(MM_CB::CopyA1Ptr),
+                                                     ascsim::matmul::matrix_traits<B_TYPE>(MM_CB::CopyB1Ptr),
+                                                     ascsim::matmul::matrix_traits<C_TYPE>(),
+                                                     ascsim::matmul::matrix_traits<BIAS_TYPE>(),
+                                                     ascsim::matmul::static_tiling(MM_CFG),
+                                                     MATMUL_POLICY<MM_CFG, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>::kPolicy,
+                                                     ascsim::matmul::kSparse<B_TYPE>,
+                                                     MM_CB::DataCopyOutPtr};
 
  public:
   using SrcT = typename A_TYPE::T;
@@ -48,6 +47,8 @@ class MatmulImpl {
   static_assert(!kTraits.sparse || (std::is_same_v<SrcBT, int8_t> && B_TYPE::isTrans),
                 "SparseMatmulType must be int8_t and transposed");
   static_assert(!kTraits.fixed.cfg.intraBlockPartSum, "ascsim does not implement MatmulConfig::intraBlockPartSum");
+  static_assert(kTraits.policy < ascsim::matmul::Policy::split_m || (A_TYPE::ibShare && B_TYPE::ibShare),
+                "SplitMMatmulPolicy and SplitNMatmulPolicy need IBSHARE on both A and B");
   static_assert(!kTraits.fixed.cfg.isCO1Shared, "ascsim does not implement MatmulConfig::isCO1Shared");
 
   MatmulImpl() { object_.job.traits = &kTraits; }

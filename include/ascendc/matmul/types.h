@@ -43,31 +43,19 @@ using GetDstType = GetMmDstType<T>;
 
 namespace Impl::Detail {
 
-template <const auto& MM_CFG, typename... Types>
-struct MatmulPolicy {
-  static constexpr auto kTriangle = ascsim::matmul::Triangle::none;
-};
-template <const auto& MM_CFG, typename... Types>
-struct TrianUpperMatmulPolicy {
-  static constexpr auto kTriangle = ascsim::matmul::Triangle::upper;
-};
-template <const auto& MM_CFG, typename... Types>
-struct TrianLowerMatmulPolicy {
-  static constexpr auto kTriangle = ascsim::matmul::Triangle::lower;
-};
-// It changes only the order of the loads.
-template <const auto& MM_CFG, typename... Types>
-struct NBuffer33MatmulPolicy : MatmulPolicy<MM_CFG, Types...> {};
-
-#define ASCSIM_MISSING_POLICY(Name)                                           \
-  template <const auto& MM_CFG, typename... Types>                            \
-  struct Name : MatmulPolicy<MM_CFG, Types...> {                              \
-    static_assert(sizeof...(Types) == 0, "ascsim does not implement " #Name); \
+#define ASCSIM_POLICY(Name, policy)                                 \
+  template <const auto& MM_CFG, typename... Types>                  \
+  struct Name {                                                     \
+    static constexpr auto kPolicy = ascsim::matmul::Policy::policy; \
   };
-ASCSIM_MISSING_POLICY(MatmulWithScalePolicy)
-ASCSIM_MISSING_POLICY(SplitMMatmulPolicy)
-ASCSIM_MISSING_POLICY(SplitNMatmulPolicy)
-#undef ASCSIM_MISSING_POLICY
+ASCSIM_POLICY(MatmulPolicy, plain)
+ASCSIM_POLICY(NBuffer33MatmulPolicy, plain)  // It changes only the order of the loads.
+ASCSIM_POLICY(MatmulWithScalePolicy, plain)  // Its MatmulTypeWithScale is refused.
+ASCSIM_POLICY(TrianUpperMatmulPolicy, upper_triangle)
+ASCSIM_POLICY(TrianLowerMatmulPolicy, lower_triangle)
+ASCSIM_POLICY(SplitMMatmulPolicy, split_m)
+ASCSIM_POLICY(SplitNMatmulPolicy, split_n)
+#undef ASCSIM_POLICY
 
 }  // namespace Impl::Detail
 }  // namespace AscendC

@@ -317,21 +317,27 @@ void Cube::quantise(const Job& job, const Tile& tile, isa::Fixpipe& fixpipe) {
 // Returns how far on a sequential output then is.
 uint64_t Cube::store(const Job& job, const Tile& tile, const Output& output, bool unit_flag) {
   Accumulator& accumulator = accumulators_[current_];
-  const Rectangle part = rectangle_of(job, tile);
+  const Rectangle whole = rectangle_of(job, tile), part = share_of(job, output, whole);
   const Placement placement = place(job, output, part);
+  const uint32_t skipped = part.column - whole.column;
+  if (skipped % isa::kStripColumns != 0)
+    isa::not_implemented(kInScope, "SplitNMatmulPolicy on halves that are no whole fractals");
+  if (part.rows == 0) return 0;
   const DType type = job.traits->c.type;
-  isa::Fixpipe fixpipe = {record_of(Kind::fixpipe, Pipe::fix, type, accumulator_type(*job.traits)),
-                          output.at + placement.offset,
-                          accumulator_address(),
-                          part.rows,
-                          placement.columns,
-                          uint64_t{accumulator.rows} * kStripRowBytes,
-                          placement.layout,
-                          placement.stride};
+  isa::Fixpipe fixpipe = {
+      record_of(Kind::fixpipe, Pipe::fix, type, accumulator_type(*job.traits)),
+      output.at + placement.offset,
+      accumulator_address() + (skipped / isa::kStripColumns * accumulator.rows + part.row - whole.row) * kStripRowBytes,
+      part.rows,
+      placement.columns,
+      uint64_t{accumulator.rows} * kStripRowBytes,
+      placement.layout,
+      placement.stride};
   fixpipe.relu = job.traits->fixed.cfg.enableRelu;
   fixpipe.atomic = output.atomic;
   fixpipe.atomic_type = type;
   quantise(job, tile, fixpipe);
+  if (fixpipe.words.ptr != nullptr) fixpipe.words = fixpipe.words + bytes_of(skipped, DType::u64);
   if (unit_flag) {
     fixpipe.unit_flag = kUnitFlagTurned;
   } else {

@@ -11,8 +11,8 @@ using isa::round_up;
 
 uint32_t blocks_of(int32_t size, int32_t base) { return size <= 0 ? 0 : divide_up(size, base); }
 
-bool is_skipped(Triangle triangle, const Tile& tile) {
-  return (triangle == Triangle::upper && tile.m > tile.n) || (triangle == Triangle::lower && tile.m < tile.n);
+bool is_skipped(Policy policy, const Tile& tile) {
+  return (policy == Policy::upper_triangle && tile.m > tile.n) || (policy == Policy::lower_triangle && tile.m < tile.n);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ std::optional<Tile> next_tile(const Job& job, uint32_t& cursor) {
     const uint32_t first = number / (fast * step) * step, within = number % (fast * step);
     const uint32_t width = std::min(step, slow - first), along = within / width, across = first + within % width;
     const Tile tile = {m_first ? along : across, m_first ? across : along, part, partial ? 1 : k_blocks};
-    if (!is_skipped(job.traits->triangle, tile)) return tile;
+    if (!is_skipped(job.traits->policy, tile)) return tile;
   }
   return std::nullopt;
 }
@@ -49,6 +49,16 @@ uint32_t count_tiles(const Job& job) {
   uint32_t count = 0;
   for (uint32_t cursor = 0; next_tile(job, cursor);) ++count;
   return count;
+}
+
+Rectangle share_of(const Job& job, const Output& output, Rectangle tile) {
+  if (!output.half) return tile;
+  const bool by_columns = job.traits->policy == Policy::split_n;
+  uint32_t &start = by_columns ? tile.column : tile.row, &size = by_columns ? tile.columns : tile.rows;
+  const auto first = static_cast<uint32_t>(divide_up(size, 2));
+  if (*output.half != 0) start += first;
+  size = *output.half == 0 ? first : size - first;
+  return tile;
 }
 
 Placement place(const Job& job, const Output& output, const Rectangle& part) {

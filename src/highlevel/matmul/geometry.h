@@ -30,9 +30,12 @@ uint32_t count_tiles(const Job& job);
 struct Output {
   isa::Address at = {};
   isa::AtomicOp atomic = isa::AtomicOp::none;
-  bool sequential = false;  // Each tile is a matrix of its own.
-  bool local = false;       // It is, or is bound for, a local memory, where C has the single-core shape.
+  bool sequential = false;           // Each tile is a matrix of its own.
+  bool local = false;                // It is, or is bound for, a local memory, where C has the single-core shape.
+  std::optional<uint8_t> half = {};  // Two vector cores share each tile, and this is the first's or the second's.
 };
+// What an output takes of a tile.
+Rectangle share_of(const Job& job, const Output& output, Rectangle tile);
 
 // How a part of C lies in an output: `runs` of `run_bytes`, `stride` apart, from `offset`.
 struct Placement {

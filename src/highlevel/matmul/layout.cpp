@@ -100,7 +100,14 @@ Side::Side(const Job& job, Role role)
       base_outer(is_a ? job.tiling.baseM : job.tiling.baseN),
       base_k(job.tiling.baseK),
       whole_outer(is_a ? job.tiling.M : job.tiling.N),
-      whole_k(is_a ? job.tiling.Ka : job.tiling.Kb) {}
+      whole_k(is_a ? job.tiling.Ka : job.tiling.Kb) {
+  // dav-3510 copies straight from the Unified Buffer, where a matrix has the single-core shape and rows of whole
+  // blocks (the matmul_vecout example). Earlier chips treat it as they treat global memory.
+  if (operand.mirrored && isa::core().arch == 3510) {
+    whole_outer = k_inner ? outer : round_up(outer, isa::row_elements(matrix.type));
+    whole_k = k_inner ? round_up(k, isa::row_elements(matrix.type)) : k;
+  }
+}
 
 uint64_t Side::bytes(uint64_t outer_count, uint64_t k_count) const {
   const uint64_t stored = sparse ? isa::divide_up(k_count, 2) : k_count;

@@ -86,6 +86,7 @@ class Server {
   void execute(uint32_t client) {
     Link::Request request = *head(client);
     const bool joint = request.joint && clients_ > 1 && head(1 - client)->joint;
+    if (joint && request.task.outputs[0].half) request.task.outputs[1] = head(1 - client)->task.outputs[0];
     // The callbacks of this core's own image.
     if (request.object < objects_.size()) request.job.traits = objects_[request.object]->job.traits;
     const isa::ApiScope scope(request.api, request.site);

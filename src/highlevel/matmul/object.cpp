@@ -21,6 +21,8 @@ class Call {
   }
 
   bool is_client() const { return object_.mode == Mode::client; }
+  // With both operands shared, the vector cores of a block ask for one product together.
+  bool is_joint() const { return is_client() && object_.job.traits->a.shared && object_.job.traits->b.shared; }
   // Like every cube API, the class does nothing on a vector core that no cube core serves.
   bool is_idle() const { return !is_client() && !isa::core().has(isa::Unit::cube); }
 
@@ -49,7 +51,8 @@ class Call {
   }
 
   // Returns the ticket of the last result; direct calls need none.
-  uint64_t submit(const Job& job, const Task& task, uint32_t results = 1, bool joint = false) const {
+  uint64_t submit(const Job& job, const Task& task, uint32_t results = 1) const {
+    const bool joint = is_joint() && task.kind != Task::Kind::batch;
     if (is_client()) return object_.link->post({job, task, api_, site_, object_.number, joint, 0}, results);
     // On a coupled chip the class goes through the vector unit, and leaves all pipes in order.
     const bool coupled = isa::core().unit == isa::Unit::both && !task.keeps_tile();
@@ -317,7 +320,8 @@ bool iterate(Object& object, bool accumulate, bool sync, const Address* accumula
   if (!sync && call.is_client() && !accumulate && object.cursor == 0) {
     object.restart();
     stream = {true, false, count_tiles(object.job), 1, 0, 0, 0};
-    stream.stashed = object.workspace.ptr != nullptr && object.job.traits->c.space == Space::ub && stream.count > 0;
+    stream.stashed = !call.is_joint() && object.workspace.ptr != nullptr && object.job.traits->c.space == Space::ub &&
+                     stream.count > 0;
     if (stream.stashed) {
       call.free_mirror();
       const Task task = {Task::Kind::stream, {Output{object.workspace, isa::AtomicOp::none, true, true}}};
@@ -355,6 +359,13 @@ void get_tile(Object& object, const Destination& to, bool sync, Site site) {
   if (local && !stashed) {
     in_core = call.local_output(to);
     in_core.sequential = to.sequential || !sync;
+    if (call.is_joint()) {
+      if (global || !in_core.sequential) {
+        isa::not_implemented(site,
+                             "GetTensorC with IBSHARE on both A and B, but for sequential writes to a LocalTensor");
+      }
+      if (vector_cores() > 1) in_core.half = isa::core().sub_block;
+    }
     call.free_mirror();
     call.fetch(in_core, global ? call.global_output(to) : Output{});
   } else if (global) {
@@ -362,7 +373,8 @@ void get_tile(Object& object, const Destination& to, bool sync, Site site) {
   }
   if (!local || !call.is_client()) return;
   const Job& job = object.product.job;
-  call.copy_in(to.local, in_core.at, place(job, in_core, rectangle_of(job, object.product.tile)));
+  const Rectangle part = share_of(job, in_core, rectangle_of(job, object.product.tile));
+  if (part.rows > 0) call.copy_in(to.local, in_core.at, place(job, in_core, part));
   if (sync) order(Pipe::mte2, Pipe::vector);
 }
 
@@ -410,14 +422,13 @@ void iterate_all(Object& object, const Destination& to, Wait wait, bool fake, Si
   if (!fake && !local && to.global.ptr == nullptr && traits.copy_out == nullptr) {
     isa::trap(Rule::parameter_range, site, "the tensor of IterateAll is null");
   }
-  // With both operands shared, the vector cores of a block ask for one product together.
-  const bool joint = call.is_client() && traits.a.shared && traits.b.shared;
-  if (joint && local) isa::not_implemented(site, "IterateAll into a LocalTensor with IBSHARE on both A and B");
+  if (call.is_joint() && local)
+    isa::not_implemented(site, "IterateAll into a LocalTensor with IBSHARE on both A and B");
   object.restart();
   object.product.valid = false;
   const Output output = call.only_output(to);
   if (local) call.free_mirror();
-  call.settle(call.submit(object.job, {fake ? Task::Kind::nothing : Task::Kind::all, {output}}, 1, joint), wait);
+  call.settle(call.submit(object.job, {fake ? Task::Kind::nothing : Task::Kind::all, {output}}), wait);
   if (dual) meet(Meeting::finish);
   if (local && call.is_client() && count_tiles(object.job) > 0) {
     call.copy_in(to.local, output.at, place(object.job, output, whole_of(object.job)));
