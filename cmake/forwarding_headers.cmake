@@ -36,3 +36,62 @@ forward_to(acl/acl.h acl/acl_base_rt.h acl/acl_mdl.h acl/acl_op.h acl/acl_op_com
 forward_to(platform/platform_infos_def.h platform/platform_info.h)
 forward_to(tiling/platform/platform_ascendc.h platform_ascendc.h platform/platform_ascendc.h
            utils/tiling/platform/platform_ascendc.h)
+
+# high_level_names(FAMILY API...)
+function(high_level_names family)
+  foreach(api IN LISTS ARGN)
+    forward_to(kernel_operator.h lib/${family}/${api}.h adv_api/${family}/${api}.h)
+    forward_to(tiling/tiling_api.h lib/${family}/${api}_tiling.h adv_api/${family}/${api}_tiling.h
+               tiling/${family}/${api}_tiling.h tiling/${api}/${api}_tiling.h)
+  endforeach()
+endfunction()
+
+high_level_names(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash softmaxflashv2
+                 softmaxflashv3 softmaxgrad swiglu swish)
+high_level_names(filter dropout)
+high_level_names(index arithprogression)
+high_level_names(math acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp floor fmod
+                 frac hypot is_finite is_inf is_nan lgamma log power rint round sign sin sincos sinh tan tanh trunc where
+                 xor)
+high_level_names(normalization batchnorm deepnorm groupnorm layernorm layernormgrad layernormgradbeta normalize rmsnorm
+                 welfordfinalize)
+high_level_names(pad broadcast pad)
+high_level_names(quantization ascend_antiquant ascend_dequant ascend_quant)
+high_level_names(reduce mean reduce reduce_xor_sum sum)
+high_level_names(select selectwithbytesmask)
+high_level_names(sort sort topk)
+high_level_names(transpose confusion_transpose transdata)
+forward_to(kernel_operator.h adv_api/kernel_api.h lib/kernel_api.h adv_api/utils/init_global_memory.h)
+forward_to(tiling/tiling_api.h adv_api/tiling_api.h tiling_api.h adv_api/matmul/matmul_tiling.h
+           adv_api/matmul/bmm_tiling.h tiling/matmul/matmul_tiling.h tiling/matmul/bmm_tiling.h)
+forward_to(lib/matmul_intf.h adv_api/matmul_intf.h adv_api/matmul/matmul_intf.h adv_api/matmul/matmul.h)
+
+# Operator projects.
+forward_to(register/op_def_registry.h register/op_def.h register/op_config_registry.h)
+forward_to(exe_graph/runtime/infer_shape_context.h exe_graph/runtime/infer_datatype_context.h
+           exe_graph/runtime/infer_shape_range_context.h)
+forward_to(exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h exe_graph/runtime/tiling_data.h)
+forward_to(exe_graph/runtime/tensor.h exe_graph/runtime/storage_shape.h exe_graph/runtime/storage_format.h
+           exe_graph/runtime/runtime_tensor.h)
+forward_to(exe_graph/runtime/runtime_attrs.h exe_graph/runtime/continuous_vector.h)
+forward_to(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h utils/tiling/template_argument.h)
+
+# The repositories of operators reach their shared helpers from three levels.
+function(forward_shared header)
+  foreach(name IN LISTS ARGN)
+    string(REGEX REPLACE "^op_host/" "" short ${name})
+    forward_to(op_common/${header} op_common/${name} ${name} ${short})
+  endforeach()
+endfunction()
+
+foreach(name IN ITEMS log/log.h op_api/op_util.h torch_extension/tiling_utils_math.h op_host/util/const_util.h
+        op_host/util/math_util.h op_host/util/platform_util.h op_host/util/shape_util.h)
+  forward_shared(${name} ${name})
+endforeach()
+forward_shared(op_host/util/fp16.h op_host/util/fp16.h op_host/util/bfloat16.h)
+forward_shared(op_host/infershape_util.h op_host/infershape_elewise_util.h op_host/infershape_broadcast_util.h
+               op_host/infershape_reduce_util.h)
+forward_shared(op_host/tiling_base_util.h op_host/tiling_base_util.h op_host/tiling_util.h tiling_base/tiling_util.h)
+forward_shared(op_host/tiling_base_class.h op_host/tiling_base_class.h op_host/tiling_base.h tiling_base/tiling_base.h
+               op_host/tiling_templates_registry.h op_host/math_tiling_templates_registry.h
+               tiling_base/tiling_templates_registry.h)

@@ -40,6 +40,8 @@ bool is_ours(const std::string& file) {
   for (const std::string& root : {headers, resolved}) {
     if (file.starts_with(root + "ascendc/") || file.starts_with(root + "ascsim/")) return true;
   }
+  // An operator package unpacks its author's sources into the cache.
+  if (file.starts_with((cache_folder() / "package-").string())) return false;
   return file.starts_with(toolkit().string()) || file.starts_with(cache_folder().string());
 }
 

@@ -76,6 +76,10 @@ void run_host(HostResult& result, ge::graphStatus (*function)(Context*), Context
   }
 }
 
+bool is_known(const Shape& shape) {
+  return std::ranges::none_of(shape, [](int64_t dim) { return dim < 0; });
+}
+
 Shape broadcast_of(const Tensors& inputs) {
   gert::Shape result;
   for (const std::vector<Tensor>& tensors : inputs) {
@@ -118,8 +122,7 @@ void check_call(const Prototype& prototype, const Call& call) {
           fmt::format("{} of {} takes one tensor, and is given {}", parameter.name, prototype.name, tensors.size()));
     }
     for (const Tensor& tensor : tensors) {
-      if (tensor.shape.size() > gert::Shape::kMaxDimNum || tensor.elements() < 0 ||
-          std::ranges::any_of(tensor.shape, [](int64_t dim) { return dim < 0; })) {
+      if (tensor.shape.size() > gert::Shape::kMaxDimNum || tensor.elements() < 0 || !is_known(tensor.shape)) {
         throw Error(fmt::format("{} of {} cannot have the shape [{}]", parameter.name, prototype.name,
                                 fmt::join(tensor.shape, ", ")));
       }
@@ -203,7 +206,7 @@ HostResult Operator::infer(Call& call) const {
     for (Tensor& tensor : call.outputs[i]) tensor.dtype = prototype().outputs[i].dtypes[combination];
   }
 
-  // A rank that no function sets tells a shape that was left alone from a scalar.
+  // A dimension that no function sets tells a shape that was left alone from a scalar.
   static constexpr int64_t kUntouched = INT64_MIN + 1;
   host::CallNode node(prototype(), call);
   for (gert::Tensor& output : node.outputs.present) {
@@ -218,16 +221,16 @@ HostResult Operator::infer(Call& call) const {
       const gert::Shape& inferred = node.outputs.at(i, j)->GetOriginShape();
       const int followed = definition.shape_of[i];
       if (definition.functions.infer_shape != nullptr) {
-        if (!inferred.IsScalar() || shape.empty() || inferred[gert::Shape::kMaxDimNum - 1] != kUntouched)
-          shape = host::from_gert(inferred);
+        const bool is_untouched = inferred.IsScalar() && inferred[gert::Shape::kMaxDimNum - 1] == kUntouched;
+        if (shape.empty() || (!is_untouched && is_known(host::from_gert(inferred)))) shape = host::from_gert(inferred);
       } else if (followed >= 0 && j < call.inputs[followed].size()) {
         shape = call.inputs[followed][j].shape;
       } else if (shape.empty()) {
         shape = broadcast_of(call.inputs);
       }
-      if (std::ranges::any_of(shape, [](int64_t dim) { return dim < 0; })) {
-        fail(result,
-             fmt::format("the shape of {} is inferred as [{}]", prototype().outputs[i].name, fmt::join(shape, ", ")));
+      if (!is_known(shape)) {
+        fail(result, fmt::format("the shape of {} is inferred as [{}], so the caller must give it",
+                                 prototype().outputs[i].name, fmt::join(shape, ", ")));
       }
     }
   }

@@ -59,6 +59,14 @@ bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Sha
   return true;
 }
 
+bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result) {
+  gert::Shape all;
+  if (!std::ranges::all_of(shapes, [&](const gert::Shape* shape) { return BroadcastShape(&all, shape, &all); }))
+    return false;
+  *result = all;
+  return true;
+}
+
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 1); }
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
 

@@ -6,7 +6,6 @@
 
 #include "driver/build.h"
 #include "driver/cache.h"
-#include "driver/installation.h"
 #include "operator/host/definition.h"
 #include "operator/project/source_text.h"
 
@@ -79,11 +78,10 @@ std::vector<fs::path> host_sources_for(const Layout& layout, const soc::Soc& soc
 }
 
 fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOptions& options) {
-  const fs::path common = driver::installation() / "include/ascendc/op_common";
   driver::CompileOptions compile;
   compile.language = driver::Language::host_cpp;
   compile.precompiled = {"ascsim/prelude/operator.h"};
-  compile.flags = {"-I" + (layout.root / "op_host").string(), "-isystem", common, "-isystem", common / "op_host"};
+  compile.flags = {"-I" + (layout.root / "op_host").string()};
   for (const fs::path& folder : host_include_folders(layout)) {
     if (folder.filename() != "op_host") driver::append(compile.flags, {"-idirafter", folder});
   }

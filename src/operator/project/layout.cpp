@@ -208,9 +208,11 @@ std::vector<fs::path> host_include_folders(const Layout& layout) {
   for (const std::string& flag : layout.host_flags) {
     if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
   }
-  // In a repository of operators, includes may start at any folder up to its top.
+  // In a repository of operators, includes may start at any folder up to its top, or at its shared headers.
   for (const char* const above : {"..", "../..", "../../.."})
     folders.push_back((layout.root / above).lexically_normal());
+  for (const char* const top : {"../..", "../../.."})
+    folders.push_back((layout.root / top / "common/inc").lexically_normal());
   return folders;
 }
 

@@ -16,6 +16,14 @@ enum class LogLevel { debug, info, warning, error };
 bool log_wanted(LogLevel level);
 void log(LogLevel level, const char* file, int line, const char* format, ...);
 
+template <typename Subject, typename... Values>
+void log_about(LogLevel level, const char* file, int line, const Subject&, const char* format, Values... values) {
+  log(level, file, line, format, values...);
+}
+inline void log_about(LogLevel level, const char* file, int line, const char* text) {
+  log(level, file, line, "%s", text);
+}
+
 }  // namespace ascsim::host
 
 namespace Ops::Base {
@@ -26,19 +34,18 @@ inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToS
 
 }  // namespace Ops::Base
 
-// The subject, a context or a name, is not shown: the location tells more.
-#define ASCSIM_OP_LOG(level, subject, ...)                                                   \
-  do {                                                                                       \
-    if (false) static_cast<void>(subject);                                                   \
-    if (::ascsim::host::log_wanted(::ascsim::host::LogLevel::level)) {                       \
-      ::ascsim::host::log(::ascsim::host::LogLevel::level, __FILE__, __LINE__, __VA_ARGS__); \
-    }                                                                                        \
+// The first argument, a context or a name, is not shown: the location tells more. Alone, it is the message.
+#define ASCSIM_OP_LOG(level, ...)                                                                  \
+  do {                                                                                             \
+    if (::ascsim::host::log_wanted(::ascsim::host::LogLevel::level)) {                             \
+      ::ascsim::host::log_about(::ascsim::host::LogLevel::level, __FILE__, __LINE__, __VA_ARGS__); \
+    }                                                                                              \
   } while (false)
 
-#define OP_LOGD(subject, ...) ASCSIM_OP_LOG(debug, subject, __VA_ARGS__)
-#define OP_LOGI(subject, ...) ASCSIM_OP_LOG(info, subject, __VA_ARGS__)
-#define OP_LOGW(subject, ...) ASCSIM_OP_LOG(warning, subject, __VA_ARGS__)
-#define OP_LOGE(subject, ...) ASCSIM_OP_LOG(error, subject, __VA_ARGS__)
+#define OP_LOGD(...) ASCSIM_OP_LOG(debug, __VA_ARGS__)
+#define OP_LOGI(...) ASCSIM_OP_LOG(info, __VA_ARGS__)
+#define OP_LOGW(...) ASCSIM_OP_LOG(warning, __VA_ARGS__)
+#define OP_LOGE(...) ASCSIM_OP_LOG(error, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
 #define OPS_REPORT_CUBE_INNER_ERR OP_LOGE

@@ -18,6 +18,7 @@ namespace Ops::Base {
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context);
 
 bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Shape* result);
+bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result);
 // Of the first two inputs, or of the first `inputs`.
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context);
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs);
