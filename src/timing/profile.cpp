@@ -1,0 +1,91 @@
+#include "timing/profile.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+namespace ascsim::isa {
+NLOHMANN_JSON_SERIALIZE_ENUM(Unit, {{Unit::vector, "vector"}, {Unit::cube, "cube"}, {Unit::both, "both"}})
+}  // namespace ascsim::isa
+
+namespace ascsim::timing {
+
+using Json = nlohmann::json;
+
+// Spans are many, so each is an array, with times rounded to a tenth of a nanosecond.
+static void to_json(Json& json, const Span& span) {
+  const auto rounded = [](double us) { return std::round(us * 1e4) / 1e4; };
+  json = {rounded(span.start_us), rounded(span.end_us), rounded(span.busy_us), span.line, span.instructions};
+}
+static void from_json(const Json& json, Span& span) {
+  span = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+}
+
+static void to_json(Json& json, const Advice& advice) {
+  json = {{"kind", advice.kind}, {"file", advice.file}, {"line", advice.line}, {"message", advice.message}};
+  if (advice.gain_us) json["gain_us"] = *advice.gain_us;
+}
+static void from_json(const Json& json, Advice& advice) {
+  advice = {json.at("kind"), json.at("file"), json.at("line"), json.at("message")};
+  if (json.contains("gain_us")) advice.gain_us = json["gain_us"].get<double>();
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, file, line, api, instructions, busy_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlockTime, block, sub_block, start_us, end_us, busy_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, read_bytes, written_bytes, l2_read_hit_bytes, l2_write_hit_bytes,
+                                   cube_operations, vector_operations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreTime, unit, index, start_us, end_us, busy_us, instructions, moved_bytes,
+                                   bank_conflict_us, traffic, blocks, timeline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Roofline, memory_gb_s, l2_gb_s, cube_gops, vector_gops, memory_us, cube_us,
+                                   vector_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, calibrated, family, error, composite)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, kernel, soc, arch, clock_mhz, chip_cube_cores, chip_vector_cores, blocks,
+                                   cubes_per_block, vectors_per_block, task_us, accuracy, traffic, roofline, cores,
+                                   lines, advice)
+
+Json to_document(const Profile& profile) {
+  Json document = profile;
+  document["format"] = kProfileFormat;
+  return document;
+}
+
+Profile from_document(const Json& document) {
+  try {
+    const int format = document.at("format");
+    if (format != kProfileFormat) {
+      throw std::runtime_error(
+          fmt::format("the profile has format {}, and this version reads {}", format, kProfileFormat));
+    }
+    return document.get<Profile>();
+  } catch (const Json::exception& error) {
+    throw std::runtime_error(fmt::format("this is not a profile: {}", error.what()));
+  }
+}
+
+void append_profile(const std::string& path, const Profile& profile) {
+  const std::string line = to_document(profile).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  const bool written = file >= 0 && write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
+  const int cause = errno;
+  if (file >= 0) close(file);
+  if (!written) throw std::runtime_error(fmt::format("cannot write the profile to {}: {}", path, std::strerror(cause)));
+}
+
+std::vector<Profile> read_profiles(const std::string& path) {
+  std::vector<Profile> profiles;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const Json document = Json::parse(line, nullptr, false);
+    if (!document.is_discarded()) profiles.push_back(from_document(document));
+  }
+  return profiles;
+}
+
+}  // namespace ascsim::timing
