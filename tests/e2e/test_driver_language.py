@@ -95,3 +95,9 @@ def test_a_breakpoint_on_a_kernel_line(ascsim):
     ascsim("cc", "-O0", "-g", source, "-o", "program")
     script = ["-ex", f"break launches.asc:{line}", "-ex", "run", "-ex", "print value"]
     assert "$1 = 10" in ascsim.start(["gdb", "-batch", "-nx", *script, "./program"]).stdout
+
+
+def test_a_constant_from_bytes(ascsim):
+    source = "struct T { uint16_t a, b; }; constexpr uint8_t kBytes[] = {1, 1, 7, 0};"
+    ascsim.write("a.asc", source + "constexpr T t = convert_from_bytes<T>(kBytes); int main() { return t.a - t.b; }")
+    ascsim("run", "a.asc", status=250)

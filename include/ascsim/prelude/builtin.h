@@ -3,5 +3,6 @@
 
 #include "language/core_role.h"
 #include "language/dialect.h"
+#include "language/from_bytes.h"
 #include "language/launch.h"
 #include "language/types.h"
