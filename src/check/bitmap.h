@@ -15,7 +15,7 @@ class Bitmap {
   Bitmap& operator=(const Bitmap&) = delete;
 
   // Ranges are [begin, end), and not empty.
-  bool all_set(uint64_t begin, uint64_t end) const {
+  [[gnu::always_inline]] bool all_set(uint64_t begin, uint64_t end) const {
     const uint64_t first = begin / 64, last = (end - 1) / 64;
     if (first == last) return (~word(first) & from(begin) & up_to(end)) == 0;
     if (((~word(first) & from(begin)) | (~word(last) & up_to(end))) != 0) return false;
@@ -26,13 +26,14 @@ class Bitmap {
   }
 
   template <bool kValue, bool kShared = false>
-  void assign(uint64_t begin, uint64_t end) {
+  [[gnu::always_inline]] void assign(uint64_t begin, uint64_t end) {
     const uint64_t first = begin / 64, last = (end - 1) / 64;
     if (first == last) return change<kValue, kShared>(first, from(begin) & up_to(end));
     change<kValue, kShared>(first, from(begin));
     change<kValue, kShared>(last, up_to(end));
     if (last - first > kShortWords) return fill_words(first + 1, last, kValue);
-    for (uint64_t i = first + 1; i < last; ++i) change<kValue, kShared>(i, kOnes);
+    for (uint64_t i = first + 1; i < last; ++i)
+      std::atomic_ref(words_[i]).store(kValue ? kOnes : 0, std::memory_order_relaxed);
   }
 
   // The first position in [begin, end) that holds `value`, or `end`.
@@ -57,7 +58,7 @@ class Bitmap {
   uint64_t word(uint64_t index) const { return std::atomic_ref(words_[index]).load(std::memory_order_relaxed); }
 
   template <bool kValue, bool kShared>
-  void change(uint64_t index, uint64_t bits) {
+  [[gnu::always_inline]] void change(uint64_t index, uint64_t bits) {
     const std::atomic_ref shared(words_[index]);
     if (!kShared || bits == kOnes) {
       shared.store(kValue ? word(index) | bits : word(index) & ~bits, std::memory_order_relaxed);

@@ -13,6 +13,7 @@ using isa::Access;
 using isa::Kind;
 using isa::Record;
 using isa::ScalarUse;
+using isa::Use;
 using Role = GlobalTouch::Role;
 
 // The largest store that counts as a flag, and the largest read that counts as a poll for such flags.
@@ -53,11 +54,20 @@ BlockChecker::~BlockChecker() {
   std::ranges::move(touches, std::back_inserter(launch_.touches));
 }
 
+// Every path ends in a jump, so that a flag costs no stack frame.
 void BlockChecker::executing(const Record& record) {
-  if (ASCSIM_UNLIKELY(poll_.begin != nullptr)) finish_poll();
+  if (ASCSIM_UNLIKELY(poll_.begin != nullptr)) return finish_poll(record);
   if (record.kind == Kind::set) return order_.set(static_cast<const isa::Flag&>(record));
   if (record.kind == Kind::wait) return order_.wait(static_cast<const isa::Flag&>(record));
+  dispatch(record);
+}
+
+[[gnu::noinline]] void BlockChecker::dispatch(const Record& record) {
   switch (record.kind) {
+    case Kind::copy:
+      return check_copy(static_cast<const isa::Copy&>(record));
+    case Kind::map:
+      return check_map(static_cast<const isa::Map&>(record));
     case Kind::barrier:
       return order_.barrier(record.pipe);
     case Kind::signal:
@@ -83,7 +93,19 @@ void BlockChecker::executing(const Record& record) {
   }
 }
 
-void BlockChecker::check_memory(const Record& record) {
+[[gnu::always_inline]] inline void BlockChecker::log_global(const Record& record, const Reach& reach, Region& region,
+                                                            Tick tick) {
+  const bool write = isa::writes(reach.use);
+  if (write && !region.written.load(std::memory_order_relaxed)) region.written = true;
+  if (!launch_.several_cores && !write) return;
+  // Flags between cores are small integers.
+  if (record.pipe == Pipe::scalar || (!isa::is_float(record.type) && reach.extent() <= kPollBytes)) {
+    return log_possible_signal(record, reach, region, tick);
+  }
+  log_.add(record, reach, region, {tick, 0, Role::data, write ? sample_of(record) : 0}, knowledge_);
+}
+
+[[gnu::noinline]] void BlockChecker::check_memory(const Record& record) {
   check_types(record);
   bounds_.settle_capacity();
   last_instruction_ = record.sequence;
@@ -96,7 +118,7 @@ void BlockChecker::check_memory(const Record& record) {
 
   for (size_t i = 0; i < count; ++i) {
     places[i] = bounds_.check(record, accesses[i]);
-    if (places[i].tracked) races_.check(record, accesses[i], places[i].extent);
+    if (places[i].tracked) races_.check(record, accesses[i], Reach::of(accesses[i], places[i].extent));
   }
   if (!record.internal) {
     isa::visit(record, [&](const auto& instruction) { check_constraints(instruction, footprint_, launch_.soc); });
@@ -104,8 +126,9 @@ void BlockChecker::check_memory(const Record& record) {
   const Tick tick = order_.issue(record.pipe);
   for (size_t i = 0; i < count; ++i) {
     if (ASCSIM_LIKELY(places[i].tracked)) {
-      races_.remember(record, accesses[i], places[i].extent, tick);
-      if (places[i].region != nullptr) log_global(record, accesses[i], places[i], tick);
+      const Reach reach = Reach::of(accesses[i], places[i].extent);
+      races_.remember(record, accesses[i].base.space, reach, tick);
+      if (places[i].region != nullptr) log_global(record, reach, *places[i].region, tick);
     } else if (places[i].region == nullptr && isa::writes(accesses[i].use)) {
       launch_.order.deliver(accesses[i]);
     }
@@ -113,45 +136,93 @@ void BlockChecker::check_memory(const Record& record) {
   definedness_.execute(record, footprint_, places);
 }
 
-// check_memory() for one small access, without building a footprint unless it is needed.
-void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {
-  if (scalar.use == ScalarUse::escape) return definedness_.escape(scalar.at);
-  if (scalar.bypasses_cache) return check_memory(scalar);
-  bounds_.settle_capacity();
-  Access access;
-  access.operand = "the tensor";
-  access.base = scalar.at;
-  access.use = scalar.use == ScalarUse::store ? isa::Use::write : isa::Use::read;
-  access.alignment = 1;
-  access.start = 0;
-  access.pattern.bytes = scalar.bytes;
-  const Place place = bounds_.check(scalar, access);
-  if (!place.tracked) return;
-  if (scalar.use == ScalarUse::load && !definedness_.is_defined(access, place)) return check_memory(scalar);
+[[gnu::always_inline]] inline bool BlockChecker::is_plain(const Record& record) {
+  return types_are_known(record) && !bounds_.capacity_is_unsettled();
+}
 
-  races_.check(scalar, access, place.extent);
-  const Tick tick = order_.issue(Pipe::scalar);
-  races_.remember(scalar, access, place.extent, tick);
-  if (place.region != nullptr) log_global(scalar, access, place, tick);
-  if (scalar.use == ScalarUse::load) return;
-  // A reference may be written through.
-  access.use = isa::Use::write;
-  definedness_.define(access, place);
+[[gnu::always_inline]] inline bool BlockChecker::is_harmless(Pipe pipe, Run& run, Use use, uint32_t alignment) {
+  const isa::Address& at = run.at;
+  if (at.space == isa::Space::gm ? (run.region = bounds_.holder(at, run.bytes)) == nullptr
+                                 : !bounds_.holds(at, run.bytes, alignment)) {
+    return false;
+  }
+  return at.buffer != isa::kRawPointer && races_.is_clear(pipe, at.space, {at.ptr, at.ptr + run.bytes, use}) &&
+         (use == Use::write || definedness_.is_defined(at, run.bytes, run.region));
+}
+
+[[gnu::always_inline]] inline void BlockChecker::commit(const Record& record, const Run& run, Use use, Tick tick) {
+  const Reach reach{run.at.ptr, run.at.ptr + run.bytes, use};
+  races_.remember(record, run.at.space, reach, tick);
+  if (run.region != nullptr) log_global(record, reach, *run.region, tick);
+  if (use == Use::write) definedness_.define(run.at, run.bytes, run.region);
+}
+
+[[gnu::noinline]] void BlockChecker::check_copy(const isa::Copy& copy) {
+  Run src{copy.src, copy.bytes}, dst{copy.dst, copy.bytes};
+  if (copy.depth > 0 || copy.padded || copy.atomic != isa::AtomicOp::none || copy.bytes == 0 ||
+      copy.src.space == copy.dst.space || !is_plain(copy) ||
+      !is_harmless(copy.pipe, src, Use::read, isa::kBlockBytes) ||
+      !is_harmless(copy.pipe, dst, Use::write, isa::kBlockBytes)) {
+    return check_memory(copy);
+  }
+  last_instruction_ = copy.sequence;
+  const Tick tick = order_.issue(copy.pipe);
+  commit(copy, src, Use::read, tick);
+  commit(copy, dst, Use::write, tick);
+}
+
+[[gnu::noinline]] void BlockChecker::check_map(const isa::Map& map) {
+  const auto run_of = [&](const isa::VectorOperand& operand) {
+    return Run{operand.at, isa::divide_up(map.dense * operand.bits, 8)};
+  };
+  Run dst = run_of(map.dst()), a = run_of(map.source(0)), b = run_of(map.source(1));
+  const bool reads_a = map.inputs[0] == isa::Input::tensor, reads_b = map.inputs[1] == isa::Input::tensor;
+  const auto harmless = [&](Run & run, Use use) __attribute__((always_inline)) {
+    return run.at.space == isa::Space::ub && is_harmless(Pipe::vector, run, use, isa::kBlockBytes);
+  };
+  if (!map.is_plain() || !is_plain(map) || (reads_a && !harmless(a, Use::read)) ||
+      (reads_b && !harmless(b, Use::read)) || !harmless(dst, Use::write)) {
+    return check_memory(map);
+  }
+  if (!map.internal) check_constraints(map, footprint_, launch_.soc);
+  last_instruction_ = map.sequence;
+  const Tick tick = order_.issue(Pipe::vector);
+  if (reads_a) commit(map, a, Use::read, tick);
+  if (reads_b) commit(map, b, Use::read, tick);
+  commit(map, dst, Use::write, tick);
+}
+
+[[gnu::noinline]] void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {
+  Run run{scalar.at, scalar.bytes};
+  if ((scalar.use == ScalarUse::load || scalar.use == ScalarUse::reference) && !scalar.bypasses_cache &&
+      is_harmless(Pipe::scalar, run, Use::read, 1)) {
+    if (run.region != nullptr) commit(scalar, run, Use::read, order_.issue(Pipe::scalar));
+  } else if (scalar.use == ScalarUse::store && !scalar.bypasses_cache &&
+             is_harmless(Pipe::scalar, run, Use::write, 1)) {
+    commit(scalar, run, Use::write, order_.issue(Pipe::scalar));
+  } else if (scalar.use == ScalarUse::escape) {
+    definedness_.escape(scalar.at);
+  } else {
+    // A reference may be there to be written through, so what it holds counts as defined.
+    if (scalar.use == ScalarUse::reference) definedness_.assume_defined(scalar.at, scalar.bytes, launch_.global);
+    check_memory(scalar);
+  }
+}
+
+BlockChecker::Signature& BlockChecker::signature_of(const Record& record) {
+  return signatures_[(reinterpret_cast<uintptr_t>(record.api) + 7 * static_cast<size_t>(record.type)) %
+                     signatures_.size()];
+}
+
+inline bool BlockChecker::types_are_known(const Record& record) {
+  const Signature& seen = signature_of(record);
+  return (seen.api == record.api && seen.type == record.type && seen.source_type == record.source_type) ||
+         record.internal;
 }
 
 void BlockChecker::check_types(const Record& record) {
-  const size_t hash = reinterpret_cast<uintptr_t>(record.api) + 7 * static_cast<size_t>(record.type) +
-                      17 * static_cast<size_t>(record.source_type);
-  Signature& seen = signatures_[hash % signatures_.size()];
-  if (ASCSIM_LIKELY(seen.api == record.api && seen.type == record.type && seen.source_type == record.source_type) ||
-      record.internal) {
-    return;
-  }
-  seen = {record.api, record.type, record.source_type};
-  look_up_types(record);
-}
-
-void BlockChecker::look_up_types(const Record& record) {
+  if (types_are_known(record)) return;
+  signature_of(record) = {record.api, record.type, record.source_type};
   const soc::ApiRow* const row = soc::find_api(record.api, core_.arch);
   if (row != nullptr ? soc::accepts(*row, {record.type, record.source_type}) : !soc::is_listed(record.api)) return;
   const auto spell = [](soc::TypePair types) {
@@ -181,6 +252,8 @@ void BlockChecker::cross(const isa::Crossing& crossing) {
   if (crossing.kind == Kind::await) {
     knowledge_ = merge(knowledge_, launch_.order.await(crossing));
     unanswered_sets_ = {};
+    // A round that this core signalled in vouches for its own pipes too.
+    if (const Progress* own = find_progress(knowledge_, isa::rank_of(core_))) order_.learn(crossing.pipe, own->clock);
     for (const auto& [begin, pattern, space] : launch_.order.take_deliveries(core_))
       definedness_.receive(space, begin, pattern);
     return;
@@ -198,42 +271,39 @@ void BlockChecker::cross(const isa::Crossing& crossing) {
   }
 }
 
-Role BlockChecker::role_of(const Record& record, const Access& access, const Place& place) {
-  const bool write = isa::writes(access.use);
+Role BlockChecker::role_of(const Record& record, const Reach& reach) {
+  const bool write = isa::writes(reach.use);
   if (record.kind == Kind::scalar_access) {
-    if (write) return access.use == isa::Use::atomic ? Role::poll : Role::flag;
+    if (write) return reach.use == isa::Use::atomic ? Role::poll : Role::flag;
     const bool fresh =
         std::exchange(cache_invalidated_, false) || static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
     return fresh ? Role::poll : Role::data;
   }
-  if (isa::is_float(record.type) || record.kind != Kind::copy || place.extent > kPollBytes) return Role::data;
-  if (write) return place.extent <= kFlagBytes ? Role::flag : Role::data;
+  if (record.kind != Kind::copy) return Role::data;
+  if (write) return reach.extent() <= kFlagBytes ? Role::flag : Role::data;
   SmallRead& earlier = small_reads_[record.site.line % small_reads_.size()];
   if (!same(earlier.site, record.site)) earlier = {record.site, nullptr, in_open_ended_loop(record.site)};
   // It also polls if it repeats itself with no other instruction between.
-  earlier.polls |= earlier.address == access.first() && earlier.tick + 1 == order_.issued(record.pipe);
-  earlier.address = access.first();
+  earlier.polls |= earlier.address == reach.begin && earlier.tick + 1 == order_.issued(record.pipe);
+  earlier.address = reach.begin;
   earlier.tick = order_.issued(record.pipe);
   return earlier.polls ? Role::poll : Role::data;
 }
 
-void BlockChecker::log_global(const Record& record, const Access& access, const Place& place, Tick tick) {
-  Region& region = *place.region;
-  const bool write = isa::writes(access.use);
-  if (write && !region.written.load(std::memory_order_relaxed)) region.written = true;
-  if (!launch_.several_cores && !write) return;
+[[gnu::noinline]] void BlockChecker::log_possible_signal(const Record& record, Reach reach, Region& region, Tick tick) {
+  const bool write = isa::writes(reach.use);
   const bool cached =
       write && record.kind == Kind::scalar_access && !static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
-  const Role role = launch_.several_cores ? role_of(record, access, place) : Role::data;
-  log_.add(record, access, place.extent, region,
-           {tick, cached ? order_.write_backs() + 1 : 0, role, write ? sample_of(record) : 0}, knowledge_);
+  const Role role = launch_.several_cores ? role_of(record, reach) : Role::data;
+  log_.add(record, reach, region, {tick, cached ? order_.write_backs() + 1 : 0, role, write ? sample_of(record) : 0},
+           knowledge_);
   if (ASCSIM_LIKELY(role == Role::data)) return;
 
-  const uint8_t* const first = access.first();
-  if (role == Role::poll) poll_ = {first, first + place.extent};
+  const uint8_t* const first = reach.begin;
+  if (role == Role::poll) poll_ = {first, first + reach.extent()};
   if (!write) return;
   if (!cached)
-    return launch_.order.release(physical_, region, first, first + place.extent, progress(record.pipe), knowledge_);
+    return launch_.order.release(physical_, region, first, first + reach.extent(), progress(record.pipe), knowledge_);
   // A run of cached stores is released once, as the write-back that must follow it would.
   if (std::exchange(released_region_, &region) == &region && released_sequence_ > last_instruction_) return;
   released_sequence_ = record.sequence;
@@ -242,12 +312,12 @@ void BlockChecker::log_global(const Record& record, const Access& access, const 
   launch_.order.release(physical_, region, region.begin, region.begin + region.bytes, own, knowledge_);
 }
 
-void BlockChecker::finish_poll() {
+[[gnu::noinline]] void BlockChecker::finish_poll(const Record& next) {
   Knowledge learned = launch_.order.acquire(physical_, poll_.begin, poll_.end, knowledge_);
   poll_ = {};
-  if (learned == knowledge_) return;
+  if (learned != knowledge_) log_.cut();
   knowledge_ = std::move(learned);
-  log_.cut();
+  executing(next);
 }
 
 void BlockChecker::finished() {

@@ -1,6 +1,8 @@
 // Every check on one core running one block.
 #pragma once
 
+#include "ascsim/isa/map.h"
+#include "ascsim/isa/movement.h"
 #include "check/core_races.h"
 #include "check/definedness.h"
 #include "check/pipe_races.h"
@@ -28,14 +30,32 @@ class BlockChecker final : public isa::BlockListener {
   void finished() override;
 
  private:
+  // An operand that is one run.
+  struct Run {
+    const isa::Address& at;
+    uint64_t bytes;
+    Region* region = nullptr;
+  };
+
+  void dispatch(const isa::Record& record);
   void check_memory(const isa::Record& record);
+
+  // Nearly every instruction is a few plain runs that break no rule. These show that quickly, with no effect, and
+  // leave everything else to check_memory().
+  void check_copy(const isa::Copy& copy);
+  void check_map(const isa::Map& map);
   void check_scalar(const isa::ScalarAccess& scalar);
+  bool is_plain(const isa::Record& record);
+  bool is_harmless(Pipe pipe, Run& run, isa::Use use, uint32_t alignment);
+  void commit(const isa::Record& record, const Run& run, isa::Use use, Tick tick);
+
+  bool types_are_known(const isa::Record& record);
   void check_types(const isa::Record& record);
-  void look_up_types(const isa::Record& record);
   void cross(const isa::Crossing& crossing);
-  void log_global(const isa::Record& record, const isa::Access& access, const Place& place, Tick tick);
-  GlobalTouch::Role role_of(const isa::Record& record, const isa::Access& access, const Place& place);
-  void finish_poll();
+  void log_global(const isa::Record& record, const Reach& reach, Region& region, Tick tick);
+  void log_possible_signal(const isa::Record& record, Reach reach, Region& region, Tick tick);
+  GlobalTouch::Role role_of(const isa::Record& record, const Reach& reach);
+  void finish_poll(const isa::Record& next);
   Progress progress(Pipe pipe);
 
   LaunchState& launch_;
@@ -56,6 +76,7 @@ class BlockChecker final : public isa::BlockListener {
     isa::DType type, source_type;
   };
   std::array<Signature, 64> signatures_{};
+  Signature& signature_of(const isa::Record& record);
 
   Knowledge knowledge_;
   struct Poll {

@@ -20,6 +20,13 @@ std::string describe(const Record& record, const Access& access, uint64_t extent
 
 }  // namespace
 
+Bounds::Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global)
+    : reporter_(reporter), soc_(soc), core_(core), global_(global) {
+  for (int space = 1; space < isa::kSpaces; ++space) {
+    extents_[isa::kMaxBuffers + space] = {core.memory[space], core.memory[space] + core.capacity[space]};
+  }
+}
+
 void Bounds::created(const isa::BufferEvent& event) {
   const isa::Address& at = event.buffer;
   const int space = static_cast<int>(at.space);
@@ -27,8 +34,8 @@ void Bounds::created(const isa::BufferEvent& event) {
   const uint64_t bytes = isa::round_up(at.room, kBlockBytes), top = at.offset() + bytes;
   if (at.buffer < isa::kMaxBuffers) {
     buffers_.resize(std::max<size_t>(buffers_.size(), at.buffer + 1));
-    buffers_[at.buffer] = {at.ptr, core_.memory[space] + std::min<uint64_t>(top, core_.capacity[space]),
-                           static_cast<uint32_t>(bytes), event.site};
+    buffers_[at.buffer] = {at.ptr, static_cast<uint32_t>(bytes), event.site};
+    extents_[at.buffer] = {at.ptr, core_.memory[space] + std::min<uint64_t>(top, core_.capacity[space])};
   }
   if (bytes == 0) return;
 

@@ -21,11 +21,11 @@ struct Place {
 
 class Bounds {
  public:
-  Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global)
-      : reporter_(reporter), soc_(soc), core_(core), global_(global) {}
+  Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global);
 
   void created(const isa::BufferEvent& event);
   // Reports buffers that outgrew a memory. It waits for the first use, by when their total is known.
+  bool capacity_is_unsettled() const { return overflow_pending_; }
   void settle_capacity() {
     if (ASCSIM_UNLIKELY(overflow_pending_)) report_capacity();
   }
@@ -33,28 +33,35 @@ class Bounds {
   // Fails the launch where the chip would trap.
   Place check(const isa::Record& record, const isa::Access& access) {
     const uint64_t extent = access.pattern.extent();
-    const uint8_t* const first = access.first();
-    const bool within_tensor = access.start + extent <= access.base.room || access.base.room == isa::kUnknownRoom;
     if (access.base.space == isa::Space::gm) {
-      Region* const region = recent_[slot_of(first)];
-      if (ASCSIM_LIKELY(region != nullptr && within_tensor && first >= region->begin &&
-                        first + extent <= region->begin + region->bytes)) {
-        return {extent, region, true};
-      }
-      return check_global(record, access, extent);
+      Region* const region = holder(access.base, access.start + extent);
+      return region != nullptr ? Place{extent, region, true} : check_global(record, access, extent);
     }
-    if (ASCSIM_LIKELY(access.base.buffer < buffers_.size() && within_tensor &&
-                      (access.base.offset() & (access.alignment - 1)) == 0)) {
-      const Buffer& buffer = buffers_[access.base.buffer];
-      if (ASCSIM_LIKELY(first >= buffer.begin && first + extent <= buffer.end)) return {extent, nullptr, true};
-    }
-    return check_local(record, access, extent);
+    return holds(access.base, access.start + extent, access.alignment) ? Place{extent, nullptr, true}
+                                                                       : check_local(record, access, extent);
+  }
+
+  // These two say yes only where check() would find nothing, and have no effect.
+  [[gnu::always_inline]] Region* holder(const isa::Address& at, uint64_t bytes) const {
+    Region* const region = recent_[slot_of(at.ptr)];
+    const bool inside = region != nullptr && bytes <= at.room && at.ptr >= region->begin &&
+                        at.ptr + bytes <= region->begin + region->bytes;
+    return inside ? region : nullptr;
+  }
+  [[gnu::always_inline]] bool holds(const isa::Address& at, uint64_t bytes, uint32_t alignment) const {
+    if (bytes > at.room || (at.offset() & (alignment - 1)) != 0) return false;
+    const Extent& extent =
+        extents_[at.buffer < isa::kMaxBuffers ? at.buffer : isa::kMaxBuffers + static_cast<int>(at.space)];
+    return at.ptr >= extent.begin && at.ptr + bytes <= extent.end;
   }
 
  private:
+  struct Extent {
+    const uint8_t* begin;
+    const uint8_t* end;
+  };
   struct Buffer {
     const uint8_t* begin = nullptr;
-    const uint8_t* end = nullptr;  // At most the memory's end.
     uint32_t bytes = 0;
     Site site = Site::unknown();
   };
@@ -81,6 +88,8 @@ class Bounds {
   const isa::CoreState& core_;
   const GlobalMemory& global_;
   std::vector<Buffer> buffers_;
+  // Of each buffer, as far as it lies in its memory, and then of each memory.
+  std::array<Extent, isa::kMaxBuffers + isa::kSpaces> extents_{};
   std::array<Region*, 32> recent_{};
   std::array<Usage, isa::kSpaces> usage_;
   bool overflow_pending_ = false;

@@ -38,10 +38,15 @@ Knowledge merge(const Knowledge& a, const Knowledge& b) {
   return std::make_shared<std::vector<Progress>>(std::move(merged));
 }
 
-Tick known_tick(const Knowledge& knowledge, uint64_t rank, int lane) {
-  if (!knowledge) return 0;
+const Progress* find_progress(const Knowledge& knowledge, uint64_t rank) {
+  if (!knowledge) return nullptr;
   const auto found = std::ranges::lower_bound(*knowledge, rank, {}, &Progress::rank);
-  return found != knowledge->end() && found->rank == rank ? found->clock.ticks[lane] : 0;
+  return found != knowledge->end() && found->rank == rank ? &*found : nullptr;
+}
+
+Tick known_tick(const Knowledge& knowledge, uint64_t rank, int lane) {
+  const Progress* const progress = find_progress(knowledge, rank);
+  return progress != nullptr ? progress->clock.ticks[lane] : 0;
 }
 
 void CoreOrder::signal(const isa::Crossing& signal, const Progress& own, const Knowledge& knowledge) {

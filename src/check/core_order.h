@@ -17,6 +17,8 @@ struct Progress {
 using Knowledge = std::shared_ptr<const std::vector<Progress>>;
 
 Knowledge merge(const Knowledge& a, const Knowledge& b);
+// Null if nothing is known of that core.
+const Progress* find_progress(const Knowledge& knowledge, uint64_t rank);
 // `lane` is a pipe, or Clock::kCache.
 Tick known_tick(const Knowledge& knowledge, uint64_t rank, int lane);
 

@@ -38,21 +38,35 @@ class GlobalLog {
     GlobalTouch::Role role;
     uint64_t checksum;
   };
-  void add(const isa::Record& record, const isa::Access& access, uint64_t extent, Region& region, const Stamp& stamp,
-           const Knowledge& knowledge);
+  [[gnu::always_inline]] void add(const isa::Record& record, const Reach& reach, Region& region, const Stamp& stamp,
+                                  const Knowledge& knowledge) {
+    GlobalTouch*& latest = latest_[(record.site.line + region.number * 11) % latest_.size()];
+    GlobalTouch* touch = latest;
+    if (ASCSIM_UNLIKELY(touch == nullptr || touch->region != &region || !same(touch->site, record.site) ||
+                        touch->use != reach.use || touch->role != stamp.role || !touch->absorb(reach))) {
+      touch = &append(record, Reach(reach), region, stamp.tick, stamp.role, knowledge);
+      latest = touch;
+    }
+    touch->last_step = reach.begin;
+    touch->last_tick = stamp.tick;
+    touch->write_back = stamp.write_back;
+    touch->checksum += stamp.checksum;
+  }
   // Later accesses start entries of their own: another core may learn of these but not of those.
-  void cut() { open_from_ = touches_.size(); }
+  void cut() { latest_ = {}; }
 
   std::vector<GlobalTouch> take() { return std::move(touches_); }
 
  private:
+  GlobalTouch& append(const isa::Record& record, const Reach& reach, Region& region, Tick tick, GlobalTouch::Role role,
+                      const Knowledge& knowledge);
   void compact();
 
   const isa::CoreState& core_;
   const size_t limit_;
   std::vector<GlobalTouch> touches_;
-  size_t open_from_ = 0, compact_at_ = 256;
-  std::array<uint32_t, 64> latest_{};  // By a hash of line and allocation: the entry that a loop is extending.
+  size_t compact_at_ = 256;
+  std::array<GlobalTouch*, 32> latest_{};  // By a hash of line and allocation: the entry that a loop is extending.
 };
 
 void find_core_races(std::vector<GlobalTouch> touches, const isa::Kernel& kernel);

@@ -8,6 +8,10 @@ using isa::Access;
 using isa::Space;
 using isa::Use;
 
+Shadow& Definedness::create_local(Space space) {
+  return *(locals_[static_cast<int>(space)] = std::make_unique<Shadow>(core_.capacity[static_cast<int>(space)]));
+}
+
 Definedness::View Definedness::view(const uint8_t* begin, uint64_t bytes, Space space, Region* region) {
   const uint8_t* const base = region != nullptr ? region->begin : core_.memory[static_cast<int>(space)];
   const auto size = static_cast<int64_t>(region != nullptr ? region->bytes : core_.capacity[static_cast<int>(space)]);
@@ -39,7 +43,7 @@ void Definedness::for_each_undefined(const View& view, Visit&& visit) {
 }
 
 bool Definedness::runs_are_defined(const Access& access, const Place& place) {
-  if (!place.tracked) return true;
+  if (!place.tracked || (place.region != nullptr && place.region->all_defined)) return true;
   const auto defined = [&](uint64_t offset, uint64_t bytes) {
     const View part = view(access.first() + offset, bytes, access.base.space, place.region);
     return part.shadow == nullptr || part.shadow->defined.all_set(part.begin, part.end);
@@ -52,7 +56,7 @@ bool Definedness::runs_are_defined(const Access& access, const Place& place) {
 }
 
 void Definedness::define_runs(const Access& access, const Place& place) {
-  if (!place.tracked) return;
+  if (!place.tracked || (place.region != nullptr && place.region->all_defined)) return;
   access.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
     const View part = view(access.first() + offset, bytes, access.base.space, place.region);
     if (part.shadow == nullptr) return;
@@ -77,6 +81,12 @@ void Definedness::forget(const isa::Address& buffer) {
 void Definedness::escape(const isa::Address& at) {
   if (at.buffer < isa::kMaxBuffers) escaped_[at.buffer] = true;
   receive(at.space, at.ptr, isa::Pattern(at.room));
+}
+
+void Definedness::assume_defined(const isa::Address& at, uint64_t bytes, const GlobalMemory& global) {
+  Region* const region = at.space == Space::gm ? global.near(at.ptr) : nullptr;
+  const View part = view(at.ptr, bytes, at.space, region);
+  if (part.shadow != nullptr) part.shadow->defined.assign<true, true>(part.begin, part.end);
 }
 
 void Definedness::receive(Space space, const uint8_t* begin, const isa::Pattern& pattern) {

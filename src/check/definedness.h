@@ -19,38 +19,34 @@ class Definedness final : private isa::FlowSink {
     const Place* place = places;
     for (const isa::Access& access : footprint) {
       if (access.use != isa::Use::write && access.use != isa::Use::scratch)
-        inputs_defined &= is_defined(access, *place);
+        inputs_defined &= runs_are_defined(access, *place);
       ++place;
     }
     if (ASCSIM_UNLIKELY(!inputs_defined)) trace(record, footprint, places);
     for (const isa::Access& access : footprint) {
-      if (isa::writes(access.use)) define(access, *places);
+      if (isa::writes(access.use)) define_runs(access, *places);
       ++places;
     }
     if (ASCSIM_UNLIKELY(!inputs_defined)) apply_taints();
   }
 
-  bool is_defined(const isa::Access& access, const Place& place) {
-    if (place.region != nullptr && place.region->all_defined.load(std::memory_order_relaxed)) return true;
-    if (place.region == nullptr && place.tracked && access.pattern.depth == 0) {
-      const uint64_t begin = access.first() - core_.memory[static_cast<int>(access.base.space)];
-      return local(access.base.space).defined.all_set(begin, begin + place.extent);
-    }
-    return runs_are_defined(access, place);
+  // For one run that lies within this core's memory, or within the region.
+  [[gnu::always_inline]] bool is_defined(const isa::Address& at, uint64_t bytes, const Region* region) {
+    if (region == nullptr) return local(at.space).defined.all_set(at.offset(), at.offset() + bytes);
+    return region->all_defined.load(std::memory_order_relaxed) ||
+           region->shadow.defined.all_set(at.ptr - region->begin, at.ptr - region->begin + bytes);
   }
-  void define(const isa::Access& access, const Place& place) {
-    if (place.region != nullptr && place.region->all_defined.load(std::memory_order_relaxed)) return;
-    if (place.region == nullptr && place.tracked && access.pattern.depth == 0 && access.use == isa::Use::write) {
-      const uint64_t begin = access.first() - core_.memory[static_cast<int>(access.base.space)];
-      return local(access.base.space).defined.assign<true>(begin, begin + place.extent);
-    }
-    define_runs(access, place);
+  [[gnu::always_inline]] void define(const isa::Address& at, uint64_t bytes, Region* region) {
+    if (region == nullptr) return local(at.space).defined.assign<true>(at.offset(), at.offset() + bytes);
+    if (region->all_defined.load(std::memory_order_relaxed)) return;
+    region->shadow.defined.assign<true, true>(at.ptr - region->begin, at.ptr - region->begin + bytes);
   }
 
   // AllocTensor: the contents are garbage (资源管理/TQue/AllocTensor.md).
   void forget(const isa::Address& buffer);
   // The kernel holds a raw pointer to these bytes, and may write them unseen from now on.
   void escape(const isa::Address& at);
+  void assume_defined(const isa::Address& at, uint64_t bytes, const GlobalMemory& global);
   // Another core wrote them.
   void receive(isa::Space space, const uint8_t* begin, const isa::Pattern& pattern);
 
@@ -71,9 +67,9 @@ class Definedness final : private isa::FlowSink {
 
   Shadow& local(isa::Space space) {
     auto& shadow = locals_[static_cast<int>(space)];
-    if (ASCSIM_UNLIKELY(!shadow)) shadow = std::make_unique<Shadow>(core_.capacity[static_cast<int>(space)]);
-    return *shadow;
+    return ASCSIM_LIKELY(shadow) ? *shadow : create_local(space);
   }
+  [[gnu::cold]] Shadow& create_local(isa::Space space);
   View view(const uint8_t* begin, uint64_t bytes, isa::Space space, Region* region);
   View view_in_record(const uint8_t* begin, uint64_t bytes);
   template <typename Visit>

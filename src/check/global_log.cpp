@@ -12,35 +12,28 @@ auto identity(const GlobalTouch& touch) {
 
 }  // namespace
 
-void GlobalLog::add(const isa::Record& record, const isa::Access& access, uint64_t extent, Region& region,
-                    const Stamp& stamp, const Knowledge& knowledge) {
-  uint32_t& latest = latest_[(record.site.line + region.number * 11) % latest_.size()];
-  if (latest >= open_from_ && latest < touches_.size()) {
-    GlobalTouch& touch = touches_[latest];
-    if (touch.region == &region && same(touch.site, record.site) && touch.use == access.use &&
-        touch.role == stamp.role && touch.absorb(access, extent)) {
-      touch.last_step = access.first();
-      touch.last_tick = stamp.tick;
-      touch.write_back = stamp.write_back;
-      touch.checksum += stamp.checksum;
-      return;
-    }
-  }
+GlobalTouch& GlobalLog::append(const isa::Record& record, const Reach& reach, Region& region, Tick tick,
+                               GlobalTouch::Role role, const Knowledge& knowledge) {
   if (touches_.size() >= compact_at_) compact();
-  latest = touches_.size();
+  if (touches_.size() == touches_.capacity()) {
+    std::vector<GlobalTouch> larger;
+    larger.reserve(2 * touches_.size() + 4);
+    std::ranges::move(touches_, std::back_inserter(larger));
+    for (GlobalTouch*& latest : latest_)
+      latest = latest == nullptr ? nullptr : larger.data() + (latest - touches_.data());
+    touches_ = std::move(larger);
+  }
   GlobalTouch& touch = touches_.emplace_back();
-  touch.set(record, access, extent, stamp.tick);
+  touch.set(record, reach, tick);
   touch.region = &region;
-  touch.last_step = touch.begin;
-  touch.last_tick = stamp.tick;
   touch.knowledge = knowledge;
   touch.rank = isa::rank_of(core_);
-  touch.checksum = stamp.checksum;
-  touch.write_back = stamp.write_back;
+  touch.checksum = 0;
   touch.core_number = core_.block * core_.sub_blocks + core_.sub_block;
   touch.unit = core_.unit;
   touch.pipe = record.pipe;
-  touch.role = stamp.role;
+  touch.role = role;
+  return touch;
 }
 
 void GlobalLog::compact() {

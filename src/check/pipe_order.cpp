@@ -21,7 +21,7 @@ void PipeOrder::barrier(Pipe pipe) {
 }
 
 void PipeOrder::note_second_set(const isa::Flag& flag, FlagState& state) {
-  state.earlier_site = state.site;
+  state.earlier_site = std::exchange(state.site, flag.site);
   state.second_set = flag.sequence;
 }
 

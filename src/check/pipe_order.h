@@ -60,22 +60,28 @@ class PipeOrder {
     out.ticks[Clock::kCache] = write_backs();
   }
 
+  // The rare cases come last, so that the usual one needs no stack frame.
   void set(const isa::Flag& flag) {
     FlagState& state = flags_[flag.token];
     publish(flag.from, state.clock);
-    if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) note_second_set(flag, state);
+    if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) return note_second_set(flag, state);
     state.site = flag.site;
   }
   void wait(const isa::Flag& flag) {
-    if (ASCSIM_UNLIKELY(sets_[flag.token]-- > 1)) judge_second_set(flag);
     // Relocking a mutex on one pipe orders nothing (同步控制/核内同步/Lock.md).
-    if (flag.ticket == 0 || flag.from != flag.to) learn(flag.to, flags_[flag.token].clock);
+    if (flag.from != flag.to || flag.token < isa::kMutexTokens) learn(flag.to, flags_[flag.token].clock);
+    if (ASCSIM_UNLIKELY(sets_[flag.token]-- > 1)) judge_second_set(flag);
   }
   // What a SetFlag and WaitFlag would do, as the compiler inserts them. With one pipe it is a barrier.
   void order(Pipe from, Pipe to) {
     Clock clock;
     publish(from, clock);
     learn(to, clock);
+  }
+  void learn(Pipe pipe, const Clock& clock) {
+    if (pipe != Pipe::scalar) return known_[static_cast<int>(pipe)].join(clock);
+    // The scalar unit issues everything, so every later instruction inherits what it has waited for.
+    for (Clock& known : known_) known.join(clock);
   }
   void barrier(Pipe pipe);
   void write_back() { ++issued_.ticks[Clock::kCache]; }
@@ -96,11 +102,6 @@ class PipeOrder {
     uint64_t second_set;  // Its place in the order of issue.
   };
 
-  void learn(Pipe pipe, const Clock& clock) {
-    if (pipe != Pipe::scalar) return known_[static_cast<int>(pipe)].join(clock);
-    // The scalar unit issues everything, so every later instruction inherits what it has waited for.
-    for (Clock& known : known_) known.join(clock);
-  }
   void note_second_set(const isa::Flag& flag, FlagState& state);
   void judge_second_set(const isa::Flag& wait);
 

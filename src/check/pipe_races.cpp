@@ -1,7 +1,10 @@
 #include "check/pipe_races.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <numeric>
+#include <span>
 
 #include "ascsim/isa/scalar.h"
 #include "check/constraints.h"
@@ -10,10 +13,21 @@ namespace ascsim::check {
 namespace {
 
 // The most accesses that one pipe is remembered to have under way. The chip's queues are far shorter.
-constexpr uint32_t kFirstTouches = 32, kMostLocalTouches = 4096, kMostGlobalTouches = 256;
-constexpr uint32_t kAbsorbers = 2;
+constexpr uint32_t kAlwaysKept = 8, kFirstTouches = 64, kMostLocalTouches = 4096, kMostGlobalTouches = 256;
 
 bool is_vector_side(Pipe pipe) { return pipe == Pipe::vector || pipe == Pipe::mte2 || pipe == Pipe::mte3; }
+
+// Of equal ranges only the latest matters.
+std::span<Touch> without_repeats(std::span<Touch> touches) {
+  std::vector<uint32_t> by_range(touches.size());
+  std::iota(by_range.begin(), by_range.end(), 0);
+  const auto range = [&](uint32_t i) { return std::tuple(touches[i].begin, touches[i].end, touches[i].pattern.bytes); };
+  std::ranges::stable_sort(by_range, {}, range);
+  for (size_t i = 0; i + 1 < by_range.size(); ++i) {
+    if (range(by_range[i]) == range(by_range[i + 1])) touches[by_range[i]].api = nullptr;
+  }
+  return touches.first(std::ranges::remove(touches, nullptr, &Touch::api).begin() - touches.begin());
+}
 
 }  // namespace
 
@@ -22,89 +36,60 @@ PipeRaces::PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, 
     : order_(order),
       reporter_(reporter),
       vector_in_order_(soc.vector_pipe_in_order),
-      auto_sync_(auto_sync && core.has(isa::Unit::vector)) {}
-
-void PipeRaces::remember(const isa::Record& record, const isa::Access& access, uint64_t extent, Tick tick) {
-  const bool write = isa::writes(access.use), global = access.base.space == isa::Space::gm;
-  // A scalar load has its value before anything later is issued.
-  if (record.pipe == Pipe::scalar && !write) return;
-  seen_raw_ |= access.base.buffer == isa::kRawPointer && !global;
-  Memory& memory = memories_[static_cast<int>(access.base.space)];
-  const int index = 2 * static_cast<int>(record.pipe) + write;
-  List& list = memory.lists[index];
-  const uint8_t* const first = access.first();
-  list.begin = list.size == 0 ? first : std::min(list.begin, first);
-  list.end = std::max(list.end, first + extent);
-  list.newest = tick;
-  memory.in_use |= 1U << index;
-
-  if (list.size > 0 && list.touches[list.size - 1].tick > order_.published(record.pipe)) {
-    const bool barriers_matter = record.pipe != Pipe::vector || !vector_ordered(access);
-    const Tick since =
-        std::max(order_.published(record.pipe), barriers_matter ? order_.known(record.pipe)[record.pipe] : 0);
-    for (uint32_t back = 1; back <= std::min(kAbsorbers, list.size); ++back) {
-      Touch& touch = list.touches[list.size - back];
-      if (touch.tick > since && same(touch.site, record.site) && touch.use == access.use &&
-          touch.interlocked == access.interlocked && touch.absorb(access, extent)) {
-        return;
-      }
-    }
-  }
-  if (list.size == list.touches.size()) make_room(memory, list, record.pipe, global);
-  list.touches[list.size++].set(record, access, extent, tick);
-}
+      auto_sync_(auto_sync && core.has(isa::Unit::vector)),
+      vector_ordered_(vector_in_order_ || auto_sync_) {}
 
 void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
-  // What every pipe that uses this memory knows to be complete can race with nothing.
-  Tick settled = list.newest;
-  bool shared = false;
-  for (int other = 1; other < isa::kPipes; ++other) {
-    if ((memory.in_use >> 2 * other & 3) == 0) continue;
-    if (other == static_cast<int>(pipe) && pipe == Pipe::vector && (vector_in_order_ || (auto_sync_ && !seen_raw_)))
-      continue;
-    settled = std::min(settled, order_.known(static_cast<Pipe>(other))[pipe]);
-    shared |= other != static_cast<int>(pipe);
-  }
-  // A pipe may yet start to use it, so the latest stay in any case.
-  const auto touches = list.touches.begin();
-  auto kept = std::find_if(touches, touches + list.size, [&](const Touch& touch) { return touch.tick > settled; });
-  kept = shared ? std::min(kept, touches + list.size - list.size / 8) : std::min(kept, touches + list.size / 2);
-  list.size = std::move(kept, touches + list.size, touches) - touches;
+  memory.in_use |= 1U << (&list - memory.lists.data());
+  const size_t capacity = list.touches.empty() ? 0 : list.touches.size() - 1;
+  std::span<Touch> live(list.next - capacity, capacity);
 
-  if (list.size > list.touches.size() / 2 && !global) {
-    // Of equal ranges only the latest matters.
-    std::vector<uint32_t> by_range(list.size);
-    std::iota(by_range.begin(), by_range.end(), 0);
-    const auto range = [&](uint32_t i) {
-      return std::tuple(touches[i].begin, touches[i].end, touches[i].pattern.bytes);
-    };
-    std::ranges::stable_sort(by_range, {}, range);
-    for (size_t i = 0; i + 1 < by_range.size(); ++i) {
-      if (range(by_range[i]) == range(by_range[i + 1])) touches[by_range[i]].api = nullptr;
-    }
-    list.size =
-        std::remove_if(touches, touches + list.size, [](const Touch& touch) { return touch.api == nullptr; }) - touches;
+  // What every pipe that uses this memory knows to be complete can race with nothing. But a pipe may yet start to use
+  // it, so the latest stay in any case.
+  Tick settled = list.newest;
+  for (int index = 1; index < isa::kPipes; ++index) {
+    const auto other = static_cast<Pipe>(index);
+    const bool in_order = other == pipe && pipe == Pipe::vector && vector_ordered_;
+    if ((memory.in_use & lists_of(other)) != 0 && !in_order) settled = std::min(settled, order_.known(other)[pipe]);
   }
-  if (list.size < list.touches.size() / 2 + 1 && !list.touches.empty()) return;
-  if (list.touches.size() < (global ? kMostGlobalTouches : kMostLocalTouches)) {
-    list.touches.resize(std::max<size_t>(kFirstTouches, 2 * list.touches.size()));
-  } else {
-    list.size = std::move(touches + list.size / 2, touches + list.size, touches) - touches;
+  const size_t done = std::ranges::upper_bound(live, settled, {}, &Touch::tick) - live.begin();
+  live = live.subspan(std::min(done, capacity - std::min<size_t>(capacity, kAlwaysKept)));
+  if (live.size() > capacity / 2 && !global) live = without_repeats(live);
+
+  const bool crowded = live.size() > capacity / 2 || capacity == 0;
+  if (crowded && capacity >= (global ? kMostGlobalTouches : kMostLocalTouches)) {
+    live = live.last(capacity / 2);
+  } else if (crowded) {
+    std::vector<Touch> larger(1 + std::max<size_t>(kFirstTouches, 2 * capacity));
+    larger[0].tick = 0;
+    std::ranges::copy(live, larger.begin() + 1);
+    list.touches = std::move(larger);
+    live = {list.touches.data() + 1, live.size()};
   }
+  std::memmove(list.touches.data() + 1, live.data(), live.size_bytes());
+  list.next = list.touches.data() + 1 + live.size();
+  list.limit = list.touches.data() + list.touches.size();
 }
 
-void PipeRaces::search(const isa::Record& record, const isa::Access& access, uint64_t extent, const List& list,
-                       Pipe earlier) {
-  if (earlier == Pipe::scalar && record.pipe == Pipe::scalar) return;
-  const uint8_t* const first = access.first();
-  const Tick known = order_.known(record.pipe)[earlier];
-  for (const Touch* touch = list.touches.data() + list.size; touch-- != list.touches.data() && touch->tick > known;) {
-    if (touch->end <= first || first + extent <= touch->begin) continue;
-    if (touch->interlocked && access.interlocked) continue;
-    if (touch->use == isa::Use::atomic && access.use == isa::Use::atomic) continue;
-    if (!intersect(first, access.pattern, touch->begin, touch->pattern)) continue;
-    if (compiler_orders(record, access, *touch, earlier)) return order_.order(earlier, record.pipe);
-    return report(record, access, *touch, earlier);
+void PipeRaces::check(const isa::Record& record, const isa::Access& access, const Reach& reach) {
+  const Memory& memory = memories_[static_cast<int>(access.base.space)];
+  for (uint32_t lists = rivals(memory, record.pipe, reach); lists != 0; lists &= lists - 1) {
+    const List& list = memory.lists[std::countr_zero(lists)];
+    const auto earlier = static_cast<Pipe>(std::countr_zero(lists) / 2);
+    if (reach.begin >= list.end || list.begin >= reach.end) continue;
+    const Tick done = order_.known(record.pipe)[earlier];
+    for (const Touch* touch = list.next - 1; touch->tick > done; --touch) {
+      if (touch->end <= reach.begin || reach.end <= touch->begin) continue;
+      if (touch->interlocked && reach.interlocked) continue;
+      if (touch->use == isa::Use::atomic && reach.use == isa::Use::atomic) continue;
+      if (!intersect(reach.begin, access.pattern, touch->begin, touch->pattern)) continue;
+      if (compiler_orders(record, access, *touch, earlier)) {
+        order_.order(earlier, record.pipe);
+      } else {
+        report(record, access, *touch, earlier);
+      }
+      break;
+    }
   }
 }
 

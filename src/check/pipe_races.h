@@ -13,41 +13,77 @@ class PipeRaces {
  public:
   PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, bool auto_sync);
 
-  // Call check() for all of a record's accesses before remember() for any.
-  void check(const isa::Record& record, const isa::Access& access, uint64_t extent) {
-    Memory& memory = memories_[static_cast<int>(access.base.space)];
-    const Clock& known = order_.known(record.pipe);
-    uint32_t candidates = memory.in_use & (isa::writes(access.use) ? ~0U : kWriteLists);
-    if (record.pipe == Pipe::vector && vector_ordered(access)) candidates &= ~kVectorLists;
-    for (; candidates != 0; candidates &= candidates - 1) {
-      const int index = __builtin_ctz(candidates);
+  // True only if nothing under way comes near the access. It has no effect; check() is the whole rule.
+  [[gnu::always_inline]] bool is_clear(Pipe pipe, isa::Space space, const Reach& reach) const {
+    const Memory& memory = memories_[static_cast<int>(space)];
+    const Clock& known = order_.known(pipe);
+    for (uint32_t lists = rivals(memory, pipe, reach); lists != 0; lists &= lists - 1) {
+      const int index = __builtin_ctz(lists);
       const List& list = memory.lists[index];
-      if (list.newest > known.ticks[index / 2] && access.first() < list.end && list.begin < access.first() + extent) {
-        search(record, access, extent, list, static_cast<Pipe>(index / 2));
+      const Tick done = known.ticks[index / 2];
+      if (list.newest <= done || reach.begin >= list.end || list.begin >= reach.end) continue;
+      // The entry before the first is a sentinel with tick 0.
+      for (const Touch* touch = list.next - 1; touch->tick > done; --touch) {
+        if (touch->end > reach.begin && reach.end > touch->begin) return false;
       }
     }
+    return true;
   }
-  void remember(const isa::Record& record, const isa::Access& access, uint64_t extent, Tick tick);
+
+  // Call check() for all of a record's accesses before remember() for any.
+  void check(const isa::Record& record, const isa::Access& access, const Reach& reach);
+
+  [[gnu::always_inline]] void remember(const isa::Record& record, isa::Space space, const Reach& reach, Tick tick) {
+    const bool write = isa::writes(reach.use);
+    // A scalar load has its value before anything later is issued.
+    if (!write && record.pipe == Pipe::scalar) return;
+    if (reach.raw && space != isa::Space::gm) vector_ordered_ = vector_in_order_;
+    Memory& memory = memories_[static_cast<int>(space)];
+    List& list = memory.lists[2 * static_cast<int>(record.pipe) + write];
+    if (ASCSIM_UNLIKELY(list.next == list.limit)) make_room(memory, list, record.pipe, space == isa::Space::gm);
+    list.begin = std::min(list.begin, reach.begin);
+    list.end = std::max(list.end, reach.end);
+    // Only what nobody can tell apart from this instruction may take it in.
+    const bool may_absorb = list.newest > order_.published(record.pipe);
+    list.newest = tick;
+    if (!may_absorb || !absorb(list, record, reach)) list.next++->set(record, reach, tick);
+  }
 
  private:
   // The reads or the writes of one pipe, oldest first.
   struct List {
     Tick newest = 0;
-    const uint8_t* begin = nullptr;
+    const uint8_t* begin = reinterpret_cast<const uint8_t*>(~uintptr_t{0});
     const uint8_t* end = nullptr;
-    uint32_t size = 0;
+    Touch* next = nullptr;
+    Touch* limit = nullptr;
     std::vector<Touch> touches;
   };
   struct Memory {
     uint32_t in_use = 0;  // A bit for each list.
     std::array<List, 2 * isa::kPipes> lists;
   };
-  static constexpr uint32_t kWriteLists = 0xaaaaaaaa, kVectorLists = 3U << 2 * static_cast<int>(Pipe::vector);
+  static constexpr uint32_t kWriteLists = 0xaaaaaaaa;
+  static constexpr uint32_t lists_of(Pipe pipe) { return 3U << 2 * static_cast<int>(pipe); }
 
-  bool vector_ordered(const isa::Access& access) const {
-    return vector_in_order_ || (auto_sync_ && access.base.buffer != isa::kRawPointer && !seen_raw_);
+  // The lists that the access could conflict with.
+  uint32_t rivals(const Memory& memory, Pipe pipe, const Reach& reach) const {
+    const bool in_order =
+        pipe == Pipe::scalar || (pipe == Pipe::vector && (reach.raw ? vector_in_order_ : vector_ordered_));
+    return memory.in_use & (isa::writes(reach.use) ? ~0U : kWriteLists) & (in_order ? ~lists_of(pipe) : ~0U);
   }
-  void search(const isa::Record& record, const isa::Access& access, uint64_t extent, const List& list, Pipe earlier);
+  [[gnu::always_inline]] bool absorb(List& list, const isa::Record& record, const Reach& reach) {
+    const bool barriers_matter = record.pipe != Pipe::vector || !vector_ordered_;
+    const Tick since =
+        std::max(order_.published(record.pipe), barriers_matter ? order_.known(record.pipe)[record.pipe] : 0);
+    // Two back, for an instruction with two sources.
+    for (Touch* touch = list.next - 1; touch->tick > since && list.next - touch <= 2; --touch) {
+      if (same(touch->site, record.site) && touch->use == reach.use && touch->interlocked == reach.interlocked &&
+          touch->absorb(reach))
+        return true;
+    }
+    return false;
+  }
   bool compiler_orders(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier) const;
   void report(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier);
   void make_room(Memory& memory, List& list, Pipe pipe, bool global);
@@ -55,7 +91,7 @@ class PipeRaces {
   PipeOrder& order_;
   Reporter& reporter_;
   const bool vector_in_order_, auto_sync_;
-  bool seen_raw_ = false;
+  bool vector_ordered_;  // By the hardware, or by the compiler for as long as every operand has been a tensor.
   std::array<Memory, isa::kSpaces> memories_;
 };
 

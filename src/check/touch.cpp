@@ -2,8 +2,9 @@
 
 namespace ascsim::check {
 
-bool Touch::absorb_step(const isa::Pattern& step, uint64_t distance) {
-  if (pattern.depth < step.depth || pattern.depth > step.depth + 1) return false;
+bool Touch::absorb_step(const isa::Pattern* strided, uint64_t extent, uint64_t distance) {
+  const isa::Pattern run(extent), &step = strided != nullptr ? *strided : run;
+  if (pattern.bytes != step.bytes || pattern.depth < step.depth || pattern.depth > step.depth + 1) return false;
   for (uint32_t i = 0; i < step.depth; ++i) {
     if (pattern.loops[i].count != step.loops[i].count || pattern.loops[i].stride != step.loops[i].stride) return false;
   }

@@ -91,17 +91,34 @@ std::vector<uint64_t> row_starts(const AscendC::SliceInfo* slices, uint32_t dims
   return starts;
 }
 
+[[gnu::always_inline]] inline bool copy_directly(const Address& dst, const Address& src, uint64_t bytes) {
+  if (!isa::running_direct || !isa::core().has(Unit::vector)) return false;
+  if (dst.space == Space::ub && src.space == Space::gm) return isa::load_directly(dst.ptr, src.ptr, bytes), true;
+  if (dst.space != Space::gm || src.space != Space::ub || isa::core().atomic != isa::AtomicOp::none) return false;
+  return isa::store_directly(dst.ptr, src.ptr, bytes), true;
+}
+
+[[gnu::noinline]] void issue_burst(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+  isa::issue(make_copy("DataCopy", dst, src, bytes, call.type, call.site));
+}
+
+[[gnu::noinline]] void copy_odd_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+  if (bytes % kBlockBytes != 0) report_partial_block(dst, src, bytes * 8 / isa::bits_of(call.type), bytes, call.site);
+  if (dst.space > Space::l0c) {
+    return copy_to_table(dst, src, call.type, call.type, {1, static_cast<uint16_t>(isa::divide_up(bytes, 64)), 0, 0},
+                         call.site);
+  }
+  isa::expect_range(call.site, "DataCopy", "the length in bytes", static_cast<int64_t>(bytes), 0, kMaxBurstBytes);
+  issue_burst(dst, src, bytes / kBlockBytes * kBlockBytes, call);
+}
+
 }  // namespace
 
-void copy_elements(Address dst, Address src, uint32_t count, uint16_t bits, DType type, const Site& site) {
-  const uint64_t bytes = uint64_t{count} * bits / 8;
-  if (ASCSIM_UNLIKELY(bytes % kBlockBytes != 0)) report_partial_block(dst, src, count, bytes, site);
-  if (ASCSIM_UNLIKELY(dst.space > Space::l0c)) {
-    const auto length = static_cast<uint16_t>(isa::divide_up(bytes, table_unit(dst.space)));
-    return copy_to_table(dst, src, type, type, {1, length, 0, 0}, site);
+void copy_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+  if (ASCSIM_UNLIKELY(bytes % kBlockBytes != 0 || bytes > kMaxBurstBytes || dst.space > Space::l0c)) {
+    return copy_odd_elements(dst, src, bytes, call);
   }
-  isa::expect_range(site, "DataCopy", "the length in bytes", static_cast<int64_t>(bytes), 0, kMaxBurstBytes);
-  isa::issue(make_copy("DataCopy", dst, src, bytes / kBlockBytes * kBlockBytes, type, site));
+  if (!copy_directly(dst, src, bytes)) issue_burst(dst, src, bytes, call);
 }
 
 void copy_blocks(const Address& dst, const Address& src, DType type, const AscendC::DataCopyParams& params, Site site) {
@@ -128,6 +145,8 @@ void copy_unaligned(const Address& dst, const Address& src, DType type, const Un
                params.blockLen, element);
   }
   if (params.blockCount == 0 || params.blockLen == 0) return;
+  const bool needs_padding = dst.space != Space::gm && (left + right != 0 || params.blockLen % kBlockBytes != 0);
+  if (params.blockCount == 1 && !needs_padding && copy_directly(dst, src, params.blockLen)) return;
 
   Copy copy = make_copy("DataCopyPad", dst, src, params.blockLen, type, site);
   // In a local memory every burst takes whole blocks, and gaps count blocks.

@@ -20,14 +20,6 @@ void Buffers::clear(const isa::CoreState& core) {
   queues.clear();
 }
 
-void announce(const char* api, isa::BufferEvent::Step step, const Buffer& buffer, uint16_t ordinal, isa::Site site) {
-  const isa::BufferEvent event{{isa::Kind::buffer_event, isa::Pipe::scalar, isa::Unit::both, {}, {}, false, api, site},
-                               step,
-                               buffer.address,
-                               ordinal};
-  issue_with<no_effect<isa::BufferEvent>>(event);
-}
-
 isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uint32_t bytes, isa::Queue* owner,
                         isa::Site site) {
   Core& core = current_core();
@@ -39,7 +31,8 @@ isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uin
   buffer.address = {core.memory[static_cast<int>(space)] + offset, bytes, id, space, position};
   buffer.owner = owner;
   buffer.state = owner != nullptr ? Buffer::State::free : Buffer::State::plain;
-  announce("InitBuffer", isa::BufferEvent::Step::created, buffer, owner != nullptr ? owner->buffer_count + 1 : 0, site);
+  core.annotate(make_event("InitBuffer", isa::BufferEvent::Step::created, buffer,
+                           owner != nullptr ? owner->buffer_count + 1 : 0, site));
   return buffer.address;
 }
 
@@ -149,12 +142,20 @@ void close_pipe(void* pipe, bool drain, Site site) {
 }
 
 int8_t fetch_event(Route route, Site site) {
-  const uint32_t id = std::countr_one(machine::events_in_use(route)), ids = current_core().soc.event_ids;
+  machine::Core& core = current_core();
+  // Every flag that a queue has set holds one of the lowest ids.
+  uint32_t in_use = machine::events_in_use(route);
+  for (const machine::Buffer& buffer : core.buffers.buffers) {
+    for (const machine::PendingFlag* flag : {&buffer.filled, &buffer.emptied}) {
+      if (flag->pending && flag->route.producer == route.producer && flag->route.consumer == route.consumer)
+        in_use |= in_use + 1;
+    }
+  }
+  const uint32_t id = std::countr_one(in_use), ids = core.soc.event_ids;
   if (ASCSIM_LIKELY(id < ids)) return static_cast<int8_t>(id);
-  warning(Rule::queue_misuse, site,
-          "all %u event ids of %s_%s are in use\n"
-          "every buffer of a queue holds one: use fewer buffers in this position, or call FreeAllEvent or "
-          "ReleaseEventID for those that are done",
+  warning(Rule::flag_misuse, site,
+          "all %u event ids of %s_%s are in use, and queues hold one for each of their buffers\n"
+          "call ReleaseEventID or FreeAllEvent for those that are done",
           ids, name_of(route.producer), name_of(route.consumer));
   return static_cast<int8_t>(ids - 1);
 }

@@ -6,6 +6,10 @@
 #include "ascsim/isa/buffers.h"
 #include "ascsim/isa/sync.h"
 
+namespace ascsim::machine {
+struct Buffer;
+}
+
 namespace ascsim::isa {
 
 struct Queue {
@@ -14,9 +18,11 @@ struct Queue {
   Route route;
   uint8_t depth;  // 0: used in place.
   uint8_t buffer_count, cursor;
-  uint8_t head, length;
+  uint8_t head, tail;  // Of the ring. They wrap at 256.
   bool retired;
-  std::array<uint8_t, kMaxLength> buffers, ring;
+  std::array<machine::Buffer*, kMaxLength> buffers, ring;
+
+  uint8_t length() const { return tail - head; }
 };
 
 }  // namespace ascsim::isa
@@ -25,12 +31,12 @@ namespace ascsim::machine {
 
 // A set flag that its queue has yet to wait for.
 struct PendingFlag {
+  uint64_t sequence;  // As isa::Flag::set_sequence.
   isa::Route route;
-  uint8_t event_id;
   bool pending;
 };
 
-struct Buffer {
+struct alignas(128) Buffer {
   enum class State : uint8_t { plain, free, taken, queued };
 
   isa::Address address;
@@ -68,10 +74,10 @@ class Slots {
 
 struct Buffers {
   std::array<isa::Arena, isa::kSpaces> arenas;
-  uint32_t events_in_use[isa::kPipes][isa::kPipes];  // A bit for each id.
+  uint32_t events_in_use[isa::kPipes][isa::kPipes];  // A bit for each id from AllocEventID.
   int32_t stray_tag;                                 // Of tensors that have no buffer.
   Slots<Buffer, isa::kMaxBuffers> buffers;
-  Slots<isa::Queue, 128> queues;
+  Slots<isa::Queue, 96> queues;
 
   void clear(const isa::CoreState& core);
 };
@@ -79,7 +85,13 @@ struct Buffers {
 // Without a free slot the result has no buffer.
 isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uint32_t bytes, isa::Queue* owner,
                         isa::Site site);
-void announce(const char* api, isa::BufferEvent::Step step, const Buffer& buffer, uint16_t ordinal, isa::Site site);
+inline isa::BufferEvent make_event(const char* api, isa::BufferEvent::Step step, const Buffer& buffer, uint16_t ordinal,
+                                   isa::Site site) {
+  return {{isa::Kind::buffer_event, isa::Pipe::scalar, isa::Unit::both, {}, {}, false, api, site},
+          step,
+          buffer.address,
+          ordinal};
+}
 // Waits for the flag that the buffer's last FreeTensor left behind.
 void settle(Buffer& buffer, isa::Site site);
 

@@ -133,7 +133,7 @@ ApiScope::ApiScope(const char* api, Site site, DType type, DType source_type) {
   machine::Core& core = current_core();
   if (core.scope.depth == 0) {
     const ScalarWork call{{Kind::scalar_work, Pipe::scalar, Unit::both, type, source_type, false, api, site}};
-    machine::issue_with<machine::no_effect<ScalarWork>>(call);
+    core.annotate(call);
     core.scope.api = api;
     core.scope.site = site;
   }

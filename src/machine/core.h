@@ -27,6 +27,30 @@ struct Core : isa::CoreState {
   void end_block();
 
   bool direct() const { return listeners.empty() && pipes.parked == 0 && traffic.deferred.empty(); }
+  // Gives the record its place in the order of issue, and the name and line of the composite API that it is part of.
+  void stamp(const isa::Record& record) {
+    record.sequence = ++pipes.issued;
+    if (ASCSIM_LIKELY(scope.depth == 0)) return;
+    record.internal = true;
+    record.api = scope.api;
+    record.site = scope.site;
+  }
+  void notify(const isa::Record& record) const {
+    if (ASCSIM_LIKELY(listeners.size() == 1)) return listeners[0]->executing(record);
+    for (const auto& listener : listeners) listener->executing(record);
+  }
+  // For a record with no effect, which nothing holds up.
+  void annotate(const isa::Record& record) {
+    stamp(record);
+    notify(record);
+  }
+  // The usual way of a record that cannot wait: unless a pipe is parked, it tells the listeners and returns true.
+  bool admit(const isa::Record& record) {
+    if (ASCSIM_UNLIKELY(pipes.parked != 0 || interrupted)) return false;
+    annotate(record);
+    return true;
+  }
+
   // "vector core 3"
   std::string name() const;
   // Adds the kernel and the core, and reports it.
@@ -34,7 +58,8 @@ struct Core : isa::CoreState {
 
   const soc::Soc& soc;
   Run* run = nullptr;
-  uint32_t physical = 0;  // Among the launch's cores.
+  volatile bool interrupted = false;  // By the watchdog.
+  uint32_t physical = 0;              // Among the launch's cores.
 
   Pipes pipes;
   GlobalTraffic traffic;

@@ -20,9 +20,10 @@ std::string describe_wait(const Record& wait) {
   }
   if (wait.kind != isa::Kind::wait) return fmt::format("in {} for the unit flag", wait.api);
   const auto& flag = static_cast<const isa::Flag&>(wait);
-  if (flag.token >= isa::kMutexTokens) return fmt::format("for mutex {}", flag.event_id);
+  if (flag.token >= isa::kMutexTokens) return fmt::format("for mutex {}", flag.id());
+  if (flag.token >= isa::kQueueTokens) return fmt::format("in {}", wait.api);
   return fmt::format("in {} for the flag {}_{} with id {}", wait.api, isa::name_of(flag.from), isa::name_of(flag.to),
-                     flag.event_id);
+                     flag.id());
 }
 
 // The wait behind which the matching set is parked, or null if there is no such set.

@@ -107,6 +107,7 @@ void handle(int signal, siginfo_t* info, void* context) {
   if (signal == kInterrupt) {
     if (!core.run->stopping) return pass_on(signal, info, context);
     isa::running_direct = false;
+    core.interrupted = true;
     const uintptr_t at = program_counter(context);
     if (at >= kernel_code_begin && at < kernel_code_end) core.run->stop(core, nullptr, callers(context));
     return;

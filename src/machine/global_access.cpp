@@ -1,5 +1,6 @@
 #include "machine/global_access.h"
 
+#include "ascsim/isa/movement.h"
 #include "machine/core.h"
 #include "machine/run.h"
 #include "numeric/bytes.h"
@@ -36,6 +37,31 @@ void apply_deferred_within(Core& core, const uint8_t* begin, uint64_t bytes) {
   if (address < core.traffic.deferred_end && address + bytes > core.traffic.deferred_begin) apply_deferred(core);
 }
 
+// Lets other cores run now and then, since the read may be waiting for one of them.
+[[gnu::noinline]] void end_quantum(Core& core) {
+  GlobalTraffic& traffic = core.traffic;
+  const bool polling = !traffic.busy && traffic.highest - traffic.lowest <= kPolledSpan;
+  traffic.reads_left = GlobalTraffic::kQuantum;
+  traffic.busy = false;
+  traffic.lowest = ~uintptr_t{0};
+  traffic.highest = 0;
+  if (polling || ++traffic.quanta % kQuantaPerYield == 0) {
+    publish_global_writes(core);
+    core.run->scheduler.yield(core, polling);
+  }
+}
+
+[[gnu::noinline]] void load_at_end_of_quantum(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  before_global_read(src, bytes);
+  numeric::copy_bytes(dst, src, bytes);
+}
+
+void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  core.traffic.busy = true;
+  stored_bytes += bytes;
+  (stored_bytes > kCachedOutputBytes ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
+}
+
 }  // namespace
 
 void reset_store_history() { stored_bytes = 0; }
@@ -45,36 +71,19 @@ void publish_global_writes(Core& core) {
   if (stored_bytes > kCachedOutputBytes) numeric::finish_streaming();
 }
 
-void end_quantum(Core& core) {
-  GlobalTraffic& traffic = core.traffic;
-  const bool polling = !traffic.busy && static_cast<uint64_t>(traffic.highest - traffic.lowest) <= kPolledSpan;
-  traffic.reads_left = GlobalTraffic::kQuantum;
-  traffic.busy = false;
-  traffic.lowest = traffic.highest = nullptr;
-  if (polling || ++traffic.quanta % kQuantaPerYield == 0) {
-    publish_global_writes(core);
-    core.run->scheduler.yield(core, polling);
-  }
-}
-
 void before_global_read() { apply_deferred(current_core()); }
 
 void before_global_read(const uint8_t* src, uint64_t extent) {
   Core& core = current_core();
   apply_deferred_within(core, src, extent);
-  if (extent <= GlobalTraffic::kPollBytes) {
-    note_small_read(core, core.traffic, src);
-  } else {
-    core.traffic.busy = true;
-  }
+  core.traffic.note_read(src, extent);
+  if (core.traffic.reads_left == 0) end_quantum(core);
 }
 
 void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   Core& core = current_core();
   apply_deferred_within(core, dst, bytes);
-  core.traffic.busy = true;
-  stored_bytes += bytes;
-  (stored_bytes > kCachedOutputBytes ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
+  store(core, dst, src, bytes);
 }
 
 void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::AtomicOp op, isa::DType type) {
@@ -101,3 +110,19 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
 }
 
 }  // namespace ascsim::machine
+
+namespace ascsim::isa {
+
+// Nothing is deferred while running_direct.
+void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  machine::GlobalTraffic& traffic = machine::current_core().traffic;
+  if (ASCSIM_UNLIKELY(traffic.reads_left == 1)) return machine::load_at_end_of_quantum(dst, src, bytes);
+  traffic.note_read(src, bytes);
+  numeric::copy_bytes(dst, src, bytes);
+}
+
+void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  machine::store(machine::current_core(), dst, src, bytes);
+}
+
+}  // namespace ascsim::isa

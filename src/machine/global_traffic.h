@@ -1,6 +1,7 @@
 // What a core has under way to global memory.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "ascsim/isa/core.h"
@@ -17,9 +18,18 @@ struct GlobalTraffic {
   // Over the current quantum of small reads.
   int32_t reads_left = kQuantum;
   bool busy = false;  // It also wrote, or read much: it is not only polling.
-  const uint8_t* lowest = nullptr;
-  const uint8_t* highest = nullptr;
+  uintptr_t lowest = ~uintptr_t{0}, highest = 0;
   uint32_t quanta = 0;
+
+  void note_read(const uint8_t* src, uint64_t extent) {
+    if (extent > kPollBytes) {
+      busy = true;
+      return;
+    }
+    lowest = std::min(lowest, reinterpret_cast<uintptr_t>(src));
+    highest = std::max(highest, reinterpret_cast<uintptr_t>(src));
+    --reads_left;
+  }
 
   // Atomics that wait for this core's turn.
   struct Deferred {
@@ -32,14 +42,6 @@ struct GlobalTraffic {
   std::vector<uint8_t> deferred_data;
   uintptr_t deferred_begin = ~uintptr_t{0}, deferred_end = 0;
 };
-
-// Lets other cores run now and then, since the read may be waiting for one of them.
-void end_quantum(Core& core);
-inline void note_small_read(Core& core, GlobalTraffic& traffic, const uint8_t* address) {
-  if (traffic.lowest == nullptr || address < traffic.lowest) traffic.lowest = address;
-  if (address > traffic.highest) traffic.highest = address;
-  if (--traffic.reads_left == 0) end_quantum(core);
-}
 
 // Makes everything that the core has written visible to others. It may wait for the core's turn.
 void publish_global_writes(Core& core);

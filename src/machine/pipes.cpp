@@ -25,6 +25,12 @@ using isa::Record;
 
 const isa::Flag& flag_of(const Record& record) { return static_cast<const isa::Flag&>(record); }
 
+bool is_set(const Core& core, const isa::Flag& wait) {
+  if (wait.token < isa::kQueueTokens) return core.pipes.flags[wait.token] > 0;
+  const auto& source = core.pipes.queues[static_cast<int>(wait.from)];
+  return source.empty() || source.front().record().sequence > wait.set_sequence;
+}
+
 bool try_crossing(Core& core, const isa::Crossing& crossing) {
   publish_global_writes(core);
   const Scheduler::Lock lock = core.run->scheduler.lock();
@@ -51,14 +57,14 @@ bool waits_on_unit_flag(const Core& core, const Record& record) {
 // Executes the record, unless it is a wait that cannot pass yet.
 bool try_execute(Core& core, const Record& record, Executor execute) {
   if (record.kind == Kind::wait) {
-    if (core.pipes.flags[flag_of(record).token] < std::max(flag_of(record).ticket, 1U)) return false;
+    if (!is_set(core, flag_of(record))) return false;
   } else if (record.kind == Kind::signal || record.kind == Kind::await) {
     if (!try_crossing(core, static_cast<const isa::Crossing&>(record))) return false;
   } else if (record.kind == Kind::mmad || record.kind == Kind::fixpipe) {
     if (waits_on_unit_flag(core, record)) return false;
   }
   executing_record = &record;
-  for (const auto& listener : core.listeners) listener->executing(record);
+  core.notify(record);
   execute(record);
   executing_record = nullptr;
   return true;
@@ -127,7 +133,7 @@ void issue_to_scalar_unit(Core& core, const Record& record, Executor execute) {
 }
 
 void execute_flag(const Record& record) {
-  if (flag_of(record).ticket != 0) return;
+  if (flag_of(record).token >= isa::kQueueTokens) return;
   current_core().pipes.flags[flag_of(record).token] += record.kind == Kind::set ? 1 : -1;
 }
 
@@ -147,17 +153,9 @@ Pipes::Mutex& mutex_of(const char* api, uint32_t id, isa::Site site) {
   return current_core().pipes.mutexes[id];
 }
 
-}  // namespace
-
-void issue_in_full(const Record& record, size_t size, Executor execute) {
-  Core& core = current_core();
-  if (core.scope.depth > 0) {
-    record.internal = true;
-    record.api = core.scope.api;
-    record.site = core.scope.site;
-  }
+[[gnu::noinline]] void issue_with_care(Core& core, const Record& record, size_t size, Executor execute) {
+  core.stamp(record);
   if (ASCSIM_UNLIKELY(core.run->stopping.load(std::memory_order_relaxed))) core.run->stop(core, &record);
-  record.sequence = ++core.pipes.issued;
   if (record.pipe == Pipe::scalar || record.pipe == Pipe::all) {
     issue_to_scalar_unit(core, record, execute);
   } else if ((core.pipes.parked & Pipes::bit(record.pipe)) != 0 || !try_execute(core, record, execute)) {
@@ -166,15 +164,22 @@ void issue_in_full(const Record& record, size_t size, Executor execute) {
   if (core.pipes.parked != 0 && record.kind == Kind::set) pump(core);
 }
 
-void issue_flag(const char* api, Kind kind, Pipe from, Pipe to, uint32_t event_id, uint32_t token, isa::Site site,
-                uint32_t ticket) {
-  const isa::Flag flag{{kind, kind == Kind::set ? from : to, isa::Unit::both, {}, {}, false, api, site},
-                       from,
-                       to,
-                       static_cast<uint8_t>(event_id),
-                       static_cast<uint16_t>(token),
-                       ticket};
-  issue_in_full(flag, sizeof(flag), execute_flag);
+}  // namespace
+
+void issue_in_full(const Record& record, size_t size, Executor execute) {
+  Core& core = current_core();
+  if (ASCSIM_LIKELY(record.kind < Kind::set || record.kind > Kind::await) && core.admit(record)) {
+    executing_record = &record;
+    execute(record);
+    executing_record = nullptr;
+  } else {
+    issue_with_care(core, record, size, execute);
+  }
+}
+
+uint64_t issue_flag(Core& core, const isa::Flag& flag) {
+  issue_with_care(core, flag, sizeof(flag), execute_flag);
+  return flag.sequence;
 }
 
 void drain(Core& core, uint32_t pipes, isa::Site site) {
@@ -213,7 +218,7 @@ void set_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
   if (ASCSIM_LIKELY(running_direct)) {
     ++machine::current_core().pipes.flags[token];
   } else {
-    machine::issue_flag("SetFlag", Kind::set, from, to, event_id % kEventIds, token, site);
+    machine::issue_flag(machine::current_core(), machine::make_flag("SetFlag", Kind::set, from, to, token, site));
   }
 }
 
@@ -223,7 +228,7 @@ void wait_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
   if (ASCSIM_LIKELY(running_direct && sets > 0)) {
     --sets;
   } else {
-    machine::issue_flag("WaitFlag", Kind::wait, from, to, event_id % kEventIds, token, site);
+    machine::issue_flag(machine::current_core(), machine::make_flag("WaitFlag", Kind::wait, from, to, token, site));
   }
 }
 
@@ -238,9 +243,11 @@ void lock_mutex(Pipe pipe, uint32_t id, Site site) {
     return error(Rule::flag_misuse, site, "mutex %u is locked again before its Unlock on %s", id,
                  name_of(mutex.last_holder));
   }
-  if (mutex.unlocks > 0 && !running_direct) {
-    machine::issue_flag("Mutex::Lock", Kind::wait, mutex.last_holder, pipe, id, kMutexTokens + id, site, mutex.unlocks);
+  if (mutex.used && !running_direct) {
+    machine::issue_flag(machine::current_core(), machine::make_flag("Mutex::Lock", Kind::wait, mutex.last_holder, pipe,
+                                                                    kMutexTokens + id, site, mutex.unlock_sequence));
   }
+  mutex.used = true;
   mutex.last_holder = pipe;
   mutex.locked = true;
 }
@@ -252,12 +259,9 @@ void unlock_mutex(Pipe pipe, uint32_t id, Site site) {
     if (!mutex.locked) return;
   }
   mutex.locked = false;
-  ++mutex.unlocks;
-  if (running_direct) {
-    ++machine::current_core().pipes.flags[kMutexTokens + id];
-  } else {
-    machine::issue_flag("Mutex::Unlock", Kind::set, pipe, pipe, id, kMutexTokens + id, site);
-  }
+  if (running_direct) return;
+  mutex.unlock_sequence = machine::issue_flag(
+      machine::current_core(), machine::make_flag("Mutex::Unlock", Kind::set, pipe, pipe, kMutexTokens + id, site));
 }
 
 }  // namespace ascsim::isa

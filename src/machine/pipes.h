@@ -26,13 +26,13 @@ struct Pipes {
 
   uint32_t parked = 0;  // A bit for each pipe whose queue is not empty.
   uint64_t issued = 0;
-  std::array<uint32_t, isa::kTokens> flags{};  // Sets that no wait has taken; for a mutex, all of them.
+  std::array<uint32_t, isa::kQueueTokens> flags{};  // The user's sets that no wait has taken.
   std::array<std::list<ParkedRecord>, isa::kPipes> queues;
 
   struct Mutex {
     isa::Pipe last_holder;
-    bool locked;
-    uint32_t unlocks;
+    bool locked, used;
+    uint64_t unlock_sequence;
   };
   std::array<Mutex, isa::kMutexes> mutexes{};
 
@@ -41,9 +41,18 @@ struct Pipes {
 
 struct Core;
 
-// Issues a set or a wait. Callers on a hot path first try `Pipes::flags` themselves, if running_direct.
-void issue_flag(const char* api, isa::Kind kind, isa::Pipe from, isa::Pipe to, uint32_t event_id, uint32_t token,
-                isa::Site site, uint32_t ticket = 0);
+// Issues a set or a wait, and returns its place in the order of issue. While running_direct, those of queues and
+// mutexes need no issuing: their set always comes first.
+uint64_t issue_flag(Core& core, const isa::Flag& flag);
+
+inline isa::Flag make_flag(const char* api, isa::Kind kind, isa::Pipe from, isa::Pipe to, uint32_t token,
+                           isa::Site site, uint64_t set_sequence = 0) {
+  return {{kind, kind == isa::Kind::set ? from : to, isa::Unit::both, {}, {}, false, api, site},
+          from,
+          to,
+          static_cast<uint16_t>(token),
+          set_sequence};
+}
 
 // The scalar unit waits until the pipes in the mask have nothing parked.
 void drain(Core& core, uint32_t pipes, isa::Site site);

@@ -1,5 +1,7 @@
 #include "numeric/bytes.h"
 
+#include "numeric/targets.h"
+// After the targets.
 #include <hwy/cache_control.h>
 
 #include <cstring>
@@ -76,8 +78,6 @@ namespace ascsim::numeric {
 
 HWY_EXPORT(stream);
 HWY_EXPORT(combine_any);
-
-void copy_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes) { std::memmove(dst, src, bytes); }
 
 void stream_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes) { HWY_DYNAMIC_DISPATCH(stream)(dst, src, bytes); }
 

@@ -1,12 +1,14 @@
 // Bulk moves and atomic combinations of memory.
 #pragma once
 
+#include <cstring>
+
 #include "ascsim/isa/core.h"
 
 namespace ascsim::numeric {
 
 // The ranges may overlap.
-void copy_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+inline void copy_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes) { std::memmove(dst, src, bytes); }
 
 // Whole cache lines of `dst` go past the host's caches. Call finish_streaming() before another thread reads them.
 void stream_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes);

@@ -86,9 +86,8 @@ void exchange_between_cores(const Tensors& gm, const Mutation& sync) {
   DataCopy(tile(1), gm.workspace[(core + 1) % kCores * kTile], kTile);
   if (sync.keeps(2)) CrossCoreSetFlag<0, PIPE_MTE2>(5);
   if (sync.keeps(2)) CrossCoreWaitFlag(5);
-  sync.order<HardEvent::MTE2_MTE3>(3);
   DataCopy(gm.workspace[core * kTile], tile(1), kTile);
-  if (sync.keeps(4)) PipeBarrier<PIPE_ALL>();
+  if (sync.keeps(3)) PipeBarrier<PIPE_ALL>();
   DataCopy(tile(2), gm.workspace[core * kTile], kTile);
 }
 
@@ -101,7 +100,7 @@ struct Subject {
 
 constexpr Subject kSubjects[] = {{"double_buffered", double_buffered, 4, true},
                                  {"scalar_and_vector", scalar_and_vector, 6, false},
-                                 {"exchange_between_cores", exchange_between_cores, 5, true}};
+                                 {"exchange_between_cores", exchange_between_cores, 4, true}};
 
 std::pair<Result, std::vector<float>> run(const Subject& subject, const Mutation& mutation, machine::Options options) {
   Chip chip("Ascend910B1", options);

@@ -13,12 +13,11 @@ def test_fault(ascsim, program, tmp_path):
     correct = ascsim("run", program)
     assert (correct.returncode, correct.stdout, correct.stderr) == (0, "ok\n", "")
 
-    faulty = ascsim("run", "-DFAULT", program, "--json", tmp_path / "result.json")
+    faulty = ascsim("run", "-DFAULT", program, "--json", tmp_path / "result.json", status=1)
     lines = program.read_text().splitlines()
     rule = lines[0].removeprefix("// rule: ")
     marked = {number for number, line in enumerate(lines, 1) if line.endswith("// <- here")}
     findings = json.loads((tmp_path / "result.json").read_text())["findings"]
-    assert faulty.returncode == 1
     assert marked & {f["line"] for f in findings if (f["rule"], f["severity"]) == (rule, "error")}, faulty.stderr
 
 

@@ -193,7 +193,7 @@ TEST(Faults, ACrashFailsTheLaunchAndTheNextOneRuns) {
   Chip chip("Ascend910B1", unchecked());
   auto x = chip.output<float>(1024);
   const int line = __LINE__ + 1;
-  const Result result = chip.run([&] { DataCopy(ub<float>(196608 - 64, 1024), x, 1024); }, 4);
+  const Result result = chip.run([&] { DataCopy(ub<float>(196608 - 64, 1024), x, {1, 128, 0, 0}); }, 4);
   ASSERT_TRUE(result.has_error(isa::Rule::crash)) << result;
   EXPECT_EQ(result.findings[0].location.line, line);
   EXPECT_EQ(result.findings[0].core, "vector core 0");

@@ -14,28 +14,22 @@ class GlobalTensor {
  public:
   using PrimType = PrimT<T>;
 
-  void SetGlobalBuffer(const PrimType* buffer, uint64_t bufferSize) {
-    SetGlobalBuffer(buffer);
-    bytes_ = compat_::bytes_of<T>(bufferSize);
-    sized_ = bufferSize != 0;
-  }
-  void SetGlobalBuffer(const PrimType* buffer) {
-    ptr_ = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(buffer));
-    bytes_ = 0;
-    sized_ = false;
+  void SetGlobalBuffer(const PrimType* buffer, uint64_t bufferSize = 0) {
+    at_ = reinterpret_cast<uintptr_t>(buffer);
+    end_ = bufferSize != 0 ? at_ + skip(bufferSize) : kNoEnd;
   }
 
   // Ours: the tensor as an operand. Its `position` is 1 if it bypasses the L2 cache.
   isa_::Address address(uint64_t offset = 0) const {
-    const uint64_t skipped = skip(offset), left = remaining(skipped);
-    return {ptr_ + skipped, sized_ && left < isa_::kUnknownRoom ? static_cast<uint32_t>(left) : isa_::kUnknownRoom,
-            isa_::kNoBuffer, isa_::Space::gm, bypasses_l2_};
+    const uint64_t at = at_ + skip(offset), left = end_ > at ? end_ - at : 0;
+    return {reinterpret_cast<uint8_t*>(at),
+            left < isa_::kUnknownRoom ? static_cast<uint32_t>(left) : isa_::kUnknownRoom, isa_::kNoBuffer,
+            isa_::Space::gm, bypasses_l2_};
   }
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor result = *this;
-    result.ptr_ += skip(offset);
-    result.bytes_ = remaining(skip(offset));
+    result.at_ += skip(offset);
     return result;
   }
   PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
@@ -46,8 +40,11 @@ class GlobalTensor {
   }
   PrimType& operator()(uint64_t offset, ASCSIM_SITE) const { return compat_::refer<PrimType>(address(offset), site); }
 
-  PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(ptr_ + skip(offset)); }
-  uint64_t GetSize() const { return compat_::kBits<T> == 4 ? bytes_ * 2 : bytes_ / sizeof(PrimType); }
+  PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(at_ + skip(offset)); }
+  uint64_t GetSize() const {
+    const uint64_t bytes = end_ != kNoEnd && end_ > at_ ? end_ - at_ : 0;
+    return compat_::kBits<T> == 4 ? bytes * 2 : bytes / sizeof(PrimType);
+  }
   void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = compat_::intern(shapeInfo); }
   ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
   template <CacheRwMode rwMode = CacheRwMode::RW>
@@ -58,9 +55,8 @@ class GlobalTensor {
   template <typename CAST_T>
   GlobalTensor<CAST_T> ReinterpretCast() const {
     GlobalTensor<CAST_T> result;
-    result.ptr_ = ptr_;
-    result.bytes_ = bytes_;
-    result.sized_ = sized_;
+    result.at_ = at_;
+    result.end_ = end_;
     result.bypasses_l2_ = bypasses_l2_;
     return result;
   }
@@ -70,14 +66,10 @@ class GlobalTensor {
   friend class GlobalTensor;
 
   static uint64_t skip(uint64_t elements) { return compat_::bytes_of<T>(elements); }
-  uint64_t remaining(uint64_t skipped) const {
-    return sized_ && static_cast<int64_t>(skipped) < static_cast<int64_t>(bytes_) ? bytes_ - skipped : 0;
-  }
+  static constexpr uint64_t kNoEnd = ~uint64_t{0};
 
-  uint8_t* ptr_ = nullptr;
-  uint64_t bytes_ = 0;
+  uint64_t at_ = 0, end_ = kNoEnd;
   const ShapeInfo* shape_ = nullptr;
-  bool sized_ = false;
   bool bypasses_l2_ = false;
 };
 

@@ -97,8 +97,11 @@ struct Sliced {
   AscendC::ShapeInfo shape;
 };
 
-void copy_elements(isa::Address dst, isa::Address src, uint32_t count, uint16_t bits, isa::DType type,
-                   const Site& site);
+struct ElementCopy {
+  Site site;
+  isa::DType type;
+};
+void copy_elements(isa::Address dst, isa::Address src, uint64_t bytes, const ElementCopy& call);
 void copy_blocks(const isa::Address& dst, const isa::Address& src, isa::DType type,
                  const AscendC::DataCopyParams& params, Site site);
 void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa::DType type, const Unaligned& params,
@@ -117,7 +120,7 @@ namespace AscendC {
 #define ASCSIM_DATA_COPY(Dst, Src)                                                                                    \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ASCSIM_SITE) {                                  \
-    compat_::copy_elements(dst.address(), src.address(), count, compat_::kBits<T>, compat_::kDType<T>, site);         \
+    compat_::copy_elements(dst.address(), src.address(), compat_::bytes_of<T>(count), {site, compat_::kDType<T>});    \
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& repeatParams, ASCSIM_SITE) {              \

@@ -114,6 +114,11 @@ struct Map : Record {
 
   const VectorOperand& dst() const { return operands[0]; }
   const VectorOperand& source(int index) const { return operands[1 + index]; }
+  // Whether it only writes one run of dst, from one run of each source that is a tensor.
+  bool is_plain() const {
+    return dense != 0 && inputs[0] < Input::element && inputs[1] < Input::element && bits_at == BitsAt::nowhere &&
+           scratch_bytes == 0 && op != MapOp::quantize && has_destination() && !reads_destination(op);
+  }
   bool has_destination() const { return op < MapOp::compare || op == MapOp::function; }
 };
 void issue(const Map& map);

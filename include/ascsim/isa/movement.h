@@ -51,4 +51,8 @@ struct Copy : Record {
 };
 void issue(const Copy& copy);
 
+// One plain burst between global memory and the Unified Buffer, with no record. Only while running_direct.
+void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+
 }  // namespace ascsim::isa

@@ -17,9 +17,12 @@ inline constexpr uint32_t kTokens = kMutexTokens + kMutexes;
 // Kind::set runs on `from` and Kind::wait on `to`. The nth wait on a token matches its nth set.
 struct Flag : Record {
   Pipe from, to;
-  uint8_t event_id;
   uint16_t token;
-  uint32_t ticket;  // Of a lock: how many unlocks must precede it. Otherwise 0.
+  // A wait of a queue or a mutex knows its set, by its place in the order of issue. 0 if that set had no record.
+  uint64_t set_sequence;
+
+  // Of the user's flag or of the mutex.
+  uint32_t id() const { return token < kQueueTokens ? token % kEventIds : token - kMutexTokens; }
 };
 void set_flag(Pipe from, Pipe to, int32_t event_id, Site site);
 void wait_flag(Pipe from, Pipe to, int32_t event_id, Site site);

@@ -31,7 +31,7 @@ void announce(Address at, uint32_t bytes, ScalarUse use, Site site) {
       bytes,
       use,
       false};
-  machine::issue_in_full(access, sizeof(access), machine::no_effect<Record>);
+  if (ASCSIM_UNLIKELY(!core.admit(access))) machine::issue_in_full(access, sizeof(access), machine::no_effect<Record>);
 }
 
 void announce_uncached(const char* api, Address at, DType type, ScalarUse use, Site site) {
