@@ -4,6 +4,13 @@
 #include "ascsim/isa/scalar.h"
 #include "vector/cast.h"
 
+#ifndef likely
+#define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#endif
+
 namespace ascsim::compat {
 
 half half_rounded_to_odd(float value);

@@ -259,7 +259,8 @@ void set_tensor(Object& object, Role role, const Operand& operand, Site site) {
   const Call call(object, api, site);
   Job& job = object.job;
   const Traits::Matrix& matrix = role == Role::a ? job.traits->a : role == Role::b ? job.traits->b : job.traits->bias;
-  if (operand.transposed && !matrix.transposable) {
+  // 16-bit fractals are square, and take the same room either way round.
+  if (operand.transposed && !matrix.transposable && isa::bits_of(matrix.type) != 16) {
     isa::warning(Rule::parameter_range, site,
                  "%s transposes a matrix whose MatmulType does not allow it, which may give wrong results on the chip\n"
                  "set ISTRANS, the fourth argument of its MatmulType",
