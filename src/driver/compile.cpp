@@ -29,8 +29,9 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 }
 
 bool uses_ascend_c(std::string_view text) {
-  return contains(text, "kernel_operator.h") || contains(text, "language/qualifiers.h") ||
-         contains(text, "__global__") || contains(text, "__aicore__") || contains(text, ">>>(");
+  return contains(text, "kernel_operator.h") || contains(text, "asc_simd.h") ||
+         contains(text, "language/qualifiers.h") || contains(text, "__global__") || contains(text, "__aicore__") ||
+         contains(text, ">>>(");
 }
 
 // The user's flags, by what they bear on.

@@ -108,12 +108,20 @@ class Group {
 
   void compute(uint64_t repeat) {
     call_.position = repeat * map_.per_repeat;
-    if (bits_ != nullptr) {
-      uint8_t* const bits = bits_ + repeat * map_.bits_stride;
-      call_.bits = bits;
-      if (map_.op == MapOp::compare) call_.dst = bits;
-    }
+    if (map_.op == MapOp::compare) return compare(bits_ + repeat * map_.bits_stride);
+    if (bits_ != nullptr) call_.bits = bits_ + repeat * map_.bits_stride;
     routine_(call_);
+  }
+
+  // An inactive lane's bit is 0 in memory, and stays as it was in the register (C-API/vector_compute/asc_eq.md).
+  void compare(uint8_t* bits) {
+    uint8_t outcomes[sizeof(LaneSet)];
+    call_.dst = outcomes;
+    routine_(call_);
+    for (uint32_t i = 0; 8 * i < end_; ++i) {
+      const auto active = static_cast<uint8_t>(set_.words[i / 8] >> (i % 8 * 8));
+      bits[i] = (outcomes[i] & active) | (map_.bits_at == isa::BitsAt::compare_mask ? bits[i] & ~active : 0);
+    }
   }
 
   void run_rows(uint64_t first, uint64_t repeats) {
@@ -150,11 +158,7 @@ class Group {
       call_.dst = direct ? dst.lane(repeat, 0) : results.bytes;
       call_.count = (count - 1) * map_.per_repeat + end_;
       compute(repeat);
-      if (map_.op == MapOp::compare) {
-        for (uint32_t i = 0; 8 * i < end_; ++i) call_.dst[i] &= set_.words[i / 8] >> (i % 8 * 8);
-      } else if (!direct) {
-        scatter(results.bytes, pitch(dst), dst, dst_masks, repeat, count);
-      }
+      if (map_.op != MapOp::compare && !direct) scatter(results.bytes, pitch(dst), dst, dst_masks, repeat, count);
     }
   }
 
@@ -210,8 +214,6 @@ bool runs_into_source(const MapCall& call) {
   if (map.op == MapOp::quantize) return quantize(map);
   if (map.op == MapOp::load_compare_mask) return void(std::memcpy(mask, map.bits.ptr, isa::kCompareMaskBytes));
   if (map.op == MapOp::store_compare_mask) return void(std::memcpy(map.bits.ptr, mask, isa::kCompareMaskBytes));
-  if (map.op == MapOp::compare && map.bits_at == isa::BitsAt::compare_mask)
-    std::memset(mask, 0, sizeof(isa::CompareMask));
   for (int source = 0; source < 2; ++source) {
     const VectorOperand& operand = map.source(source);
     if (map.inputs[source] == Input::element) std::memcpy(&call.scalar, operand.at.ptr, operand.bits / 8);
