@@ -6,7 +6,7 @@
 // `size` counts bytes; bursts and gaps count blocks.
 #define ASCSIM_C_COPY(name, to, from)                                                                               \
   ASCSIM_C_FUNCTION(name, (typename = void), (void* dst, const void* src, uint32_t size),                           \
-                    compat::copy_elements(c_api::to(dst), c_api::from(src), size, 8, isa::DType::u8, site))         \
+                    compat::copy_elements(c_api::to(dst), c_api::from(src), size, {site, isa::DType::u8}))          \
   ASCSIM_C_FUNCTION(                                                                                                \
       name, (typename = void),                                                                                      \
       (void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap, uint16_t dst_gap),       \
