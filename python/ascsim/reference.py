@@ -12,6 +12,7 @@ import keyword
 import math
 import os
 import runpy
+import signal
 import socket
 import sys
 import traceback
@@ -199,6 +200,7 @@ def answer(request: Fields, stream: BufferedRWPair) -> tuple[Fields, list[Array]
 
 
 def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     np.seterr(all="ignore")
     with socket.socket(fileno=SOCKET).makefile("rwb") as stream:
         for line in iter(stream.readline, b""):

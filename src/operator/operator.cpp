@@ -231,6 +231,7 @@ HostResult Operator::infer(Call& call) const {
       if (!is_known(shape)) {
         fail(result, fmt::format("the shape of {} is inferred as [{}], so the caller must give it",
                                  prototype().outputs[i].name, fmt::join(shape, ", ")));
+        result.fault.clear();  // A graph may leave sizes open; it is the caller who must then give them.
       }
     }
   }

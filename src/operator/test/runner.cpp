@@ -79,6 +79,13 @@ Expected Runner::expected_for(const TestCase& test_case, const Call& call) {
 }
 
 Plan Runner::plan(const TestCase& test_case) {
+  try {
+    op_.combination_of(test_case.call);
+  } catch (const Error& unregistered) {
+    Plan refused;
+    refused.refusal = unregistered.what();
+    return refused;
+  }
   // An operator that does not infer its outputs' shapes takes the reference's.
   const bool ask_reference = !op_.infers_shapes() && !test_case.reference.text.empty() &&
                              std::ranges::count(test_case.given_outputs, false) > 0;

@@ -56,8 +56,11 @@ std::string format_outcome(const Outcome& outcome, report::Style style) {
     explained |= finding.severity == report::Severity::error;
   }
   if (outcome.verdict != Verdict::fail || (explained && !outcome.mismatch)) return text;
-  text += line(outcome.writers.empty() ? report::Location() : outcome.writers[0].location, "error",
-               outcome.message.substr(0, outcome.message.find('\n')));
+  const report::Location place = outcome.writers.empty() ? report::Location() : outcome.writers[0].location;
+  text += line(place, explained ? "note" : "error", outcome.message.substr(0, outcome.message.find('\n')));
+  if (outcome.mismatch && outcome.mismatch->expected.find('n') != std::string::npos) {
+    text += line(place, "note", "if the inputs are outside the operator's domain, narrow them with --range");
+  }
   for (size_t i = 0; i < std::min(outcome.writers.size(), kMostWritersShown); ++i) {
     text += line(outcome.writers[i].location, "note", outcome.writers[i].message);
   }

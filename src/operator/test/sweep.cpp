@@ -43,7 +43,7 @@ std::set<int64_t> long_ladder(const Grain& grain) {
   const auto [block, cores] = grain;
   std::set<int64_t> sizes = short_ladder(grain);
   sizes.insert({cores - 1, 8 * block + 1, cores * block - 1, cores * block, cores * block + 1, (cores + 1) * block,
-                2048, 16384, 256 * 8 * block + 1, 262144, 1'000'003, 3 << 20});
+                2048, 2049, 16384, 256 * 8 * block + 1, 262144, 1'000'003, 3 << 20});
   sizes.erase(0);
   return sizes;
 }
