@@ -58,10 +58,11 @@ def test_every_spelling_and_encoding_gives_the_same_project(ascsim, encoding):
         ('{"op": "A", "output_desc": [\n{"name": "y", "type": ["fp17"]}]}', "op.json:2:24: \"type\" must be"),
         ('{"op": "A", "output_desc": [{"name": "y", "type": "int8,half", "format": "ND,ND,ND"}]}', "lists 2 types"),
         ('{"op": "A", "output_desc": [{"name": "y", "type": "int8"}, {"name": "Y", "type": "int8"}]}', "used twice"),
+        ('{"op": "A\\u001b[2J"}', r"'A\x1b[2J' cannot be a name"),
         ("[" * 100_000, "nest 32 deep"),
         (" " * (3 << 20), "2 MiB at most"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_prototype_is_refused_and_nothing_is_written(ascsim, text, message):
     ascsim.write("op.json", text)

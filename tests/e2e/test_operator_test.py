@@ -73,6 +73,10 @@ def test_an_unwritten_element_fails_without_a_reference(ascsim):
     assert report["failures"][0]["shapes"] == {"x": [21, 2]}
 
 
+def test_a_case_that_runs_no_kernel_does_not_pass(ascsim):
+    assert "the outputs are empty" in ascsim("test", FAULTY, "--attr", "fault=empty", status=2).stderr
+
+
 def test_the_comparison_is_strict(ascsim):
     case = ["test", SUB, "--shape", "1000", "--dtype", "float32", "--ref"]
     assert "z[777]" in ascsim(*case, "x - y + 0.01 * (arange(1000) == 777)", status=1).stderr

@@ -15,6 +15,10 @@ constexpr size_t kLongestName = 100;
 constexpr size_t kMostEntries = 64;  // Inputs, outputs, attributes; and operators in a file.
 constexpr size_t kMostCombinations = 1024;
 
+constexpr ge::DataType kStarterTypes[] = {ge::DT_FLOAT16, ge::DT_BF16,   ge::DT_FLOAT, ge::DT_DOUBLE, ge::DT_BOOL,
+                                          ge::DT_INT8,    ge::DT_INT16,  ge::DT_INT32, ge::DT_INT64,  ge::DT_UINT8,
+                                          ge::DT_UINT16,  ge::DT_UINT32, ge::DT_UINT64};
+
 // C++'s keywords, and what the generated aclnn functions and kernel use themselves.
 constexpr std::string_view kReserved =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
@@ -98,11 +102,10 @@ Parameter read_parameter(const JsonValue& entry) {
   parameter.name = read_name(entry.at("name"));
   parameter.presence = read_presence(entry, true);
   for (const JsonValue& word : words(entry.at("type"))) {
-    const int bytes = ge::GetSizeByDataType(parameter.dtypes.emplace_back(word.dtype()));
-    if (bytes < 0 || bytes > ge::kDataTypeSizeBitOffset) {
+    if (std::ranges::count(kStarterTypes, parameter.dtypes.emplace_back(word.dtype())) == 0) {
       word.fail(
-          fmt::format("the starter kernel needs elements of whole bytes, which {} has not: generate the project "
-                      "with another type, and then change the OpDef",
+          fmt::format("the starter kernel takes floats, integers and bool, and not {}: generate the project with "
+                      "another type, and then change the OpDef",
                       word.text));
     }
   }

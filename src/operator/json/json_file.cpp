@@ -11,6 +11,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "report/text.h"
+
 namespace ascsim::op {
 namespace {
 
@@ -227,8 +229,8 @@ std::string text_of(const Item& value) {
 }  // namespace
 
 void JsonValue::fail(std::string_view message) const {
-  throw Error(line == 0 ? fmt::format("{}: {}", *source, message)
-                        : fmt::format("{}:{}:{}: {}", *source, line, column, message));
+  const std::string place = line == 0 ? *source : fmt::format("{}:{}:{}", *source, line, column);
+  throw Error(report::printable(fmt::format("{}: {}", place, message)));
 }
 
 const JsonValue* JsonValue::find(std::string_view name) const {

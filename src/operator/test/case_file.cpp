@@ -239,7 +239,8 @@ void read_entry(const JsonValue& entry, const std::string& name, const Project& 
     try {
       combination = static_cast<int64_t>(op.combination_of(test_case.call));
     } catch (const Error& error) {
-      if (!test_case.must_be_refused) entry.fail(error.what());
+      if (!test_case.must_be_refused)
+        throw Error(fmt::format("{}:{}:{}: {}", *entry.source, entry.line, entry.column, error.what()));
     }
     // Lists such as ["ND", "ND"] would give each case twice.
     std::vector<int64_t> identity(choice.begin() + kShape, choice.end());

@@ -118,6 +118,14 @@ std::string Scalars::text(uint64_t index) const {
   return text;
 }
 
+int64_t elements_of(const std::vector<std::vector<Tensor>>& side) {
+  int64_t elements = 0;
+  for (const auto& tensors : side) {
+    for (const Tensor& tensor : tensors) elements += tensor.elements();
+  }
+  return elements;
+}
+
 std::string to_text(const Shape& shape) { return fmt::format("{}", fmt::join(shape, ",")); }
 
 }  // namespace ascsim::op

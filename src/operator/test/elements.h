@@ -41,6 +41,9 @@ class Scalars {
   uint8_t* data_;
 };
 
+// Of all the inputs, or all the outputs.
+int64_t elements_of(const std::vector<std::vector<Tensor>>& side);
+
 // "8,2048"
 std::string to_text(const Shape& shape);
 

@@ -62,13 +62,8 @@ HostCall with_inputs(const Prototype& prototype, const TestCase& test_case, bool
 
 double Runner::seconds_for(const Call& call) const {
   if (timeout_seconds_ > 0) return timeout_seconds_;
-  double seconds = kLeastKernelSeconds;
-  for (const auto* side : {&call.inputs, &call.outputs}) {
-    for (const auto& tensors : *side) {
-      for (const Tensor& tensor : tensors) seconds += kKernelSecondsPerElement * static_cast<double>(tensor.elements());
-    }
-  }
-  return seconds;
+  const auto elements = static_cast<double>(elements_of(call.inputs) + elements_of(call.outputs));
+  return kLeastKernelSeconds + kKernelSecondsPerElement * elements;
 }
 
 Expected Runner::expected_for(const TestCase& test_case, const Call& call) {
@@ -102,6 +97,11 @@ Plan Runner::plan(const TestCase& test_case) {
   if (timeout_seconds_ > 0 && !host_has_hung_) limit = {0, timeout_seconds_};
   Plan plan = plan_call(op_, call, given, limit);
   host_has_hung_ |= plan.failure && plan.failure->rule == isa::Rule::timeout;
+  // The framework skips such a call, and a case that runs nothing must not count as passed.
+  if (plan.ok() && test_case.reference.text.empty() && elements_of(plan.call.outputs) == 0 &&
+      elements_of(call.inputs) > 0) {
+    plan.refusal = "the outputs are empty, so the kernel would not run";
+  }
   return plan;
 }
 

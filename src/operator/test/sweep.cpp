@@ -167,13 +167,7 @@ std::vector<Guess> guesses_for(const Request& request) {
   return guesses;
 }
 
-int64_t elements_of(const Call& call) {
-  int64_t elements = 0;
-  for (const auto& tensors : call.inputs.empty() ? call.outputs : call.inputs) {
-    for (const Tensor& tensor : tensors) elements += tensor.elements();
-  }
-  return elements;
-}
+int64_t elements_of(const Call& call) { return elements_of(call.inputs.empty() ? call.outputs : call.inputs); }
 
 std::vector<Point> sweep(const Request& request, const Guess& family, size_t combination) {
   const Grain grain = grain_of(request.op(), combination);

@@ -52,7 +52,11 @@ class OperatorTest {
     note_guesses();
     run_all();
     refuse_if_nothing_ran();
-    note_what_passes();
+    if (std::ranges::any_of(results_,
+                            [](const CaseResult& result) { return result.outcome.verdict == Verdict::fail; })) {
+      note_constant_tiling();
+      note_what_passes();
+    }
   }
 
   void run_cases(std::vector<TestCase> cases) {
@@ -182,6 +186,20 @@ class OperatorTest {
                             op_.prototype().name, label(example->test_case), example->outcome.message));
   }
 
+  void note_constant_tiling() {
+    std::set<std::tuple<size_t, uint32_t, uint64_t, std::vector<uint8_t>>> tilings;
+    size_t plans = 0;
+    for (size_t i = 0; i < results_.size(); ++i) {
+      const Plan& plan = results_[i].outcome.plan;
+      if (!plan.ok() || plan.tiling.blocks == 0) continue;
+      tilings.emplace(points_[i].combination, plan.tiling.blocks, plan.tiling.key, plan.tiling.data);
+      ++plans;
+    }
+    if (tilings.size() > request_.combinations().size() || plans <= 2 * tilings.size()) return;
+    report_.notes.emplace_back(
+        "the tiling is the same for every shape: if the operator is written for one, give it with --shape");
+  }
+
   // A lost tail shows as a common factor of the lengths that pass.
   void note_what_passes() {
     if (!family_.any_rank) return;
@@ -194,9 +212,6 @@ class OperatorTest {
       factor = std::gcd(factor, length);
       ++count;
     }
-    if (std::ranges::none_of(results_,
-                             [](const CaseResult& result) { return result.outcome.verdict == Verdict::fail; }))
-      return;
     for (const auto& [combination, common] : passing) {
       if (common.first == 1 || common.second < 3) continue;
       report_.notes.push_back(

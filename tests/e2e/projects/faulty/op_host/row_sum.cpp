@@ -28,7 +28,8 @@ ge::graphStatus Tile(gert::TilingContext* context) {
 }
 
 ge::graphStatus OnePerRow(gert::InferShapeContext* context) {
-  *context->GetOutputShape(0) = {context->GetInputShape(0)->GetDim(0)};
+  const bool empty = std::string(context->GetAttrs()->GetStr(0)) == "empty";
+  *context->GetOutputShape(0) = {empty ? 0 : context->GetInputShape(0)->GetDim(0)};
   return ge::GRAPH_SUCCESS;
 }
 
