@@ -33,7 +33,12 @@ def test_the_manual_leads_from_a_prototype_to_a_passing_test(ascsim):
     script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/operators.md").read_text(), re.DOTALL))
     result = ascsim.shell(script)
     assert re.findall(r"^(PASS|FAIL|exit status 1)", result.stdout, re.MULTILINE) == [
-        "PASS", "FAIL", "exit status 1", "PASS", "PASS"]
+        "PASS",
+        "FAIL",
+        "exit status 1",
+        "PASS",
+        "PASS",
+    ]
     assert "warning" not in result.stderr
 
 
@@ -55,7 +60,7 @@ def test_every_spelling_and_encoding_gives_the_same_project(ascsim, encoding):
         ('[{"op": "A",\n  "output_desc": [}]', "op.json:2:19: malformed JSON"),
         ('{"op": "../A"}', "op.json:1:8: '../A' cannot be a name"),
         ('{"op": "Xor"}', "'xor' is reserved"),
-        ('{"op": "A", "output_desc": [\n{"name": "y", "type": ["fp17"]}]}', "op.json:2:24: \"type\" must be"),
+        ('{"op": "A", "output_desc": [\n{"name": "y", "type": ["fp17"]}]}', 'op.json:2:24: "type" must be'),
         ('{"op": "A", "output_desc": [{"name": "y", "type": "int8,half", "format": "ND,ND,ND"}]}', "lists 2 types"),
         ('{"op": "A", "output_desc": [{"name": "y", "type": "int8"}, {"name": "Y", "type": "int8"}]}', "used twice"),
         ('{"op": "A\\u001b[2J"}', r"'A\x1b[2J' cannot be a name"),

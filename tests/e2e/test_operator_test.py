@@ -117,7 +117,10 @@ def test_an_msopst_case_file_with_its_own_function(ascsim):
 
 def test_bfloat16_goes_to_numpy_and_back(ascsim):
     tensor = {"type": "bf16"}
-    ascsim.write("op.json", json.dumps({"op": "Same", "input_desc": [{"name": "x", **tensor}], "output_desc": [{"name": "y", **tensor}]}))
+    ascsim.write(
+        "op.json",
+        json.dumps({"op": "Same", "input_desc": [{"name": "x", **tensor}], "output_desc": [{"name": "y", **tensor}]}),
+    )
     ascsim("gen", "-i", "op.json", "-c", "ai_core-ascend910b", "-out", "p")
     exact = ["test", "p", "--shape", "2", "--value", "x=1,1.015625", "--rtol", "0", "--atol", "0", "--ref"]
     # Both are halfway between two values, and round to the even one.
