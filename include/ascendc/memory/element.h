@@ -1,4 +1,4 @@
-// GetValue, SetValue and operator(), for both kinds of tensor. Unobserved, each is one test and one move.
+// One element of either kind of tensor.
 #pragma once
 
 #include "ascsim/isa/scalar.h"
@@ -6,34 +6,26 @@
 
 namespace ascsim::compat {
 
-// Tensors of different types share memory, so accesses go through memcpy.
+// Tensors of different types share memory, so accesses go through memcpy. `index` picks the half of a 4-bit byte.
 template <typename T>
-T load(const isa::Address& at, uint64_t index, Site site) {
-  if (ASCSIM_UNLIKELY(!isa::running_direct)) isa::announce(at, sizeof(T), isa::ScalarUse::load, site);
+T load(const uint8_t* at, uint64_t index) {
   if constexpr (kBits<T> == 4) {
-    return T(*at.ptr >> (index % 2 * 4));
+    return T(*at >> (index % 2 * 4));
   } else {
     T value;
-    __builtin_memcpy(static_cast<void*>(&value), at.ptr, sizeof(T));
+    __builtin_memcpy(static_cast<void*>(&value), at, sizeof(T));
     return value;
   }
 }
 
 template <typename T>
-void store(const isa::Address& at, uint64_t index, T value, Site site) {
-  if (ASCSIM_UNLIKELY(!isa::running_direct)) isa::announce(at, sizeof(T), isa::ScalarUse::store, site);
+void store(uint8_t* at, uint64_t index, T value) {
   if constexpr (kBits<T> == 4) {
     const unsigned shift = index % 2 * 4;
-    *at.ptr = static_cast<uint8_t>((*at.ptr & (0xf0U >> shift)) | (value & 15U) << shift);
+    *at = static_cast<uint8_t>((*at & (0xf0U >> shift)) | (value & 15U) << shift);
   } else {
-    __builtin_memcpy(at.ptr, &value, sizeof(T));
+    __builtin_memcpy(at, &value, sizeof(T));
   }
-}
-
-template <typename T>
-T& refer(const isa::Address& at, Site site) {
-  if (ASCSIM_UNLIKELY(!isa::running_direct)) isa::announce(at, sizeof(T), isa::ScalarUse::reference, site);
-  return *reinterpret_cast<T*>(at.ptr);
 }
 
 }  // namespace ascsim::compat

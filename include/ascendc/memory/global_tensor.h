@@ -33,12 +33,14 @@ class GlobalTensor {
     return result;
   }
   PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
-    return compat_::load<PrimType>(address(offset), offset, site);
+    return compat_::load<PrimType>(element(offset, isa_::ScalarUse::load, site), offset);
   }
   void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) const {
-    compat_::store(address(offset), offset, value, site);
+    compat_::store(element(offset, isa_::ScalarUse::store, site), offset, value);
   }
-  PrimType& operator()(uint64_t offset, ASCSIM_SITE) const { return compat_::refer<PrimType>(address(offset), site); }
+  PrimType& operator()(uint64_t offset, ASCSIM_SITE) const {
+    return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
+  }
 
   PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(at_ + skip(offset)); }
   uint64_t GetSize() const {
@@ -62,6 +64,12 @@ class GlobalTensor {
   }
 
  private:
+  // Unobserved, an element costs one test and one move.
+  __attribute__((always_inline)) uint8_t* element(uint64_t index, isa_::ScalarUse use, isa_::Site site) const {
+    if (ASCSIM_UNLIKELY(!isa_::running_direct)) isa_::announce(address(index), sizeof(PrimType), use, site);
+    return reinterpret_cast<uint8_t*>(at_ + skip(index));
+  }
+
   template <typename Other>
   friend class GlobalTensor;
 

@@ -41,12 +41,16 @@ class LocalTensor {
     result.at_ = moved(offset);
     return result;
   }
-  PrimType GetValue(uint32_t index, ASCSIM_SITE) const { return compat_::load<PrimType>(moved(index), index, site); }
+  PrimType GetValue(uint32_t index, ASCSIM_SITE) const {
+    return compat_::load<PrimType>(element(index, isa_::ScalarUse::load, site), index);
+  }
   template <typename Value>
   void SetValue(uint32_t index, const Value value, ASCSIM_SITE) const {
-    compat_::store(moved(index), index, static_cast<PrimType>(value), site);
+    compat_::store(element(index, isa_::ScalarUse::store, site), index, static_cast<PrimType>(value));
   }
-  PrimType& operator()(uint32_t offset, ASCSIM_SITE) const { return compat_::refer<PrimType>(moved(offset), site); }
+  PrimType& operator()(uint32_t offset, ASCSIM_SITE) const {
+    return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
+  }
 
   // `dst = src0 + src1` over the whole of dst.
   template <typename Expression, typename = typename Expression::IsTensorExpression>
@@ -88,6 +92,12 @@ class LocalTensor {
   int32_t ToFile(const String& fileName) const;
 
  private:
+  // Unobserved, an element costs one test and one move.
+  __attribute__((always_inline)) uint8_t* element(uint32_t index, isa_::ScalarUse use, isa_::Site site) const {
+    if (ASCSIM_UNLIKELY(!isa_::running_direct)) isa_::announce(moved(index), sizeof(PrimType), use, site);
+    return at_.ptr + static_cast<int32_t>(compat_::bytes_of<T>(index));
+  }
+
   void place(TPosition pos, uint32_t offset, uint64_t bytes) {
     const isa_::Space space = compat_::space_of(pos);
     at_ = {isa_::core().memory[static_cast<int>(space)] + offset, static_cast<uint32_t>(bytes), isa_::kNoBuffer, space,

@@ -65,6 +65,34 @@ inline void NotifyNextBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<
   compat_::pass_block_order(true, site);
 }
 
+enum class PipeMode : uint8_t { SCALAR_MODE = 0, MTE3_MODE = 1, MAX };
+
+// One group of vector cores waits for another (Cube分组管理（ISASI）/GroupBarrier).
+template <PipeMode pipeMode>
+class GroupBarrier {
+ public:
+  GroupBarrier(uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
+      : channel_{reinterpret_cast<uintptr_t>(groupWorkspace), arriveSizeIn, waitSizeIn} {}
+
+  void Arrive(uint32_t arriveIndex, ASCSIM_SITE) {
+    if (!isa_::core().has(isa_::Unit::vector)) return;
+    isa_::expect_range(site, "Arrive", "arriveIndex", arriveIndex, 0, int64_t{channel_.senders} - 1);
+    isa_::signal("GroupBarrier::Arrive", isa_::Pipe::mte3, channel_, site);
+  }
+  void Wait(uint32_t waitIndex, ASCSIM_SITE) {
+    if (!isa_::core().has(isa_::Unit::vector)) return;
+    isa_::expect_range(site, "Wait", "waitIndex", waitIndex, 0, int64_t{channel_.receivers} - 1);
+    isa_::await("GroupBarrier::Wait", isa_::Pipe::scalar, channel_, site);
+  }
+  // No page gives it: one 512-byte line for each core of the larger group.
+  uint64_t GetWorkspaceLen() const {
+    return uint64_t{512} * (channel_.senders > channel_.receivers ? channel_.senders : channel_.receivers);
+  }
+
+ private:
+  isa_::Channel channel_;
+};
+
 // These let kernels overlap inside a SuperKernel, and have no effect elsewhere. Here launches never overlap.
 template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
 void SetNextTaskStart() {}
