@@ -43,8 +43,9 @@ class PipeRaces {
     if (ASCSIM_UNLIKELY(list.next == list.limit)) make_room(memory, list, record.pipe, space == isa::Space::gm);
     list.begin = std::min(list.begin, reach.begin);
     list.end = std::max(list.end, reach.end);
-    // Only what nobody can tell apart from this instruction may take it in.
-    const bool may_absorb = list.newest > order_.published(record.pipe);
+    // Only an earlier instruction that nobody can tell apart from this one may take it in.
+    const bool may_absorb =
+        list.next[list.newest == tick && record.pipe != Pipe::scalar ? -2 : -1].tick > order_.published(record.pipe);
     list.newest = tick;
     if (!may_absorb || !absorb(list, record, reach)) list.next++->set(record, reach, tick);
   }
