@@ -40,4 +40,10 @@ void store(const isa::Address& at, uint64_t index, T value, Site site) {
   store(at.ptr, index, value);
 }
 
+template <typename T>
+T& refer(const isa::Address& at, Site site) {
+  if (!isa::running_direct) isa::announce(at, sizeof(T), isa::ScalarUse::reference, site);
+  return *reinterpret_cast<T*>(at.ptr);
+}
+
 }  // namespace ascsim::compat
