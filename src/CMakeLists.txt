@@ -32,6 +32,7 @@ ascsim_layer(machine LINK Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 ascsim_layer(check)
 
 ascsim_layer(timing LINK nlohmann_json::nlohmann_json)
+ascsim_embed(ascsim_timing costs ${PROJECT_SOURCE_DIR}/data/socs/costs/*.json)
 
 ascsim_layer(compat)
 

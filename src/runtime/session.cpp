@@ -10,6 +10,7 @@
 #include "check/checker.h"
 #include "report/results.h"
 #include "report/text.h"
+#include "timing/model.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -73,8 +74,14 @@ Session::Session(Settings settings)
     checker_ = check::make_checker(soc());
     device_.listen(*checker_);
   }
+  if (settings_.timing) {
+    model_ = std::make_unique<timing::Model>(soc(), settings_.timing->detail);
+    device_.listen(*model_);
+  }
   for (isa::Listener* const listener : settings_.listeners) device_.listen(*listener);
 }
+
+Session::~Session() = default;
 
 Session& Session::current() {
   if (running == nullptr) {
@@ -100,8 +107,22 @@ machine::Outcome Session::run(const isa::Launch& launch) {
   const std::lock_guard lock(turn_);
   const machine::Outcome outcome = device_.run(launch);
   report::flush();
-  report::append_results({.kernel = launch.kernel.name, .blocks = launch.blocks, .completed = !outcome.failure});
+  report::append_results({launch.kernel.name, launch.blocks, !outcome.failure, predict()});
   return outcome;
+}
+
+std::optional<double> Session::predict() {
+  if (!settings_.timing) return std::nullopt;
+  const std::optional<timing::Profile> profile = model_->take_profile();
+  if (!profile) return std::nullopt;
+  const timing::Request& request = *settings_.timing;
+  try {
+    if (!request.file.empty()) timing::append_profile(request.file, *profile);
+  } catch (const std::runtime_error& error) {
+    refuse(error.what());
+  }
+  if (request.deliver) request.deliver(*profile);
+  return profile->task_us;
 }
 
 void Session::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {

@@ -8,6 +8,10 @@
 #include "report/findings.h"
 #include "runtime/settings.h"
 
+namespace ascsim::timing {
+class Model;
+}
+
 namespace ascsim::runtime {
 
 // Thread-safe. If it has seen an error finding, the process exits with status 1 whatever main() returns.
@@ -39,9 +43,13 @@ class Session {
 
  private:
   explicit Session(Settings settings);
+  ~Session();
+  // Hands out the profile of the launch that has just ended, and returns its time.
+  std::optional<double> predict();
 
   Settings settings_;
   std::unique_ptr<isa::Listener> checker_;
+  std::unique_ptr<timing::Model> model_;
   machine::Device device_;
   std::mutex turn_;  // Held until the findings are printed, so that none prints while its launch still runs.
   std::atomic<bool> refused_ = false;

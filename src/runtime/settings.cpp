@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
 #include "report/findings.h"
@@ -66,6 +67,7 @@ Settings Settings::from_environment() {
   read("ASCSIM_TIMEOUT",
        [&](Text text) { options.timeout_seconds = parse_number(text, kLongestTimeout, "a number of seconds"); });
   read("ASCSIM_ALLOW", [&](Text text) { settings.allowed = parse_rules(text); });
+  read(timing::kProfileVariable, [&](Text text) { settings.timing = {.file = std::filesystem::absolute(text)}; });
   return settings;
 }
 

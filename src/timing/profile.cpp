@@ -70,7 +70,8 @@ Profile from_document(const Json& document) {
 }
 
 void append_profile(const std::string& path, const Profile& profile) {
-  const std::string line = to_document(profile).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  // The newline comes first, so that an unfinished line cannot swallow this one.
+  const std::string line = '\n' + to_document(profile).dump(-1, ' ', false, Json::error_handler_t::replace);
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   const bool written = file >= 0 && write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
   const int cause = errno;

@@ -8,6 +8,12 @@
 
 namespace ascsim::compat {
 
+// The compiler driver initialises a TPipe that is a member of a class with this, for the timing model.
+inline isa::Site as_member(isa::Site site) {
+  const isa::ApiScope scope("TPipe member", site);
+  return site;
+}
+
 // What TPipe and TBufPool share. `Self::arena(space)` is where the memory comes from.
 template <typename Self>
 class BufferSource {

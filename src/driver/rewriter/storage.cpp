@@ -113,6 +113,15 @@ void bind_globals(Tokens& t, const Declaration& function, const std::set<std::st
   t.insert_after(function.all.end - 2, " }");
 }
 
+// `TPipe pipe;` in a class costs scalar time on the chip, which only its declaration shows.
+void mark_member_pipe(Tokens& t, Range declaration) {
+  const Index end = t.find(declaration, ";"), name = end - 1, type = end - 2;
+  const bool qualified = t[type - 1] == "::" && t[type - 2] == "AscendC";
+  const Index first = qualified ? type - 2 : type;
+  if (t[end] != ";" || t[type] != "TPipe" || !t[name].is_name() || !t[first - 1].is_any({";", ":", "{", "}"})) return;
+  t.insert_after(name, fmt::format("{{::ascsim::compat::as_member({})}}", t.site(name)));
+}
+
 }  // namespace
 
 void rewrite_storage(Unit& unit) {
@@ -120,6 +129,7 @@ void rewrite_storage(Unit& unit) {
   std::set<std::string_view> globals;
   for (const Declaration& declaration : unit.declarations) {
     if (!declaration.users) continue;
+    if (declaration.kind == Declaration::Kind::other && declaration.member) mark_member_pipe(t, declaration.all);
     if (declaration.kind == Declaration::Kind::other && !declaration.member) {
       const Variables v = read_variables(t, declaration.all);
       if (v.names.empty()) continue;
