@@ -1,9 +1,10 @@
 // The host side of the high-level APIs.
 #pragma once
 
-// Programs count on the toolkit's header bringing it.
+// Programs count on the toolkit's header bringing this and securec.h.
 #include <iostream>
 
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
 // Matmul
