@@ -4,6 +4,7 @@
 // Language
 #include "language/core_role.h"
 #include "language/launch.h"
+#include "language/min_max.h"
 
 // Memory
 #include "memory/global_tensor.h"

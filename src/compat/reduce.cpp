@@ -8,12 +8,15 @@ using isa::ReduceOp;
 
 Reduce record_of(const Reduction& call, Reduce::Span span, const isa::Address& dst, const isa::Address& src,
                  const isa::Lanes& lanes, Site site) {
-  return {{isa::Kind::reduce, isa::Pipe::vector, isa::Unit::vector, call.type, call.source_type, false, call.api, site},
-          static_cast<ReduceOp>(call.op),
-          span,
-          lanes,
-          {src, 1, isa::kBlocksPerRepeat, isa::bits_of(call.source_type)},
-          dst};
+  Reduce reduce = {
+      {isa::Kind::reduce, isa::Pipe::vector, isa::Unit::vector, call.type, call.source_type, false, call.api, site},
+      static_cast<ReduceOp>(call.op),
+      span,
+      lanes,
+      {src, 1, isa::kBlocksPerRepeat, isa::bits_of(call.source_type)},
+      dst};
+  reduce.saturates = isa::core().overflow.floats_saturate;
+  return reduce;
 }
 
 uint32_t per_repeat(const Reduction& call) { return 8 * isa::kRepeatBytes / isa::bits_of(call.source_type); }

@@ -162,6 +162,7 @@ void Tile::reduce(ReduceOp op, const Rows& dst, const Rows& src) const {
                         isa::Lanes::first(columns),
                         {src.at, 1, isa::kBlocksPerRepeat, isa::bits_of(src.type)},
                         dst.at};
+  record.saturates = isa::core().overflow.floats_saturate;
   if (columns <= record.per_repeat() && on_blocks(src)) {
     record.span = isa::Reduce::Span::repeat;
     record.lanes = repeated_lanes(0, columns, rows);

@@ -21,6 +21,11 @@ Sort record_of(Sort::Op op, DType type, uint32_t repeats, const isa::Address& ds
   return {{isa::Kind::sort, isa::Pipe::vector, isa::Unit::vector, type, type}, op, false, repeats, dst, {}};
 }
 
+// 2002 has these APIs too, but on region proposals.
+void expect_pairs(const Invocation& call) {
+  if (isa::core().arch == 2002) isa::not_implemented(call.site, "Sort, Extract and TopK on dav-2002");
+}
+
 void sort_runs(const isa::Address& dst, const Rows& scores, const isa::Address& indices, uint32_t runs) {
   Sort record = record_of(Sort::Op::pairs, scores.type, runs, dst);
   record.src[0] = scores.at;
@@ -56,6 +61,7 @@ void take_apart(const Rows& scores, const Rows& indices, const isa::Address& ite
 
 void sort(const Invocation& call, const Tensor& dst, const Tensor& scores, const Tensor& indices, int32_t repeats,
           bool whole) {
+  expect_pairs(call);
   const Scope scope(call, dst.type);
   const uint32_t runs = compat::byte_of_repeats(call.api, repeats, call.site), count = runs * kRun;
   sort_runs(dst.at, {scores, 0}, indices.at, runs);
@@ -66,11 +72,13 @@ void sort(const Invocation& call, const Tensor& dst, const Tensor& scores, const
 
 void extract(const Invocation& call, const Tensor& scores, const Tensor& indices, const Tensor& items,
              int32_t repeats) {
+  expect_pairs(call);
   const Scope scope(call, scores.type);
   take_apart({scores, 0}, {indices, 0}, items.at, compat::byte_of_repeats(call.api, repeats, call.site) * kRun);
 }
 
 void top_k(const Invocation& call, const Selection& job) {
+  expect_pairs(call);
   const Scope scope(call, job.src.type);
   const auto [rows, inner, n] = job.shape;
   if (job.k < 1 || job.k > n || n > inner || inner % kRun != 0 || (job.small && inner != kRun)) {

@@ -31,6 +31,13 @@ struct AddHalves {
   }
 };
 
+struct AddHalvesSaturating {
+  hn::Vec<Floats> operator()(hn::Vec<Floats> a, hn::Vec<Floats> b) const {
+    const auto sum = AddHalves()(a, b), limit = hn::Set(Floats(), 65504.0F);
+    return hn::IfThenElseZero(hn::Eq(sum, sum), hn::CopySignToAbs(hn::Min(hn::Abs(sum), limit), sum));
+  }
+};
+
 struct MaxKeys {
   hn::Vec<Keys> operator()(hn::Vec<Keys> a, hn::Vec<Keys> b) const { return hn::Max(a, b); }
 };
@@ -66,8 +73,10 @@ HWY_INLINE void tree(D d, hn::TFromD<D>* out, const hn::TFromD<D>* in, size_t co
 
 }  // namespace
 
-void sums(float* out, const float* in, size_t count, uint32_t levels, bool as_half) {
-  as_half ? tree(Floats(), out, in, count, levels, AddHalves()) : tree(Floats(), out, in, count, levels, AddFloats());
+void sums(float* out, const float* in, size_t count, uint32_t levels, Node node) {
+  if (node == Node::single) return tree(Floats(), out, in, count, levels, AddFloats());
+  if (node == Node::half) return tree(Floats(), out, in, count, levels, AddHalves());
+  tree(Floats(), out, in, count, levels, AddHalvesSaturating());
 }
 
 void maxima(int32_t* out, const int32_t* keys, size_t count, uint32_t levels) {
@@ -104,8 +113,8 @@ HWY_EXPORT(maxima);
 HWY_EXPORT(keys_of);
 HWY_EXPORT(find);
 
-void tree_sums(float* out, const float* in, size_t count, uint32_t levels, bool as_half) {
-  HWY_DYNAMIC_DISPATCH(sums)(out, in, count, levels, as_half);
+void tree_sums(float* out, const float* in, size_t count, uint32_t levels, Node node) {
+  HWY_DYNAMIC_DISPATCH(sums)(out, in, count, levels, node);
 }
 void tree_maxima(int32_t* out, const int32_t* keys, size_t count, uint32_t levels) {
   HWY_DYNAMIC_DISPATCH(maxima)(out, keys, count, levels);

@@ -9,8 +9,11 @@ namespace ascsim::numeric {
 // The routines use up to this many elements beyond half the count in `out`.
 inline constexpr size_t kTreeSlack = 32;
 
-// out[i] is the sum of the ith run of 2^levels inputs. With `as_half`, every node rounds to half.
-void tree_sums(float* out, const float* in, size_t count, uint32_t levels, bool as_half);
+// What every node of a sum is rounded to.
+enum class Node : uint8_t { single, half, saturated_half };
+
+// out[i] is the sum of the ith run of 2^levels inputs.
+void tree_sums(float* out, const float* in, size_t count, uint32_t levels, Node node);
 
 // Keys are integers that order as floats do, or in reverse. Either way every NaN has the highest.
 void order_keys(int32_t* keys, const float* in, size_t count, bool reversed);

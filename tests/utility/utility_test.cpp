@@ -75,6 +75,14 @@ TEST(Std, TuplesHoldNestAndUnpack) {
   static_assert(Std::is_same_v<Std::tuple_element<1, decltype(tuple)>::type, float>);
 }
 
+TEST(Scalar, MinAndMaxNeedNoNamespaceAndYieldToOthers) {
+  EXPECT_EQ(::min(7U, uint64_t{3}), 3U);
+  EXPECT_EQ(::max(-1, 0.5F), 0.5F);
+  using ::max;
+  using std::max;
+  static_assert(std::is_same_v<decltype(max(1, 2)), const int&>);
+}
+
 TEST(Std, Arithmetic) {
   EXPECT_EQ(Std::sqrt(int64_t{3037000499} * 3037000499 - 1), 3037000498);
   EXPECT_EQ(Std::sqrt(2.25F), 1.5F);

@@ -175,6 +175,23 @@ TEST(Reduce, The950FoldsShortSumsAndReducesIntegers) {
             "");
 }
 
+TEST(Reduce, SaturatesAtEveryNode) {
+  MemoryTwin twin;
+  twin.reset([] { return half(60000); });
+  twin.set<half>(4, -30000);
+  twin.set<half>(6, 96);
+  for (uint32_t i = 0; i < 256; ++i) twin.get<half>(2 * i);
+  twin.put<half>(kDst, 65504 - 29904);
+  twin.put<half>(kDst + 2, 65504);
+  EXPECT_EQ(twin.difference_on_any_target([&] {
+    isa::core().overflow.floats_saturate = true;
+    WholeReduceSum(twin.at<half>(kDst), twin.at<half>(kSrc), 4, 1, 1, 1, 8);
+    ReduceSum(twin.at<half>(kDst + 2), twin.at<half>(kSrc), twin.at<half>(kWork), 256);
+    isa::core().overflow.floats_saturate = false;
+  }),
+            "");
+}
+
 LocalTensor<float> counting(uint32_t offset, uint32_t count) {
   const LocalTensor<float> tensor = MemoryTwin::at<float>(offset);
   for (uint32_t i = 0; i < count; ++i) tensor.SetValue(i, i);

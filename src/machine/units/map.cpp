@@ -152,7 +152,10 @@ class Group {
         if (map_.inputs[source] != Input::tensor) continue;
         const VectorOperand& operand = map_.source(source);
         *pointers[source] = is_dense(operand) ? operand.lane(repeat, 0) : sources[source].bytes;
-        if (!is_dense(operand)) gather(sources[source].bytes, pitch(operand), operand, source_masks, repeat, count);
+        // A source that every repeat shares, such as a broadcast block, is in the batch already.
+        const bool held = batch > 1 && operand.repeat_stride == 0 && repeat != first;
+        if (!is_dense(operand) && !held)
+          gather(sources[source].bytes, pitch(operand), operand, source_masks, repeat, count);
       }
       if (!direct && isa::reads_destination(map_.op)) gather(results.bytes, pitch(dst), dst, dst_masks, repeat, count);
       call_.dst = direct ? dst.lane(repeat, 0) : results.bytes;

@@ -17,6 +17,7 @@ using isa::kRepeatBytes;
 using isa::Reduce;
 using isa::ReduceOp;
 using isa::ReducePart;
+using numeric::Node;
 using Output = Reduce::Output;
 using Span = Reduce::Span;
 
@@ -124,12 +125,21 @@ void write_results(const Reduce& reduce, const ReducePart& part, uint64_t first,
   }
 }
 
+Node node_of(const Reduce& reduce) {
+  return reduce.type != DType::f16 ? Node::single : reduce.saturates ? Node::saturated_half : Node::half;
+}
+
+float add(Node node, float a, float b) {
+  if (node == Node::single) return a + b;
+  const float sum = half(a + b);
+  return node == Node::half ? sum : sum != sum ? 0 : std::clamp(sum, -65504.0F, 65504.0F);
+}
+
 void sum_within(const Reduce& reduce) {
   const DType type = reduce.type;
   for_each_chunk(reduce, [&](const ReducePart& part, uint64_t first, uint32_t repeats, const float* lanes) {
     alignas(64) float sums[kChunkLanes / 2 + numeric::kTreeSlack];
-    numeric::tree_sums(sums, lanes, repeats * reduce.per_repeat(), std::countr_zero(reduce.group()),
-                       type == DType::f16);
+    numeric::tree_sums(sums, lanes, repeats * reduce.per_repeat(), std::countr_zero(reduce.group()), node_of(reduce));
     write_results(reduce, part, first, repeats, [&](uint8_t* at, uint32_t i) {
       store(at, bits_of_result(sums[i], type), type == DType::f16 ? 2 : 4);
     });
@@ -137,8 +147,7 @@ void sum_within(const Reduce& reduce) {
 }
 
 void sum_all(const Reduce& reduce) {
-  const bool is_half = reduce.type == DType::f16;
-  const auto add = [is_half](float a, float b) { return is_half ? static_cast<float>(half(a + b)) : a + b; };
+  const Node node = node_of(reduce);
   const uint32_t per_repeat = reduce.per_repeat(), levels = std::countr_zero(per_repeat);
   alignas(64) float sums[kChunkLanes / 2 + numeric::kTreeSlack];
   float folded[128];
@@ -148,25 +157,25 @@ void sum_all(const Reduce& reduce) {
   for_each_chunk(reduce, [&](const ReducePart& /*part*/, uint64_t first, uint32_t repeats, const float* lanes) {
     if (reduce.order == Reduce::Order::folded) {
       for (uint32_t i = 0; i < repeats * per_repeat; ++i) {
-        folded[i % per_repeat] = first == 0 && i < per_repeat ? lanes[i] : add(folded[i % per_repeat], lanes[i]);
+        folded[i % per_repeat] = first == 0 && i < per_repeat ? lanes[i] : add(node, folded[i % per_repeat], lanes[i]);
       }
     } else {
-      numeric::tree_sums(sums, lanes, repeats * per_repeat, levels, is_half);
+      numeric::tree_sums(sums, lanes, repeats * per_repeat, levels, node);
     }
     for (uint32_t i = 0; i < repeats; ++i, ++seen) {
-      if (reduce.order == Reduce::Order::in_turn) total = add(total, sums[i]);
+      if (reduce.order == Reduce::Order::in_turn) total = add(node, total, sums[i]);
       if (reduce.order != Reduce::Order::tree) continue;
       float sum = sums[i];
       uint32_t level = 0;
-      for (; (seen >> level & 1) != 0; ++level) sum = add(waiting[level], sum);
+      for (; (seen >> level & 1) != 0; ++level) sum = add(node, waiting[level], sum);
       waiting[level] = sum;
     }
   });
   if (seen == 0) return;
   if (reduce.order == Reduce::Order::tree) {
-    for (; seen != 0; seen &= seen - 1) total = add(waiting[std::countr_zero(seen)], total);
+    for (; seen != 0; seen &= seen - 1) total = add(node, waiting[std::countr_zero(seen)], total);
   } else if (reduce.order == Reduce::Order::folded) {
-    numeric::tree_sums(sums, folded, per_repeat, levels, is_half);
+    numeric::tree_sums(sums, folded, per_repeat, levels, node);
     total = sums[0];
   }
   const uint32_t bits = bits_of_result(total, reduce.type);
