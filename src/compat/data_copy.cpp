@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "ascsim/isa/cube.h"
 #include "ascsim/isa/movement.h"
 #include "ascsim/isa/rules.h"
 
@@ -27,7 +28,7 @@ constexpr int64_t kMaxBurstBytes = int64_t{65535} * kBlockBytes;
 }
 
 [[gnu::always_inline]] inline Copy make_copy(const char* api, const Address& dst, const Address& src, uint64_t bytes,
-                                             DType type, Site site) {
+                                             DType type, Site site, uint32_t sub_block = 0) {
   Pipe pipe = Pipe::mte3;
   Unit unit = src.space == Space::ub ? Unit::vector : Unit::cube;
   if (src.space == Space::gm) {
@@ -43,6 +44,8 @@ constexpr int64_t kMaxBurstBytes = int64_t{65535} * kBlockBytes;
   if (dst.space == Space::gm) {
     copy.atomic = isa::core().atomic;
     copy.atomic_type = isa::core().atomic_type;
+  } else if (ASCSIM_UNLIKELY(src.space != Space::gm && src.space != dst.space) && isa::core().has(unit)) {
+    copy.dst = dst.space == Space::l1 ? isa::in_cube_core(dst, site) : isa::in_vector_core(dst, sub_block, site);
   }
   return copy;
 }
@@ -121,11 +124,12 @@ void copy_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& 
   if (!copy_directly(dst, src, bytes)) issue_burst(dst, src, bytes, call);
 }
 
-void copy_blocks(const Address& dst, const Address& src, DType type, const AscendC::DataCopyParams& params, Site site) {
+void copy_blocks(const Address& dst, const Address& src, DType type, const AscendC::DataCopyParams& params, Site site,
+                 uint32_t sub_block) {
   if (dst.space > Space::l0c) return copy_to_table(dst, src, type, type, params, site);
   isa::expect_range(site, "DataCopy", "blockCount", params.blockCount, 0, kMaxBursts);
   if (params.blockCount == 0) return;
-  Copy copy = make_copy("DataCopy", dst, src, uint64_t{params.blockLen} * kBlockBytes, type, site);
+  Copy copy = make_copy("DataCopy", dst, src, uint64_t{params.blockLen} * kBlockBytes, type, site, sub_block);
   add_bursts(copy, params.blockCount, copy.bytes + uint64_t{params.dstStride} * kBlockBytes,
              copy.bytes + uint64_t{params.srcStride} * kBlockBytes);
   isa::issue(copy);

@@ -49,6 +49,33 @@ TEST(NdToNz, PutsEveryElementInItsBlockAndPadsWithZeros) {
   }
 }
 
+// Each vector core sends its row into L1, and the cube core gives each the other's.
+TEST(Neighbours, RowsTravelThroughL1) {
+  Chip chip("dav-3510");
+  const auto values = Random(12).values<int32_t>(16);
+  const auto src = chip.input(values), dst = chip.output<int32_t>(16);
+  EXPECT_CLEAN(chip.run(
+      [&] {
+        const auto ub = memory<int32_t>(TPosition::VECIN), l1 = memory<int32_t>(TPosition::A1);
+        if (isa::core().has(isa::Unit::cube)) {
+          CrossCoreWaitFlag<2, PIPE_MTE1>(0);
+          DataCopyL1ToUB<int32_t, 0>(ub[8], l1[8], 8);
+          DataCopyL1ToUB<int32_t, 1>(ub[8], l1, 8);
+          return CrossCoreSetFlag<2, PIPE_MTE1>(1);
+        }
+        const uint32_t mine = 8 * isa::core().sub_block;
+        DataCopy(ub, src[mine], 8);
+        finish_all();
+        mine == 0 ? DataCopy(l1, ub, 8) : DataCopyPad(l1[8], ub, {1, 32, 0, 0, 0}, {1, 1, 8, 0, 8, 1, 1, 0});
+        CrossCoreSetFlag<2, PIPE_MTE3>(0);
+        CrossCoreWaitFlag<2, PIPE_MTE3>(1);
+        DataCopy(dst[8 - mine], ub[8], 8);
+      },
+      1, kMixedCores));
+  EXPECT_EQ(chip.read(dst), values);
+  EXPECT_CLEAN(Chip::findings());
+}
+
 TEST(NdToNz, ReportsAStrideThatItsFieldCannotHold) {
   Chip chip;
   const auto src = chip.input(std::vector<half>(70016));

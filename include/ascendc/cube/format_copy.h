@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cube/operand.h"
+#include "movement/data_copy.h"
 
 namespace AscendC {
 
@@ -79,6 +80,8 @@ namespace ascsim::compat {
 
 void copy_to_nz(const CubeOperand& dst, const isa::Address& src, const AscendC::Nd2NzParams& params, bool column_major,
                 bool small_blocks, Site site);
+void pad_to_nz(const CubeOperand& dst, const isa::Address& src, const Unaligned& bursts, AscendC::Nd2NzParams params,
+               Site site);
 void copy_from_nz(const isa::Address& dst, const CubeOperand& src, const AscendC::Nz2NdParamsFull& params, Site site);
 
 }  // namespace ascsim::compat
@@ -93,6 +96,12 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& intriParams, ASCSIM_SITE) {
   compat_::copy_to_nz(dst, src.address(), intriParams, false, false, site);
+}
+
+template <typename T>
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& dataCopyParams,
+                 const Nd2NzParams& nd2nzParams, ASCSIM_SITE) {
+  compat_::pad_to_nz(dst, src.address(), {dataCopyParams, PaddingMode::Normal}, nd2nzParams, site);
 }
 
 // A template on the parameters too, so that a braced list of eight numbers still means Nd2NzParams.

@@ -26,7 +26,4 @@ uint32_t pattern_of(const T& value) {
   return (static_cast<uint32_t>(bits_of_value(value)) & kMask) * (~0U / kMask);
 }
 
-template <typename>
-inline constexpr bool kCubeLacks = false;
-
 }  // namespace ascsim::compat

@@ -102,8 +102,9 @@ struct ElementCopy {
   isa::DType type;
 };
 void copy_elements(isa::Address dst, isa::Address src, uint64_t bytes, const ElementCopy& call);
+// `sub_block` is the vector core that a copy from L1 goes to.
 void copy_blocks(const isa::Address& dst, const isa::Address& src, isa::DType type,
-                 const AscendC::DataCopyParams& params, Site site);
+                 const AscendC::DataCopyParams& params, Site site, uint32_t sub_block = 0);
 void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa::DType type, const Unaligned& params,
                     Site site);
 void copy_slices(const Sliced& dst, const Sliced& src, uint32_t dims, isa::DType type, Site site);
@@ -136,6 +137,17 @@ ASCSIM_DATA_COPY(LocalTensor, GlobalTensor)
 ASCSIM_DATA_COPY(GlobalTensor, LocalTensor)
 ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
 #undef ASCSIM_DATA_COPY
+
+template <typename T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& repeatParams,
+                    ASCSIM_SITE) {
+  compat_::copy_blocks(dst.address(), src.address(), compat_::kDType<T>, repeatParams, site, subBlockId);
+}
+template <typename T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, ASCSIM_SITE) {
+  DataCopyL1ToUB<T, subBlockId>(dst, src, {1, static_cast<uint16_t>(compat_::bytes_of<T>(count) / ONE_BLK_SIZE), 0, 0},
+                                site);
+}
 
 // A bias changes its type on the way to the bias table.
 template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>

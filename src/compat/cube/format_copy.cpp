@@ -60,6 +60,20 @@ void copy_to_nz(const CubeOperand& dst, const isa::Address& src, const AscendC::
   isa::issue(copy);
 }
 
+// The chip stores the bursts in global memory, and reads the matrix from there. Here it is one copy.
+void pad_to_nz(const CubeOperand& dst, const isa::Address& src, const Unaligned& bursts, AscendC::Nd2NzParams params,
+               Site site) {
+  const uint64_t size = isa::divide_up(dst.bits, 8);
+  isa::expect_range(site, "DataCopyPad", "ndNum", params.ndNum, 1, 1);
+  if (bursts.blockCount > 1) {
+    if (params.srcDValue * size != static_cast<uint64_t>(bursts.blockLen + bursts.dstStride)) {
+      isa::not_implemented(site, "DataCopyPad into L1 unless each burst is one row of the matrix");
+    }
+    params.srcDValue = (isa::round_up(bursts.blockLen, kBlockBytes) + bursts.srcStride * kBlockBytes) / size;
+  }
+  copy_to_nz(dst, src, params, false, false, site);
+}
+
 void copy_from_nz(const isa::Address& dst, const CubeOperand& src, const AscendC::Nz2NdParamsFull& params, Site site) {
   if (!isa::core().has(isa::Unit::vector)) return;
   if (src.at.space != Space::ub) trap_route("DataCopy", dst, src.at, site);
