@@ -134,7 +134,3 @@ template <size_t kIndex, typename... Ts>
 struct std::tuple_element<kIndex, AscendC::Std::tuple<Ts...>> {
   using type = decltype(ascsim::compat::leaf<kIndex>(std::declval<AscendC::Std::tuple<Ts...>&>()).value);
 };
-
-// The device compiler's own min and max. Those of `std` are more specialised, so they win where both are visible.
-using AscendC::Std::max;
-using AscendC::Std::min;
