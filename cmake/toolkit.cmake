@@ -21,7 +21,7 @@ endfunction()
 file(REMOVE_RECURSE ${toolkit}/include ${toolkit}/lib64/cmake)
 
 # Programs. ascsim looks at the name that it was started by.
-foreach(program IN ITEMS ascsim bisheng ccec msopgen mssanitizer)
+foreach(program IN ITEMS ascsim bisheng ccec msopgen msopprof msprof mssanitizer)
   toolkit_link(bin/${program} bin/ascsim)
 endforeach()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/toolkit/set_env.sh ${toolkit}/set_env.sh COPYONLY)

@@ -33,6 +33,7 @@ ascsim_layer(check)
 
 ascsim_layer(timing LINK nlohmann_json::nlohmann_json)
 ascsim_embed(ascsim_timing costs ${PROJECT_SOURCE_DIR}/data/socs/costs/*.json)
+ascsim_embed(ascsim_timing report_assets ${PROJECT_SOURCE_DIR}/data/report/*)
 
 ascsim_layer(compat)
 

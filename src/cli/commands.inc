@@ -1,6 +1,7 @@
 // The commands, in the order of --help.
 ASCSIM_COMMAND(run)
 ASCSIM_COMMAND(test)
+ASCSIM_COMMAND(profile)
 
 ASCSIM_COMMAND(gen)
 ASCSIM_COMMAND(install)
@@ -11,5 +12,7 @@ ASCSIM_COMMAND(api)
 
 // Stand-ins for the vendor's programs.
 ASCSIM_COMMAND(msopgen)
+ASCSIM_COMMAND(msopprof)
+ASCSIM_COMMAND(msprof)
 ASCSIM_COMMAND(mssanitizer)
 ASCSIM_COMMAND(opbuild)

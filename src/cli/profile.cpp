@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include "cli/profiling.h"
+#include "timing/report/json_text.h"
+#include "timing/report/page.h"
+#include "timing/report/terminal.h"
+#include "timing/report/trace.h"
+#include "timing/report/vendor_files.h"
+
+namespace ascsim::cli {
+namespace {
+
+namespace fs = driver::fs;
+
+constexpr const char* kProfilesFile = "profiles.jsonl";
+
+struct Target {
+  std::vector<std::string> paths;  // Sources, or one project; none for a program.
+  std::vector<std::string> after_dashes;
+  SharedOptions options;
+
+  bool is_project() const { return paths.size() == 1 && fs::is_directory(paths[0]); }
+
+  std::string label() const {
+    std::string text;
+    for (const std::string& word : paths.empty() ? after_dashes : paths) text += (text.empty() ? "" : " ") + word;
+    for (const std::string& macro : options.defines) text += " -D" + macro;
+    return options.soc.empty() ? text : text + " --soc " + options.soc;
+  }
+};
+
+// The target with the changes that --versus names.
+Target vary(Target target, const std::vector<std::string>& changes) {
+  std::vector<std::string> paths;
+  for (const std::string& change : changes) {
+    if (change.starts_with("-D") && change.size() > 2) {
+      const auto name_of = [](const std::string& macro) { return macro.substr(0, macro.find('=')); };
+      const std::string macro = change.substr(2);
+      std::erase_if(target.options.defines, [&](const std::string& old) { return name_of(old) == name_of(macro); });
+      target.options.defines.push_back(macro);
+    } else if (change.starts_with("--soc=")) {
+      target.options.soc = change.substr(change.find('=') + 1);
+    } else if (fs::exists(change)) {
+      paths.push_back(change);
+    } else {
+      throw std::invalid_argument(fmt::format("--versus: '{}' is no file, folder, -DNAME=VALUE or --soc=NAME", change));
+    }
+  }
+  if (target.paths.empty() && (paths.size() != 1 || changes.size() != 1 || fs::is_directory(paths[0]))) {
+    throw std::invalid_argument("--versus: a program can be compared with one other program, or an earlier --out");
+  }
+  if (target.paths.empty()) {
+    target.after_dashes.at(0) = paths[0].find('/') == std::string::npos ? "./" + paths[0] : paths[0];
+  } else if (!paths.empty()) {
+    target.paths = paths;
+  }
+  target.options.validate();
+  return target;
+}
+
+class Profile : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax = {
+        .name = "profile",
+        .summary = "Predict the time on the chip, pipe by pipe",
+        .examples =
+            "  ascsim profile add.asc --out prof\n"
+            "  ascsim profile add.asc -DBUFFERS=2 --versus=-DBUFFERS=1\n"
+            "  ascsim profile SubCustom --shape 8,2048 --dtype float16 --out prof\n"
+            "  ascsim profile --out new --versus old -- ./demo 1024",
+        .options = {{"TARGET", "PATH", "Sources, or an operator project; a program follows `--`", &target_.paths},
+                    {"-o,--out", "DIR", "Write report.html, op_summary.csv and trace.json there", &out_},
+                    {"--versus", "OTHER",
+                     "Compare with other sources, a project, a program, an earlier --out, "
+                     "-DNAME=VALUE or --soc=NAME",
+                     &versus_}},
+        .after_dashes = &target_.after_dashes};
+    syntax.add(operator_.options());
+    syntax.add(target_.options.build_options());
+    syntax.add(target_.options.run_options());
+    return syntax;
+  }
+
+  int run() override {
+    if (target_.paths.empty() && target_.after_dashes.empty()) {
+      throw std::invalid_argument("name source files, an operator project, or a program after `--`");
+    }
+    target_.options.validate();
+    if (!out_.empty()) expect_folder("--out", out_);
+    std::optional<Profiled> other;
+    if (!versus_.empty()) other = profile_other();
+    Profiled profiled = profile(target_);
+    if (other && other->status != kPassed) {
+      fmt::print(stderr, "ascsim: error: the target of --versus failed, with status {}\n", other->status);
+      profiled.results.merge(other_findings(*other));
+      profiled.results.failed = true;
+      if (profiled.status == kPassed) profiled.status = other->status;
+    }
+    profiled.results.failed |= profiled.run.launches.empty();
+    if (!target_.options.json.empty()) report::write_document(target_.options.json, profiled.results);
+    if (profiled.run.launches.empty()) return report_no_launch(profiled);
+
+    std::vector<timing::Run> runs;
+    runs.push_back(std::move(profiled.run));
+    if (other) runs.push_back(std::move(other->run));
+    fmt::print("{}", timing::format_run(runs[0]));
+    if (other) fmt::print("{}", timing::format_comparison(runs[0], runs[1]));
+    if (!out_.empty()) write(runs);
+    return profiled.status;
+  }
+
+ private:
+  static report::Results other_findings(const Profiled& other) {
+    report::Results results;
+    results.findings = other.results.findings;
+    return results;
+  }
+
+  Profiled profile(const Target& target) const {
+    if (target.is_project() && !target.after_dashes.empty()) {
+      throw std::invalid_argument("an operator project takes no arguments after `--`");
+    }
+    if (!target.is_project() &&
+        !(operator_.shapes.empty() && operator_.dtypes.empty() && operator_.reference.empty())) {
+      throw std::invalid_argument("--shape, --dtype and --ref are for an operator project, which is one folder");
+    }
+    Profiled profiled =
+        target.is_project()
+            ? profile_project(target.paths[0], operator_, target.options)
+            : profile_program(prepare_program(target.paths, target.after_dashes, target.options), target.options);
+    profiled.run.label = target.label();
+    return profiled;
+  }
+
+  Profiled profile_other() const {
+    Profiled other;
+    if (const fs::path earlier = fs::path(versus_[0]) / kProfilesFile; versus_.size() == 1 && fs::exists(earlier)) {
+      other.run.label = versus_[0];
+      for (timing::Profile& profile : timing::read_profiles(earlier))
+        other.run.launches.push_back({std::move(profile)});
+    } else {
+      other = profile(vary(target_, versus_));
+    }
+    if (other.run.launches.empty()) {
+      throw std::invalid_argument(fmt::format("--versus: {} has no launch that ran to its end", other.run.label));
+    }
+    return other;
+  }
+
+  void write(const std::vector<timing::Run>& runs) const {
+    const std::vector<timing::Launch>& launches = runs[0].launches;
+    std::string profiles;
+    for (const timing::Launch& launch : launches) profiles += timing::json_text(launch.profile) + '\n';
+    std::vector<timing::OutputFile> files = timing::summary_files(launches);
+    files.push_back({"trace.json", timing::chrome_trace(launches)});
+    files.push_back({"report.html", timing::report_page(runs)});
+    files.push_back({kProfilesFile, std::move(profiles)});
+    write_files(out_, files);
+    fmt::print("\nWrote {}, with op_summary.csv and trace.json.\n", (fs::path(out_) / "report.html").string());
+  }
+
+  Target target_;
+  std::string out_;
+  std::vector<std::string> versus_;
+  OperatorOptions operator_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> profile_command() { return std::make_unique<Profile>(); }
+
+}  // namespace ascsim::cli

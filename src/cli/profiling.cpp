@@ -1,0 +1,115 @@
+#include "cli/profiling.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "graph/utils/type_utils.h"
+#include "operator/test/summary.h"
+#include "operator/test/sweep.h"
+#include "report/text.h"
+
+namespace ascsim::cli {
+namespace {
+
+namespace fs = driver::fs;
+
+timing::Operands describe(const std::vector<std::vector<op::Tensor>>& parameters) {
+  timing::Operands operands;
+  for (const std::vector<op::Tensor>& tensors : parameters) {
+    for (const op::Tensor& tensor : tensors) {
+      const std::string separator = operands.dtypes.empty() ? "" : ";";
+      operands.shapes += separator + op::to_text(tensor.shape);
+      operands.dtypes += separator + ge::TypeUtils::DataTypeToSerialString(tensor.dtype).substr(sizeof "DT_" - 1);
+      operands.formats += separator + ge::TypeUtils::FormatToSerialString(tensor.format);
+    }
+  }
+  return operands;
+}
+
+void print_outcome(const op::Outcome& outcome, const std::string& label) {
+  fmt::print("{}", outcome.output);
+  for (const report::Finding& finding : outcome.results.findings) {
+    report::print_to_stderr(report::format_finding(finding, report::style_of_stderr()));
+  }
+  if (outcome.verdict != op::Verdict::pass) {
+    report::print_problem(report::Severity::error, fmt::format("for {}, {}", label, outcome.message));
+  }
+}
+
+}  // namespace
+
+Profiled profile_program(const std::vector<std::string>& command, const SharedOptions& options) {
+  const driver::TemporaryFolder folder;
+  const std::string file = folder.path() / "profiles";
+  std::fflush(stdout);
+  const ProgramRun run =
+      run_program({.arguments = command, .environment = {{timing::kProfileVariable, file}}}, options);
+  Profiled profiled = {{}, run.results, run.status()};
+  for (timing::Profile& profile : timing::read_profiles(file)) profiled.run.launches.push_back({std::move(profile)});
+  return profiled;
+}
+
+Profiled profile_project(const std::string& folder, const OperatorOptions& cases, const SharedOptions& options) {
+  options.validate();
+  if (cases.shapes.empty() || !op::Pattern::parse(cases.shapes).symbols().empty()) {
+    throw std::invalid_argument("the time of an operator depends on its shape: give numbers, as in --shape 8,2048");
+  }
+  export_settings(options);
+  op::ReferenceServer references;
+  const op::Project project(folder, project_options(options));
+  op::Operator& op = cases.op.empty() ? project.only_operator() : project.find(cases.op);
+  const op::Request request(op, cases.case_options(options));
+  op::Runner runner(op, references, options.timeout_seconds);
+  const std::vector<op::Guess> guesses = op::guesses_for(request);
+
+  const driver::TemporaryFolder temporary;
+  Profiled profiled;
+  for (const size_t combination : request.combinations()) {
+    const std::string file = temporary.path() / std::to_string(combination);
+    setenv(timing::kProfileVariable, file.c_str(), 1);
+    const op::TestCase test_case = request.make({guesses[0].pattern, guesses[0].sizes, combination});
+    const op::Outcome outcome = runner.run(test_case);
+    unsetenv(timing::kProfileVariable);
+
+    const std::string label = op::case_label(op, test_case);
+    print_outcome(outcome, label);
+    profiled.results.merge(outcome.results);
+    if (outcome.verdict != op::Verdict::pass) {
+      profiled.results.failed = true;
+      profiled.status = std::max(profiled.status, outcome.verdict == op::Verdict::fail ? kFailed : kWrongCall);
+    }
+    for (timing::Profile& profile : timing::read_profiles(file)) {
+      profiled.run.launches.push_back({std::move(profile), op.prototype().name, label,
+                                       describe(outcome.plan.call.inputs), describe(outcome.plan.call.outputs)});
+    }
+  }
+  return profiled;
+}
+
+int report_no_launch(const Profiled& profiled) {
+  report::print_problem(report::Severity::error,
+                        "no kernel ran to its end under ascsim, so there is nothing to predict and no file is written");
+  return profiled.status != kPassed ? profiled.status : kWrongCall;
+}
+
+void expect_folder(std::string_view option, const fs::path& folder) {
+  fs::path existing = fs::absolute(folder);
+  for (std::error_code ignored; !fs::exists(existing, ignored) && existing.has_relative_path();) {
+    existing = existing.parent_path();
+  }
+  if (!fs::is_directory(existing) || access(existing.c_str(), W_OK | X_OK) != 0) {
+    throw std::invalid_argument(fmt::format("{}: {} is not a folder that can be written", option, existing.string()));
+  }
+}
+
+void write_files(const fs::path& folder, const std::vector<timing::OutputFile>& files) {
+  for (const timing::OutputFile& file : files) {
+    const fs::path path = folder / file.path;
+    fs::create_directories(path.parent_path());
+    driver::write_file(path, file.text);
+  }
+}
+
+}  // namespace ascsim::cli
