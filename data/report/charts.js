@@ -52,7 +52,7 @@ function rooflineChart(profile, operations, peak, pipe) {
   const left = 40, right = CHART_WIDTH - 12, top = 4, bottom = 118;
   const x0 = Math.floor(log(Math.min(intensity, peak / Math.max(memory, l2)) / 3));
   const x1 = Math.ceil(log(Math.max(intensity, peak / memory) * 3));
-  const y0 = Math.floor(log(Math.min(reached / 2, memory * 10 ** x0))), y1 = log(Math.max(peak, reached) * 3);
+  const y0 = Math.floor(log(Math.min(reached / 2, memory * 10 ** x0))), y1 = log(Math.max(peak, reached) * 4);
   const x = (value) => left + ((log(value) - x0) / (x1 - x0)) * (right - left);
   const y = (value) => bottom - ((log(value) - y0) / (y1 - y0)) * (bottom - top);
   const decades = (low, high) => Array.from({ length: Math.floor(high) - low + 1 }, (_, i) => Number(`1e${low + i}`));
@@ -62,13 +62,13 @@ function rooflineChart(profile, operations, peak, pipe) {
   const slope = (gbs, style) => line([[left, y(gbs * 10 ** x0)], [x(peak / gbs), y(peak)], [right, y(peak)]], style);
   const onLeft = x(intensity) > CHART_WIDTH / 2;
   return svg("svg", { viewBox: `0 0 ${CHART_WIDTH} 146`, role: "img", "aria-label": "Roofline" },
-    decades(x0, x1).map((v) => [line([[x(v), top], [x(v), bottom]], "stroke:var(--track)"), label(x(v), bottom + 12, "middle", `${v}`)]),
+    decades(x0, x1).map((v) => [line([[x(v), top], [x(v), bottom]], "stroke:var(--track)"), label(x(v), bottom + 13, "middle", `${v}`)]),
     decades(y0, y1).map((v) => [line([[left, y(v)], [right, y(v)]], "stroke:var(--track)"), label(left - 4, y(v) + 3, "end", rate(v))]),
     l2 > memory ? slope(l2, "stroke:var(--muted);stroke-dasharray:3") : [],
     slope(memory, "stroke:var(--text);stroke-width:1.5"),
-    label(right, y(peak) - 4, "end", `${PIPES[pipe]} peak ${rate(peak)}op/s`),
+    label(right, y(peak) - 5, "end", `${PIPES[pipe]} peak ${rate(peak)}OPS`),
     svg("circle", { cx: x(intensity), cy: y(reached), r: 4.5, style: `fill:${pipeColour(pipe)}` }),
-    label(x(intensity) + (onLeft ? -8 : 8), y(reached) + 11, onLeft ? "end" : "start", `${rate(reached)}op/s`),
+    label(x(intensity) + (onLeft ? -8 : 8), y(reached) + 11, onLeft ? "end" : "start", `${rate(reached)}OPS`),
     label(right, 143, "end", `operations a byte · memory ${memory.toFixed(0)} GB/s${l2 > memory ? `, L2 (dashed) ${l2.toFixed(0)}` : ""}`));
 }
 

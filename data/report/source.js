@@ -1,6 +1,6 @@
 // The source, with each line's share of the time and its advice.
 const sourceView = (() => {
-  const CONTEXT = 3;
+  const CONTEXT = 3, LEAST_SHARE = 0.0005;
   let profile, rows = new Map();
   const keyOf = (file, line) => `${line}:${file}`;
 
@@ -37,11 +37,12 @@ const sourceView = (() => {
 
   function lineRow(number, text, line, totalUs, mostUs) {
     const us = line ? sum(line.busy) : 0;
-    if (us === 0) return row({}, "", "", `${number}`, text);
+    if (!(us > LEAST_SHARE * totalUs)) return row({}, "", "", "", `${number}`, text);
     const pipes = PIPE_ORDER.filter((pipe) => line.busy[pipe] > 0);
     const title = [`${counted(line.instructions, "instruction")}, over all cores`,
       ...pipes.map((pipe) => `${PIPES[pipe]}: ${microseconds(line.busy[pipe])}`)].join("\n");
-    return row({ title }, percent(us / totalUs, 1), bar(pipes.map((pipe) => [line.busy[pipe] / mostUs, pipeColour(pipe)])), `${number}`, text);
+    const parts = pipes.map((pipe) => [line.busy[pipe] / mostUs, pipeColour(pipe)]);
+    return row({ title }, microseconds(us / profile.cores.length), percent(us / totalUs, 1), bar(parts), `${number}`, text);
   }
 
   function draw() {
@@ -55,9 +56,9 @@ const sourceView = (() => {
         const shown = lineRow(number, text?.[number - 1] ?? line.api, line, totalUs, mostUs);
         rows.set(keyOf(file, number), shown);
         return [
-          text && i > 0 && number > numbers[i - 1] + 1 ? row({ class: "gap" }, "", "", "⋯", "") : [],
+          text && i > 0 && number > numbers[i - 1] + 1 ? row({ class: "gap" }, "", "", "", "⋯", "") : [],
           shown,
-          (line?.advice ?? []).map((advice) => row({ class: "note" }, "", "", "", advice.message)),
+          (line?.advice ?? []).map((advice) => row({ class: "note" }, "", "", "", "", advice.message)),
         ];
       });
       return [html("h3", {}, !file ? "Outside any known line" : text ? file : `${file} (its text could not be read)`), html("table", {}, body)];

@@ -73,7 +73,7 @@ def test_the_terminal_and_the_files_agree(ascsim):
     assert sum(copy["busy_us"] for copy in copies) / BLOCKS == pytest.approx(float(row["aiv_mte2_time(us)"]), rel=0.01)
 
     again = ascsim("profile", SCALE, "--versus", out).stdout
-    assert re.search(r"total\(us\) .* \+0\.0%", again)
+    assert re.search(r"total\(us\) .* same", again)
 
 
 @pytest.mark.skipif(shutil.which("chromium") is None, reason="needs chromium")
@@ -110,7 +110,7 @@ def test_an_operator_project_is_profiled_at_a_shape(ascsim):
 
 
 def test_the_vendors_commands_write_their_folders(ascsim):
-    ascsim.write("=1+1,\".asc", SCALE.read_bytes())
+    ascsim.write('=1+1,".asc', SCALE.read_bytes())
     ascsim.shell("""
         bisheng '=1+1,".asc' --npu-arch=dav-2201 -DLAUNCHES=2 -o demo
         msprof --output=all --application="./demo 'an argument'"

@@ -21,8 +21,9 @@ constexpr Embedded kAssets[] = {
 constexpr double kLimitingShare = 0.5;
 
 Statement limit_of(const Profile& profile, const std::vector<Side>& sides) {
-  constexpr const char* kWork[isa::kPipes] = {"scalar code", "vector arithmetic", "matrix arithmetic", "loads into L0",
-                                              "copies in",   "copies out",        "results out of L0C"};
+  constexpr const char* kWork[isa::kPipes] = {
+      "scalar code", "vector arithmetic", "matrix arithmetic", "loads into L0", "loads",
+      "stores",      "results out of L0C"};
   const Side* side = sides.data();
   isa::Pipe pipe = isa::Pipe::scalar;
   for (const Side& other : sides) {
@@ -33,10 +34,10 @@ Statement limit_of(const Profile& profile, const std::vector<Side>& sides) {
     }
   }
   const double share = ratio(side->mean.busy(pipe), profile.task_us);
-  const std::string busy = fmt::format("busy {:.0f}% of the time on {} cores, with {}", 100 * share,
-                                       unit_label(side->unit), kWork[static_cast<size_t>(pipe)]);
+  const std::string busy = fmt::format("busy with {} for {:.0f}% of the time on {} cores",
+                                       kWork[static_cast<size_t>(pipe)], 100 * share, unit_label(side->unit));
   if (share >= kLimitingShare) return {"Limit", pipe_label(pipe), busy};
-  return {"Limit", "waiting", fmt::format("even {} is only {}", pipe_label(pipe), busy)};
+  return {"Limit", "waiting", fmt::format("the busiest pipe, {}, is {}", pipe_label(pipe), busy)};
 }
 
 Statement spread_of(const std::vector<Side>& sides) {

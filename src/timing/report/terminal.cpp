@@ -111,6 +111,7 @@ std::string format_repeats(const Repeats& repeats) {
 }
 
 Row compared(const std::string& name, double other_us, double us) {
+  if (microseconds(us) == microseconds(other_us)) return {name, microseconds(other_us), microseconds(us), "same"};
   return {name, microseconds(other_us), microseconds(us),
           other_us > 0 ? fmt::format("{:+.1f}%", 100 * (us / other_us - 1)) : ""};
 }
