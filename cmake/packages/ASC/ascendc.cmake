@@ -39,15 +39,3 @@ endfunction()
 function(ascendc_fatbin_library target)
   message(FATAL_ERROR "ascsim does not implement ascendc_fatbin_library: build ${target} with ascendc_library")
 endfunction()
-
-function(ascendc_compile_definitions)
-  target_compile_definitions(${ARGV})
-endfunction()
-
-function(ascendc_compile_options)
-  target_compile_options(${ARGV})
-endfunction()
-
-function(ascendc_include_directories)
-  target_include_directories(${ARGV})
-endfunction()

@@ -164,7 +164,8 @@ void fixpipe(const CubeOperand& dst, const CubeOperand& src, const Address* word
              const AscendC::FixpipeParamsV220& params, Site site) {
   if (!on_cube()) return;
   Fixpipe record = make_fixpipe("Fixpipe", dst, src, words, params, format, kBlockBytes, site);
-  set_matrices(record, params.ndNum, params.srcNdStride * kResultRowBytes * isa::kFractalRows, params.dstNdStride);
+  set_matrices(record, params.ndNum, params.srcNdStride * kResultRowBytes * (is_3510() ? 1 : isa::kFractalRows),
+               params.dstNdStride);
   if (dst.at.space == Space::ub) record.dst = isa::in_vector_core(record.dst, 0, site);
   isa::issue(record);
 }
