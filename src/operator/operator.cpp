@@ -206,12 +206,10 @@ HostResult Operator::infer(Call& call) const {
     for (Tensor& tensor : call.outputs[i]) tensor.dtype = prototype().outputs[i].dtypes[combination];
   }
 
-  // A dimension that no function sets tells a shape that was left alone from a scalar.
-  static constexpr int64_t kUntouched = INT64_MIN + 1;
   host::CallNode node(prototype(), call);
   for (gert::Tensor& output : node.outputs.present) {
     output.MutableOriginShape() = {};
-    output.MutableOriginShape()[gert::Shape::kMaxDimNum - 1] = kUntouched;
+    output.MutableOriginShape().ascsim_unset = true;
   }
   if (definition.functions.infer_shape != nullptr)
     run_host(result, definition.functions.infer_shape, gert::InferShapeContext(node));
@@ -220,9 +218,8 @@ HostResult Operator::infer(Call& call) const {
       Shape& shape = call.outputs[i][j].shape;
       const gert::Shape& inferred = node.outputs.at(i, j)->GetOriginShape();
       const int followed = definition.shape_of[i];
-      if (definition.functions.infer_shape != nullptr) {
-        const bool is_untouched = inferred.IsScalar() && inferred[gert::Shape::kMaxDimNum - 1] == kUntouched;
-        if (shape.empty() || (!is_untouched && is_known(host::from_gert(inferred)))) shape = host::from_gert(inferred);
+      if (!inferred.ascsim_unset) {
+        if (shape.empty() || is_known(host::from_gert(inferred))) shape = host::from_gert(inferred);
       } else if (followed >= 0 && j < call.inputs[followed].size()) {
         shape = call.inputs[followed][j].shape;
       } else if (shape.empty()) {

@@ -7,6 +7,7 @@
 #include "operator/aclnn/signature.h"
 #include "operator/host/definition.h"
 #include "operator/host/templates.h"
+#include "operator/kernel/kernel.h"
 #include "operator/package/archive.h"
 #include "operator/project/source_text.h"
 
@@ -95,6 +96,23 @@ TEST_F(Folder, APackageKeepsTheSourcesThatItWasBuiltFrom) {
   write("common/add.h", "// ed");
   EXPECT_EQ(read_source(unpack(archive).root / "common/add.h"), "// \xd7\xa2");
   EXPECT_THAT([&] { unpack(archive.substr(0, 40)); }, ThrowsMessage<Error>(HasSubstr("build it again")));
+}
+
+TEST_F(Folder, AChipsOwnKernelComesFirst) {
+  write("op_host/add.cpp");
+  for (const char* name : {"op_kernel/add.cpp", "op_kernel/add_arch22.cpp", "op_kernel/add_apt.cpp"}) {
+    write(name, "__global__ void add(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {}");
+  }
+  const auto kernel_for = [&](const char* chip) {
+    ops::OpDef def("Add");
+    def.Output("y").DataType({ge::DT_FLOAT});
+    const host::Registry registry;
+    const host::Definition definition = host::define(registry, def, soc::find(chip));
+    return Kernel::find(find_layout(root_), registry, definition, soc::find(chip))->text().files()[0].filename();
+  };
+  EXPECT_EQ(kernel_for("ascend910b"), "add_arch22.cpp");
+  EXPECT_EQ(kernel_for("ascend950"), "add_apt.cpp");
+  EXPECT_EQ(kernel_for("ascend310b"), "add.cpp");
 }
 
 TEST(Names, FollowTheDocumentedTable) {

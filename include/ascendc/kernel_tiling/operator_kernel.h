@@ -7,6 +7,10 @@
 #include "graph/c_types.h"
 #include "kernel_tiling/kernel_tiling.h"
 
+// The toolkit builds only the device code of such a source, so a leftover <<<>>> need not compile. After this word the
+// rewriter drops them.
+struct ascsim_device_only;
+
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 

@@ -35,11 +35,19 @@ Index argument_list(const Tokens& t, Index configuration) {
 
 void rewrite_launches(Tokens& t) {
   Index done = 0;
+  bool device_only = false;  // See kernel_tiling/operator_kernel.h.
   for (Index i = 0; i < t.size(); ++i) {
+    device_only |= t[i] == "ascsim_device_only";
     if (t[i] != "<<" || t[i + 1] != "<" || t[i - 1] == "operator") continue;
     const Range callee = {callee_begin(t, i - 1), i};
     const Index arguments = argument_list(t, i + 2);
     if (callee.begin < done || arguments == kNone) continue;
+    if (device_only) {
+      t.erase({callee.begin, t[arguments].partner});
+      done = i = t[arguments].partner;
+      t.replace(i, "void()");
+      continue;
+    }
     t.replace(arguments - 3, "), " + t.spelling(callee));
     t.erase({arguments - 2, arguments});
     t.insert_after(t[arguments].partner, ")");

@@ -22,7 +22,7 @@ int64_t Shape::GetShapeSize() const {
 void Shape::SetDim(size_t index, int64_t value) {
   if (index >= kMaxDimNum) return;
   dims_[index] = value;
-  rank_ = std::max(rank_, index + 1);
+  SetDimNum(std::max(rank_, index + 1));
 }
 
 Shape& Shape::AppendDim(int64_t value) {

@@ -73,8 +73,11 @@ int rank_of(const Layout& layout, const fs::path& source, const host::Definition
     if (is_named && file.applies(definition.prototype.name, soc)) return file.chip.empty() ? 1 : 0;
   }
   if (source.stem() == definition.kernel_file) return 2;
-  if (is_for_other_chip(layout, source, soc)) return 5;
-  return source.stem() == snake_case(definition.prototype.name) ? 3 : 4;
+  if (is_for_other_chip(layout, source, soc)) return 6;
+  const std::string stem = source.stem(), name = snake_case(definition.prototype.name);
+  const auto is_not_for = [&](const soc::Soc& other) { return is_for_other_chip(layout, stem, other); };
+  if (stem.substr(0, stem.rfind('_')) == name && std::ranges::any_of(soc::all(), is_not_for)) return 3;  // add_arch22
+  return stem == name ? 4 : 5;
 }
 
 }  // namespace
@@ -91,13 +94,17 @@ std::unique_ptr<Kernel> Kernel::find(const Layout& layout, const host::Registry&
   for (const auto& [rank, length, source] : ranked) {
     SourceText text(source, kernel_include_folders(layout));
     std::vector<KernelEntry> entries = text.kernels();
-    const bool is_named_file = rank <= 3;
+    const bool is_named_file = rank <= 4;
     if (!is_named_file || entries.size() != 1)
       std::erase_if(entries, [&](const KernelEntry& entry) { return entry.name != name; });
     if (entries.empty() && !is_named_file) continue;
     // A macro may hide the entry, and conditions may give it several forms.
     KernelEntry entry = entries.empty() ? KernelEntry{name, text.mentions("ASCENDC_TPL_ARGS_DECL"), {}} : entries[0];
-    if (entries.size() > 1) entry.parameters.clear();
+    if (entries.size() > 1) {
+      entry.parameters.clear();
+      entry.is_template =
+          std::ranges::any_of(entries, &KernelEntry::is_template) && text.mentions("ASCENDC_TPL_ARGS_DECL");
+    }
     return std::make_unique<Kernel>(std::move(text), std::move(entry), registry, definition);
   }
   return nullptr;

@@ -26,13 +26,18 @@ class Shape {
   // 1 for a scalar; kInvalidDimValue on overflow.
   int64_t GetShapeSize() const;
   bool IsScalar() const { return rank_ == 0; }
-  void SetScalar() { rank_ = 0; }
+  void SetScalar() { SetDimNum(0); }
   size_t GetDimNum() const { return rank_; }
-  void SetDimNum(size_t rank) { rank_ = rank; }
+  void SetDimNum(size_t rank) {
+    rank_ = rank;
+    ascsim_unset = false;
+  }
   int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims_[index] : kInvalidDimValue; }
   // Raises the rank to include that dimension.
   void SetDim(size_t index, int64_t value);
   Shape& AppendDim(int64_t value);
+
+  bool ascsim_unset = false;  // Tells an output that inference left alone from a scalar.
 
  private:
   size_t rank_ = 0;

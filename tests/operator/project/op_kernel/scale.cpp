@@ -32,3 +32,6 @@ extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR bias, GM_ADDR y, 
   // All 64 bytes of the user's workspace, and no more.
   if (GetBlockIdx() == 0) DataCopy(scratch, values, 64 / sizeof(DTYPE_X));
 }
+
+// Left over from a direct launch. The toolkit never compiles the call.
+void scale_do(uint32_t blocks, void* stream, uint8_t* x) { scale<<<blocks, nullptr, stream>>>(x); }
