@@ -6,3 +6,6 @@
 #include "language/from_bytes.h"
 #include "language/launch.h"
 #include "language/types.h"
+
+using float16_t = half;
+using float32_t = float;
