@@ -19,6 +19,7 @@ using Role = GlobalTouch::Role;
 // The largest store that counts as a flag, and the largest read that counts as a poll for such flags.
 constexpr uint64_t kFlagBytes = 64, kPollBytes = 2048;
 constexpr uint32_t kCounterLimit = 15;
+constexpr uint64_t kWindowBytes = 512;
 
 // Two samples are enough to tell whether two cores store the same tile. Never 0.
 uint64_t sample_of(const Record& record) {
@@ -59,6 +60,7 @@ void BlockChecker::executing(const Record& record) {
   if (ASCSIM_UNLIKELY(poll_.begin != nullptr)) return finish_poll(record);
   if (record.kind == Kind::set) return order_.set(static_cast<const isa::Flag&>(record));
   if (record.kind == Kind::wait) return order_.wait(static_cast<const isa::Flag&>(record));
+  if (record.kind == Kind::scalar_access) return check_scalar(static_cast<const isa::ScalarAccess&>(record));
   dispatch(record);
 }
 
@@ -75,10 +77,9 @@ void BlockChecker::executing(const Record& record) {
       return cross(static_cast<const isa::Crossing&>(record));
     case Kind::buffer_event: {
       const auto& event = static_cast<const isa::BufferEvent&>(record);
+      last_instruction_ = record.sequence;
       return event.step == isa::BufferEvent::Step::created ? bounds_.created(event) : definedness_.forget(event.buffer);
     }
-    case Kind::scalar_access:
-      return check_scalar(static_cast<const isa::ScalarAccess&>(record));
     case Kind::scalar_work:
       return check_types(record);
     case Kind::cache_op:
@@ -193,6 +194,26 @@ void BlockChecker::executing(const Record& record) {
 }
 
 [[gnu::noinline]] void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {
+  const bool store = scalar.use == ScalarUse::store;
+  const Window& window = windows_[store][scalar.at.buffer % kWindows];
+  if (window.opened <= last_instruction_ || scalar.at.ptr < window.begin || scalar.at.ptr + scalar.bytes > window.end ||
+      window.buffer != scalar.at.buffer || scalar.use > ScalarUse::reference) {
+    return check_scalar_in_full(scalar);
+  }
+  if (store) definedness_.define(scalar.at, scalar.bytes, nullptr);
+}
+
+[[gnu::noinline]] void BlockChecker::check_scalar_in_full(const isa::ScalarAccess& scalar) {
+  // The second of two accesses in a row suggests a loop, so it looks ahead. The compiler orders a window's stores.
+  if (scalar.at.space == isa::Space::ub && scalar.use <= ScalarUse::reference && launch_.kernel.auto_sync &&
+      std::exchange(last_scalar_, scalar.sequence) > last_instruction_) {
+    const bool store = scalar.use == ScalarUse::store;
+    Run ahead{scalar.at, std::min<uint64_t>(scalar.at.room, kWindowBytes)};
+    if (ahead.bytes > 0 && is_harmless(Pipe::scalar, ahead, store ? Use::write : Use::read, 1)) {
+      windows_[store][scalar.at.buffer % kWindows] = {scalar.at.ptr, scalar.at.ptr + ahead.bytes, scalar.sequence,
+                                                      scalar.at.buffer};
+    }
+  }
   Run run{scalar.at, scalar.bytes};
   if ((scalar.use == ScalarUse::load || scalar.use == ScalarUse::reference) && !scalar.bypasses_cache &&
       is_harmless(Pipe::scalar, run, Use::read, 1)) {

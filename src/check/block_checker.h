@@ -45,6 +45,7 @@ class BlockChecker final : public isa::BlockListener {
   void check_copy(const isa::Copy& copy);
   void check_map(const isa::Map& map);
   void check_scalar(const isa::ScalarAccess& scalar);
+  void check_scalar_in_full(const isa::ScalarAccess& scalar);
   bool is_plain(const isa::Record& record);
   bool is_harmless(Pipe pipe, Run& run, isa::Use use, uint32_t alignment);
   void commit(const isa::Record& record, const Run& run, isa::Use use, Tick tick);
@@ -77,6 +78,17 @@ class BlockChecker final : public isa::BlockListener {
   };
   std::array<Signature, 64> signatures_{};
   Signature& signature_of(const isa::Record& record);
+
+  // Bytes of the Unified Buffer that the scalar unit may load, or store, freely until the next other instruction.
+  struct Window {
+    const uint8_t* begin;
+    const uint8_t* end;
+    uint64_t opened;
+    uint16_t buffer;
+  };
+  static constexpr size_t kWindows = 8;
+  Window windows_[2][kWindows] = {};
+  uint64_t last_scalar_ = 0;
 
   Knowledge knowledge_;
   struct Poll {

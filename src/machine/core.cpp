@@ -42,13 +42,14 @@ void Core::begin_block(uint32_t index) {
   for (isa::Listener* listener : run->listeners) {
     if (auto watcher = listener->block_began(*this, physical)) listeners.push_back(std::move(watcher));
   }
-  isa::running_direct = direct();
+  choose_path();
 }
 
 void Core::end_block() {
   drain(*this, ~0U, isa::Site::unknown());
   publish_global_writes(*this);
   for (const auto& listener : listeners) listener->finished();
+  sole_listener = nullptr;
   listeners.clear();
 }
 
@@ -138,8 +139,11 @@ ApiScope::ApiScope(const char* api, Site site, DType type, DType source_type) {
     core.scope.site = site;
   }
   ++core.scope.depth;
+  core.sole_listener = nullptr;
 }
 
-ApiScope::~ApiScope() { --current_core().scope.depth; }
+ApiScope::~ApiScope() {
+  if (--current_core().scope.depth == 0 && !running_direct) current_core().choose_path();
+}
 
 }  // namespace ascsim::isa

@@ -26,7 +26,6 @@ struct Core : isa::CoreState {
   void begin_block(uint32_t index);
   void end_block();
 
-  bool direct() const { return listeners.empty() && pipes.parked == 0 && traffic.deferred.empty(); }
   // Gives the record its place in the order of issue, and the name and line of the composite API that it is part of.
   void stamp(const isa::Record& record) {
     record.sequence = ++pipes.issued;
@@ -36,19 +35,28 @@ struct Core : isa::CoreState {
     record.site = scope.site;
   }
   void notify(const isa::Record& record) const {
-    if (ASCSIM_LIKELY(listeners.size() == 1)) return listeners[0]->executing(record);
     for (const auto& listener : listeners) listener->executing(record);
   }
   // For a record with no effect, which nothing holds up.
   void annotate(const isa::Record& record) {
+    if (ASCSIM_LIKELY(sole_listener != nullptr)) return tell_sole_listener(record);
     stamp(record);
     notify(record);
   }
   // The usual way of a record that cannot wait: unless a pipe is parked, it tells the listeners and returns true.
   bool admit(const isa::Record& record) {
-    if (ASCSIM_UNLIKELY(pipes.parked != 0 || interrupted)) return false;
+    if (ASCSIM_UNLIKELY(interrupted || (sole_listener == nullptr && pipes.parked != 0))) return false;
     annotate(record);
     return true;
+  }
+  void tell_sole_listener(const isa::Record& record) {
+    record.sequence = ++pipes.issued;
+    sole_listener->executing(record);
+  }
+  // Call it whenever the listeners, the parked pipes, the deferred atomics or the scope have changed.
+  void choose_path() {
+    isa::running_direct = listeners.empty() && pipes.parked == 0 && traffic.deferred.empty();
+    sole_listener = listeners.size() == 1 && pipes.parked == 0 && scope.depth == 0 ? listeners[0].get() : nullptr;
   }
 
   // "vector core 3"
@@ -58,8 +66,9 @@ struct Core : isa::CoreState {
 
   const soc::Soc& soc;
   Run* run = nullptr;
-  volatile bool interrupted = false;  // By the watchdog.
-  uint32_t physical = 0;              // Among the launch's cores.
+  isa::BlockListener* sole_listener = nullptr;  // Set while a record needs no more than to be shown to it.
+  volatile bool interrupted = false;            // By the watchdog.
+  uint32_t physical = 0;                        // Among the launch's cores.
 
   Pipes pipes;
   GlobalTraffic traffic;

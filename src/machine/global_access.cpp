@@ -101,7 +101,7 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
     traffic.deferred_begin = std::min(traffic.deferred_begin, reinterpret_cast<uintptr_t>(dst));
     traffic.deferred_end = std::max(traffic.deferred_end, reinterpret_cast<uintptr_t>(dst + bytes));
     // Scalar loads must now take the path that knows of them.
-    isa::running_direct = false;
+    core.choose_path();
     return;
   }
   core.run->scheduler.wait_for_turn(core);

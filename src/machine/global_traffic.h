@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "ascsim/isa/core.h"
@@ -20,6 +21,7 @@ struct GlobalTraffic {
   bool busy = false;  // It also wrote, or read much: it is not only polling.
   uintptr_t lowest = ~uintptr_t{0}, highest = 0;
   uint32_t quanta = 0;
+  const uint8_t* streams[8] = {};  // Where the last small read of each allocation ended.
 
   void note_read(const uint8_t* src, uint64_t extent) {
     if (extent > kPollBytes) {
@@ -29,6 +31,10 @@ struct GlobalTraffic {
     lowest = std::min(lowest, reinterpret_cast<uintptr_t>(src));
     highest = std::max(highest, reinterpret_cast<uintptr_t>(src));
     --reads_left;
+    // Between small tiles lies too much other work for the host's own prefetcher to run ahead.
+    const uint8_t*& stream = streams[(reinterpret_cast<uintptr_t>(src) >> 28) % std::size(streams)];
+    if (std::exchange(stream, src + extent) != src) return;
+    for (uint64_t at = 0; at < extent; at += 64) __builtin_prefetch(src + kPollBytes + at);
   }
 
   // Atomics that wait for this core's turn.

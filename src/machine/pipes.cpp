@@ -81,7 +81,7 @@ void pump(Core& core) {
       if (queue.empty()) core.pipes.parked &= ~(1U << pipe);
     }
   }
-  isa::running_direct = core.direct();
+  core.choose_path();
 }
 
 bool depends_on_other_cores(const Core& core, const Record* scalar_wait) {
@@ -114,7 +114,7 @@ void park(Core& core, const Record& record, size_t size, Executor execute) {
   auto& queue = core.pipes.queues[static_cast<int>(record.pipe)];
   queue.emplace_back(record, size, execute);
   core.pipes.parked |= Pipes::bit(record.pipe);
-  isa::running_direct = false;
+  core.choose_path();
   if (queue.size() >= Pipes::kQueueDepth) {
     stall(core, nullptr, Pipes::bit(record.pipe), record.site, [&] { return queue.size() < Pipes::kQueueDepth; });
   }
@@ -128,7 +128,7 @@ void issue_to_scalar_unit(Core& core, const Record& record, Executor execute) {
   // After such a wait the kernel may follow a raw pointer to what it has stored.
   if (record.pipe == Pipe::all || (record.kind == Kind::wait && flag_of(record).from >= Pipe::mte3)) {
     publish_global_writes(core);
-    isa::running_direct = core.direct();
+    core.choose_path();
   }
 }
 

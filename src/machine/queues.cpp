@@ -22,7 +22,8 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
 
 // With nothing parked a queue's set has executed, so its wait passes.
 [[gnu::always_inline]] inline void issue(Core& core, const isa::Flag& flag) {
-  if (ASCSIM_UNLIKELY(!core.admit(flag))) issue_flag(core, flag);
+  if (ASCSIM_LIKELY(core.sole_listener != nullptr)) return core.tell_sole_listener(flag);
+  issue_flag(core, flag);
 }
 
 [[gnu::noinline]] void issue_set(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {

@@ -67,7 +67,7 @@ void Scheduler::run_core(uint32_t number, Lock& lock) {
   seat.state = State::running;
   lock.unlock();
   isa::running_core = &core;
-  isa::running_direct = core.direct();
+  core.choose_path();
   core.fiber.resume();
   isa::running_core = nullptr;
   isa::running_direct = true;

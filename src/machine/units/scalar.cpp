@@ -15,22 +15,26 @@ void execute_cache_op(const CacheOp& op) {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+[[gnu::noinline]] void wait_for_writers(machine::Core& core, const ScalarAccess& access) {
+  if (core.run->launch.kernel.auto_sync) {
+    machine::drain_conflicts(core, access.at, access.bytes, access.use != ScalarUse::load, access.site);
+  }
+  if (access.at.space == Space::gm) machine::before_global_read();
+}
+
 }  // namespace
 
 void announce(Address at, uint32_t bytes, ScalarUse use, Site site) {
   machine::Core& core = machine::current_core();
-  if (use != ScalarUse::escape) {
-    if (core.pipes.parked != 0 && core.run->launch.kernel.auto_sync) {
-      machine::drain_conflicts(core, at, bytes, use != ScalarUse::load, site);
-    }
-    if (at.space == Space::gm && !core.traffic.deferred.empty()) machine::before_global_read();
-  }
   const ScalarAccess access{
       {Kind::scalar_access, Pipe::scalar, Unit::both, {}, {}, false, kApis[static_cast<int>(use)], site},
       at,
       bytes,
       use,
       false};
+  if (ASCSIM_UNLIKELY(core.pipes.parked != 0 || !core.traffic.deferred.empty()) && use != ScalarUse::escape) {
+    wait_for_writers(core, access);
+  }
   if (ASCSIM_UNLIKELY(!core.admit(access))) machine::issue_in_full(access, sizeof(access), machine::no_effect<Record>);
 }
 
