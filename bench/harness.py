@@ -36,7 +36,9 @@ class Row:
         ours, peer = (f"{value * scale:.1f} {self.unit}" for value in (self.ours, self.peer))
         limit = "" if self.limit is None else f"{self.limit:.3g}"
         missed = "" if self.holds else "  MISSED"
-        return f"{self.work:<44}{ours:>11}  {self.peer_name:<26}{peer:>11}{self.ours / self.peer:>8.2f}{limit:>8}{missed}"
+        return (
+            f"{self.work:<44}{ours:>11}  {self.peer_name:<26}{peer:>11}{self.ours / self.peer:>8.2f}{limit:>8}{missed}"
+        )
 
 
 def environment(**extra: str) -> dict[str, str]:

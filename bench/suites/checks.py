@@ -22,12 +22,8 @@ def measure() -> Iterator[Row]:
         checked, unchecked = race(reported(*command, checks=True), reported(*command))
         yield Row(f"{title}, checked", checked, "unchecked", unchecked, limit)
 
-    short, long = (
-        (vector, "sub", count, 256) for count in (COUNT // 8, COUNT * 10 // 8)
-    )
-    short_time, long_time = race(
-        reported(*short, checks=True), reported(*long, checks=True)
-    )
+    short, long = ((vector, "sub", count, 256) for count in (COUNT // 8, COUNT * 10 // 8))
+    short_time, long_time = race(reported(*short, checks=True), reported(*long, checks=True))
     yield Row(
         "Checked, ten times the size",
         long_time,
@@ -40,6 +36,4 @@ def measure() -> Iterator[Row]:
         ("The same at ten times the size", long),
     ):
         own = peak_bytes(*sized, checks=False)
-        yield Row(
-            title, peak_bytes(*sized, checks=True) - own, "the program's", own, 1, "MB"
-        )
+        yield Row(title, peak_bytes(*sized, checks=True) - own, "the program's", own, 1, "MB")

@@ -15,10 +15,7 @@ def measure() -> Iterator[Row]:
     half, bfloat16, int8, matmul, openblas, onednn, onednn_int8 = race(
         *(reported(basic, *SHAPE, dtype) for dtype in ("half", "bfloat16", "int8")),
         reported(kernel("matmul_class"), *SHAPE),
-        *(
-            reported(gemm, name, *SHAPE)
-            for name in ("openblas", "onednn", "onednn-int8")
-        ),
+        *(reported(gemm, name, *SHAPE) for name in ("openblas", "onednn", "onednn-int8")),
     )
     for title, ours, share in (
         ("Mmad, half", half, 0.8),

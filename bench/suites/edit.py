@@ -28,11 +28,16 @@ def measure() -> Iterator[Row]:
         edits = itertools.count()
 
         def edit_and_run() -> None:
-            edited = source.replace("  TPipe pipe;", f"  if (GetBlockIdx() == {1000 + next(edits)}) return;\n  TPipe pipe;")
+            edited = source.replace(
+                "  TPipe pipe;", f"  if (GetBlockIdx() == {1000 + next(edits)}) return;\n  TPipe pipe;"
+            )
             assert edited != source
             (folder / "sub.asc").write_text(edited)
             run(ASCSIM, "run", folder / "sub.asc")
 
         edit_and_run()
-        ours, compiler = race(clocked(edit_and_run), clocked(lambda: run("g++", "-O2", "-g", folder / "small.cpp", "-o", folder / "small")))
+        ours, compiler = race(
+            clocked(edit_and_run),
+            clocked(lambda: run("g++", "-O2", "-g", folder / "small.cpp", "-o", folder / "small")),
+        )
         yield Row("Edit the demo's kernel, get its result", ours, "g++ -O2 -g, ten lines", compiler, 2)

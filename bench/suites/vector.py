@@ -23,7 +23,9 @@ def measure() -> Iterator[Row]:
     y, z = x[::-1].copy(), np.ones_like(x)
     x16, y16, z16 = (array.astype(np.float16) for array in (x, y, z))
 
-    large, small, native, numpy = race(ours("sub"), ours("sub", 256), loop("sub"), clocked(lambda: np.subtract(x, y, out=z)))
+    large, small, native, numpy = race(
+        ours("sub"), ours("sub", 256), loop("sub"), clocked(lambda: np.subtract(x, y, out=z))
+    )
     yield Row("Sub, float, 16 KiB tiles", large, "native loop", native, 1.15)
     yield Row("Sub, float, 16 KiB tiles", large, "NumPy", numpy, 1 / 2)
     yield Row("Sub, float, 256-byte tiles", small, "native loop", native, 2.5)

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "driver/installation.h"
+#include "soc/missing.h"
 
 namespace ascsim::driver {
 namespace {
@@ -42,6 +46,39 @@ std::optional<std::string> assertion_text(std::string text) {
   return colon == std::string::npos ? std::nullopt : std::optional(text.substr(colon + 3));
 }
 
+// The documented name that an error of g++ or clang finds undeclared, if ascsim lacks it.
+std::string_view missing_name(std::string_view text) {
+  constexpr std::string_view kPhrases[] = {"not a member of",   "not declared",      "not been declared",
+                                           "does not name",     "no member named",   "not a namespace",
+                                           "undeclared",        "no template named", "no type named",
+                                           "unknown type name", "no arguments to"};
+  if (std::ranges::none_of(kPhrases, [&](std::string_view phrase) { return text.find(phrase) != text.npos; }))
+    return {};
+  text = text.substr(0, text.find("did you mean"));
+  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  for (auto at = text.begin(); (at = std::find_if(at, text.end(), in_word)) != text.end();) {
+    const std::string_view word(at, std::find_if_not(at, text.end(), in_word));
+    // The compiler's own words stand after a space, and names after a quote or a scope.
+    if (at != text.begin() && at[-1] != ' ' && !soc::missing_family_of(word).empty()) return word;
+    at += word.size();
+  }
+  return {};
+}
+
+// One line for each such name. What else the compiler says follows from them.
+std::string missing_names_in(const std::vector<Message>& messages) {
+  std::set<std::string_view> seen;
+  std::string lines;
+  for (const Message& message : messages) {
+    const std::string_view name = missing_name(message.text);
+    if (name.empty() && lines.empty() && message.text.starts_with("error: ")) break;
+    if (name.empty() || !seen.insert(name).second) continue;
+    lines += fmt::format("{}:{}: error: ascsim does not implement {} ({}) [not-implemented]\n", message.file,
+                         message.line, name, soc::missing_family_of(name));
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::vector<Message> errors_in(std::string_view output) {
@@ -61,7 +98,8 @@ std::string condensed(const std::string& output) {
     if (auto message = parse_line(line)) messages.push_back(std::move(*message));
   }
   const auto is_error = [&](size_t i) { return messages[i].text.starts_with("error: "); };
-  std::string lines;
+  std::string lines = missing_names_in(messages);
+  if (!lines.empty()) return lines;
   for (size_t i = 0, previous = 0; i < messages.size(); ++i) {
     if (!is_error(i)) continue;
     const std::optional<std::string> text = assertion_text(messages[i].text);

@@ -16,7 +16,7 @@ struct Message {
 // The lines of the form FILE:LINE[:COLUMN]: [fatal ]error: TEXT.
 std::vector<Message> errors_in(std::string_view output);
 
-// If the first error is a static_assert in our headers, one line for each such error, at the user's call.
+// If the first error is an API that we lack, or a static_assert in our headers, one line for each, at the user's call.
 // Otherwise the output itself.
 std::string condensed(const std::string& output);
 

@@ -41,7 +41,9 @@ def test_the_asc_language(ascsim):
 
 def test_the_older_routes(ascsim):
     ascsim.write("kernel.cpp", KERNEL)
-    ascsim.write("npu.cpp", main('#include "aclrtlaunch_fill.h"', "ACLRT_LAUNCH_KERNEL(fill)(1, nullptr, cells.device, 2)"))
+    ascsim.write(
+        "npu.cpp", main('#include "aclrtlaunch_fill.h"', "ACLRT_LAUNCH_KERNEL(fill)(1, nullptr, cells.device, 2)")
+    )
     cpu_header = '#include "tikicpulib.h"\n#include "kernel.cpp"'
     ascsim.write("cpu.cpp", main(cpu_header, "ICPU_RUN_KF(fill, 1, (uint8_t*)cells.device, 5)"))
     project = """
