@@ -78,6 +78,7 @@ class Judge {
     const GlobalTouch &mine = *a.touch, &other = *b.touch;
     const bool same_values = overlap && isa::writes(mine.use) && mine.begin == other.begin && mine.end == other.end &&
                              mine.checksum == other.checksum && mine.checksum != 0;
+    mine.region->raced |= isa::writes(mine.use);
     const auto [entry, is_new] =
         findings_.try_emplace({mine.site.file, mine.site.line, other.site.file, other.site.line, overlap, same_values});
     report::Finding& finding = entry->second;

@@ -160,7 +160,8 @@ void Definedness::apply_taints() {
 }
 
 void Definedness::report_use(const Access& access, const View& view, uint64_t begin, const Origin& origin) {
-  reporter_.add(Rule::uninitialized_read, Severity::error, record_->site, origin.site, [&] {
+  const bool fresh = origin.api != nullptr ? origin.reads_fresh_allocation() : view.region != nullptr;
+  reporter_.add(Rule::uninitialized_read, fresh ? Severity::warning : Severity::error, record_->site, origin.site, [&] {
     const std::string what =
         access.use == Use::index ? fmt::format("takes an index from {}", access.operand) : "reads a value";
     Message message{fmt::format("{} {} at offset {} of {}, which {}", record_->api, what, begin,

@@ -133,6 +133,7 @@ void GlobalMemory::check_copied_back(Region& region, uint64_t begin, uint64_t en
                             last_kernel_,
                             {}};
     if (damage.origin.api != nullptr) {
+      if (damage.origin.reads_fresh_allocation()) finding.severity = report::Severity::warning;
       finding.message =
           fmt::format("{} {} values that nothing has written in the {}, and they reach {}", damage.origin.api,
                       damage.origin.computed ? "computes on" : "copies", isa::name_of(damage.origin.space), extent);
@@ -141,7 +142,9 @@ void GlobalMemory::check_copied_back(Region& region, uint64_t begin, uint64_t en
           {{}, "write those values first (a new tensor holds garbage), or cover only the elements that were loaded"}};
     } else {
       if (raw_stores) continue;
-      if (region.exposed_to_raw_stores) finding.severity = report::Severity::warning;
+      // A buffer sized for the largest case, of which this one fills the start.
+      const bool oversized = damage.end == end && 2 * (damage.end - damage.begin) >= end - begin && !region.raced;
+      if (region.exposed_to_raw_stores || oversized) finding.severity = report::Severity::warning;
       finding.rule = isa::Rule::unwritten_output;
       finding.location = region.last_store.file != nullptr ? report::Location(region.last_store) : copy;
       finding.message = fmt::format("no kernel wrote {}", extent);

@@ -23,6 +23,7 @@ struct Region : isa::Allocation {
   bool host_visible = false;                    // Pinned host memory, or the like: a copy into it is a copy back.
   std::atomic<bool> written = false;            // By the current launch.
   isa::Site last_store = isa::Site::unknown();  // Of any launch; set when one ends.
+  bool raced = false;                           // Two cores wrote the same bytes.
   std::mutex mutex;
 };
 

@@ -17,9 +17,12 @@ struct Origin {
   bool computed = false;
   isa::Space space = isa::Space::gm;  // Where the value was read.
 
+  // New global memory is zeros on a card more often than not, and working code relies on that.
+  bool reads_fresh_allocation() const { return space == isa::Space::gm; }
+
   bool operator==(const Origin& other) const {
     return api == other.api && site.line == other.site.line && site.file == other.site.file &&
-           computed == other.computed;
+           computed == other.computed && space == other.space;
   }
 };
 

@@ -331,6 +331,35 @@ TEST_F(Rules, UndefinedValuesMatterOnlyOnceTheHostReadsThem) {
   EXPECT_THAT(result.findings[0].message, HasSubstr("256 of the 16384 bytes copied back (first at offset 256"));
 }
 
+TEST_F(Rules, AnOversizedOutputOnlyWarnsUnlessCoresShareItsStart) {
+  for (const uint32_t cores : {1, 2}) {
+    auto out = chip.output<float>(128);
+    const auto kernel = [&] {
+      Duplicate(ub(0), 1.0F, 64);
+      order<HardEvent::V_MTE3>();
+      DataCopy(out, ub(0), 64);
+    };
+    EXPECT_EQ(chip.run(kernel, cores).find(Rule::core_race) != nullptr, cores == 2);
+    chip.read(out);
+    const Result result = Chip::findings();
+    EXPECT_NE(result.find(Rule::unwritten_output), nullptr);
+    EXPECT_EQ(result.has_error(Rule::unwritten_output), cores == 2);
+  }
+}
+
+TEST_F(Rules, ScalarLoopsAreCheckedToTheLastElement) {
+  for (const bool store : {false, true}) {
+    expect_pair(store ? Rule::local_bounds : Rule::uninitialized_read, [&](bool wrong) {
+      TPipe pipe;
+      TBuf<> buffer;
+      pipe.InitBuffer(buffer, (store ? 1000 : 1024) * sizeof(float));
+      const LocalTensor<float> tensor = buffer.Get<float>();
+      DataCopy(tensor, x, 1000);
+      for (uint32_t i = 0; i < (wrong ? 1001 : 1000); ++i) store ? tensor.SetValue(i, 0) : void(tensor.GetValue(i));
+    });
+  }
+}
+
 TEST_F(Rules, ADroppedTailIsUnwrittenOutputButARawStoreIsNot) {
   for (const bool raw_tail : {false, true}) {
     auto out = chip.output<float>(67);
