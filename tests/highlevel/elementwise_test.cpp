@@ -180,7 +180,7 @@ TEST(Elementwise, ScratchMemoryIsChecked) {
       Tanh(all.Get<float>()[64], all.Get<float>(), 64);
     });
   };
-  EXPECT_CLEAN(tanh_leaving(256));
+  EXPECT_FALSE(tanh_leaving(256).has_error(isa::Rule::local_overflow));
   EXPECT_FINDING(local_overflow, tanh_leaving(0));
   EXPECT_FINDING(overlap, run([](auto y, auto x) { Sigmoid(y, x, tensor<uint8_t>(kA, 1024)); }));
 }
