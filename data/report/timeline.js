@@ -1,14 +1,13 @@
 // Two canvases on one axis of time: every core in thin lanes, and the chosen core's pipes in wide ones.
 const timeline = (() => {
-  const GUTTER = 96, AXIS = 20, OVERVIEW_HEIGHT = 300, LANE = 24, SHORTEST_VIEW_US = 0.01;
+  const GUTTER = 96, AXIS = 20, OVERVIEW_HEIGHT = 300, LANE = 24, SHADES = 8, SHORTEST_VIEW_US = 0.01;
   const overview = byId("overview"), detail = byId("detail");
   // Of each canvas: {core, top, height, lanes: [{pipe, top, height}]}.
   const rows = new Map([[overview, []], [detail, []]]);
-  let profile, chosen, length = 1, from = 0, to = 1, colours, drag = null;
+  let profile, chosen, length = 1, from = 0, to = 1, plotWidth = 1, colours, drag = null;
 
-  const plotWidth = () => Math.max(1, overview.clientWidth - GUTTER);
-  const xOf = (us) => GUTTER + ((us - from) / (to - from)) * plotWidth();
-  const timeAt = (x) => from + ((x - GUTTER) / plotWidth()) * (to - from);
+  const xOf = (us) => GUTTER + ((us - from) / (to - from)) * plotWidth;
+  const timeAt = (x) => from + ((x - GUTTER) / plotWidth) * (to - from);
   const spansOf = (core, pipe) => core.timeline[pipe];
   const usedPipes = (cores) => PIPE_ORDER.filter((pipe) => cores.some((core) => spansOf(core, pipe).length > 0));
 
@@ -72,7 +71,7 @@ const timeline = (() => {
   }
 
   function fillBetween(pen, startUs, endUs, top, height) {
-    const left = Math.max(GUTTER, xOf(startUs)), right = Math.min(GUTTER + plotWidth(), xOf(endUs));
+    const left = Math.max(GUTTER, xOf(startUs)), right = Math.min(GUTTER + plotWidth, xOf(endUs));
     if (right > left) pen.fillRect(left, top, right - left, height);
   }
 
@@ -85,13 +84,13 @@ const timeline = (() => {
 
   // Spans too narrow to see add up in their pixels, so that a lane's shade is how busy it is.
   function drawLane(pen, core, lane) {
-    const spans = spansOf(core, lane.pipe), width = plotWidth(), wide = lane.height > 10;
-    const cover = new Float32Array(width + 1);
+    const spans = spansOf(core, lane.pipe), wide = lane.height > 10;
+    const cover = new Float32Array(plotWidth + 1);
     for (let i = firstEndingAfter(spans, from); i < spans.length && spans[i][0] < to; ++i) {
-      const [start, end, busy, line] = spans[i];
-      const left = Math.max(0, xOf(start) - GUTTER), right = Math.min(width, xOf(end) - GUTTER);
+      const [start, end, busy, line, instructions] = spans[i];
+      const left = Math.max(0, xOf(start) - GUTTER), right = Math.min(plotWidth, xOf(end) - GUTTER);
       const density = end > start ? Math.min(1, busy / (end - start)) : 1;
-      if (right - left < 4) {
+      if (right - left < (wide && instructions === 1 ? 4 : 24)) {
         for (let x = Math.floor(left); x < right; ++x) cover[x] += density * (Math.min(right, x + 1) - Math.max(left, x));
         continue;
       }
@@ -106,11 +105,13 @@ const timeline = (() => {
       }
     }
     pen.fillStyle = colours[PIPES[lane.pipe]];
-    cover.forEach((share, x) => {
-      if (share === 0) return;
-      pen.globalAlpha = Math.min(1, 0.2 + 0.8 * share);
-      pen.fillRect(GUTTER + x, lane.top, 1, lane.height);
-    });
+    const shade = (x) => Math.min(SHADES, Math.ceil(cover[x] * SHADES - 0.001));
+    for (let x = 0, next = 1; x < plotWidth; x = next++) {
+      while (next < plotWidth && shade(next) === shade(x)) ++next;
+      if (shade(x) <= 0) continue;
+      pen.globalAlpha = 0.15 + (0.85 * shade(x)) / SHADES;
+      pen.fillRect(GUTTER + x, lane.top, next - x, lane.height);
+    }
     pen.globalAlpha = 1;
   }
 
@@ -131,7 +132,7 @@ const timeline = (() => {
   }
 
   function drawAxis(pen) {
-    const rough = ((to - from) * 100) / plotWidth(), power = 10 ** Math.floor(Math.log10(rough));
+    const rough = ((to - from) * 100) / plotWidth, power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
     const digits = Math.max(0, -Math.floor(Math.log10(step)));
     for (let tick = Math.ceil(from / step); tick * step <= to; ++tick) {
@@ -176,6 +177,7 @@ const timeline = (() => {
 
   function draw() {
     if (!chosen) return;
+    plotWidth = Math.max(1, overview.clientWidth - GUTTER);
     const style = getComputedStyle(document.documentElement);
     const names = [...PIPES, "text", "muted", "rule", "track", "accent"];
     colours = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
@@ -226,14 +228,14 @@ const timeline = (() => {
     const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
     if (!sideways && event.deltaY > 0 && to - from >= length) return; // The page scrolls.
     event.preventDefault();
-    if (sideways) setView(from + (event.deltaX / plotWidth()) * (to - from), to - from);
+    if (sideways) setView(from + (event.deltaX / plotWidth) * (to - from), to - from);
     else zoom(Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -150, 150) / 300), clamp(timeAt(event.offsetX), from, to));
   }
 
   function onMove(event) {
     if (drag && event.buttons && (drag.moved ||= Math.abs(event.clientX - drag.x) > 3)) {
       event.target.setPointerCapture(event.pointerId);
-      setView(drag.from + ((drag.x - event.clientX) / plotWidth()) * (to - from), to - from);
+      setView(drag.from + ((drag.x - event.clientX) / plotWidth) * (to - from), to - from);
     }
     tooltip(event, event.buttons ? "" : describe(pick(event)));
   }

@@ -93,7 +93,8 @@ class Profile : public Command {
     Profiled profiled = profile(target_);
     if (other && other->status != kPassed) {
       fmt::print(stderr, "ascsim: error: the target of --versus failed, with status {}\n", other->status);
-      profiled.results.merge(other_findings(*other));
+      other->results.launches.clear();
+      profiled.results.merge(other->results);
       profiled.results.failed = true;
       if (profiled.status == kPassed) profiled.status = other->status;
     }
@@ -111,12 +112,6 @@ class Profile : public Command {
   }
 
  private:
-  static report::Results other_findings(const Profiled& other) {
-    report::Results results;
-    results.findings = other.results.findings;
-    return results;
-  }
-
   Profiled profile(const Target& target) const {
     if (target.is_project() && !target.after_dashes.empty()) {
       throw std::invalid_argument("an operator project takes no arguments after `--`");
@@ -125,10 +120,15 @@ class Profile : public Command {
         !(operator_.shapes.empty() && operator_.dtypes.empty() && operator_.reference.empty())) {
       throw std::invalid_argument("--shape, --dtype and --ref are for an operator project, which is one folder");
     }
-    Profiled profiled =
-        target.is_project()
-            ? profile_project(target.paths[0], operator_, target.options)
-            : profile_program(prepare_program(target.paths, target.after_dashes, target.options), target.options);
+    Profiled profiled;
+    if (target.is_project()) {
+      // If this throws, an earlier run's verdict must not be taken for this one's.
+      profiled.results.failed = true;
+      if (!target.options.json.empty()) report::write_document(target.options.json, profiled.results);
+      profiled = profile_project(target.paths[0], operator_, target.options);
+    } else {
+      profiled = profile_program(prepare_program(target.paths, target.after_dashes, target.options), target.options);
+    }
     profiled.run.label = target.label();
     return profiled;
   }

@@ -102,11 +102,13 @@ def test_the_report_works_in_a_browser_and_text_stays_text(ascsim):
 
 def test_an_operator_project_is_profiled_at_a_shape(ascsim):
     project = ROOT / "examples" / "sub"
-    ascsim("profile", project, "--shape", "8,2048", "--dtype", "float16", "--out", "out")
+    text = ascsim("profile", project, "--shape", "8,2048", "--dtype", "float16", "--out", "out").stdout
+    assert re.search("Limit +start-up", text)
     (row,) = rows_of(ascsim.folder / "out" / "op_summary.csv")
     assert (row["Input Shapes"], row["Input Data Types"]) == ("8,2048;8,2048", "FLOAT16;FLOAT16")
     assert float(row["aiv_vec_time(us)"]) > 0
-    assert "--shape" in ascsim("profile", project, "--shape", "M,8", status=2).stderr
+    assert "--shape" in ascsim("profile", project, "--shape", "M,8", "--json", "result.json", status=2).stderr
+    assert ascsim.read_json("result.json")["verdict"] == "fail"
 
 
 def test_the_vendors_commands_write_their_folders(ascsim):
@@ -145,3 +147,11 @@ def test_wrong_calls_are_named_and_lose_nothing(ascsim):
     assert "operator project" in ascsim("profile", SCALE, "--shape", "8", status=2).stderr
     assert "'many'" in ascsim("msopprof", "--launch-count=many", "true", status=2).stderr
     assert earlier.read_text() == "earlier"
+
+
+def test_idle_cores_do_not_hide_the_limiting_pipe(ascsim):
+    # One core runs two blocks, so the others idle for much of the time.
+    text = ascsim("profile", SCALE, "-DBLOCKS=49", "--no-check", "--out", "out").stdout
+    profile = ascsim.read_json("out/profiles.jsonl")
+    (slowest,) = [core for core in profile["cores"] if len(core["blocks"]) == 2]
+    assert f"for {max(slowest['busy_us']) / profile['task_us']:.0%} of the time on the slowest vector core" in text

@@ -20,23 +20,42 @@ constexpr Embedded kAssets[] = {
 // Below this share of the duration, a pipe is not what the kernel waits for.
 constexpr double kLimitingShare = 0.5;
 
+// When a core's first call starts, as a mean over the cores.
+double start_up_us(const Profile& profile) {
+  double total_us = 0;
+  for (const CoreTime& core : profile.cores) {
+    double first_us = core.end_us;
+    for (const std::vector<Span>& spans : core.timeline) {
+      if (!spans.empty()) first_us = std::min(first_us, spans.front().start_us);
+    }
+    total_us += first_us;
+  }
+  return ratio(total_us, static_cast<double>(profile.cores.size()));
+}
+
 Statement limit_of(const Profile& profile, const std::vector<Side>& sides) {
   constexpr const char* kWork[isa::kPipes] = {
       "scalar code", "vector arithmetic", "matrix arithmetic", "loads into L0", "loads",
       "stores",      "results out of L0C"};
-  const Side* side = sides.data();
+  // The slowest cores decide the duration. A mean would hide their pipe behind idle cores.
+  const CoreTime* core = sides[0].slowest;
   isa::Pipe pipe = isa::Pipe::scalar;
-  for (const Side& other : sides) {
+  double busy_us = 0;
+  for (const Side& side : sides) {
     for (const isa::Pipe candidate : kPipeOrder) {
-      if (other.mean.busy(candidate) <= side->mean.busy(pipe)) continue;
-      side = &other;
+      if (side.slowest->busy_us[static_cast<size_t>(candidate)] <= busy_us) continue;
+      core = side.slowest;
       pipe = candidate;
+      busy_us = core->busy_us[static_cast<size_t>(pipe)];
     }
   }
-  const double share = ratio(side->mean.busy(pipe), profile.task_us);
-  const std::string busy = fmt::format("busy with {} for {:.0f}% of the time on {} cores",
-                                       kWork[static_cast<size_t>(pipe)], 100 * share, unit_label(side->unit));
+  const double share = ratio(busy_us, profile.task_us);
+  const std::string busy = fmt::format("busy with {} for {:.0f}% of the time on the slowest {} core",
+                                       kWork[static_cast<size_t>(pipe)], 100 * share, unit_label(core->unit));
   if (share >= kLimitingShare) return {"Limit", pipe_label(pipe), busy};
+  if (const double us = start_up_us(profile); us >= kLimitingShare * profile.task_us) {
+    return {"Limit", "start-up", fmt::format("dispatching the task and starting the cores takes {:.2f} us", us)};
+  }
   return {"Limit", "waiting", fmt::format("the busiest pipe, {}, is {}", pipe_label(pipe), busy)};
 }
 
@@ -131,6 +150,7 @@ std::vector<Side> sides_of(const Profile& profile) {
     for (const CoreTime& core : profile.cores) {
       if (core.unit != unit) continue;
       side.mean.add(core, 1.0 / side.cores);
+      if (side.slowest == nullptr || core.end_us > side.slowest->end_us) side.slowest = &core;
       side.shortest_us = std::min(side.shortest_us, core.end_us - core.start_us);
       side.longest_us = std::max(side.longest_us, core.end_us - core.start_us);
     }

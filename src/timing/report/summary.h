@@ -55,6 +55,7 @@ struct Side {
   isa::Unit unit = isa::Unit::vector;
   uint32_t cores = 0, chip_cores = 0;
   Load mean;
+  const CoreTime* slowest = nullptr;  // The last to end.
   double shortest_us = 0, longest_us = 0;
 };
 // Cube cores first. A unit that ran nothing is left out.

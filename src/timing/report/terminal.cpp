@@ -152,14 +152,15 @@ std::string format_comparison(const Run& run, const Run& other) {
   size_t left_out = 0;
   const std::vector<Repeats> ours = costliest_repeats(run, kMostKernels, left_out);
   const std::vector<Repeats> theirs = costliest_repeats(other, kMostKernels, left_out);
-  std::vector<Row> rows = {{"", printable(other.label), printable(run.label), "change"}};
+  std::vector<Row> rows = {{"", "A", "B", "change"}};
   for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
     compare_launches(*ours[i].median, *theirs[i].median, rows);
   }
   rows.push_back({"launches", std::to_string(other.launches.size()), std::to_string(run.launches.size())});
   rows.push_back(compared("total(us)", other.total_us(), run.total_us()));
   const std::string band = ours.empty() ? "no launch" : error_band(ours[0].median->profile.accuracy);
-  return fmt::format("\nPredictions side by side ({}):\n\n{}", band, table(rows, "<>"));
+  return fmt::format("\nPredictions side by side ({}):\n  A: {}\n  B: {}\n\n{}", band, printable(other.label),
+                     printable(run.label), table(rows, "<>"));
 }
 
 }  // namespace ascsim::timing
