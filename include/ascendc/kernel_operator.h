@@ -2,6 +2,7 @@
 #pragma once
 
 // Language
+#include "language/constants.h"
 #include "language/core_role.h"
 #include "language/launch.h"
 #include "language/min_max.h"
