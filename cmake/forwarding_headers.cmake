@@ -85,7 +85,7 @@ function(forward_shared header)
 endfunction()
 
 foreach(name IN ITEMS log/log.h op_api/op_util.h torch_extension/tiling_utils_math.h op_host/util/const_util.h
-        op_host/util/math_util.h op_host/util/platform_util.h op_host/util/shape_util.h)
+        op_host/util/math_util.h op_host/util/platform_util.h op_host/util/shape_util.h op_kernel/platform_util.h)
   forward_shared(${name} ${name})
 endforeach()
 forward_shared(op_host/util/fp16.h op_host/util/fp16.h op_host/util/bfloat16.h)
