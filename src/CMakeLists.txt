@@ -51,6 +51,8 @@ ascsim_embed(ascsim_operator tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim
 configure_file(${PROJECT_SOURCE_DIR}/python/ascsim/reference.py
                ${PROJECT_BINARY_DIR}/share/ascsim/python/ascsim/reference.py COPYONLY)
 
+ascsim_layer(tune LINK nlohmann_json::nlohmann_json)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ascsim_cli ${cli_sources})
 set_target_properties(ascsim_cli PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH $ORIGIN/../lib)

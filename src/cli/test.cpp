@@ -1,37 +1,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <chrono>
-
 #include "cli/operator_options.h"
+#include "cli/progress_line.h"
 #include "operator/test/summary.h"
 #include "report/text.h"
 
 namespace ascsim::cli {
 namespace {
-
-// On a terminal, one line that is rewritten. In a log, a line every few seconds.
-class ProgressLine {
- public:
-  ~ProgressLine() {
-    if (terminal_) report::print_to_stderr("\r\x1b[K");
-  }
-
-  void show(const std::string& text) {
-    constexpr size_t kWidth = 78;
-    const auto now = std::chrono::steady_clock::now();
-    if (terminal_) {
-      report::print_to_stderr("\r\x1b[K" + report::printable(text.substr(0, kWidth)) + '\r');
-    } else if (now - last_ > std::chrono::seconds(10)) {
-      report::print_to_stderr(report::printable(text) + '\n');
-      last_ = now;
-    }
-  }
-
- private:
-  bool terminal_ = report::style_of_stderr().excerpts;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
 
 class Test : public Command {
  public:

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 #include <utility>
 
@@ -103,8 +104,10 @@ const soc::Soc& Session::chip() {
   return session != nullptr ? session->soc() : chosen_chip(read_environment());
 }
 
-machine::Outcome Session::run(const isa::Launch& launch) {
+machine::Outcome Session::run(const isa::Launch& requested) {
   const std::lock_guard lock(turn_);
+  isa::Launch launch = requested;
+  if (settings_.blocks != 0) launch.blocks = settings_.blocks;
   const machine::Outcome outcome = device_.run(launch);
   report::flush();
   report::append_results({launch.kernel.name, launch.blocks, !outcome.failure, predict()});
@@ -129,6 +132,11 @@ void Session::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
   const std::lock_guard lock(turn_);
   device_.copy(dst, src, bytes, site);
   report::flush();
+  if (settings_.read_back_file.empty() || !device_.allocation_of(src) || device_.allocation_of(dst)) return;
+  std::ofstream file(settings_.read_back_file, std::ios::binary | std::ios::app);
+  if (!file.write(static_cast<const char*>(dst), static_cast<std::streamsize>(bytes)).flush()) {
+    refuse("cannot write " + settings_.read_back_file);
+  }
 }
 
 void Session::add_finding(isa::Rule rule, report::Severity severity, report::Location location,

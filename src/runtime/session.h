@@ -30,7 +30,7 @@ class Session {
   machine::Device& device() { return device_; }
 
   // Each of these prints what it found before it returns.
-  machine::Outcome run(const isa::Launch& launch);
+  machine::Outcome run(const isa::Launch& requested);
   void copy(void* dst, const void* src, uint64_t bytes, isa::Site site = isa::Site::unknown());
   // A finding about a call on the host. The first line of `message` is the finding, and a second one a note.
   void add_finding(isa::Rule rule, report::Severity severity, report::Location location, std::string_view message);

@@ -13,7 +13,7 @@
 namespace ascsim::runtime {
 namespace {
 
-constexpr uint32_t kMostThreads = 4096;
+constexpr uint32_t kMostThreads = 4096, kMostBlocks = 65535;
 constexpr double kLongestTimeout = 1e9;
 
 // An empty variable counts as unset.
@@ -68,6 +68,13 @@ Settings Settings::from_environment() {
        [&](Text text) { options.timeout_seconds = parse_number(text, kLongestTimeout, "a number of seconds"); });
   read("ASCSIM_ALLOW", [&](Text text) { settings.allowed = parse_rules(text); });
   read(timing::kProfileVariable, [&](Text text) { settings.timing = {.file = std::filesystem::absolute(text)}; });
+  read(kProfileDetailVariable, [&](Text text) {
+    if (text != "time" && text != "full")
+      throw std::invalid_argument(fmt::format("'{}' is neither time nor full", text));
+    if (settings.timing && text == "time") settings.timing->detail = timing::Detail::time;
+  });
+  read(kBlocksVariable, [&](Text text) { settings.blocks = parse_number(text, kMostBlocks, "a whole number"); });
+  read(kReadBackVariable, [&](Text text) { settings.read_back_file = std::filesystem::absolute(text); });
   return settings;
 }
 

@@ -177,7 +177,9 @@ report::Location last_user_line(const LastWords& words) {
 }  // namespace
 
 Isolated run_isolated(std::string_view what, const TimeLimit& limit, const std::function<std::string()>& work) {
-  if (last_words == nullptr) {
+  // The page is shared, so processes that were forked from one and run side by side each need their own.
+  static pid_t owner = 0;
+  if (std::exchange(owner, getpid()) != getpid()) {
     void* const page = mmap(nullptr, sizeof(LastWords), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED) throw std::bad_alloc();
     last_words = static_cast<LastWords*>(page);

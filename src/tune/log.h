@@ -1,0 +1,32 @@
+// The trials of a search, on disk: a line of JSON for each, after one that names the search. docs/tuning.md has the
+// format.
+#pragma once
+
+#include <filesystem>
+
+#include "tune/space.h"
+
+namespace ascsim::tune {
+
+// One line, without its end.
+std::string to_line(const Values& values, const Trial& trial);
+// Nothing if the line is unfinished or damaged.
+std::optional<std::pair<Values, Trial>> from_line(std::string_view line);
+
+class Log {
+ public:
+  // Reads the file, or starts it. Throws std::runtime_error, leaving the file alone, if it is anything other than a log
+  // of this search.
+  Log(std::filesystem::path path, const std::string& search);
+
+  const Trial* find(const Values& values) const;
+  void add(const Values& values, const Trial& trial);
+
+ private:
+  void append(const std::string& text) const;
+
+  std::filesystem::path path_;
+  std::map<Values, Trial> trials_;
+};
+
+}  // namespace ascsim::tune

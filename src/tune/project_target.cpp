@@ -1,0 +1,238 @@
+// An operator project. Inputs and expected outputs are made once, and every worker inherits them.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "operator/project/layout.h"
+#include "operator/test/summary.h"
+#include "tune/target.h"
+
+namespace ascsim::tune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr op::TimeLimit kHostLimit = {2, 20};
+constexpr double kBaselineSeconds = 600;
+
+// The --shape options of each case.
+std::vector<std::vector<std::string>> shape_groups(const std::vector<std::string>& shapes) {
+  std::vector<std::vector<std::string>> groups;
+  std::set<std::string> named;
+  for (const std::string& shape : shapes) {
+    const std::string name = shape.substr(0, shape.find('=') + 1);
+    if (groups.empty() || named.contains(name)) {
+      groups.emplace_back();
+      named.clear();
+    }
+    named.insert(name);
+    groups.back().push_back(shape);
+  }
+  return groups;
+}
+
+class ProjectTarget : public Target {
+ public:
+  explicit ProjectTarget(ProjectOptions options)
+      : options_(std::move(options)), layout_(op::find_layout(options_.folder)) {
+    if (options_.cases.shapes.empty()) throw op::Error("a project is tuned for given shapes: add --shape 8,2048");
+  }
+
+  Survey survey() override {
+    op::ReferenceServer references;
+    const bool has_reference = !options_.cases.reference.empty();
+    if (has_reference) references.start();
+    load(layout_, options_.build);
+    make_cases(references);
+
+    Survey survey;
+    describe(survey);
+    survey.judge = has_reference ? "the reference" : "the baseline";
+    for (Case& one : cases_) {
+      const double start = seconds_now();
+      one.seconds = options_.timeout_seconds > 0 ? options_.timeout_seconds : kBaselineSeconds;
+      Trial trial;
+      const op::Execution execution = attempt(one, one.tiling, trial);
+      one.seconds = patience(options_.timeout_seconds, seconds_now() - start);
+      one.strict = demands_strict_fit(execution.results.findings);
+      if (trial.counts()) one.baseline = execution.call;
+      if (!has_reference && !trial.counts()) survey.can_judge = false;
+      if (!survey.baseline.counts()) continue;
+      survey.findings = execution.results.findings;
+      trial.times_us.insert(trial.times_us.begin(), survey.baseline.times_us.begin(), survey.baseline.times_us.end());
+      survey.baseline = labelled(std::move(trial), one);
+    }
+    survey.inputs = digest_of_cases();
+    return survey;
+  }
+
+  void rebuild(const Overlay& overlay, const std::vector<std::string>& flags) override {
+    op::BuildOptions build = {project_->soc().name, overlay.flags_of(options_.build.flags)};
+    driver::append(build.flags, flags);
+    load(op::find_layout(overlay.path_of(layout_.root)), build);
+    const std::vector<bool> given(op_->prototype().outputs.size(), true);
+    for (Case& one : cases_) {
+      const op::Plan plan = op::plan_call(*op_, one.call, given, kHostLimit);
+      one.tiling = plan.tiling;
+      if (plan.ok()) continue;
+      const std::string refusal = fmt::to_string(fmt::join(driver::split(plan.refusal, '\n'), ": "));
+      untiled_ = labelled(plan.failure ? rejected_for(*plan.failure) : Trial{"refused", refusal}, one);
+      return;
+    }
+  }
+
+  Trial run(const Changes& changes) override {
+    if (untiled_) return *untiled_;
+    Trial trial;
+    for (const Case& one : cases_) {
+      op::Tiling tiling = one.tiling;
+      if (changes.blocks != 0) tiling.blocks = changes.blocks;
+      try {
+        for (const auto& [name, value] : changes.fields) op_->set_field(one.call, tiling, name, value);
+      } catch (const op::Error& error) {
+        return {"refused", error.what()};
+      }
+      attempt(one, tiling, trial);
+      if (!trial.counts()) return labelled(std::move(trial), one);
+    }
+    return trial;
+  }
+
+ private:
+  struct Case {
+    std::string label;
+    op::HostCall call;
+    op::Tiling tiling;
+    op::HostCall reference = {}, baseline = {};  // With outputs, if there are any to go by.
+    double seconds = 0;
+    bool strict = false;
+
+    const op::Tensor* expected(size_t parameter, size_t index) const {
+      for (const op::HostCall* source : {&reference, &baseline}) {
+        if (!source->outputs.empty() && source->outputs[parameter][index].data != nullptr) {
+          return &source->outputs[parameter][index];
+        }
+      }
+      return nullptr;
+    }
+  };
+
+  void load(const op::Layout& layout, const op::BuildOptions& build) {
+    project_ = std::make_unique<op::Project>(layout, build);
+    op_ = options_.op.empty() ? &project_->only_operator() : &project_->find(options_.op);
+  }
+
+  void make_cases(op::ReferenceServer& references) {
+    op::Runner runner(*op_, references, options_.timeout_seconds);
+    op::CaseOptions options = options_.cases;
+    for (const std::vector<std::string>& shapes : shape_groups(options_.cases.shapes)) {
+      options.shapes = shapes;
+      const op::Request request(*op_, options);
+      const op::Pattern pattern = request.pattern().value_or(op::Pattern());
+      if (!pattern.symbols().empty()) {
+        throw op::Error(
+            fmt::format("--shape: give a number for {}; repeat --shape for more cases", pattern.symbols()[0]));
+      }
+      for (const size_t combination : request.combinations()) {
+        add_case(request.make({pattern, {}, combination}), runner, references);
+      }
+    }
+  }
+
+  void add_case(const op::TestCase& test_case, op::Runner& runner, op::ReferenceServer& references) {
+    const op::Plan plan = runner.plan(test_case);
+    Case one = {op::case_label(*op_, test_case), op::with_inputs(op_->prototype(), test_case), plan.tiling};
+    if (!plan.ok()) {
+      throw op::Error(
+          fmt::format("{}: {}", one.label, plan.failure ? rejected_for(*plan.failure).reason : plan.refusal));
+    }
+    one.call.outputs = plan.call.outputs;
+    if (!test_case.reference.text.empty()) {
+      op::Expected expected = references.evaluate(test_case.reference, op_->prototype(), one.call, kBaselineSeconds);
+      if (!expected.error.empty())
+        throw op::Error(fmt::format("{}: the reference raised {}", one.label, expected.error));
+      one.reference = std::move(expected.call);
+    }
+    cases_.push_back(std::move(one));
+  }
+
+  void describe(Survey& survey) const {
+    survey.soc = &op_->soc();
+    survey.flags = layout_.host_flags;
+    for (const op::KernelSetting& flag : layout_.kernel_flags) {
+      if (flag.applies(op_->prototype().name, op_->soc())) survey.flags.push_back(flag.value);
+    }
+    driver::append(survey.flags, options_.build.flags);
+    std::vector<fs::path> sources = layout_.host_sources;
+    sources.push_back(op_->kernel_source());
+    survey.files = files_of(sources, op::host_include_folders(layout_), survey.flags);
+
+    survey.blocks = std::to_string(cases_.at(0).tiling.blocks);
+    for (const Case& one : cases_) {
+      survey.cases.push_back(one.label);
+      if (one.tiling.blocks != cases_[0].tiling.blocks) survey.blocks.clear();
+      for (const auto& [name, value] : op_->fields(one.call, one.tiling)) {
+        if (value.starts_with('[')) continue;
+        std::string& shared = survey.fields.try_emplace(name, value).first->second;
+        if (shared != value) shared.clear();
+      }
+    }
+  }
+
+  std::string digest_of_cases() const {
+    const op::Tolerance& tolerance = options_.cases.tolerance;
+    std::string text = fmt::format("{} {} {} {} ", op_->prototype().name, tolerance.relative.value_or(-1),
+                                   tolerance.absolute.value_or(-1), fmt::join(options_.cases.attributes, " "));
+    for (const Case& one : cases_) {
+      for (const auto* side : {&one.call.inputs, &one.reference.outputs}) {
+        for (const std::vector<op::Tensor>& tensors : *side) {
+          for (const op::Tensor& tensor : tensors)
+            text += digest_of(tensor.data, tensor.data != nullptr ? tensor.bytes() : 0);
+        }
+      }
+    }
+    return text;
+  }
+
+  Trial labelled(Trial trial, const Case& one) const {
+    if (!trial.counts() && cases_.size() > 1) trial.reason += fmt::format(" (at {})", one.label);
+    return trial;
+  }
+
+  op::Execution attempt(const Case& one, const op::Tiling& tiling, Trial& trial) {
+    op_->build({op_->variant_of(one.call, tiling.key)});
+    const Predictions predictions;
+    op::Execution execution = op::execute(*op_, one.call, tiling, one.seconds);
+    if (!predictions.conclude(execution.results.findings, one.strict, trial)) return execution;
+    if (!execution.completed) trial = {"crash", "the kernel did not run to its end"};
+    for (size_t i = 0; i < one.call.outputs.size(); ++i) {
+      for (size_t j = 0; j < one.call.outputs[i].size() && trial.counts(); ++j) {
+        const op::Tensor &actual = execution.call.outputs[i][j], *const expected = one.expected(i, j);
+        if (expected == nullptr) continue;
+        const std::string name = op::tensor_name(op_->prototype().outputs[i], j);
+        if (actual.bytes() != expected->bytes()) {
+          trial = {"wrong-result", fmt::format("{} has the shape [{}], and should have [{}]", name,
+                                               op::to_text(actual.shape), op::to_text(expected->shape))};
+        } else if (const auto mismatch = op::compare(actual, *expected, options_.cases.tolerance)) {
+          trial = rejected_for(*mismatch, name);
+        }
+      }
+    }
+    return execution;
+  }
+
+  ProjectOptions options_;
+  op::Layout layout_;
+  std::unique_ptr<op::Project> project_;
+  op::Operator* op_ = nullptr;
+  std::vector<Case> cases_;
+  std::optional<Trial> untiled_;  // Why the rebuilt tiling function gave nothing to run.
+};
+
+}  // namespace
+
+std::unique_ptr<Target> project_target(ProjectOptions options) {
+  return std::make_unique<ProjectTarget>(std::move(options));
+}
+
+}  // namespace ascsim::tune

@@ -1,0 +1,316 @@
+#include "tune/tuner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "driver/cache.h"
+#include "driver/installation.h"
+#include "driver/messages.h"
+#include "tune/log.h"
+#include "tune/search.h"
+#include "tune/workers.h"
+
+namespace ascsim::tune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kRound = 8;          // Of a guided search: the least number of candidates between two decisions.
+constexpr size_t kLongRound = 4096;   // Of an exhaustive one.
+constexpr size_t kMostSamples = 64;   // Taken at random before a guided search starts to climb.
+constexpr size_t kLongestBatch = 64;  // Trials that share a process.
+constexpr size_t kLongestReason = 400, kMostDoubtfulEdits = 12;
+constexpr double kSameTime = 1e-6;  // Relative.
+
+Trial failed_build(const std::string& output) {
+  const std::vector<driver::Message> errors = driver::errors_in(output);
+  if (errors.empty()) return {"build", output.substr(0, output.find('\n'))};
+  return {"build",
+          fmt::format("{}:{}: {}", fs::path(errors[0].file).filename().string(), errors[0].line, errors[0].text)};
+}
+
+std::vector<std::string> flags_for(const Values& macros) {
+  std::vector<std::string> flags;
+  for (const auto& [name, value] : macros) flags.push_back(fmt::format("-D{}={}", name, value));
+  return flags;
+}
+
+class Tuner {
+ public:
+  Tuner(Target& target, const TuneOptions& options, const Progress& progress)
+      : target_(target), options_(options), progress_(progress) {}
+
+  Tuning run() {
+    unsetenv("ASCSIM_CHECK");
+    tuning_.survey = target_.survey();
+    sources_ = Sources(tuning_.survey.files);
+    choose_knobs();
+    if (!tuning_.survey.can_judge) return tuning_;
+
+    const Interruption guard;
+    const std::string identity = identify();
+    const fs::path log =
+        options_.log.empty() ? driver::cache_folder() / fmt::format("tune-{}.jsonl", identity) : options_.log;
+    log_.emplace(log, identity);
+    start_ = seconds_now();
+    search();
+    tuning_.search_seconds = seconds_now() - start_;
+    check_shortlist();
+    if (!tuning_.ranked.empty()) make_patch();
+    tuning_.interruption = Interruption::received();
+    if (options_.log.empty() && tuning_.interruption == 0) fs::remove(log);
+    return tuning_;
+  }
+
+ private:
+  void choose_knobs() {
+    tuning_.proposed = options_.knobs.empty();
+    tuning_.knobs = tuning_.proposed ? propose(sources_, tuning_.survey) : options_.knobs;
+    resolve(tuning_.knobs, sources_, tuning_.survey);
+    if (tuning_.knobs.empty() && tuning_.survey.can_judge) {
+      throw std::invalid_argument("found nothing to vary: name a macro, a constant or a tiling field with --vary");
+    }
+  }
+
+  // All that a trial's result depends on, apart from its values.
+  std::string identify() const {
+    const Survey& survey = tuning_.survey;
+    driver::Key key("tune");
+    for (const auto& [file, text] : survey.files) key.add(file.string()).add(text);
+    key.add(survey.flags).add(survey.cases).add(survey.soc->name).add(survey.judge).add(survey.inputs);
+    for (const char* name : {"ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"})
+      key.add(driver::environment_variable(name));
+    return key.add(driver::stamp_of(driver::installation() / "lib/libascsim.so")).digest();
+  }
+
+  bool out_of_time() const { return options_.budget.seconds > 0 && seconds_now() - start_ > options_.budget.seconds; }
+
+  void search() {
+    const double size = size_of(tuning_.knobs);
+    const size_t most = options_.budget.candidates;
+    total_ = size < static_cast<double>(most) ? static_cast<size_t>(size) : most;
+    // Against the clock the order matters, however small the space.
+    const bool in_order = size <= static_cast<double>(most) && options_.budget.seconds == 0;
+    Search search(tuning_.knobs, in_order, std::min(total_ / 4, options_.budget.seconds > 0 ? kRound : kMostSamples),
+                  options_.seed);
+    const Candidate baseline = baseline_of(tuning_.knobs);
+    file({baseline, tuning_.survey.baseline});
+    progress_(tuning_, total_);
+
+    while (tuning_.tried < total_ && !out_of_time() && Interruption::received() == 0) {
+      const size_t round = in_order ? kLongRound : std::max(kRound, options_.jobs);
+      const auto note = [&](const Candidate& candidate, const Trial& trial) {
+        ++tuning_.tried;
+        if (trial.counts()) search.record(candidate, trial.total_us());
+        if (candidate != baseline) file({candidate, trial});
+        progress_(tuning_, total_);
+      };
+      std::vector<Candidate> fresh;
+      for (Candidate& candidate : search.next(std::min(round, total_ - tuning_.tried))) {
+        if (candidate == baseline) {
+          note(candidate, tuning_.survey.baseline);
+        } else if (const Trial* const logged = log_->find(values_of(tuning_.knobs, candidate))) {
+          ++tuning_.resumed;
+          note(candidate, *logged);
+        } else {
+          fresh.push_back(std::move(candidate));
+        }
+      }
+      evaluate(fresh, options_.checks, note, [&] { return out_of_time(); });
+    }
+    tuning_.exhaustive = static_cast<double>(tuning_.tried) == size;
+    std::ranges::sort(tuning_.rejected, {}, [&](const Entry& entry) { return order_of(entry.candidate); });
+  }
+
+  // Nearest to the baseline first. It makes the report independent of which worker was quickest.
+  std::vector<size_t> order_of(const Candidate& candidate) const {
+    std::vector<size_t> order = {0};
+    for (size_t i = 0; i < candidate.size(); ++i) {
+      const Knob& knob = tuning_.knobs[i];
+      order[0] += candidate[i] != knob.current;
+      order.push_back(std::ranges::find(knob.values, candidate[i]) - knob.values.begin());
+    }
+    return order;
+  }
+
+  void file(Entry entry) {
+    if (!entry.trial.counts()) return tuning_.rejected.push_back(std::move(entry));
+    const auto before = [&](const Entry& a, const Entry& b) {
+      const double first = a.trial.total_us(), second = b.trial.total_us();
+      return first != second ? first < second : order_of(a.candidate) < order_of(b.candidate);
+    };
+    const auto at = std::ranges::upper_bound(tuning_.ranked, entry, before);
+    tuning_.ranked.insert(at, std::move(entry));
+  }
+
+  // Candidates with the same build share a process, as far as that leaves no worker idle.
+  std::vector<std::vector<size_t>> batches_of(const std::vector<Changes>& changes) const {
+    std::map<std::pair<Values, Values>, std::vector<size_t>> builds;
+    for (size_t i = 0; i < changes.size(); ++i) builds[{changes[i].constants, changes[i].macros}].push_back(i);
+    std::vector<std::vector<size_t>> batches;
+    for (const auto& [build, trials] : builds) {
+      const size_t share = std::clamp<size_t>((changes.size() + options_.jobs - 1) / options_.jobs, 1, kLongestBatch);
+      const size_t length = changes[trials[0]].needs_build() ? share : 1;
+      for (size_t i = 0; i < trials.size(); ++i) {
+        if (i % length == 0) batches.emplace_back();
+        batches.back().push_back(trials[i]);
+      }
+    }
+    return batches;
+  }
+
+  void evaluate(const std::vector<Candidate>& candidates, bool checks,
+                const std::function<void(const Candidate&, const Trial&)>& deliver,
+                const std::function<bool()>& enough) {
+    std::vector<Changes> changes;
+    changes.reserve(candidates.size());
+    for (const Candidate& candidate : candidates) changes.push_back(changes_of(tuning_.knobs, candidate));
+    const auto attempt_one = [&](size_t i, size_t slot) {
+      const auto files = [&] { return sources_.edited(sources_.edits_for(changes[i].constants)); };
+      return attempt(changes[i], changes[i].needs_build() && !built_ ? std::optional(files()) : std::nullopt, checks,
+                     slot);
+    };
+    const auto deliver_one = [&](size_t i, const Trial& trial) {
+      log_->add(values_of(tuning_.knobs, candidates[i]), trial);
+      deliver(candidates[i], trial);
+    };
+    run_in_workers({batches_of(changes), attempt_one, deliver_one, enough}, options_.jobs);
+  }
+
+  // In a worker.
+  Trial attempt(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot) {
+    // The worker's own temporary files go there too, so that none is left if it is killed.
+    setenv("TMPDIR", scratch_.path().c_str(), 1);
+    setenv("ASCSIM_CHECK", checks ? "1" : "0", 1);
+    if (options_.jobs > 1) setenv("ASCSIM_THREADS", "1", 0);
+    Trial trial;
+    try {
+      if (files) {
+        built_ = true;
+        target_.rebuild(Overlay(scratch_.path() / std::to_string(slot), *files), flags_for(changes.macros));
+      }
+      if (!unbuilt_) trial = target_.run(changes);
+    } catch (const std::exception& error) {
+      unbuilt_ = failed_build(error.what());
+    }
+    if (unbuilt_) trial = *unbuilt_;
+    trial.reason.resize(std::min(trial.reason.size(), kLongestReason));
+    trial.checked = checks;
+    return trial;
+  }
+
+  // Until every entry of the shortlist has run with the checks on.
+  void check_shortlist() {
+    std::vector<Entry>& ranked = tuning_.ranked;
+    while (Interruption::received() == 0) {
+      std::vector<Candidate> unchecked;
+      for (size_t i = std::min(options_.shortlist, ranked.size()); i-- > 0;) {
+        if (ranked[i].trial.checked) continue;
+        unchecked.push_back(ranked[i].candidate);
+        ranked.erase(ranked.begin() + static_cast<ptrdiff_t>(i));
+      }
+      if (unchecked.empty()) return;
+      evaluate(
+          unchecked, true,
+          [&](const Candidate& candidate, const Trial& trial) {
+            file({candidate, trial});
+          },
+          [] { return false; });
+    }
+    std::erase_if(ranked, [](const Entry& entry) { return !entry.trial.checked; });
+  }
+
+  void make_patch() {
+    const Entry& best = tuning_.ranked[0];
+    if (best.candidate == baseline_of(tuning_.knobs)) return;
+    const Changes changes = changes_of(tuning_.knobs, best.candidate);
+    Adoption adoption = adopt(changes, sources_, tuning_.survey);
+    std::string problem;
+    if (!adoption.by_hand.empty()) {
+      problem = fmt::format("found no place in the sources that sets {}", fmt::join(adoption.by_hand, " or "));
+    } else if (changes.blocks != 0 || !changes.fields.empty()) {
+      problem = settle(adoption, best.trial);
+    }
+    if (!problem.empty()) {
+      return tuning_.notes.push_back(fmt::format("there is no patch: {}; set the winner's values by hand", problem));
+    }
+    const Files files = sources_.edited(adoption.edits);
+    tuning_.patch = unified_diff(sources_.files(), files);
+    tuning_.patch_folder = patch_folder(sources_.files(), files);
+    if (!adoption.macros.empty()) {
+      tuning_.notes.push_back(fmt::format("build with {}", fmt::join(flags_for(adoption.macros), " ")));
+    }
+    if (std::ranges::any_of(adoption.edits,
+                            [](const Edit& edit) { return !integer_of(edit.place.text) && integer_of(edit.value); })) {
+      tuning_.notes.emplace_back(
+          "the patch puts a number where there was an expression; it was tried on these inputs alone");
+    }
+  }
+
+  // Blocks and fields were set from outside, so the sources that are meant to set them have not run yet. Takes those
+  // of the doubtful edits that are needed to give the winner's result, or returns why that fails.
+  std::string settle(Adoption& adoption, const Trial& winner) {
+    if (adoption.doubtful.size() > kMostDoubtfulEdits) return "the sources set its values in too many places";
+    const size_t certain = adoption.edits.size();
+    adoption.edits.insert(adoption.edits.end(), adoption.doubtful.begin(), adoption.doubtful.end());
+    bool confirmed = false;
+    for (size_t i = adoption.edits.size(); i-- > certain;) {
+      Adoption fewer = adoption;
+      fewer.edits.erase(fewer.edits.begin() + static_cast<ptrdiff_t>(i));
+      if (!objection_to(fewer, winner).empty()) continue;
+      adoption = std::move(fewer);
+      confirmed = true;
+    }
+    return confirmed && Interruption::received() == 0 ? "" : objection_to(adoption, winner);
+  }
+
+  std::string objection_to(const Adoption& adoption, const Trial& winner) {
+    Changes changes;
+    changes.macros = adoption.macros;
+    std::optional<Trial> patched;
+    run_in_workers(
+        {{{0}},
+         [&](size_t /*trial*/, size_t slot) { return attempt(changes, sources_.edited(adoption.edits), true, slot); },
+         [&](size_t /*trial*/, const Trial& trial) { patched = trial; },
+         [] { return false; }},
+        1);
+    if (!patched) return "the search was interrupted";
+    if (!patched->counts()) return fmt::format("the edited sources fail ({})", patched->reason);
+    if (std::abs(patched->total_us() / winner.total_us() - 1) < kSameTime) return "";
+    return fmt::format("the edited sources are predicted at {:.2f} us", patched->total_us());
+  }
+
+  Target& target_;
+  const TuneOptions& options_;
+  const Progress& progress_;
+  const driver::TemporaryFolder scratch_;
+  Tuning tuning_;
+  Sources sources_;
+  std::optional<Log> log_;
+  size_t total_ = 0;
+  double start_ = 0;
+
+  // Of a worker's one build.
+  bool built_ = false;
+  std::optional<Trial> unbuilt_;
+};
+
+}  // namespace
+
+Budget Budget::parse(std::string_view text) {
+  const int64_t unit = text.ends_with('s') ? 1 : text.ends_with('m') ? 60 : 0;
+  const int64_t number = integer_of(text.substr(0, text.size() - (unit != 0))).value_or(0);
+  if (number < 1 || number > static_cast<int64_t>(kMostCandidates)) {
+    throw std::invalid_argument(fmt::format(
+        "--budget {}: give a number of candidates from 1 to {}, or a time such as 90s or 5m", text, kMostCandidates));
+  }
+  return unit == 0 ? Budget{static_cast<size_t>(number)} : Budget{kMostCandidates, static_cast<double>(number * unit)};
+}
+
+Tuning tune(Target& target, const TuneOptions& options, const Progress& progress) {
+  return Tuner(target, options, progress).run();
+}
+
+}  // namespace ascsim::tune
