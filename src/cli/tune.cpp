@@ -54,7 +54,7 @@ class Tune : public Command {
       tuning = search(options);
     } catch (const std::exception&) {
       // An earlier run's winner must not be taken for this one's.
-      write_files(tuning);
+      if (!shared_.json.empty()) tune::write_json(shared_.json, tuning);
       throw;
     }
     if (!tuning.survey.baseline.counts()) {
@@ -63,7 +63,8 @@ class Tune : public Command {
       }
     }
     fmt::print("{}", tune::format_summary(tuning, options.shortlist, verbose_));
-    write_files(tuning);
+    if (!shared_.json.empty()) tune::write_json(shared_.json, tuning);
+    if (!patch_.empty()) driver::write_file(patch_, tuning.patch);
     print_patch(tuning);
     if (tuning.interruption == 0) return tuning.ranked.empty() ? kFailed : kPassed;
     report::print_to_stderr("ascsim: interrupted; the same command resumes the search\n");
@@ -131,11 +132,6 @@ class Tune : public Command {
       line.show(
           fmt::format("[{}/{}] {} rejected; best prediction {}", so_far.tried, total, so_far.rejected.size(), best));
     });
-  }
-
-  void write_files(const tune::Tuning& tuning) const {
-    if (!shared_.json.empty()) tune::write_json(shared_.json, tuning);
-    if (!patch_.empty()) driver::write_file(patch_, tuning.patch);
   }
 
   void print_patch(const tune::Tuning& tuning) const {

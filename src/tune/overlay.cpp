@@ -39,9 +39,11 @@ std::string hunks_of(std::string_view old_text, std::string_view new_text) {
     const size_t begin = first - std::min(first, kContextLines);
     const size_t end = std::min(last + kContextLines + 1, before.size());
     text += fmt::format("@@ -{0},{1} +{0},{1} @@\n", begin + 1, end - begin);
-    for (size_t i = begin; i < end; ++i) {
-      if (before[i] != after.at(i)) add('-', before[i]);
-      add(before[i] == after[i] ? ' ' : '+', after[i]);
+    for (size_t i = begin; i < end;) {
+      size_t same = i;
+      while (same < end && before[same] != after.at(same)) add('-', before[same++]);
+      while (i < same) add('+', after[i++]);
+      if (i < end) add(' ', before[i++]);
     }
     first = last;
   }
