@@ -45,15 +45,16 @@ constexpr auto MakeMad(const Operation& operation, const Trait& trait = {}) {
   return MakeMmad(operation, trait);
 }
 
-template <typename AtomType, typename Dst, typename Fm, typename Filter>
-void Mad(const MmadAtom<AtomType>& atom, const Dst& dst, const Fm& fm, const Filter& filter, const MmadParams& params,
+// The parameters may be Te's or the basic API's.
+template <typename AtomType, typename Dst, typename Fm, typename Filter, typename Params = MmadParams>
+void Mad(const MmadAtom<AtomType>& atom, const Dst& dst, const Fm& fm, const Filter& filter, const Params& p,
          ASCSIM_SITE) {
-  Mmad(atom.with(params), dst, fm, filter, site);
+  Mmad(atom.with(MmadParams(p.m, p.n, p.k, p.unitFlag, p.cmatrixInitVal)), dst, fm, filter, site);
 }
-template <typename AtomType, typename Dst, typename Fm, typename Filter, typename Bias>
+template <typename AtomType, typename Dst, typename Fm, typename Filter, typename Bias, typename Params = MmadParams>
 void Mad(const MmadAtom<AtomType>& atom, const Dst& dst, const Fm& fm, const Filter& filter,
-         const BaseTensor<Bias>& bias, const MmadParams& params, ASCSIM_SITE) {
-  Mmad(atom.with(params), dst, fm, filter, bias, site);
+         const BaseTensor<Bias>& bias, const Params& p, ASCSIM_SITE) {
+  Mmad(atom.with(MmadParams(p.m, p.n, p.k, p.unitFlag, p.cmatrixInitVal)), dst, fm, filter, bias, site);
 }
 
 }  // namespace AscendC::Te
