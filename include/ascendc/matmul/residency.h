@@ -43,7 +43,9 @@ constexpr bool share_l1(Tiling& tiling, int64_t a_block_bytes, int64_t b_block_b
   const bool m_first = tiling.iterateOrder != 1;
   const Share fast = m_first ? a : b, slow = m_first ? b : a;
   // These parts of L1 give the steps that the matmul_high_performance example reports of the vendor's tiler.
-  const Share fast_stream = fast.streamed(k_blocks, room / 8), slow_stream = slow.streamed(k_blocks, room / 2);
+  // They are parts of all of it: the few bytes that are reserved, or hold a bias, must not halve a step.
+  const int64_t whole = (room + 8191) / 8192 * 8192;
+  const Share fast_stream = fast.streamed(k_blocks, whole / 8), slow_stream = slow.streamed(k_blocks, whole / 2);
   const int64_t rounds = tiling.BatchNum > 1 ? 2 : 1;
   Share fast_whole = fast.whole(k_blocks);
   fast_whole.buffers = rounds;
