@@ -74,6 +74,7 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
                         {"start", vector_unit.start},
                         {"ragged", vector_unit.ragged},
                         {"new_mask", vector_unit.new_mask},
+                        {"fused", vector_unit.fused},
                         {"group_reads", vector_unit.group_reads},
                         {"read_write", vector_unit.read_write}});
   group("cube_unit", {{"start", cube_unit.start}, {"latency", cube_unit.latency}});

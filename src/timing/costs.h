@@ -42,6 +42,7 @@ struct Costs {
     double start;   // Added to each instruction.
     double ragged;  // Step::kRagged.
     double new_mask;
+    double fused;        // A factor on the repeats of Step::kFusable, which then has no start; 0 if nothing fuses.
     double group_reads;  // Blocks that a bank group reads in a cycle.
     double read_write;   // When a repeat reads a bank that the one before it writes.
   } vector_unit;
@@ -67,9 +68,9 @@ struct Costs {
     double miss_latency;
     double burst, reshaped_burst, missed_burst;  // That a core takes for each burst, at least.
     double line_bytes;
-    // Bytes' worth of bandwidth lost by each burst, by each that spans a line more than it needs, and by each that
-    // goes past the L2 cache.
-    double burst_waste, straddle_waste, uncached_waste;
+    // Bytes' worth of bandwidth lost by each burst that goes through the L2 cache, by each that goes past it, and
+    // further by each that spans a line more than it needs.
+    double burst_waste, uncached_waste, straddle_waste;
     double same_address_vector, same_address_cube;  // Factors, when cores read the same uncached bytes in step.
     double atomic;                                  // A factor.
   } memory;

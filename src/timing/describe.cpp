@@ -135,6 +135,7 @@ void set_rows(const isa::Record& record, const isa::Access& access, Step& step) 
   step.count = narrow(uint64_t{step.rows.count} * step.outer);
   if (access.base.position == 1) step.traits |= Step::kUncached;
   if (access.use == isa::Use::atomic) step.traits |= Step::kAtomic;
+  if (record.kind == Kind::fixpipe && isa::bits_of(record.type) >= 32) step.traits |= Step::kWide;
   if (record.kind == Kind::nd_to_nz) step.traits |= Step::kReshapes;
 }
 

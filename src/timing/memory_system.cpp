@@ -6,7 +6,9 @@
 namespace ascsim::timing {
 namespace {
 
-constexpr uint64_t kSectorBytes = 128;
+// The cache is followed in sectors of 128 bytes; or of 1 KiB, which is quicker, if bursts are long on average.
+constexpr uint32_t kFineSectorBits = 7, kCoarseSectorBits = 10;
+constexpr uint64_t kLongBurstBytes = 8 << 10;
 // Stamps count arrivals in units of this many sectors, so that 31 bits last for 8 TiB.
 constexpr uint64_t kStampSectors = 32;
 // A transfer with at least this many rows is probed before it is walked.
@@ -16,10 +18,22 @@ uint64_t row_offset(const Step& step, uint64_t outer, uint64_t row) {
   return outer * step.rows.outer_stride + row * step.rows.stride;
 }
 
+uint32_t sector_bits_for(const Trace& trace) {
+  uint64_t bytes = 0, bursts = 0;
+  for (const CoreTrace& core : trace.cores) {
+    for (size_t index = 0; index < core.steps.size(); ++index) {
+      if (!core.steps[index].is_global()) continue;
+      bytes += core.uses[index] * core.steps[index].amount;
+      bursts += core.uses[index] * core.steps[index].count;
+    }
+  }
+  return bytes >= bursts * kLongBurstBytes ? kCoarseSectorBits : kFineSectorBits;
+}
+
 }  // namespace
 
-L2Cache::L2Cache(uint64_t capacity_bytes)
-    : capacity_(capacity_bytes / kSectorBytes), arrivals_(capacity_ + kStampSectors) {}
+L2Cache::L2Cache(uint64_t capacity_bytes, uint32_t sector_bits)
+    : sector_bits_(sector_bits), capacity_(capacity_bytes >> sector_bits), arrivals_(capacity_ + kStampSectors) {}
 
 uint32_t L2Cache::oldest_stamp() const { return static_cast<uint32_t>((arrivals_ - capacity_) / kStampSectors * 2); }
 
@@ -28,7 +42,7 @@ bool L2Cache::probably_holds(const Step& step, uint64_t offset, const std::vecto
   for (uint64_t probe = 0; probe < kProbes; ++probe) {
     const uint64_t row = offset + row_offset(step, (step.outer - 1) * probe / (kProbes - 1),
                                              (step.rows.count - 1) * probe / (kProbes - 1));
-    if (std::min(stamps[row / kSectorBytes], stamps[(row + step.rows.bytes - 1) / kSectorBytes]) < oldest_stamp())
+    if (std::min(stamps[row >> sector_bits_], stamps[(row + step.rows.bytes - 1) >> sector_bits_]) < oldest_stamp())
       return false;
   }
   return true;
@@ -41,7 +55,7 @@ L2Cache::Count L2Cache::touch(const Step& step, uint64_t offset, std::vector<uin
   for (uint32_t outer = 0; outer < step.outer; ++outer) {
     for (uint32_t row = 0; row < step.rows.count; ++row) {
       const uint64_t begin = offset + row_offset(step, outer, row);
-      const uint64_t first = begin / kSectorBytes, end = isa::divide_up(begin + step.rows.bytes, kSectorBytes);
+      const uint64_t first = begin >> sector_bits_, end = ((begin + step.rows.bytes - 1) >> sector_bits_) + 1;
       count.touched += end - first;
       for (uint64_t sector = first; sector < end; ++sector) {
         const bool missed = stamps[sector] < oldest;
@@ -63,7 +77,7 @@ L2Cache::Outcome L2Cache::access(const Step& step, uint64_t place) {
   const uint64_t offset = Place::offset(place);
   const uint64_t end = offset + row_offset(step, step.outer - 1, step.rows.count - 1) + step.rows.bytes;
   std::vector<uint32_t>& stamps = stamps_[Place::allocation(place)];
-  if (end > stamps.size() * kSectorBytes) stamps.resize(isa::divide_up(end, kSectorBytes));
+  if (end >> sector_bits_ >= stamps.size()) stamps.resize((end >> sector_bits_) + 1);
   if (probably_holds(step, offset, stamps)) return {};
 
   const Count count = touch(step, offset, stamps);
@@ -74,16 +88,16 @@ L2Cache::Outcome L2Cache::access(const Step& step, uint64_t place) {
   arrivals_ += count.missed;
   Outcome outcome;
   outcome.missed = static_cast<double>(count.missed) / static_cast<double>(count.touched);
-  if (!write || step.has(Step::kAtomic)) outcome.fetched_bytes = count.missed * kSectorBytes;
+  if (!write || step.has(Step::kAtomic)) outcome.fetched_bytes = count.missed << sector_bits_;
   for (; !dirty_.empty() && dirty_.front().arrival + capacity_ < arrivals_; dirty_.pop_front()) {
-    outcome.written_back_bytes += dirty_.front().dirty * kSectorBytes;
+    outcome.written_back_bytes += dirty_.front().dirty << sector_bits_;
   }
   return outcome;
 }
 
-MemorySystem::MemorySystem(const Machine& machine)
+MemorySystem::MemorySystem(const Machine& machine, const Trace& trace)
     : costs_(machine.costs.memory),
-      l2_(static_cast<uint64_t>(static_cast<double>(machine.soc.l2_bytes) * costs_.l2_share)),
+      l2_(static_cast<uint64_t>(static_cast<double>(machine.soc.l2_bytes) * costs_.l2_share), sector_bits_for(trace)),
       l2_rate_(costs_.l2_bytes * machine.soc.cube_cores),
       memory_rate_(machine.memory_gb_s() * costs_.efficiency * 1e3 / machine.soc.clock_mhz) {}
 
@@ -108,7 +122,7 @@ MemorySystem::Service MemorySystem::serve(const Step& step, const Price& price, 
   const bool read = step.action == Action::global_read, uncached = step.has(Step::kUncached);
   const auto bytes = static_cast<double>(step.amount);
   const double bursts = step.count, straddled = bursts * straddling_share(step, place) * costs_.straddle_waste;
-  const double wasted = bursts * (costs_.burst_waste + (uncached ? costs_.uncached_waste : 0)) + straddled;
+  const double wasted = bursts * (uncached ? costs_.uncached_waste : costs_.burst_waste) + straddled;
   double factor = step.has(Step::kAtomic) ? costs_.atomic : 1;
   if (read && uncached && is_read_in_step(place)) {
     factor =

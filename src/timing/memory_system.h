@@ -16,7 +16,7 @@ class L2Cache {
     uint64_t fetched_bytes = 0, written_back_bytes = 0;
   };
 
-  explicit L2Cache(uint64_t capacity_bytes);
+  L2Cache(uint64_t capacity_bytes, uint32_t sector_bits);
   Outcome access(const Step& step, uint64_t place);
 
  private:
@@ -32,6 +32,7 @@ class L2Cache {
   bool probably_holds(const Step& step, uint64_t offset, const std::vector<uint32_t>& stamps) const;
   Count touch(const Step& step, uint64_t offset, std::vector<uint32_t>& stamps) const;
 
+  uint32_t sector_bits_;
   uint64_t capacity_;  // In sectors, like the next.
   uint64_t arrivals_;
   // By allocation, for each sector: when it arrived, and in the low bit whether it is dirty.
@@ -47,7 +48,7 @@ class MemorySystem {
     double missed;
   };
 
-  explicit MemorySystem(const Machine& machine);
+  MemorySystem(const Machine& machine, const Trace& trace);
   Service serve(const Step& step, const Price& price, uint64_t place, double start);
 
  private:

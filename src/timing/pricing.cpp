@@ -63,6 +63,9 @@ Price vector_price(const Step& step, const Machine& machine) {
   const Costs& costs = machine.costs;
   const Costs::VectorRate& rate = costs.vector[step.variety];
   const Costs::VectorUnit& unit = costs.vector_unit;
+  if (step.has(Step::kFusable) && unit.fused > 0) {
+    return {0, unit.fused * (step.has(Step::kWide) ? rate.b32 : rate.b16) * step.count, rate.latency};
+  }
   const double best = std::max(step.has(Step::kWide) ? rate.b32 : rate.b16, least_access_cycles(step, machine));
   // The operands of a high-level API's sequence are unknown.
   const bool sequence = step.variety == static_cast<uint8_t>(VectorClass::function);
@@ -81,7 +84,9 @@ Price vector_price(const Step& step, const Machine& machine) {
 
 Price move_price(const Step& step, const Costs& costs) {
   const Costs::PathRate& rate = costs.path[step.variety];
-  double hold = std::max(rate.least, static_cast<double>(step.amount) / rate.bytes);
+  // On its way to global memory, Fixpipe is limited by the 32-bit values that it reads.
+  const bool narrows = step.pipe == isa::Pipe::fix && step.is_global() && !step.has(Step::kWide);
+  double hold = std::max(rate.least, static_cast<double>(step.amount) * (narrows ? 2 : 1) / rate.bytes);
   if (step.is_global()) {
     hold = std::max(hold, step.count * (step.has(Step::kReshapes) ? costs.memory.reshaped_burst : costs.memory.burst));
   }

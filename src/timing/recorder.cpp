@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -81,6 +82,7 @@ class BlockRecorder final : public isa::BlockListener {
     step.drains = std::exchange(owed_drains_, 0);
     ++seen_;
     describe(record, step);
+    if (record.kind != Kind::map && (record.pipe == Pipe::vector || step.drains != 0)) fusable_lanes_ = 0;
     for (int pipe = 0; step.drains >> pipe != 0; ++pipe) {
       if ((step.drains >> pipe & 1) != 0) unknown_to_scalar_[pipe].clear();
     }
@@ -243,6 +245,8 @@ class BlockRecorder final : public isa::BlockListener {
 
   void follow_map(const isa::Map& map, Step& step) {
     follow_mask(map.lanes, step);
+    const uint64_t lanes = map.lanes.counted && map.instructions == 1 ? step.amount : 0;
+    if (std::exchange(fusable_lanes_, lanes) == lanes && lanes != 0) step.traits |= Step::kFusable;
     if (!map.has_destination() || map.lanes.counted) return;
     const bool full = step.amount == uint64_t{step.count} * map.per_repeat;
     if (!full && step.count == 1 && map.dst().at.ptr == main_part_end_ && map.op == main_part_op_) {
@@ -291,6 +295,7 @@ class BlockRecorder final : public isa::BlockListener {
   uint8_t owed_drains_ = 0;
 
   isa::Lanes mask_ = {{~uint64_t{0}, ~uint64_t{0}}, 0, false};
+  uint64_t fusable_lanes_ = 0;
   const uint8_t* main_part_end_ = nullptr;
   isa::MapOp main_part_op_ = {};
   const uint8_t* reduced_to_ = nullptr;
@@ -299,20 +304,23 @@ class BlockRecorder final : public isa::BlockListener {
   uint32_t chain_ = 0;
 };
 
+using Words = std::array<uint64_t, sizeof(Step) / sizeof(uint64_t)>;
+
+bool same(const Step& a, const Step& b) { return std::memcmp(&a, &b, sizeof(Step)) == 0; }
+
 }  // namespace
 
 uint32_t& StepTable::slot_of(const Step& step, const std::vector<Step>& steps) {
-  using Words = std::array<uint64_t, sizeof(Step) / sizeof(uint64_t)>;
   const auto words = std::bit_cast<Words>(step);
   uint64_t hash = 0;
   for (const uint64_t word : words) hash = std::rotl(hash, 23) + word * 0x9e3779b97f4a7c15;
   for (hash = hash * 0x9e3779b97f4a7c15 >> 32;; ++hash) {
     uint32_t& slot = slots_[hash & (slots_.size() - 1)];
-    if (slot == 0 || std::bit_cast<Words>(steps[slot - 1]) == words) return slot;
+    if (slot == 0 || same(steps[slot - 1], step)) return slot;
   }
 }
 
-uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
+uint32_t StepTable::look_up(const Step& step, CoreTrace& trace) {
   if (2 * trace.steps.size() >= slots_.size()) {
     slots_.assign(4 * slots_.size(), 0);
     for (uint32_t i = 0; i < trace.steps.size(); ++i) slot_of(trace.steps[i], trace.steps) = i + 1;
@@ -321,10 +329,20 @@ uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
   if (slot == 0) {
     trace.steps.push_back(step);
     trace.uses.push_back(0);
+    successors_.push_back(0);
     slot = static_cast<uint32_t>(trace.steps.size());
   }
-  ++trace.uses[slot - 1];
   return slot - 1;
+}
+
+uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
+  if (successors_.empty() || !same(trace.steps[successors_[previous_]], step)) {
+    const uint32_t index = look_up(step, trace);
+    successors_[previous_] = index;
+  }
+  previous_ = successors_[previous_];
+  ++trace.uses[previous_];
+  return previous_;
 }
 
 std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool orders_vectors, bool auto_sync,

@@ -20,6 +20,11 @@ class StepTable {
  private:
   uint32_t& slot_of(const Step& step, const std::vector<Step>& steps);
 
+  uint32_t look_up(const Step& step, CoreTrace& trace);
+
+  // Kernels are loops, so most steps are the one that followed the previous step last time.
+  std::vector<uint32_t> successors_;
+  uint32_t previous_ = 0;
   std::vector<uint32_t> slots_ = std::vector<uint32_t>(256);  // An index plus one; open addressing.
 };
 

@@ -74,7 +74,7 @@ class Replay {
         machine_(machine),
         tally_(tally),
         depth_(std::min(static_cast<uint32_t>(machine.costs.sync.queue_depth), kRing)),
-        memory_(machine),
+        memory_(machine, trace),
         cores_(trace.cores.size()) {
     for (uint32_t number = 0; number < cores_.size(); ++number) {
       cores_[number].number = number;
@@ -300,7 +300,12 @@ Pricing price_all(const Trace& trace, const Machine& machine) {
   for (const CoreTrace& core : trace.cores) {
     std::vector<PricedStep>& priced = pricing.emplace_back();
     priced.reserve(core.steps.size());
-    for (const Step& step : core.steps) priced.push_back({step, price_of(step, core, machine)});
+    for (const Step& step : core.steps) {
+      priced.push_back({step, price_of(step, core, machine)});
+      // Fused instructions hand their results on in registers.
+      if (step.has(Step::kFusable) && machine.costs.vector_unit.fused > 0)
+        priced.back().step.traits &= ~Step::kDependent;
+    }
   }
   return pricing;
 }

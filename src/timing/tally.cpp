@@ -56,7 +56,7 @@ void Lane::add(double start, double end, uint32_t line, size_t most) {
   if (end <= start) return;
   append({start, end, end - start, end - start, line, 1});
   while (pieces_.size() > most) {
-    grain_ = std::max(1.5 * grain_, (end - pieces_.front().start) / static_cast<double>(most));
+    grain_ = std::max(2 * grain_, 2 * (end - pieces_.front().start) / static_cast<double>(most));
     for (const Piece& piece : std::exchange(pieces_, {})) append(piece);
   }
 }
@@ -172,7 +172,7 @@ Roofline Tally::roofline(const Traffic& traffic) const {
   }
   const auto giga_rate = [](uint64_t amount, double us) { return us > 0 ? static_cast<double>(amount) / us / 1e3 : 0; };
   Roofline roofline;
-  roofline.memory_gb_s = machine_.memory_gb_s();
+  roofline.memory_gb_s = machine_.memory_gb_s() * std::max(1.0, costs.memory.efficiency);
   roofline.l2_gb_s = costs.memory.l2_bytes * soc.cube_cores * soc.clock_mhz / 1e3;
   roofline.cube_us = machine_.to_us(cube_cycles / soc.cube_cores);
   roofline.vector_us = machine_.to_us(vector_cycles / (soc.coupled ? soc.cube_cores : soc.vector_cores));

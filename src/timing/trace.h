@@ -84,8 +84,8 @@ struct Step {
     kRagged = 1 << 4,     // In counter mode, with a last repeat that is not full.
     kUncached = 1 << 5,   // It goes past the L2 cache.
     kAtomic = 1 << 6,
-    kReshapes = 1 << 7,  // It changes the layout, and so moves row by row.
-    // For advice
+    kReshapes = 1 << 7,    // It changes the layout, and so moves row by row.
+                           // For advice
     kOnlyBuffer = 1 << 8,  // It waits for the only buffer of a queue to be free.
     kReturns = 1 << 9,     // It waits on a user's flag that runs against the flow of data.
     kTail = 1 << 10,       // One partial repeat that continues the instruction before it.
@@ -93,6 +93,8 @@ struct Step {
     kAdds = 1 << 12,       // A sum of two tensors.
     kChained = 1 << 13,    // It reduces the results of the reduction before it.
     kChainedTwice = 1 << 14,
+    // For chips whose compiler fuses vector functions: element-wise, straight after another on as many lanes.
+    kFusable = 1 << 15,
   };
   // In blocks of 32 bytes. Of `start`, only what chooses the bank and its group is kept.
   struct Operand {

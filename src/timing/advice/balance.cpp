@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "timing/advice/experiment.h"
@@ -18,6 +19,7 @@ struct Loads {
   uint32_t available = 0;
   uint64_t most_rounds = 0;  // Blocks or result tiles on one core.
   const char* kind = "";
+  bool multiplies = false;
 
   double most() const { return us.empty() ? 0 : std::ranges::max(us); }
   double total() const { return std::accumulate(us.begin(), us.end(), 0.0); }
@@ -35,6 +37,7 @@ Loads loads_of(const Evidence& evidence, bool vector) {
       const auto& [step, price, slack] = evidence.pricing[number][index];
       cycles[static_cast<int>(isa::Pipe::scalar)] += price.issue * static_cast<double>(core.uses[index]);
       cycles[static_cast<int>(step.pipe)] += price.hold * static_cast<double>(core.uses[index]);
+      loads.multiplies |= step.action == Action::mmad;
       if (step.pipe == isa::Pipe::fix && step.action >= Action::local_move) tiles += core.uses[index];
     }
     loads.us.push_back(evidence.machine.to_us(std::ranges::max(cycles)));
@@ -57,7 +60,9 @@ double gain_at(const Evidence& evidence, double share, double extra_us) {
     if (!issuing.empty()) earliest = std::min(earliest, issuing.front().start_us);
   }
   const double working = evidence.profile.task_us - earliest;
-  return working - std::max(working * share, evidence.profile.roofline.memory_us / costs.memory.efficiency) - extra_us;
+  return working -
+         std::max(working * share, evidence.profile.roofline.memory_us / std::min(1.0, costs.memory.efficiency)) -
+         extra_us;
 }
 
 Step at_kernel(const Evidence& evidence) {
@@ -95,10 +100,13 @@ std::optional<Advice> uneven_cores(const Evidence& evidence) {
       static_cast<size_t>(std::ranges::count_if(loads.us, [&](double us) { return us >= kBusiest * most; }));
   // In a tail round, the others have done one round fewer.
   const double without_last = most * (1 - 1 / static_cast<double>(std::max<uint64_t>(loads.most_rounds, 1)));
-  if (loads.most_rounds > 1 && std::ranges::min(loads.us) >= kBusiest * without_last) {
+  const double least = std::ranges::min(loads.us);
+  if (loads.most_rounds > 1 && least >= kBusiest * without_last && kBusiest * least <= without_last) {
     const size_t parts = cores / busiest;
     if (parts < 2) return std::nullopt;
-    const double split = (without_last + (most - without_last) / static_cast<double>(parts)) / most;
+    // A piece of a matrix product still loads whole rows and columns of its operands.
+    const double speedup = loads.multiplies ? std::sqrt(parts) : static_cast<double>(parts);
+    const double split = (without_last + (most - without_last) / speedup) / most;
     return advice_at(
         evidence, "tail-round", at_kernel(evidence), gain_at(evidence, split, 0),
         fmt::format(

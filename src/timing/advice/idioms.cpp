@@ -54,7 +54,8 @@ std::optional<Advice> main_and_tail(const Evidence& evidence) {
   if (tail == nullptr) return std::nullopt;
   const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& core) {
     if (is_tail(priced.step)) return remove_step(priced);
-    priced.step.traits &= ~Step::kNewMask;
+    if (priced.step.action != Action::vector || priced.step.api != tail->api) return;
+    priced.step.traits = (priced.step.traits & ~Step::kNewMask) | Step::kRagged;
     priced.price = price_of(priced.step, core, evidence.machine);
   });
   return advice_at(evidence, "main-and-tail", *tail, gain,
