@@ -15,18 +15,18 @@ typedef int errno_t;
 #define ASCSIM_SECUREC_RANGE 34
 
 static inline errno_t memset_s(void* dest, size_t room, int value, size_t count) {
-  if (dest == NULL) return ASCSIM_SECUREC_INVALID;
+  if (!dest) return ASCSIM_SECUREC_INVALID;
   if (room == 0 || room > SECUREC_MEM_MAX_LEN) return ASCSIM_SECUREC_RANGE;
   memset(dest, value, count < room ? count : room);
   return count <= room ? EOK : ASCSIM_SECUREC_RANGE;
 }
 
 static inline errno_t memmove_s(void* dest, size_t room, const void* source, size_t count) {
-  if (dest == NULL) return ASCSIM_SECUREC_INVALID;
+  if (!dest) return ASCSIM_SECUREC_INVALID;
   if (room == 0 || room > SECUREC_MEM_MAX_LEN) return ASCSIM_SECUREC_RANGE;
-  if (source == NULL || count > room) {
+  if (!source || count > room) {
     memset(dest, 0, room);
-    return source == NULL ? ASCSIM_SECUREC_INVALID : ASCSIM_SECUREC_RANGE;
+    return !source ? ASCSIM_SECUREC_INVALID : ASCSIM_SECUREC_RANGE;
   }
   memmove(dest, source, count);
   return EOK;
@@ -38,7 +38,7 @@ static inline errno_t memcpy_s(void* dest, size_t room, const void* source, size
 
 static inline errno_t strncpy_s(char* dest, size_t room, const char* source, size_t count) {
   size_t length = 0;
-  while (source != NULL && length < count && source[length] != 0) ++length;
+  while (source && length < count && source[length] != 0) ++length;
   const errno_t status = memmove_s(dest, room, source, length < room ? length : room + 1);
   if (status == EOK) dest[length] = 0;
   return status;

@@ -68,10 +68,15 @@ std::string_view missing_name(std::string_view text) {
 // One line for each such name. What else the compiler says follows from them.
 std::string missing_names_in(const std::vector<Message>& messages) {
   std::set<std::string_view> seen;
+  int first_line = 0;
   std::string lines;
   for (const Message& message : messages) {
     const std::string_view name = missing_name(message.text);
-    if (name.empty() && lines.empty() && message.text.starts_with("error: ")) break;
+    if (lines.empty() && message.text.starts_with("error: ")) {
+      // The name may come second among the errors of the first faulty line.
+      if (first_line != 0 && message.line != first_line) break;
+      first_line = message.line;
+    }
     if (name.empty() || !seen.insert(name).second) continue;
     lines += fmt::format("{}:{}: error: ascsim does not implement {} ({}) [not-implemented]\n", message.file,
                          message.line, name, soc::missing_family_of(name));

@@ -130,7 +130,8 @@ class Step {
       blocks_.reduce(ReduceOp::sum, statistic(kSpare).from(0, part), rest.from(0, part * kParts));
     }
     blocks_.map(MapOp::add, means, means, statistic(kSpare));
-    blocks_.map(MapOp::div, means, means, piece_.columns / kParts);
+    const uint32_t part_columns = piece_.columns / kParts;
+    blocks_.map(MapOp::div, means, means, part_columns);
   }
 
   // Sets kShift and kEarlierShift, and writes the running mean.

@@ -68,7 +68,8 @@ struct Core : isa::CoreState {
   Run* run = nullptr;
   isa::BlockListener* sole_listener = nullptr;  // Set while a record needs no more than to be shown to it.
   volatile bool interrupted = false;            // By the watchdog.
-  uint32_t physical = 0;                        // Among the launch's cores.
+  bool dropped_by_signal = false;
+  uint32_t physical = 0;  // Among the launch's cores.
 
   Pipes pipes;
   GlobalTraffic traffic;

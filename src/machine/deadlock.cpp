@@ -55,6 +55,17 @@ std::string explain_await(Core& core, const isa::Crossing& await) {
 
 }  // namespace
 
+void report_endless_poll(Core& core) {
+  core.report({isa::Rule::deadlock,
+               report::Severity::error,
+               executing_record != nullptr ? executing_record->site : report::calling_user_line(),
+               "this core polls global memory for ever: every other core has ended, waits or polls too",
+               {},
+               {},
+               {}});
+  core.run->fail(core, isa::Rule::deadlock);
+}
+
 void report_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site) {
   // Waiting for a core that has failed is no mistake of its own.
   if (const auto cause = core.run->failure(); cause && cause != isa::Rule::deadlock) core.fiber.exit();

@@ -5,8 +5,8 @@
 #include <ucontext.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 
 #include "machine/core.h"
@@ -21,7 +21,8 @@ constexpr std::array kSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, kInte
 constexpr uint64_t kHandlerStackBytes = 1 << 20;
 
 std::array<struct sigaction, NSIG> earlier_actions;
-std::atomic<uintptr_t> kernel_code_begin, kernel_code_end;
+// The code that may hold a lock, and so must never be dropped halfway: ours, and the libraries under it.
+std::vector<std::pair<uintptr_t, uintptr_t>> library_code;
 __thread bool unwinding __attribute__((tls_model("initial-exec")));
 
 uintptr_t program_counter(const void* context) {
@@ -109,9 +110,12 @@ void handle(int signal, siginfo_t* info, void* context) {
     isa::running_direct = false;
     core.interrupted = true;
     const uintptr_t at = program_counter(context);
-    if (at >= kernel_code_begin && at < kernel_code_end) core.run->stop(core, nullptr, callers(context));
-    return;
+    if (std::ranges::any_of(library_code, [&](const auto& code) { return at >= code.first && at < code.second; }))
+      return;
+    core.dropped_by_signal = true;
+    core.run->stop(core, nullptr, callers(context));
   }
+  core.dropped_by_signal = true;
   const isa::Record* const record = executing_record;
   const bool in_scope = core.scope.depth > 0;
   const char* const culprit = in_scope ? core.scope.api : record != nullptr ? record->api : "the kernel";
@@ -128,10 +132,27 @@ void handle(int signal, siginfo_t* info, void* context) {
   core.run->fail(core, isa::Rule::crash);
 }
 
+int note_library_code(dl_phdr_info* module, size_t /*size*/, void* /*data*/) {
+  const std::string_view path = module->dlpi_name, file = path.substr(path.rfind('/') + 1);
+  for (const std::string_view name : {"libascsim.", "libc.", "libstdc++.", "libc++", "libgcc_s.", "ld-linux",
+                                      "linux-vdso", "libfmt.", "libhwy.", "libboost_", "libasan.", "libtsan."}) {
+    for (int i = 0; i < module->dlpi_phnum && file.starts_with(name); ++i) {
+      const auto& segment = module->dlpi_phdr[i];
+      const uintptr_t begin = module->dlpi_addr + segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0)
+        library_code.emplace_back(begin, begin + segment.p_memsz);
+    }
+  }
+  return 0;
+}
+
 void install_handlers() {
+  dl_iterate_phdr(note_library_code, nullptr);
   struct sigaction action {};
   action.sa_sigaction = handle;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  // The watchdog must not drop a core that is halfway through its report.
+  sigaddset(&action.sa_mask, kInterrupt);
   for (const int signal : kSignals) sigaction(signal, &action, &earlier_actions[signal]);
 }
 
@@ -157,21 +178,13 @@ void catch_faults_on_this_thread() {
   thread_local const HandlerStack stack;
 }
 
-void interrupt(pthread_t thread, const void* kernel_code) {
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t /*size*/, void* wanted) {
-        for (int i = 0; i < module->dlpi_phnum; ++i) {
-          const uintptr_t begin = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
-          const uint64_t bytes = module->dlpi_phdr[i].p_memsz;
-          if (module->dlpi_phdr[i].p_type != PT_LOAD || reinterpret_cast<uintptr_t>(wanted) - begin >= bytes) continue;
-          kernel_code_begin = begin;
-          kernel_code_end = begin + bytes;
-          return 1;
-        }
-        return 0;
-      },
-      const_cast<void*>(kernel_code));
-  pthread_kill(thread, kInterrupt);
+void recover_from_signal() {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, kInterrupt);
+  pthread_sigmask(SIG_UNBLOCK, &blocked, nullptr);
 }
+
+void interrupt(pthread_t thread) { pthread_kill(thread, kInterrupt); }
 
 }  // namespace ascsim::machine

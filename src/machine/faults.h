@@ -8,7 +8,10 @@ namespace ascsim::machine {
 // On every thread that is about to run cores.
 void catch_faults_on_this_thread();
 
-// Asks the core on that thread to stop. It does if it is in the module that holds `kernel_code`, or at its next API.
-void interrupt(pthread_t thread, const void* kernel_code);
+// On a thread whose core a signal handler has dropped, and which therefore never left that handler.
+void recover_from_signal();
+
+// Asks the core on that thread to stop. It does if it is in the kernel's own code, or else at its next API call.
+void interrupt(pthread_t thread);
 
 }  // namespace ascsim::machine

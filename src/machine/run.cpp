@@ -31,6 +31,7 @@ Run::Run(const isa::Launch& in_launch, const Options& in_options, std::span<isa:
     const bool cube = member < mix.cubes;
     core.run = this;
     core.interrupted = false;
+    core.dropped_by_signal = false;
     core.physical = number;
     core.unit = core.soc.coupled ? isa::Unit::both : cube ? isa::Unit::cube : isa::Unit::vector;
     core.block = number / group_size(mix);

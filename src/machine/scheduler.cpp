@@ -5,6 +5,8 @@
 #include <random>
 
 #include "machine/core.h"
+#include "machine/deadlock.h"
+#include "machine/faults.h"
 
 namespace ascsim::machine {
 namespace {
@@ -72,6 +74,7 @@ void Scheduler::run_core(uint32_t number, Lock& lock) {
   isa::running_core = nullptr;
   isa::running_direct = true;
   executing_record = nullptr;
+  if (core.dropped_by_signal) recover_from_signal();
   lock.lock();
   // A core that merely suspends changes its state first.
   if (seat.state == State::running) {
@@ -147,8 +150,7 @@ void Scheduler::yield(Core& core, bool polling) {
   progressed_ |= !polling;
   if (seat.stuck) {
     held.unlock();
-    isa::trap(isa::Rule::deadlock, executing_record != nullptr ? executing_record->site : isa::Site::unknown(),
-              "this core polls global memory for ever: every other core has ended, waits or polls too");
+    report_endless_poll(core);
   }
   advance(core, seat.epoch + 1);
   workers_[seat.thread].yielded.push_back(core.physical);

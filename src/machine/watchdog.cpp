@@ -47,7 +47,7 @@ void Watchdog::patrol() {
     } else {
       run_->stopping = true;
       // A core can be dropped only inside the kernel's own code, so this repeats until it lands there.
-      for (const pthread_t thread : threads_) interrupt(thread, reinterpret_cast<const void*>(run_->launch.entry));
+      for (const pthread_t thread : threads_) interrupt(thread);
       changed_.wait_for(lock, std::chrono::milliseconds(1));
     }
   }

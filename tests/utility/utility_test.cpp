@@ -100,7 +100,8 @@ TEST(Layout, IndexesAsThePagesExamplesDo) {
 
 TEST(TensorTrait, GivesATensorItsPlaceAndSize) {
   using Trait = TensorTrait<float, TPosition::VECIN, Layout<Shape<Int<4>, Int<2>>, Stride<Int<2>, Int<1>>>>;
-  static_assert(is_tensorTrait<Trait>::value && is_layout<Trait::LiteLayoutType>::value);
+  static_assert(is_tensorTrait<Trait>::value);
+  static_assert(is_layout<Trait::LiteLayoutType>::value);
   EXPECT_CLEAN(Chip().run([] { EXPECT_EQ(LocalTensor<Trait>(0).GetSize(), 8U); }));
 }
 
