@@ -93,17 +93,21 @@ bool depends_on_other_cores(const Core& core, const Record* scalar_wait) {
 }
 
 // Holds up the scalar unit until done(). It waits either in `scalar_wait` or for the parked pipes in `pipes`.
+// Returns whether the core slept.
 template <typename Done>
-void stall(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site, Done&& done) {
+bool stall(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site, Done&& done) {
   Run& run = *core.run;
+  bool slept = false;
   for (uint64_t seen = ~uint64_t{0};;) {
     pump(core);
-    if (done()) return;
+    if (done()) return slept;
     if (!depends_on_other_cores(core, scalar_wait)) report_deadlock(core, scalar_wait, pipes, site);
     publish_global_writes(core);
     Scheduler::Lock lock = run.scheduler.lock();
     // A round that completed since the last attempt may have been ours.
-    const bool stuck = seen == run.channels.completions() && run.scheduler.sleep(core, lock) == Scheduler::Wake::stuck;
+    const bool sleeps = seen == run.channels.completions();
+    slept |= sleeps;
+    const bool stuck = sleeps && run.scheduler.sleep(core, lock) == Scheduler::Wake::stuck;
     seen = run.channels.completions();
     lock.unlock();
     if (stuck) report_deadlock(core, scalar_wait, pipes, site);
@@ -122,8 +126,13 @@ void park(Core& core, const Record& record, size_t size, Executor execute) {
 
 void issue_to_scalar_unit(Core& core, const Record& record, Executor execute) {
   if (record.pipe == Pipe::all) drain(core, ~0U, record.site);
-  if (!try_execute(core, record, execute)) {
-    stall(core, &record, 0, record.site, [&] { return try_execute(core, record, execute); });
+  const auto done = [&] { return try_execute(core, record, execute); };
+  const bool slept = !done() && stall(core, &record, 0, record.site, done);
+  // A block's cores leave a barrier between blocks in the order they came, whichever block was last. Otherwise the
+  // order in which a cube core serves them would depend on the threads.
+  if (record.kind == Kind::await && !slept && core.block_cores > 1 &&
+      static_cast<const isa::Crossing&>(record).channel.senders > core.block_cores) {
+    core.run->scheduler.follow_woken(core);
   }
   // After such a wait the kernel may follow a raw pointer to what it has stored.
   if (record.pipe == Pipe::all || (record.kind == Kind::wait && flag_of(record).from >= Pipe::mte3)) {

@@ -163,6 +163,12 @@ void Scheduler::step_aside(Core& core) {
   suspend(core, State::ready, held);
 }
 
+void Scheduler::follow_woken(Core& core) {
+  Lock held = lock();
+  workers_[seats_[core.physical].thread].woken.push_back(core.physical);
+  suspend(core, State::ready, held);
+}
+
 uint64_t Scheduler::epoch(const Core& core) const { return seats_[core.physical].epoch; }
 
 void Scheduler::advance(Core& core, uint64_t epoch) {

@@ -38,6 +38,8 @@ class Scheduler {
   void yield(Core& core, bool polling);
   // Like yield(), for a moment that depends on the schedule: the epoch stays.
   void step_aside(Core& core);
+  // Takes the place that it would have, had it slept and just been woken.
+  void follow_woken(Core& core);
   bool has_turn(Core& core);
   void wait_for_turn(Core& core);
 

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "matmul/product.h"
 #include "timing/profiled.h"
 
 namespace ascsim::testing {
@@ -191,6 +192,30 @@ TEST(Profiles, AreTheSameForEveryScheduleAndLoseNoTimeToAggregation) {
   }
   EXPECT_LE(spans, timing::kMostSpans);
   EXPECT_NEAR(by_line, by_core, 1e-4);
+}
+
+TEST(Profiles, OfAServedMatmulAreTheSameForEverySchedule) {
+  const auto us = [](const machine::Options& options) {
+    Profiled chip("Ascend910B1", options);
+    const auto a = chip.tensor<half>(64 * 64);
+    const auto c = chip.tensor<float>(12 * 64 * 64);
+    uint8_t* const workspace = chip.tensor<uint8_t>(16 << 20).GetPhyAddr();
+    TCubeTiling tiling = plain_tiling(64, 64, 64, 32, 32, 32);
+    const auto kernel = [&] {
+      TPipe pipe;
+      Matmul<InGlobal<half>, InGlobal<half>, InGlobal<float>> mm;
+      REGIST_MATMUL_OBJ(&pipe, workspace, mm, &tiling);
+      for (int round = 0; round < 20 + GetBlockIdx() % 3; ++round) {
+        mm.SetTensorA(a);
+        mm.SetTensorB(a);
+        mm.IterateAll(c[GetBlockIdx() * 64 * 64]);
+        if (round % 8 == 3) SyncAll();
+      }
+    };
+    return chip.run(kernel, 6, kMixedCores).task_us;
+  };
+  const double alone = us({.threads = 1, .checks = false});
+  for (uint32_t seed = 1; seed < 5; ++seed) EXPECT_EQ(us({.threads = 1 + seed, .seed = seed, .checks = false}), alone);
 }
 
 TEST(Profiles, SurviveTheirFileAndAnUnfinishedLine) {

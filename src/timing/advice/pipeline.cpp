@@ -37,11 +37,12 @@ std::optional<Advice> single_buffer(const Evidence& evidence) {
   });
   return advice_at(
       evidence, "single-buffer", *place, gain,
-      fmt::format("{} waits here until the only buffer is free again, so the pipes take turns; {}, and halve the tile "
-                  "if they do not fit",
-                  isa::name_of(place->pipe),
-                  queues.costliest != nullptr ? "give each queue 2 buffers in InitBuffer"
-                                              : "alternate between 2 buffers, each with its own event id"));
+      fmt::format(
+          "pipe {} waits here until the only buffer is free again, so the pipes take turns; {}, and halve the tile "
+          "if they do not fit",
+          isa::name_of(place->pipe),
+          queues.costliest != nullptr ? "give each queue 2 buffers in InitBuffer"
+                                      : "alternate between 2 buffers, each with its own event id"));
 }
 
 std::optional<Advice> small_tiles(const Evidence& evidence) {
