@@ -53,7 +53,7 @@ void apply_deferred_within(Core& core, const uint8_t* begin, uint64_t bytes) {
 
 [[gnu::noinline]] void load_at_end_of_quantum(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   before_global_read(src, bytes);
-  numeric::copy_bytes(dst, src, bytes);
+  numeric::fetch_bytes(dst, src, bytes);
 }
 
 void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
@@ -118,7 +118,7 @@ void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   machine::GlobalTraffic& traffic = machine::current_core().traffic;
   if (ASCSIM_UNLIKELY(traffic.reads_left == 1)) return machine::load_at_end_of_quantum(dst, src, bytes);
   traffic.note_read(src, bytes);
-  numeric::copy_bytes(dst, src, bytes);
+  numeric::fetch_bytes(dst, src, bytes);
 }
 
 void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {

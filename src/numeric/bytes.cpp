@@ -18,7 +18,7 @@ namespace ascsim::numeric::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr uint64_t kLineBytes = 64;
+constexpr uint64_t kLineBytes = 64, kAheadBytes = 4096;
 
 void stream(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   const hn::CappedTag<uint32_t, kLineBytes / 4> d;
@@ -29,6 +29,18 @@ void stream(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   for (; bytes >= kLineBytes; dst += kLineBytes, src += kLineBytes, bytes -= kLineBytes) {
     for (size_t i = 0; i < kLineBytes; i += 4 * hn::Lanes(d)) {
       hn::Stream(hn::LoadU(d, reinterpret_cast<const uint32_t*>(src + i)), d, reinterpret_cast<uint32_t*>(dst + i));
+    }
+  }
+  if (bytes > 0) std::memcpy(dst, src, bytes);
+}
+
+void fetch(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  const hn::CappedTag<uint32_t, kLineBytes / 4> d;
+  for (; bytes >= kLineBytes; dst += kLineBytes, src += kLineBytes, bytes -= kLineBytes) {
+    // Into the second-level cache, and on into what will probably be the next tile.
+    __builtin_prefetch(src + kAheadBytes, 0, 2);
+    for (size_t i = 0; i < kLineBytes; i += 4 * hn::Lanes(d)) {
+      hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint32_t*>(src + i)), d, reinterpret_cast<uint32_t*>(dst + i));
     }
   }
   if (bytes > 0) std::memcpy(dst, src, bytes);
@@ -76,8 +88,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ascsim::numeric {
 
+HWY_EXPORT(fetch);
 HWY_EXPORT(stream);
 HWY_EXPORT(combine_any);
+
+void fetch_long(uint8_t* dst, const uint8_t* src, uint64_t bytes) { HWY_DYNAMIC_DISPATCH(fetch)(dst, src, bytes); }
 
 void stream_bytes(uint8_t* dst, const uint8_t* src, uint64_t bytes) { HWY_DYNAMIC_DISPATCH(stream)(dst, src, bytes); }
 

@@ -36,7 +36,9 @@ uint64_t source_extent(const Copy& copy) {
 void execute_bursts(const Copy& copy) {
   if (copy.padded) return copy_padded(copy);
   copy.for_each_burst([&](uint8_t* dst, const uint8_t* src) {
-    if (copy.dst.space != Space::gm) {
+    if (copy.src.space == Space::gm && copy.dst.space != Space::gm) {
+      numeric::fetch_bytes(dst, src, copy.bytes);
+    } else if (copy.dst.space != Space::gm) {
       numeric::copy_bytes(dst, src, copy.bytes);
     } else if (copy.atomic == isa::AtomicOp::none) {
       store_global(dst, src, copy.bytes);
@@ -49,7 +51,9 @@ void execute_bursts(const Copy& copy) {
 void execute(const Copy& copy) {
   if (copy.src.space == Space::gm) before_global_read(copy.src.ptr, source_extent(copy));
   if (copy.depth > 0 || copy.padded || copy.atomic != isa::AtomicOp::none) return execute_bursts(copy);
-  (copy.dst.space == Space::gm ? store_global : numeric::copy_bytes)(copy.dst.ptr, copy.src.ptr, copy.bytes);
+  if (copy.dst.space == Space::gm) return store_global(copy.dst.ptr, copy.src.ptr, copy.bytes);
+  if (copy.src.space == Space::gm) return numeric::fetch_bytes(copy.dst.ptr, copy.src.ptr, copy.bytes);
+  numeric::copy_bytes(copy.dst.ptr, copy.src.ptr, copy.bytes);
 }
 
 }  // namespace
