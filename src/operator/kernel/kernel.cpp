@@ -246,8 +246,10 @@ std::string Kernel::source_of(const Variant& variant) const {
   const std::optional<host::Instantiation> instantiation = instantiation_of(variant.key);
   std::vector<std::string> arguments;
   for (size_t i = 0; i < count; ++i) arguments.push_back(fmt::format("ascsim_arguments[{}]", i));
+  // The #undef tells the driver that the key is no setting of the precompiled header, which all keys then share.
   return fmt::format(
-      R"(#define TILING_KEY_VAR {}UL
+      R"(#undef TILING_KEY_VAR
+#define TILING_KEY_VAR {}UL
 {}{}{}{}#include "{}"
 
 extern "C" __attribute__((visibility("default"))) void {}(uint8_t* const* ascsim_arguments) {{

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "driver/build.h"
 #include "driver/cache.h"
@@ -89,6 +90,10 @@ fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOption
   std::ranges::copy_if(options.flags, std::back_inserter(compile.flags), is_portable_flag);
   // Unoptimised code compiles soonest and crashes on the right line. The debug information names the tiling fields.
   driver::append(compile.flags, {"-O0", "-g2", "-fvisibility=hidden", "-w"});
+  // With an empty cache, the kernels' headers are precompiled meanwhile. Their own build reports any failure.
+  const std::future<void> warming = std::async(std::launch::async, [&] {
+    driver::preprocess(generated_source("empty.asc", ""), {.language = driver::Language::ascend_c, .soc = soc.name});
+  });
   try {
     std::vector<fs::path> objects;
     for (const driver::Object& object : driver::compile_all(host_sources_for(layout, soc), compile))
