@@ -31,5 +31,5 @@ execute_process(COMMAND ${PROJECT_SOURCE_DIR}/tools/find-python pytest numpy OUT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 add_dependencies(tests ascsim_cli)
 add_test(NAME e2e COMMAND ${python} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-set_tests_properties(e2e PROPERTIES ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
+set_tests_properties(e2e PROPERTIES COST 100 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
 set_source_files_properties(operator/call_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -20,7 +20,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+try:
+    import numpy as np
+except ImportError:
+    # The distribution's NumPy belongs to the system's Python, which need not be the first on the PATH.
+    SYSTEM_PYTHON = "/usr/bin/python3"
+    if __name__ != "__main__" or os.environ.get("ASCSIM_PYTHON") or not os.path.exists(SYSTEM_PYTHON):
+        raise
+    os.execve(SYSTEM_PYTHON, [SYSTEM_PYTHON, "-B", *sys.argv], {**os.environ, "ASCSIM_PYTHON": SYSTEM_PYTHON})
 
 if TYPE_CHECKING:
     from io import BufferedRWPair
