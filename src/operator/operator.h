@@ -42,8 +42,10 @@ struct Call {
 // How one of the user's host functions ended.
 struct HostResult {
   ge::graphStatus status = ge::GRAPH_SUCCESS;
-  std::string log;  // Its OP_LOGE and OP_LOGW lines, each as "file:line: error: text\n".
-  std::string fault;  // Set if it did not refuse the call itself: it threw, or its results are unusable.
+  // Its OP_LOGE and OP_LOGW lines, each as "file:line: error: text\n".
+  std::string log;
+  // Set if it did not refuse the call itself: it threw, or its results are unusable.
+  std::string fault;
 
   bool ok() const { return status == ge::GRAPH_SUCCESS; }
 };
