@@ -21,12 +21,17 @@ constexpr uint64_t kFlagBytes = 64, kPollBytes = 2048;
 constexpr uint32_t kCounterLimit = 15;
 constexpr uint64_t kWindowBytes = 512;
 
-// Two samples are enough to tell whether two cores store the same tile. Never 0.
+// Two samples are enough to tell whether two cores store the same tile. 0 stands for unknown values.
 uint64_t sample_of(const Record& record) {
-  if (record.kind != Kind::copy) return 0;
-  const auto& copy = static_cast<const isa::Copy&>(record);
   uint64_t first = 0, last = 0;
-  if (copy.bytes >= sizeof(last)) {
+  if (record.kind == Kind::fixpipe) {
+    const auto& fixpipe = static_cast<const isa::Fixpipe&>(record);
+    std::memcpy(&first, fixpipe.src.ptr, sizeof(first));
+    std::memcpy(&last, fixpipe.src.ptr + uint64_t{fixpipe.rows - 1} * fixpipe.src_row_stride(), sizeof(last));
+    if ((first | last) == 0) return 0;
+  } else if (record.kind != Kind::copy) {
+    return 0;
+  } else if (const auto& copy = static_cast<const isa::Copy&>(record); copy.bytes >= sizeof(last)) {
     std::memcpy(&first, copy.src.ptr, sizeof(first));
     std::memcpy(&last, copy.src.ptr + copy.bytes - sizeof(last), sizeof(last));
   } else {
@@ -49,7 +54,7 @@ BlockChecker::BlockChecker(LaunchState& launch, const isa::CoreState& core, uint
       log_(core, launch.log_limit) {}
 
 BlockChecker::~BlockChecker() {
-  bounds_.settle_capacity();
+  bounds_.finish();
   std::vector<GlobalTouch> touches = log_.take();
   const std::lock_guard lock(launch_.mutex);
   std::ranges::move(touches, std::back_inserter(launch_.touches));
@@ -244,6 +249,7 @@ inline bool BlockChecker::types_are_known(const Record& record) {
 void BlockChecker::check_types(const Record& record) {
   if (types_are_known(record)) return;
   signature_of(record) = {record.api, record.type, record.source_type};
+  bounds_.calling(record.api);
   const soc::ApiRow* const row = soc::find_api(record.api, core_.arch);
   if (row != nullptr ? soc::accepts(*row, {record.type, record.source_type}) : !soc::is_listed(record.api)) return;
   const auto spell = [](soc::TypePair types) {

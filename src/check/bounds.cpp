@@ -1,5 +1,10 @@
 #include "check/bounds.h"
 
+#include <algorithm>
+#include <string_view>
+
+#include "ascsim/isa/map.h"
+
 namespace ascsim::check {
 namespace {
 
@@ -16,6 +21,13 @@ std::string describe(const Record& record, const Access& access, uint64_t extent
   const isa::Pattern::Loop& outer = access.pattern.loops[access.pattern.depth - 1];
   return fmt::format("{} {} {} over {} bytes ({} pieces, {} bytes apart)", record.api, verb(access), access.operand,
                      extent, outer.count, outer.stride);
+}
+
+// A comparison works on whole repeats, whatever its mask or count (比较与选择/Compares.md), so kernels round it up and
+// ignore the last results.
+bool rounds_up_a_comparison(const Record& record, const Access& access, uint64_t extent, uint64_t room) {
+  return record.kind == isa::Kind::map && static_cast<const isa::Map&>(record).op == isa::MapOp::compare &&
+         !isa::writes(access.use) && access.pattern.depth == 0 && room < extent && extent - room < isa::kRepeatBytes;
 }
 
 }  // namespace
@@ -41,13 +53,16 @@ void Bounds::created(const isa::BufferEvent& event) {
 
   Usage& usage = usage_[space];
   if (at.offset() == 0) {
-    settle_capacity();
+    report_capacity(at.space, true);
     usage = {};
   }
   usage.top = std::max(usage.top, top);
   usage.queues += event.ordinal == 1;
   usage.queue_buffers += event.ordinal > 0;
   usage.queue_bytes += event.ordinal > 0 ? bytes : 0;
+  if (top > core_.capacity[space] && (event.ordinal > 0 || bytes > core_.capacity[space])) {
+    usage.fatal = overflow_pending_ = true;
+  }
   if (usage.overflowed) return;
   if (event.ordinal <= 1) {
     usage.before = usage.latest;
@@ -60,48 +75,60 @@ void Bounds::created(const isa::BufferEvent& event) {
   usage.overflowed = top > core_.capacity[space];
   if (usage.overflowed || (top > soc_.usable(at.space) && usage.past_usable.file == nullptr)) {
     (usage.overflowed ? usage.past_capacity : usage.past_usable) = event.site;
-    usage.reported = false;
-    overflow_pending_ = true;
   }
 }
 
-void Bounds::report_capacity() {
+void Bounds::calling(const char* api) {
+  // 静态Tensor编程.md, 使用预留UB空间的API范围.
+  static constexpr std::string_view kScratchUsers[] = {
+      "AddDeqRelu", "Digamma", "DropOut", "LayerNorm", "Lgamma", "Power", "Select", "SelectWithBytesMask", "Sign"};
+  Usage& usage = usage_[static_cast<int>(isa::Space::ub)];
+  if (usage.past_usable.file == nullptr || usage.scratch_user != nullptr) return;
+  if (std::ranges::find(kScratchUsers, api) != std::end(kScratchUsers)) usage.scratch_user = api;
+}
+
+void Bounds::report_capacity(bool warn) {
   overflow_pending_ = false;
-  for (int index = 1; index < isa::kSpaces; ++index) {
-    Usage& usage = usage_[index];
-    const auto space = static_cast<isa::Space>(index);
-    const uint64_t usable = soc_.usable(space);
-    if (usage.top <= usable || std::exchange(usage.reported, true)) continue;
-    // Only some APIs use the reserved bytes, and many kernels that take them work.
-    const Severity severity = usage.overflowed ? Severity::error : Severity::warning;
-    reporter_.add(
-        Rule::local_overflow, severity, usage.overflowed ? usage.past_capacity : usage.past_usable, Site::unknown(),
-        [&] {
-          const uint64_t others = usage.top - std::min(usage.top, usage.queue_bytes);
-          Message message{fmt::format("the {} need {} bytes of {}, and {} has {}", others == 0 ? "queues" : "buffers",
-                                      usage.top, isa::name_of(space), soc_.name, usable)};
-          if (!usage.overflowed)
-            message.text += fmt::format(" before the {} that some APIs use as scratch", soc_.reserved[index]);
-          if (usage.overflowed && usage.before_count > 0) {
-            message.notes.push_back(
-                {usage.before,
-                 usage.before_count == 1
-                     ? fmt::format("a buffer of {} bytes was taken here", usage.before_bytes)
-                     : fmt::format("{} buffers of {} bytes were taken here", usage.before_count, usage.before_bytes)});
-          }
-          if (others == 0 && usage.queue_buffers % usage.queues == 0) {
-            const uint32_t each = usage.queue_buffers / usage.queues;
-            message.notes.push_back({{},
-                                     fmt::format("with {} queue{} of {} buffer{}, a tile can hold at most {} bytes",
-                                                 usage.queues, usage.queues == 1 ? "" : "s", each, each == 1 ? "" : "s",
-                                                 usable / usage.queue_buffers / kBlockBytes * kBlockBytes)});
-          } else {
-            message.notes.push_back(
-                {{}, fmt::format("they fit if every buffer shrinks to {}% of its size", 100 * usable / usage.top)});
-          }
-          return message;
-        });
+  for (int space = 1; space < isa::kSpaces; ++space) report_capacity(static_cast<isa::Space>(space), warn);
+}
+
+void Bounds::report_capacity(isa::Space space, bool warn) {
+  Usage& usage = usage_[static_cast<int>(space)];
+  const uint64_t limit = usage.scratch_user != nullptr ? soc_.usable(space) : soc_.reported(space);
+  if (usage.top <= limit || !(usage.fatal || warn) || std::exchange(usage.reported, true)) return;
+  reporter_.add(Rule::local_overflow, usage.fatal ? Severity::error : Severity::warning,
+                usage.overflowed ? usage.past_capacity : usage.past_usable, Site::unknown(),
+                [&] { return describe_usage(space); });
+}
+
+Message Bounds::describe_usage(isa::Space space) const {
+  const Usage& usage = usage_[static_cast<int>(space)];
+  const uint64_t usable = soc_.usable(space), others = usage.top - std::min(usage.top, usage.queue_bytes);
+  Message message{fmt::format("the {} need {} bytes of {}, and {} has {}", others == 0 ? "queues" : "buffers",
+                              usage.top, isa::name_of(space), soc_.name, usable)};
+  if (!usage.overflowed) {
+    message.text +=
+        fmt::format(" before the {} that {} as scratch", soc_.reserved[static_cast<int>(space)],
+                    usage.scratch_user != nullptr ? fmt::format("{} uses", usage.scratch_user) : "some APIs use");
+  } else if (!usage.fatal) {
+    message.text += "; no instruction of this run went past the end";
+  } else if (usage.before_count > 0) {
+    message.notes.push_back({usage.before, usage.before_count == 1
+                                               ? fmt::format("a buffer of {} bytes was taken here", usage.before_bytes)
+                                               : fmt::format("{} buffers of {} bytes were taken here",
+                                                             usage.before_count, usage.before_bytes)});
   }
+  if (others == 0 && usage.queue_buffers % usage.queues == 0) {
+    const uint32_t each = usage.queue_buffers / usage.queues;
+    message.notes.push_back({{},
+                             fmt::format("with {} queue{} of {} buffer{}, a tile can hold at most {} bytes",
+                                         usage.queues, usage.queues == 1 ? "" : "s", each, each == 1 ? "" : "s",
+                                         usable / usage.queue_buffers / kBlockBytes * kBlockBytes)});
+  } else {
+    message.notes.push_back(
+        {{}, fmt::format("they fit if every buffer shrinks to {}% of its size", 100 * usable / usage.top)});
+  }
+  return message;
 }
 
 void Bounds::check_tensor_length(const Record& record, const Access& access, uint64_t extent, Severity severity) {
@@ -182,6 +209,15 @@ Place Bounds::check_local(const Record& record, const Access& access, uint64_t e
   const bool in_memory = begin >= 0 && end <= core_.capacity[space];
   const bool own = access.first() == core_.memory[space] + begin;
   const Buffer* const buffer = own && base.buffer < buffers_.size() ? &buffers_[base.buffer] : nullptr;
+  const int64_t room = buffer != nullptr ? buffer->begin + buffer->bytes - access.first()
+                                         : int64_t{base.room} - static_cast<int64_t>(access.start);
+  if (in_memory && room > 0 && rounds_up_a_comparison(record, access, extent, room)) {
+    reporter_.warning(Rule::local_bounds, record.site, [&] {
+      return Message{fmt::format("{}, which has only {}", describe(record, access, extent), room),
+                     {{{}, "it compares whole repeats of 256 bytes: do not use the last results, or make room"}}};
+    });
+    return {static_cast<uint64_t>(room), nullptr, own};
+  }
   if (buffer != nullptr &&
       (access.first() < buffer->begin || access.first() + extent > buffer->begin + buffer->bytes)) {
     reporter_.add(Rule::local_bounds, Severity::error, record.site, buffer->site, [&] {
@@ -205,7 +241,11 @@ Place Bounds::check_local(const Record& record, const Access& access, uint64_t e
     const bool tolerated = buffer != nullptr || base.space > isa::Space::l1;
     check_tensor_length(record, access, extent, tolerated ? Severity::warning : Severity::error);
   }
-  if (!in_memory) isa::fail(Rule::local_bounds);
+  if (!in_memory) {
+    usage_[space].fatal = usage_[space].overflowed;
+    report_capacity(base.space, false);
+    isa::fail(Rule::local_bounds);
+  }
   return {extent, nullptr, own};
 }
 

@@ -24,11 +24,15 @@ class Bounds {
   Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global);
 
   void created(const isa::BufferEvent& event);
-  // Reports buffers that outgrew a memory. It waits for the first use, by when their total is known.
+  // Notes an API that keeps scratch data at the top of the Unified Buffer. Once for each API is enough.
+  void calling(const char* api);
+  // Reports queues that outgrew a memory. It waits for the first use, by when their total is known.
   bool capacity_is_unsettled() const { return overflow_pending_; }
   void settle_capacity() {
-    if (ASCSIM_UNLIKELY(overflow_pending_)) report_capacity();
+    if (ASCSIM_UNLIKELY(overflow_pending_)) report_capacity(false);
   }
+  // Also reports the buffers that took too much and did no harm.
+  void finish() { report_capacity(true); }
 
   // Fails the launch where the chip would trap.
   Place check(const isa::Record& record, const isa::Access& access) {
@@ -71,7 +75,10 @@ class Bounds {
     uint32_t queues = 0, queue_buffers = 0;
     // The first InitBuffer that passed the usable size, and the first that passed the capacity.
     Site past_usable = Site::unknown(), past_capacity = Site::unknown();
-    bool overflowed = false, reported = false;
+    // An overflow is fatal once a queue has a buffer past the end, which more tiles would reach, or once an access
+    // does. Kernels often make scratch buffers that only another data type uses.
+    bool overflowed = false, fatal = false, reported = false;
+    const char* scratch_user = nullptr;
     Site before = Site::unknown(), latest = Site::unknown();
     uint32_t before_count = 0, before_bytes = 0, latest_count = 0, latest_bytes = 0;
   };
@@ -81,7 +88,9 @@ class Bounds {
   Place check_global(const isa::Record& record, const isa::Access& access, uint64_t extent);
   Place check_local(const isa::Record& record, const isa::Access& access, uint64_t extent);
   void check_tensor_length(const isa::Record& record, const isa::Access& access, uint64_t extent, Severity severity);
-  void report_capacity();
+  void report_capacity(bool warn);
+  void report_capacity(isa::Space space, bool warn);
+  Message describe_usage(isa::Space space) const;
 
   Reporter& reporter_;
   const soc::Soc& soc_;

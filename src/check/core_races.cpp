@@ -1,6 +1,7 @@
 #include "check/core_races.h"
 
 #include <algorithm>
+#include <optional>
 #include <queue>
 #include <set>
 #include <span>
@@ -40,11 +41,39 @@ std::string core_name(const GlobalTouch& touch) {
   return isa::name_of(core);
 }
 
+using Entries = std::span<const GlobalTouch* const>;
+
+bool may_meet(const GlobalTouch& a, const GlobalTouch& b) {
+  return may_intersect(a.begin, a.pattern, b.begin, b.pattern);
+}
+
+// Whether the cached stores are notes that each core keeps for itself, and reads back from its own cache.
+bool stores_are_private(Entries entries) {
+  if (entries.size() > kPairwiseLimit) return false;
+  for (const GlobalTouch* store : entries) {
+    if (!cached(*store)) continue;
+    bool read_back = false;
+    for (const GlobalTouch* other : entries) {
+      if (cached(*other) || !may_meet(*store, *other)) continue;
+      if (other->rank != store->rank || other->pipe != Pipe::scalar) return false;
+      read_back |= other->last_tick >= store->tick;
+    }
+    if (!read_back) return false;
+  }
+  return true;
+}
+
 class Judge {
  public:
   explicit Judge(const isa::Kernel& kernel) : kernel_(kernel) {}
   ~Judge() {
     for (auto& [key, finding] : findings_) report::add(std::move(finding));
+  }
+
+  // All the entries of the allocation that is judged next.
+  void turn_to(Entries entries) {
+    entries_ = entries;
+    private_stores_.reset();
   }
 
   static bool may_conflict(const GlobalTouch& a, const GlobalTouch& b) {
@@ -74,45 +103,77 @@ class Judge {
                          : known_tick(second.knowledge, first.rank, static_cast<int>(first.pipe)) >= tick;
   }
 
+  enum class Clash : uint8_t { bytes, same_values, rewritten_product, line, private_line };
+
+  static bool same_values(const GlobalTouch& a, const GlobalTouch& b) {
+    return a.begin == b.begin && a.end == b.end && a.checksum == b.checksum && a.checksum != 0;
+  }
+
+  // Two vector cores ask for one product, and each reads it while the other's is stored over it.
+  bool only_rewrites(const GlobalTouch& store, const GlobalTouch& read) const {
+    if (store.pipe != Pipe::fix || store.use != isa::Use::write || entries_.size() > kPairwiseLimit) return false;
+    bool was_there = false;
+    for (const GlobalTouch* other : entries_) {
+      if (!isa::writes(other->use) || !may_meet(store, *other)) continue;
+      if (!same_values(store, *other)) return false;
+      was_there |= precedes(*other, other->last_tick, read);
+    }
+    return was_there;
+  }
+
+  Clash clash_of(const GlobalTouch& mine, const GlobalTouch& other, bool overlap) {
+    if (!overlap) {
+      if (!private_stores_) private_stores_ = stores_are_private(entries_);
+      return *private_stores_ ? Clash::private_line : Clash::line;
+    }
+    if (isa::writes(mine.use)) {
+      return mine.use == other.use && same_values(mine, other) ? Clash::same_values : Clash::bytes;
+    }
+    return only_rewrites(other, mine) ? Clash::rewritten_product : Clash::bytes;
+  }
+
   void add(const Run& a, const Run& b, bool overlap) {
     const GlobalTouch &mine = *a.touch, &other = *b.touch;
-    const bool same_values = overlap && isa::writes(mine.use) && mine.begin == other.begin && mine.end == other.end &&
-                             mine.checksum == other.checksum && mine.checksum != 0;
+    const Clash clash = clash_of(mine, other, overlap);
     mine.region->raced |= isa::writes(mine.use);
     const auto [entry, is_new] =
-        findings_.try_emplace({mine.site.file, mine.site.line, other.site.file, other.site.line, overlap, same_values});
+        findings_.try_emplace({mine.site.file, mine.site.line, other.site.file, other.site.line, clash});
     report::Finding& finding = entry->second;
     const uint64_t order = mine.rank << 32 | other.rank, count = is_new ? 1 : finding.count + 1;
     if (is_new || order < finding.order) {
       finding = {Rule::core_race,
-                 same_values ? Severity::warning : Severity::error,
+                 clash == Clash::bytes || clash == Clash::line ? Severity::error : Severity::warning,
                  mine.site,
                  {},
                  {},
                  kernel_.name,
                  core_name(mine),
                  order};
-      describe(a, b, overlap, same_values, finding);
+      describe(a, b, clash, finding);
     }
     finding.count = count;
+    if (clash == Clash::private_line && !mine.region->lost_store) mine.region->lost_store = finding;
   }
 
-  static void describe(const Run& a, const Run& b, bool overlap, bool same_values, report::Finding& finding) {
+  static void describe(const Run& a, const Run& b, Clash clash, report::Finding& finding) {
     const GlobalTouch &mine = *a.touch, &other = *b.touch;
     const Region& region = *mine.region;
     const uint8_t* const first = std::max(a.begin, b.begin);
     const char* repair = "put SyncAll, or a cross-core flag on the pipe that stores, between the two";
-    if (!overlap) {
+    if (clash == Clash::line || clash == Clash::private_line) {
       finding.message = fmt::format(
           "{} stores into the 64-byte line at offset {} of an allocation of {} bytes, as {} does; "
           "each core writes back whole lines, so one store is lost",
           mine.api, line_start(first) - region.begin, region.bytes, core_name(other));
       repair = "give each core whole lines, or gather the values in a LocalTensor and store them with DataCopyPad";
     } else {
-      finding.message = fmt::format(
-          "{} {} {} bytes at offset {} of an allocation of {} bytes, which {} writes {}", mine.api,
-          isa::writes(mine.use) ? "writes" : "reads", std::min(a.end, b.end) - first, first - region.begin,
-          region.bytes, core_name(other), same_values ? "too, with the same values" : "with nothing to order the two");
+      finding.message =
+          fmt::format("{} {} {} bytes at offset {} of an allocation of {} bytes, which {} writes {}", mine.api,
+                      isa::writes(mine.use) ? "writes" : "reads", std::min(a.end, b.end) - first, first - region.begin,
+                      region.bytes, core_name(other),
+                      clash == Clash::same_values         ? "too, with the same values"
+                      : clash == Clash::rewritten_product ? "again meanwhile, with the same values"
+                                                          : "with nothing to order the two");
       if (isa::writes(mine.use) && same(mine.site, other.site)) {
         repair = "give each core a range of its own, from GetBlockIdx(), and do not round its length up";
       }
@@ -124,7 +185,9 @@ class Judge {
   }
 
   const isa::Kernel& kernel_;
-  std::map<std::tuple<const char*, int, const char*, int, bool, bool>, report::Finding> findings_;
+  Entries entries_;
+  std::optional<bool> private_stores_;
+  std::map<std::tuple<const char*, int, const char*, int, Clash>, report::Finding> findings_;
 };
 
 // Yields an entry's runs. Where its loops interleave they are not in order of address, so such loops are unrolled
@@ -149,7 +212,7 @@ void add_cursors(const GlobalTouch& touch, std::vector<Cursor>& cursors) {
   });
 }
 
-void sweep(std::span<const GlobalTouch* const> touches, Judge& judge) {
+void sweep(Entries touches, Judge& judge) {
   std::vector<Cursor> cursors;
   for (const GlobalTouch* touch : touches) add_cursors(*touch, cursors);
   const auto later = [](const Cursor& a, const Cursor& b) { return a.reach > b.reach; };
@@ -191,8 +254,7 @@ void drop_the_separate(std::vector<const GlobalTouch*>& touches) {
     for (size_t j = i + 1; j < touches.size() && hull(touches[j]).begin < hull(&a).end; ++j) {
       const GlobalTouch& b = *touches[j];
       if ((suspect[i] && suspect[j]) || !Judge::may_conflict(a, b)) continue;
-      if ((cached(a) && cached(b)) || may_intersect(a.begin, a.pattern, b.begin, b.pattern))
-        suspect[i] = suspect[j] = true;
+      if ((cached(a) && cached(b)) || may_meet(a, b)) suspect[i] = suspect[j] = true;
     }
   }
   size_t index = 0;
@@ -219,8 +281,10 @@ void find_core_races(std::vector<GlobalTouch> touches, const isa::Kernel& kernel
       if (isa::writes(touch->use)) touch->region->last_store = touch->site;
     }
     if (entries.front()->rank == entries.back()->rank) continue;
-    drop_the_separate(entries);
-    sweep(entries, judge);
+    std::vector<const GlobalTouch*> suspects = entries;
+    drop_the_separate(suspects);
+    judge.turn_to(entries);
+    sweep(suspects, judge);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "report/findings.h"
@@ -88,6 +89,12 @@ void GlobalMemory::launch_ended(bool completed) {
 void GlobalMemory::host_copied(const uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Site site) {
   Region* const from = holding(src, bytes);
   Region* const to = holding(dst, bytes);
+  if (from != nullptr && from->lost_store) {
+    report::Finding finding = *std::exchange(from->lost_store, std::nullopt);
+    finding.severity = report::Severity::error;
+    finding.message += ", and the host copies the line";
+    report::add(std::move(finding));
+  }
   std::vector<Damage> carried;
   if (from != nullptr && !from->all_defined) {
     const uint64_t start = src - from->begin;
@@ -101,7 +108,10 @@ void GlobalMemory::host_copied(const uint8_t* dst, const uint8_t* src, uint64_t 
   }
   if (to == nullptr) return;
   const uint64_t start = dst - to->begin;
-  if (bytes == to->bytes) to->all_defined = true;
+  if (bytes == to->bytes) {
+    to->all_defined = true;
+    to->lost_store.reset();
+  }
   if (!to->all_defined) to->shadow.defined.assign<true>(start, start + bytes);
   for (const Damage& stretch : carried) {
     to->leave_all_defined();

@@ -3,9 +3,11 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "ascsim/isa/listener.h"
 #include "check/shadow.h"
+#include "report/findings.h"
 
 namespace ascsim::check {
 
@@ -24,6 +26,8 @@ struct Region : isa::Allocation {
   std::atomic<bool> written = false;            // By the current launch.
   isa::Site last_store = isa::Site::unknown();  // Of any launch; set when one ends.
   bool raced = false;                           // Two cores wrote the same bytes.
+  // A warning about scalar stores that share a line. It becomes an error if the host reads the allocation.
+  std::optional<report::Finding> lost_store;
   std::mutex mutex;
 };
 

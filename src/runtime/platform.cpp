@@ -21,7 +21,7 @@ uint64_t size_of(const Soc& soc, CoreMemType memory) {
   constexpr Space kSpaces[] = {Space::l0a, Space::l0b, Space::l0c,    Space::l1,  Space::gm,
                                Space::ub,  Space::gm,  Space::fixbuf, Space::bias};
   if (memory == CoreMemType::L2) return soc.l2_bytes;
-  return static_cast<size_t>(memory) < std::size(kSpaces) ? soc.usable(kSpaces[static_cast<int>(memory)]) : 0;
+  return static_cast<size_t>(memory) < std::size(kSpaces) ? soc.reported(kSpaces[static_cast<int>(memory)]) : 0;
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ void read_architecture(const Json& file, std::vector<Soc>& socs) {
   file.at("ub_banks_per_group").get_to(shared.ub_banks_per_group);
   shared.capacity = read_sizes(file.at("capacity"));
   shared.reserved = read_sizes(file.at("reserved"));
+  shared.api_scratch = read_sizes(file.value("api_scratch", Json::object()));
 
   const size_t first = socs.size();
   for (const Json& chip : file.at("chips")) {

@@ -18,8 +18,9 @@ struct Soc {
   bool coupled = false;  // One core holds both the cube and the vector unit; there are `cube_cores` of them.
   uint32_t cube_cores = 0, vector_cores = 0;
   uint32_t clock_mhz = 0;
-  std::array<uint64_t, isa::kSpaces> capacity{};  // Bytes, by isa::Space.
-  std::array<uint64_t, isa::kSpaces> reserved{};  // At the top of `capacity`, for the toolkit's own use.
+  std::array<uint64_t, isa::kSpaces> capacity{};     // Bytes, by isa::Space.
+  std::array<uint64_t, isa::kSpaces> reserved{};     // At the top of `capacity`, for the toolkit's own use.
+  std::array<uint64_t, isa::kSpaces> api_scratch{};  // The part of `reserved` that only some APIs use.
   uint64_t l2_bytes = 0;
   uint32_t memory_gb_s = 0;  // Bandwidth of global memory; 0 if unpublished.
   uint32_t ub_bank_groups = 0, ub_banks_per_group = 0;
@@ -32,6 +33,8 @@ struct Soc {
   uint64_t usable(isa::Space space) const {
     return capacity[static_cast<int>(space)] - reserved[static_cast<int>(space)];
   }
+  // What the platform tells a tiling function, and what a kernel that calls none of those APIs may take.
+  uint64_t reported(isa::Space space) const { return usable(space) + api_scratch[static_cast<int>(space)]; }
 };
 
 inline constexpr const char* kDefault = "Ascend910B1";

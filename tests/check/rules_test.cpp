@@ -21,6 +21,10 @@ void order() {
   WaitFlag<kEvent>(0);
 }
 
+bool only_warns(const Result& result, Rule rule) {
+  return result.completed && result.findings.size() == 1 && result.find(rule) != nullptr && !result.has_error(rule);
+}
+
 class Rules : public ::testing::Test {
  protected:
   // `kernel(true)` must break the rule, and `kernel(false)` none. Returns the finding.
@@ -46,6 +50,66 @@ TEST_F(Rules, OverflowGivesTheTotalAndTheTileThatFits) {
   ASSERT_EQ(finding.notes.size(), 2);
   EXPECT_EQ(finding.notes[0].message, "2 buffers of 62720 bytes were taken here");
   EXPECT_EQ(finding.notes[1].message, "with 3 queues of 2 buffers, a tile can hold at most 31360 bytes");
+}
+
+TEST_F(Rules, AScratchBufferPastTheEndIsAnErrorOnceItIsReached) {
+  const int line = __LINE__ + 6;
+  const auto fill = [&](uint32_t count) {
+    return chip.run([=] {
+      TPipe pipe;
+      TBuf<> first, second;
+      pipe.InitBuffer(first, 190 * 1024);
+      pipe.InitBuffer(second, 4096);
+      Duplicate(second.Get<float>(), 0.0F, count);
+    });
+  };
+  const Result inside = fill(512), beyond = fill(520);
+  EXPECT_TRUE(only_warns(inside, Rule::local_overflow)) << inside;
+  ASSERT_TRUE(!beyond.completed && beyond.findings.size() == 1 && beyond.has_error(Rule::local_overflow)) << beyond;
+  EXPECT_EQ(beyond.findings[0].location.line, line);
+  expect_pair(Rule::local_overflow, [](bool wrong) {
+    TPipe pipe;
+    TBuf<> unused;
+    pipe.InitBuffer(unused, (wrong ? 193 : 191) * 1024);
+  });
+}
+
+TEST_F(Rules, TheScratchSpaceIsFreeUnlessAnApiUsesIt) {
+  const auto take = [&](uint32_t bytes, bool select) {
+    return chip.run([=] {
+      TPipe pipe;
+      TBuf<> all;
+      pipe.InitBuffer(all, bytes);
+      const LocalTensor<float> t = all.Get<float>();
+      Duplicate(t, 0.0F, 128);
+      if (select) Select(t, t[64].ReinterpretCast<uint8_t>(), t, 1.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+    });
+  };
+  EXPECT_CLEAN(take(196352, false));
+  EXPECT_CLEAN(take(188160, true));
+  EXPECT_TRUE(only_warns(take(196384, false), Rule::local_overflow));
+  const Result clash = take(188192, true);
+  ASSERT_TRUE(only_warns(clash, Rule::local_overflow)) << clash;
+  EXPECT_THAT(clash.findings[0].message, HasSubstr("that Select uses"));
+}
+
+TEST_F(Rules, AComparisonMayRoundUpToAWholeRepeat) {
+  const auto compare = [&](uint32_t count) {
+    return chip.run([&] {
+      TPipe pipe;
+      TBuf<> values, neighbour, bits;
+      pipe.InitBuffer(values, 32);
+      pipe.InitBuffer(neighbour, 1024);
+      pipe.InitBuffer(bits, 32);
+      Duplicate(values.Get<float>(), 1.0F, 8);
+      DataCopy(neighbour.Get<float>(), x, 256);
+      CompareScalar(bits.Get<uint8_t>(), values.Get<float>(), 0.0F, CMPMODE::GT, count);
+      EXPECT_EQ(bits.Get<uint8_t>().GetValue(0), 0xff);
+    });
+  };
+  const Result one_repeat = compare(64);
+  EXPECT_TRUE(only_warns(one_repeat, Rule::local_bounds)) << one_repeat;
+  EXPECT_FINDING(local_bounds, compare(128));
 }
 
 TEST_F(Rules, APoolHasItsOwnCapacity) {
@@ -222,6 +286,56 @@ TEST_F(Rules, ScalarStoresNeedLinesOfTheirOwn) {
   const report::Finding finding = expect_pair(
       Rule::core_race, [&](bool wrong) { y.SetValue(GetBlockIdx() * (wrong ? 8 : 16), 1); }, 4);
   EXPECT_THAT(finding.message, HasSubstr("64-byte line"));
+}
+
+TEST_F(Rules, CoresMayShareALineOfNotesThatNobodyElseReads) {
+  const auto note = [&](uint32_t neighbour) {
+    return chip.run(
+        [&] {
+          y.SetValue(GetBlockIdx(), 1);
+          y.GetValue(GetBlockIdx());
+          DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(y);
+          SyncAll();
+          y.GetValue(GetBlockIdx() ^ neighbour);
+        },
+        4, kSyncedVectorCores);
+  };
+  EXPECT_FINDING(core_race, note(1));
+  const Result own = note(0);
+  EXPECT_TRUE(only_warns(own, Rule::core_race)) << own;
+  chip.read(y);
+  EXPECT_FINDING(core_race, Chip::findings());
+}
+
+TEST_F(Rules, AProductMayBeStoredAgainWhileItIsRead) {
+  const auto store_twice = [&](bool same_product) {
+    const auto kernel = [&] {
+      if ASCEND_IS_AIV {
+        CrossCoreWaitFlag(1);
+        return DataCopy(ub(0, 256), y, 256);
+      }
+      const LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+      const LocalTensor<float> c(TPosition::CO1, 0, 256);
+      for (const int pass : {0, 1}) {
+        InitConstValue(a, InitConstValueParams<half>(1, 1, 0, same_product ? 1 : 1 + pass));
+        InitConstValue(b, InitConstValueParams<half>(1, 1, 0, 1));
+        PipeBarrier<PIPE_ALL>();
+        MmadParams shape;
+        shape.m = shape.n = shape.k = 16;
+        Mmad(c, a, b, shape);
+        PipeBarrier<PIPE_ALL>();
+        FixpipeParamsV220 store;
+        store.nSize = store.mSize = store.srcStride = store.dstStride = 16;
+        Fixpipe(y, c, store);
+        if (pass == 0) CrossCoreSetFlag<2, PIPE_FIX>(1);
+        PipeBarrier<PIPE_ALL>();
+      }
+    };
+    return chip.run(kernel, 1, kMixedCores);
+  };
+  const Result same = store_twice(true);
+  EXPECT_TRUE(only_warns(same, Rule::core_race)) << same;
+  EXPECT_FINDING(core_race, store_twice(false));
 }
 
 TEST_F(Rules, AScalarStoreMustLeaveTheCacheBeforeABarrier) {

@@ -208,10 +208,10 @@ TEST_F(Acl, ThePlatformDescribesTheEmulatedChip) {
   PlatformAscendC platform(nullptr);
   uint64_t bytes = 0;
   platform.GetCoreMemSize(CoreMemType::UB, bytes);
-  EXPECT_EQ(bytes, 188160U);
+  EXPECT_EQ(bytes, 192U * 1024 - 256);
   platform.ReserveLocalMemory(ReservedSize::RESERVED_SIZE_16K);
   platform.GetCoreMemSize(CoreMemType::UB, bytes);
-  EXPECT_EQ(bytes, 188160U - 16384);
+  EXPECT_EQ(bytes, 176U * 1024 - 256);
   EXPECT_EQ(platform.GetCoreNum(), 48U);
   EXPECT_EQ(platform.CalcTschNumBlocks(39, 20, 40), 20U);
   EXPECT_EQ(platform.GetLibApiWorkSpaceSize(), AscendC::RESERVED_WORKSPACE);
