@@ -43,6 +43,9 @@ namespace highlevel_ = ::ascsim::highlevel;
 #define ASCSIM_SCRATCH(Form) ASCSIM_SCRATCH_##Form
 #define ASCSIM_SCRATCH_GIVEN const LocalTensor<uint8_t>&sharedTmpBuffer,
 #define ASCSIM_SCRATCH_LEFT
+#define ASCSIM_PASS_SCRATCH(Form) ASCSIM_PASS_SCRATCH_##Form
+#define ASCSIM_PASS_SCRATCH_GIVEN sharedTmpBuffer,
+#define ASCSIM_PASS_SCRATCH_LEFT
 #define ASCSIM_INVOKE(Api, Form) \
   ::ascsim::highlevel::Invocation { #Api, ASCSIM_SCRATCH_AT_##Form, site }
 #define ASCSIM_SCRATCH_AT_GIVEN &sharedTmpBuffer.address()

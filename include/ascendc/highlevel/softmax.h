@@ -143,15 +143,9 @@ namespace AscendC {
   void SoftmaxFlashV2(ASCSIM_TENSOR dst, ASCSIM_TENSOR sum, ASCSIM_TENSOR max, ASCSIM_SOURCE, ASCSIM_TENSOR expMax,    \
                       ASCSIM_TENSOR inSum, ASCSIM_TENSOR inMax,                                                        \
                       ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling, ASCSIM_SHAPE) {                        \
-    highlevel_::softmax(ASCSIM_INVOKE(SoftmaxFlashV2, Form),                                                           \
-                        {ASCSIM_KIND(unscaled),                                                                        \
-                         dst,                                                                                          \
-                         ASCSIM_ROWS(isDataFormatNZ),                                                                  \
-                         {sum, max},                                                                                   \
-                         isUpdate ? highlevel_::SoftmaxState{inSum, inMax} : highlevel_::SoftmaxState{},               \
-                         expMax,                                                                                       \
-                         {},                                                                                           \
-                         config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC});                                     \
+    SoftmaxFlashV2<T, isUpdate, isReuseSource, isBasicBlock, isDataFormatNZ, config>(                                  \
+        dst, highlevel_::Tensor(), sum, max, src, expMax, inSum, inMax, ASCSIM_PASS_SCRATCH(Form) tiling, shape,       \
+        site);                                                                                                         \
   }                                                                                                                    \
   template <typename T = void, typename U = void, bool isUpdate = false, ASCSIM_OPTIONS>                               \
   void SoftmaxFlashV3(ASCSIM_TENSOR dst, ASCSIM_TENSOR mean, ASCSIM_TENSOR sum, ASCSIM_TENSOR max, ASCSIM_SOURCE,      \
