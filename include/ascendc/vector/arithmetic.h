@@ -7,7 +7,8 @@ namespace AscendC {
 
 ASCSIM_UNARY_API(Abs, abs)
 ASCSIM_UNARY_API(Relu, relu)
-ASCSIM_UNARY_API(Exp, exp)
+// The high-level Exp takes numbers in the same place.
+ASCSIM_UNARY_API_GIVING(compat_::IfStructs<decltype(config)...>, Exp, exp)
 ASCSIM_UNARY_API(Ln, ln)
 ASCSIM_UNARY_API(Reciprocal, reciprocal)
 ASCSIM_UNARY_API(Sqrt, sqrt)

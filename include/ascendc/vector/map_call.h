@@ -69,6 +69,10 @@ inline constexpr bool kIsLocalTensor<AscendC::LocalTensor<T>> = true;
 template <typename>
 constexpr bool kOnDav3510 = __NPU_ARCH__ == 3510;
 
+// void, unless a template argument is a number: a named constant would bind to a reference too.
+template <typename... Configs>
+using IfStructs = std::enable_if_t<(std::is_class_v<std::remove_reference_t<Configs>> && ...)>;
+
 // The element type of whichever source is a tensor.
 template <typename A, typename B>
 using ElementOfEither = typename std::conditional_t<kIsLocalTensor<A>, A, B>::PrimType;
@@ -142,9 +146,10 @@ inline void map_first(Operation operation, isa::Address dst, const Sources& sour
 // Each macro declares the count form of an API, and one overload for both masked forms.
 
 // `config` is dav-3510's choice of algorithm. Ours is at least as precise as any of them.
-#define ASCSIM_UNARY_API(Name, op)                                                                                 \
+#define ASCSIM_UNARY_API(Name, op) ASCSIM_UNARY_API_GIVING(void, Name, op)
+#define ASCSIM_UNARY_API_GIVING(Void, Name, op)                                                                    \
   template <typename T, const auto&... config>                                                                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {                    \
+  Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {                    \
     compat_::map_tensor(compat_::operation<T>(#Name, isa_::MapOp::op), dst.address(), src.address(), count, site); \
   }                                                                                                                \
   template <typename T, bool isSetMask = true, const auto&... config>                                              \
