@@ -249,6 +249,12 @@ Tiling Operator::tile(const Call& call) const {
   host::TilingState state;
   fe::PlatFormInfos platform(soc());
   state.platform = &platform;
+  gert::TilingData data;
+  state.data = &data;
+  size_t workspace_sizes[host::TilingState::kMaxWorkspaces] = {};
+  gert::ContinuousVector workspaces(workspace_sizes, std::size(workspace_sizes));
+  workspaces.SetSize(0);
+  state.workspaces = &workspaces;
   if (functions.parse != nullptr && parts_->compile_info == nullptr) {
     std::shared_ptr<void> info(functions.new_compile_info(), functions.delete_compile_info);
     state.compile_info = info.get();
@@ -259,15 +265,15 @@ Tiling Operator::tile(const Call& call) const {
   state.compile_info = parts_->compile_info.get();
   std::vector<uint8_t>& buffer = parts_->tiling_buffer;
   buffer.assign(std::max(kTilingCapacity, functions.tiling_capacity), 0);
-  state.data.Init(buffer.size(), buffer.data());
+  data.Init(buffer.size(), buffer.data());
   run_host(tiling, functions.tiling, gert::TilingContext(node, state));
   if (!tiling.ok()) return tiling;
 
   tiling.blocks = state.blocks;
   tiling.key = state.key;
   tiling.dynamic_ub_bytes = state.dynamic_ub_bytes;
-  for (size_t i = 0; i < state.workspace_count; ++i) tiling.workspace_bytes += state.workspaces[i];
-  tiling.data.assign(buffer.data(), buffer.data() + std::min(state.data.GetDataSize(), buffer.size()));
+  for (size_t i = 0; i < workspaces.GetSize(); ++i) tiling.workspace_bytes += workspace_sizes[i];
+  tiling.data.assign(buffer.data(), buffer.data() + std::min(data.GetDataSize(), buffer.size()));
 
   if (tiling.blocks == 0 || tiling.blocks > kMaxBlocks) {
     fail(tiling,

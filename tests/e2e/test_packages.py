@@ -34,6 +34,9 @@ def test_cmake_builds_an_installer_whose_package_outlives_the_project(ascsim, pr
     assert result.stdout == SCALE + COUNT + "chip Ascend910B1\n"
     assert "needs a workspace of 16777280 bytes, and is given 8" in result.stderr
 
+    library = "opp/vendors/sample/op_impl/ai_core/tbe/op_tiling/liboptiling.so"
+    assert ascsim("run", project / "tiling_main.cpp", "--", library).stdout == "6 blocks, key 1\n"
+
     ascsim.shell("opp/vendors/sample/scripts/uninstall.sh")
     assert not (ascsim.folder / "opp/vendors/sample").exists()
 

@@ -6,6 +6,35 @@
 #include "register/op_impl_registry.h"
 
 namespace gert {
+namespace {
+
+// Zero-filled room for a Head and then `count` elements.
+template <typename Head>
+std::unique_ptr<uint8_t[]> block_for(size_t count, size_t element_bytes) {
+  if (count > (PTRDIFF_MAX - sizeof(Head)) / element_bytes) return nullptr;
+  return std::unique_ptr<uint8_t[]>(new (std::nothrow) uint8_t[sizeof(Head) + count * element_bytes]());
+}
+
+}  // namespace
+
+std::unique_ptr<uint8_t[]> ContinuousVector::create(size_t capacity, size_t element_bytes) {
+  std::unique_ptr<uint8_t[]> block = block_for<ContinuousVector>(capacity, element_bytes);
+  if (block != nullptr)
+    (new (block.get()) ContinuousVector(block.get() + sizeof(ContinuousVector), capacity))->size_ = 0;
+  return block;
+}
+
+ge::graphStatus ContinuousVector::SetSize(size_t size) {
+  if (size > capacity_) return ge::GRAPH_FAILED;
+  size_ = size;
+  return ge::GRAPH_SUCCESS;
+}
+
+std::unique_ptr<uint8_t[]> TilingData::CreateCap(size_t capacity) {
+  std::unique_ptr<uint8_t[]> block = block_for<TilingData>(capacity, 1);
+  if (block != nullptr) (new (block.get()) TilingData)->Init(capacity, block.get() + sizeof(TilingData));
+  return block;
+}
 
 bool Shape::operator==(const Shape& other) const {
   return rank_ == other.rank_ && std::equal(dims_, dims_ + std::min(rank_, kMaxDimNum), other.dims_);
@@ -50,9 +79,8 @@ void* TilingData::Expand(size_t bytes) {
 }
 
 size_t* TilingContext::GetWorkspaceSizes(size_t count) {
-  if (count > ascsim::host::TilingState::kMaxWorkspaces) return nullptr;
-  state_->workspace_count = count;
-  return state_->workspaces;
+  if (state_->workspaces->SetSize(count) != ge::GRAPH_SUCCESS) return nullptr;
+  return static_cast<size_t*>(state_->workspaces->MutableData());
 }
 
 }  // namespace gert

@@ -34,13 +34,17 @@ CallNode::CallNode(const op::Prototype& prototype, const op::Call& call) {
   type = prototype.name.c_str();
   fill(inputs, call.inputs);
   fill(outputs, call.outputs);
-  scalars_.reserve(call.attributes.size());
-  lists_.reserve(call.attributes.size());
-  for (const op::AttributeValue& value : call.attributes) values_.push_back(store(value));
-  attributes = {values_.data(), values_.size()};
+  attributes = table_.hold(call.attributes);
 }
 
-const void* CallNode::store(const op::AttributeValue& value) {
+gert::RuntimeAttrs AttributeTable::hold(const std::vector<op::AttributeValue>& attributes) {
+  scalars_.reserve(attributes.size());
+  lists_.reserve(attributes.size());
+  for (const op::AttributeValue& value : attributes) values_.push_back(store(value));
+  return {values_.data(), values_.size()};
+}
+
+const void* AttributeTable::store(const op::AttributeValue& value) {
   const auto list = [this](const auto& items) { return &lists_.emplace_back(items.data(), items.size()); };
   return std::visit(
       [&]<typename T>(const T& held) -> const void* {

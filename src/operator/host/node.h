@@ -9,12 +9,15 @@ namespace ascsim::host {
 gert::Shape to_gert(const op::Shape& shape);
 op::Shape from_gert(const gert::Shape& shape);
 
-// Points into the prototype and the call, which must outlive it.
-class CallNode : public Node {
+// Attributes as gert::RuntimeAttrs points to them. The values must outlive it.
+class AttributeTable {
  public:
-  CallNode(const op::Prototype& prototype, const op::Call& call);
-  CallNode(const CallNode&) = delete;
-  CallNode& operator=(const CallNode&) = delete;
+  AttributeTable() = default;
+  AttributeTable(const AttributeTable&) = delete;
+  AttributeTable& operator=(const AttributeTable&) = delete;
+
+  // Call it once.
+  gert::RuntimeAttrs hold(const std::vector<op::AttributeValue>& attributes);
 
  private:
   const void* store(const op::AttributeValue& value);
@@ -24,6 +27,15 @@ class CallNode : public Node {
   std::vector<gert::ContinuousVector> lists_;
   std::vector<std::vector<uint8_t>> flags_;
   std::vector<std::vector<gert::ContinuousVector>> rows_;
+};
+
+// Points into the prototype and the call, which must outlive it.
+class CallNode : public Node {
+ public:
+  CallNode(const op::Prototype& prototype, const op::Call& call);
+
+ private:
+  AttributeTable table_;
 };
 
 }  // namespace ascsim::host

@@ -5,6 +5,9 @@
 
 namespace ascsim::op {
 
+// The symbol in a package's library that points to its package::Archive.
+inline constexpr const char* kArchivePointerName = "ascsim_package_archive";
+
 std::string pack(const Layout& layout);
 
 // While the project's files are as they were packed, the layout names them, so that findings do too. Otherwise it names

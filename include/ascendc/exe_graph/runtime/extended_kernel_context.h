@@ -39,6 +39,7 @@ struct Tensors {
 
 struct Node {
   const char* type = "";
+  const char* name = nullptr;  // Null for the same as the type.
   Tensors inputs, outputs;
   gert::RuntimeAttrs attributes = {nullptr, 0};
 };
@@ -52,7 +53,7 @@ class ComputeNodeInfo {
   explicit ComputeNodeInfo(ascsim::host::Node& node) : node_(&node) {}
 
   const char* GetNodeType() const { return node_->type; }
-  const char* GetNodeName() const { return node_->type; }
+  const char* GetNodeName() const { return node_->name != nullptr ? node_->name : node_->type; }
   const RuntimeAttrs* GetAttrs() const { return &node_->attributes; }
   size_t GetInputsNum() const { return node_->inputs.present.size(); }
   size_t GetOutputsNum() const { return node_->outputs.present.size(); }

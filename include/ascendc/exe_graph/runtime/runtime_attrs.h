@@ -1,21 +1,33 @@
 // The attributes of a call, by their place in the prototype.
 #pragma once
 
+#include <memory>
+
 #include "graph/types.h"
 
 namespace gert {
 
 class ContinuousVector {
  public:
-  ContinuousVector(const void* data, size_t size) : data_(data), size_(size) {}
+  ContinuousVector(const void* data, size_t size) : data_(data), size_(size), capacity_(size) {}
+
+  // An empty vector, followed by room for its elements. Null if that is more than can be allocated.
+  template <typename T>
+  static std::unique_ptr<uint8_t[]> Create(size_t capacity) {
+    return create(capacity, sizeof(T));
+  }
 
   size_t GetSize() const { return size_; }
-  size_t GetCapacity() const { return size_; }
+  ge::graphStatus SetSize(size_t size);
+  size_t GetCapacity() const { return capacity_; }
   const void* GetData() const { return data_; }
+  void* MutableData() { return const_cast<void*>(data_); }
 
  private:
+  static std::unique_ptr<uint8_t[]> create(size_t capacity, size_t element_bytes);
+
   const void* data_;
-  size_t size_;
+  size_t size_, capacity_;
 };
 
 template <typename T>

@@ -17,6 +17,9 @@ class TilingData {
   TilingData(const TilingData&) = delete;
   TilingData& operator=(const TilingData&) = delete;
 
+  // Empty data, followed by room for its bytes. Null if that is more than can be allocated.
+  static std::unique_ptr<uint8_t[]> CreateCap(size_t capacity);
+
   void Init(size_t capacity, void* data);
   size_t GetCapacity() const { return capacity_; }
   size_t GetDataSize() const { return size_; }
@@ -57,16 +60,17 @@ namespace ascsim::host {
 
 // What a tiling function is given beside the call, and what it decides.
 struct TilingState {
-  static constexpr size_t kMaxWorkspaces = 16;
+  static constexpr size_t kMaxWorkspaces = 16;  // In a call of an operator.
 
   fe::PlatFormInfos* platform = nullptr;
   void* compile_info = nullptr;
-  gert::TilingData data;
+  const char* compiled_json = "{}";
+  gert::TilingData* data = nullptr;
   uint64_t key = 0;
   uint32_t blocks = 0, aicpu_blocks = 0, schedule_mode = 0, local_memory_bytes = 0, dynamic_ub_bytes = 0;
   int32_t condition = 0;
   bool need_atomic = false;
-  size_t workspaces[kMaxWorkspaces] = {}, workspace_count = 0;
+  gert::ContinuousVector* workspaces = nullptr;  // Of size_t.
 };
 
 }  // namespace ascsim::host
@@ -117,17 +121,17 @@ class TilingContext : public ExtendedKernelContext {
   ASCSIM_TILING_PROPERTY(bool, NeedAtomic, need_atomic)
   bool NeedAtomic() const { return state_->need_atomic; }
 
-  // Null for more than 16.
+  // Null for more than there is room for.
   size_t* GetWorkspaceSizes(size_t count);
-  size_t GetWorkspaceNum() const { return state_->workspace_count; }
+  size_t GetWorkspaceNum() const { return state_->workspaces->GetSize(); }
 
-  TilingData* GetRawTilingData() { return &state_->data; }
+  TilingData* GetRawTilingData() { return state_->data; }
   // Also sets the data's size. The struct is not constructed. Null if it does not fit.
   template <typename T>
   T* GetTilingData() {
-    if (sizeof(T) > state_->data.GetCapacity()) return nullptr;
-    state_->data.SetDataSize(sizeof(T));
-    return static_cast<T*>(state_->data.GetData());
+    if (sizeof(T) > state_->data->GetCapacity()) return nullptr;
+    state_->data->SetDataSize(sizeof(T));
+    return static_cast<T*>(state_->data->GetData());
   }
 
  private:
@@ -146,7 +150,7 @@ class TilingParseContext : public ExtendedKernelContext {
       : ExtendedKernelContext(node), state_(&state) {}
 
   fe::PlatFormInfos* GetPlatformInfo() const { return state_->platform; }
-  const char* GetCompiledJson() const { return "{}"; }
+  const char* GetCompiledJson() const { return state_->compiled_json; }
   template <typename T>
   T* GetCompiledInfo() {
     return static_cast<T*>(state_->compile_info);
