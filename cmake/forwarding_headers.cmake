@@ -61,7 +61,8 @@ high_level_names(reduce mean reduce reduce_xor_sum sum)
 high_level_names(select selectwithbytesmask)
 high_level_names(sort sort topk)
 high_level_names(transpose confusion_transpose transdata)
-forward_to(kernel_operator.h adv_api/kernel_api.h lib/kernel_api.h adv_api/utils/init_global_memory.h)
+forward_to(kernel_operator.h adv_api/kernel_api.h lib/kernel_api.h adv_api/utils/init_global_memory.h
+           adv_api/cube_group/cube_group_intf.h)
 forward_to(tiling/tiling_api.h adv_api/tiling_api.h tiling_api.h adv_api/matmul/matmul_tiling.h
            adv_api/matmul/bmm_tiling.h tiling/matmul/matmul_tiling.h tiling/matmul/bmm_tiling.h)
 forward_to(lib/matmul_intf.h adv_api/matmul_intf.h adv_api/matmul/matmul_intf.h adv_api/matmul/matmul.h)
@@ -74,6 +75,7 @@ forward_to(exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_con
 forward_to(exe_graph/runtime/tensor.h exe_graph/runtime/storage_shape.h exe_graph/runtime/storage_format.h
            exe_graph/runtime/runtime_tensor.h)
 forward_to(exe_graph/runtime/runtime_attrs.h exe_graph/runtime/continuous_vector.h)
+forward_to(tiling/context/context_builder.h utils/context/context_builder.h)
 forward_to(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h utils/tiling/template_argument.h)
 
 # The repositories of operators reach their shared helpers from three levels.

@@ -22,6 +22,7 @@ ascsim_layer(soc LINK nlohmann_json::nlohmann_json)
 ascsim_embed(ascsim_soc socs ${PROJECT_SOURCE_DIR}/data/socs/*.json)
 ascsim_embed(ascsim_soc api ${PROJECT_SOURCE_DIR}/data/api/*.csv)
 ascsim_embed(ascsim_soc missing ${PROJECT_SOURCE_DIR}/data/api/missing.txt)
+ascsim_embed(ascsim_soc untyped ${PROJECT_SOURCE_DIR}/data/api/untyped.txt)
 
 ascsim_layer(report LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(ascsim_report SYSTEM PRIVATE ${DW_INCLUDE_DIR})

@@ -22,6 +22,7 @@
 
 // Synchronisation
 #include "sync/cross_core.h"
+#include "sync/cube_group.h"
 #include "sync/flags.h"
 
 // Movement
@@ -46,7 +47,6 @@
 #include "cube/bit_mode.h"
 #include "cube/fixpipe.h"
 #include "cube/format_copy.h"
-#include "cube/lacking.h"
 #include "cube/load_data.h"
 #include "cube/mmad.h"
 
@@ -56,6 +56,7 @@
 #include "debug/printf.h"
 #include "debug/stamps.h"
 #include "debug/tiling_key.h"
+#include "debug/watch.h"
 
 // Tiling
 #include "kernel_tiling/kernel_tiling.h"
@@ -70,7 +71,3 @@
 #include "highlevel/reduction.h"
 #include "highlevel/softmax.h"
 #include "highlevel/sorting.h"
-
-// Matmul
-
-// What ascsim lacks

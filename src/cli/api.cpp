@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "soc/api_table.h"
-#include "soc/missing.h"
+#include "soc/names.h"
 #include "soc/soc.h"
 
 namespace ascsim::cli {
@@ -43,25 +43,50 @@ class Api : public Command {
     if (name_.starts_with("AscendC::")) name_.erase(0, name_.find("::") + 2);
     if (markdown_) return print_page();
     if (soc::is_listed(name_)) return describe();
-    if (const std::string_view family = soc::missing_family_of(name_); !family.empty()) {
+    if (const std::string_view family = soc::family_of(soc::missing_names(), name_); !family.empty()) {
       fmt::print(stderr, "ascsim does not implement {} ({})\n", name_, family);
       return kFailed;
+    }
+    if (const std::string_view family = soc::family_of(soc::untyped_names(), name_); !family.empty()) {
+      fmt::print("{} is implemented ({})\n", name_, family);
+      return kPassed;
     }
 
     std::map<std::string, std::set<std::string>> families;
     for (const soc::ApiRow& row : soc::api_table()) {
-      const bool matches = lower(row.name + "\n" + row.family).find(lower(name_)) != std::string::npos;
-      if (matches && architectures_.contains(row.arch)) families[row.family].insert(row.name);
+      if (matches(row.name, row.family) && architectures_.contains(row.arch)) families[row.family].insert(row.name);
     }
-    if (families.empty()) {
+    soc::NameList others;
+    for (soc::NameFamily family : soc::untyped_names()) {
+      std::erase_if(family.names, [&](std::string_view name) { return !matches(name, family.family); });
+      if (!family.names.empty()) others.push_back(std::move(family));
+    }
+    if (families.empty() && others.empty()) {
       fmt::print(stderr, "ascsim does not implement an API named {}; `ascsim api` lists those that it does\n", name_);
       return kFailed;
     }
     for (const auto& [family, names] : families) list(family, names);
+    for (const auto& [family, names] : others) {
+      // The whole of these lists would drown the table.
+      if (name_.empty()) {
+        fmt::print("\n{}: {} names, which `ascsim api '{}'` lists\n", family, names.size(), family);
+      } else {
+        fmt::print("\n{}\n  {}\n", family, fmt::join(names, "\n  "));
+      }
+    }
     return kPassed;
   }
 
  private:
+  bool matches(std::string_view name, std::string_view family) const {
+    return lower(fmt::format("{}\n{}", name, family)).find(lower(name_)) != std::string::npos;
+  }
+
+  static void print_names(std::string_view heading, const soc::NameList& list) {
+    fmt::print("\n## {}\n\n| Family | Names |\n|---|---|\n", heading);
+    for (const auto& [family, names] : list) fmt::print("| {} | {} |\n", family, fmt::join(names, ", "));
+  }
+
   int describe() const {
     fmt::print("{}\n", name_);
     for (const uint32_t arch : architectures_) {
@@ -84,9 +109,8 @@ class Api : public Command {
         fmt::print("| `{}` | {} | {} |\n", key.first, fmt::join(archs, ", "), key.second == "yes" ? "" : key.second);
       }
     }
-    fmt::print("\n## Not implemented\n\n| Family | Names |\n|---|---|\n");
-    for (const auto& [family, names] : soc::missing_names())
-      fmt::print("| {} | {} |\n", family, fmt::join(names, ", "));
+    print_names("Also implemented", soc::untyped_names());
+    print_names("Not implemented", soc::missing_names());
     return kPassed;
   }
 

@@ -108,8 +108,8 @@ std::vector<uint64_t> row_starts(const AscendC::SliceInfo* slices, uint32_t dims
 [[gnu::noinline]] void copy_odd_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
   if (bytes % kBlockBytes != 0) report_partial_block(dst, src, bytes * 8 / isa::bits_of(call.type), bytes, call.site);
   if (dst.space > Space::l0c) {
-    return copy_to_table(dst, src, call.type, call.type, {1, static_cast<uint16_t>(isa::divide_up(bytes, 64)), 0, 0},
-                         call.site);
+    const auto length = static_cast<uint16_t>(isa::divide_up(bytes, table_unit(dst.space)));
+    return copy_to_table(dst, src, call.type, call.type, {1, length, 0, 0}, call.site);
   }
   isa::expect_range(call.site, "DataCopy", "the length in bytes", static_cast<int64_t>(bytes), 0, kMaxBurstBytes);
   issue_burst(dst, src, bytes / kBlockBytes * kBlockBytes, call);

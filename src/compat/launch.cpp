@@ -8,6 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "ascsim/isa/rules.h"
+
 namespace ascsim::compat {
 namespace {
 
@@ -38,7 +40,13 @@ KernelEntry find_cube_half(const isa::Kernel& kernel, const char* name) {
 struct Call {
   KernelEntry entry, cube_entry;
   const void* closure;
-  uint64_t dynamic_ub_bytes;
+  uint64_t dynamic_ub_bytes = 0;
+  const void* argument_block = nullptr;
+};
+
+struct ArgumentBlock {
+  static constexpr char kKey = 0;
+  const void* address;
 };
 
 struct DynamicUb {
@@ -49,6 +57,7 @@ struct DynamicUb {
 void run_on_core(const void* arguments) {
   const Call& call = *static_cast<const Call*>(arguments);
   if (call.dynamic_ub_bytes != 0) isa::registers<DynamicUb>().bytes = call.dynamic_ub_bytes;
+  if (call.argument_block != nullptr) isa::registers<ArgumentBlock>().address = call.argument_block;
   (isa::core().unit == isa::Unit::cube ? call.cube_entry : call.entry)(call.closure);
 }
 
@@ -65,7 +74,7 @@ void add_cube_half(const char* name, KernelEntry entry) {
 
 void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, KernelEntry entry, const void* closure,
                   const char* cube_half) {
-  Call call = {entry, cube_half == nullptr ? entry : find_cube_half(kernel, cube_half), closure, 0};
+  Call call = {entry, cube_half == nullptr ? entry : find_cube_half(kernel, cube_half), closure};
   auto* const declared_workspace = static_cast<uint8_t*>(const_cast<void*>(workspace));
   if (isa::running_core != nullptr) {
     if (declared_workspace != nullptr) isa::core().system_workspace = declared_workspace;
@@ -73,6 +82,7 @@ void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, Ker
   }
   if (innermost == nullptr) refuse(kernel, "was called like a function: launch it with <<<blocks, nullptr, stream>>>");
   call.dynamic_ub_bytes = innermost->dynamic_ub_bytes;
+  call.argument_block = innermost->argument_block;
   isa::Launch launch = {
       .kernel = kernel,
       .blocks = innermost->blocks,
@@ -83,6 +93,12 @@ void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, Ker
       .arguments = &call};
   if (innermost->mix != nullptr) launch.kernel.mix = *innermost->mix;
   isa::launch(launch);
+}
+
+const void* argument_block(isa::Site site) {
+  const void* const address = isa::registers<ArgumentBlock>().address;
+  if (address == nullptr) isa::not_implemented(site, "get_para_base outside an operator project");
+  return address;
 }
 
 void* dynamic_ub(isa::Site site) {

@@ -92,6 +92,15 @@ void reduce_repeats(const Reduction& call, const isa::Address& dst, const isa::A
   issue_whole(reduce, work, with_index);
 }
 
+void accumulate(const Reduction& call, const isa::Address& src, Repeats repeats, ReduceStrides strides, Site site) {
+  const isa::Lanes lanes = masked_lanes(call.api, AscendC::MASK_PLACEHOLDER, repeats, per_repeat(call), false, site);
+  Reduce reduce = record_of(call, Reduce::Span::all, {}, src, lanes, site);
+  reduce.order = Reduce::Order::in_turn;
+  reduce.src.block_stride = stride_of(call, "srcBlkStride", strides.src_block, site);
+  reduce.src.repeat_stride = stride_of(call, "srcRepStride", strides.src_repeat, site);
+  isa::issue(reduce);
+}
+
 const isa::VectorResults& vector_results(const char* api, isa::DType type, Site site) {
   isa::issue(isa::ReadRegister{
       {isa::Kind::read_register, isa::Pipe::scalar, isa::Unit::vector, type, isa::DType::none, false, api, site},

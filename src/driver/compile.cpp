@@ -11,6 +11,7 @@
 #include "driver/build.h"
 #include "driver/cache.h"
 #include "driver/installation.h"
+#include "driver/intrinsics.h"
 #include "driver/predefined.h"
 #include "driver/prelude.h"
 #include "driver/rewriter/rewriter.h"
@@ -189,7 +190,8 @@ class Compilation {
     prepare_prelude();
     // Other macros follow the prelude: they would spoil it, and -DN=8 would break its templates.
     std::string late;
-    if (language_ == Language::ascend_c) late = chip_macros(soc_, role) + "#include \"ascsim/prelude/keywords.h\"\n";
+    if (intrinsics_) late = "#include \"intrinsics/intrinsics.h\"\n";
+    if (language_ == Language::ascend_c) late += chip_macros(soc_, role) + "#include \"ascsim/prelude/keywords.h\"\n";
     for (const auto& [name, directive] : flags_.macros) late += directive;
 
     const TemporaryFolder scratch;
@@ -207,7 +209,10 @@ class Compilation {
     append(command, {"-x", language_ == Language::c ? "c" : "c++", source, "-o", scratch.path() / "text"});
     preprocessor_warnings_ = run_tool(command);
     std::string text = read_file(scratch.path() / "text");
-    return precompiled_ && hoist_source_macros(text) ? preprocess_for(role) : text;
+    if (precompiled_ && hoist_source_macros(text)) return preprocess_for(role);
+    if (intrinsics_ || language_ != Language::ascend_c || !calls_intrinsic(text)) return text;
+    intrinsics_ = true;
+    return preprocess_for(role);
   }
 
   // The preprocessor has removed the tests of __DAV_*__, so look in the files themselves.
@@ -278,6 +283,7 @@ class Compilation {
   Language language_;
   Compiler compiler_;
   bool precompiled_;
+  bool intrinsics_ = false;
   const soc::Soc& soc_;
   Flags flags_;
   std::vector<std::string> code_flags_;

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "driver/installation.h"
-#include "soc/missing.h"
+#include "soc/names.h"
 
 namespace ascsim::driver {
 namespace {
@@ -59,7 +59,7 @@ std::string_view missing_name(std::string_view text) {
   for (auto at = text.begin(); (at = std::find_if(at, text.end(), in_word)) != text.end();) {
     const std::string_view word(at, std::find_if_not(at, text.end(), in_word));
     // The compiler's own words stand after a space, and names after a quote or a scope.
-    if (at != text.begin() && at[-1] != ' ' && !soc::missing_family_of(word).empty()) return word;
+    if (at != text.begin() && at[-1] != ' ' && !soc::family_of(soc::missing_names(), word).empty()) return word;
     at += word.size();
   }
   return {};
@@ -79,7 +79,7 @@ std::string missing_names_in(const std::vector<Message>& messages) {
     }
     if (name.empty() || !seen.insert(name).second) continue;
     lines += fmt::format("{}:{}: error: ascsim does not implement {} ({}) [not-implemented]\n", message.file,
-                         message.line, name, soc::missing_family_of(name));
+                         message.line, name, soc::family_of(soc::missing_names(), name));
   }
   return lines;
 }

@@ -23,7 +23,7 @@ void footprint_of(const Reduce& reduce, const CoreState& /*core*/, Footprint& ou
   const uint32_t results = reduce.per_repeat() / reduce.group();
   for_each_part(reduce, [&](const ReducePart& part) {
     if (reduce.span == Reduce::Span::all) {
-      if (part.first != 0) return;
+      if (part.first != 0 || reduce.dst.ptr == nullptr) return;
       add_work(reduce, out);
       out.add("dst", reduce.dst, Use::write, alignment, Pattern(size));
       return;
@@ -39,6 +39,7 @@ void footprint_of(const Reduce& reduce, const CoreState& /*core*/, Footprint& ou
 
 template <>
 void flows_of(const Reduce& reduce, const CoreState& /*core*/, FlowSink& out) {
+  if (reduce.dst.ptr == nullptr) return;
   const uint32_t per_repeat = reduce.per_repeat(), group = reduce.group(), bits = reduce.src.bits;
   const uint32_t result_bits = 8 * reduce.result_bytes();
   for_each_run(reduce.lanes, {&reduce.src, 1}, per_repeat, [&](uint64_t repeat, uint32_t lane, uint64_t count) {

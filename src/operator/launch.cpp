@@ -48,6 +48,14 @@ void add_arguments(const std::vector<Parameter>& parameters, const std::vector<s
   }
 }
 
+// What get_para_base() points to.
+uint8_t* argument_block(const std::vector<uint8_t*>& arguments, const Tiling& tiling, CallMemory& memory) {
+  const auto* const first = reinterpret_cast<const uint8_t*>(arguments.data());
+  std::vector<uint8_t> bytes(first, first + arguments.size() * sizeof(uint8_t*));
+  bytes.insert(bytes.end(), tiling.data.begin(), tiling.data.end());
+  return memory.copy_of(bytes.data(), bytes.size(), bytes.size() + kTilingSlack);
+}
+
 void fill_with(const Tensor& tensor, double value, machine::Device& device) {
   device.fill(tensor.data, 0, tensor.bytes());
   if (value == 0) return;
@@ -143,6 +151,7 @@ void Operator::launch(Call& call, const Tiling& tiling, void* workspace, void* s
   configuration.system_workspace =
       reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(user_workspace) - system_bytes(soc()));
   configuration.mix = kernel_type ? &mix : nullptr;
+  if (parts_->kernel->reads_argument_block()) configuration.argument_block = argument_block(arguments, tiling, memory);
   parts_->entries.at(variant)(arguments.data());
   if (shapes != nullptr) read_shapes(prototype(), shapes, call);
 }

@@ -6,16 +6,44 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+TABLES = "".join(table.read_text().split("\n", 1)[1] for table in ROOT.glob("data/api/*.csv"))
+TYPED = {line.split(",")[0] for line in TABLES.splitlines() if line and not line.startswith("#")}
+
+
+def names_in(file):
+    return set(re.sub(r"\[.*\]", "", (ROOT / "data/api" / file).read_text()).split())
 
 
 def test_the_reference_page_is_current(ascsim):
     assert ascsim("api", "--markdown").stdout == (ROOT / "docs/api.md").read_text()
 
 
-def test_no_name_is_both_listed_and_missing():
-    missing = set(re.sub(r"\[.*\]", "", (ROOT / "data/api/missing.txt").read_text()).split())
-    listed = {line.split(",")[0] for table in ROOT.glob("data/api/*.csv") for line in table.read_text().splitlines()}
-    assert not missing & listed
+def test_no_name_is_on_two_lists():
+    assert not names_in("missing.txt") & (TYPED | names_in("untyped.txt"))
+
+
+def test_every_row_of_the_table_is_named_in_a_test():
+    tested = {word for source in ROOT.glob("tests/*/*.[ch]*") for word in re.findall(r"\w+", source.read_text())}
+    assert {name for name in TYPED if name.split("::")[-1] not in tested} == set()
+
+
+def test_the_lists_agree_with_the_headers(ascsim):
+    headers = ["intrinsics/intrinsics.h", "lib/matmul_intf.h", "tiling/tiling_api.h", "tiling/context/context_builder.h"]
+    ascsim.write("all.cpp", "".join(f'#include "{header}"\n' for header in headers))
+    text = ascsim.start(["c++", "-E", f"-I{ROOT}/include", f"-I{ROOT}/include/ascendc", "all.cpp"]).stdout
+    words, called = set(re.findall(r"\w+", text)), set(re.findall(r"(\w+)\(", text))
+    assert names_in("untyped.txt") - words == set()
+    assert names_in("missing.txt") & called == set()
+    # Only a listed intrinsic makes the driver include them.
+    sections = re.findall(r'^# \d+ ".*/intrinsics/.*\n((?:(?!#).*\n)*)', text, re.MULTILINE)
+    intrinsics = set(re.findall(r"(?:void|int64_t)\s+(\w+)\(", "".join(sections)))
+    assert "vadd" in intrinsics
+    assert intrinsics - names_in("untyped.txt") == set()
+
+
+def test_a_name_without_types_is_found(ascsim):
+    assert ascsim("api", "vadd").stdout == "vadd is implemented (compiler intrinsics)\n"
+    assert "asc_copy_l12l0a_trans" in ascsim("api", "l12l0a").stdout
 
 
 @pytest.mark.parametrize("statement", ["AscendC::Conv3D<float> conv;", "using namespace AscendC; Conv3D<float> conv;"])

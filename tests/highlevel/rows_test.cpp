@@ -281,7 +281,7 @@ TEST(Layout, Transposes) {
           }
         }
         GetTransposeTilingInfo(shape_of({32, 48}), 0, 2, 7, tiling);
-        Transpose(dst, src, TransposeType::TRANSPOSE_ND2ND_ONLY, tiling);
+        ConfusionTranspose(dst, src, TransposeType::TRANSPOSE_ND2ND_ONLY, tiling);
         EXPECT_TRUE(holds(dst, table(48, 32, [](size_t i, size_t j) { return j * 48 + i; })));
         GetTransposeTilingInfo(shape_of({9, 3, 10}), 0, 2, 14, tiling);
         Transpose(dst, src, TransposeType::TRANSPOSE_ND2ND_102, tiling);

@@ -109,6 +109,30 @@ TEST(CrossCore, SyncAllOrdersEveryCore) {
   }
 }
 
+// Each block appends its number to one decimal total, which only the order of the blocks can get right.
+TEST(CrossCore, BlocksPassAValueDownAChain) {
+  for (const bool by_events : {false, true}) {
+    Chip chip;
+    auto total = chip.input(std::vector<int32_t>(8)), workspace = chip.input(std::vector<int32_t>(1024));
+    EXPECT_CLEAN(chip.run(
+        [&] {
+          LocalTensor<int32_t> local = ub<int32_t>(0, 8), scratch = ub<int32_t>(32, 256);
+          const auto block = static_cast<int32_t>(GetBlockIdx());
+          if (!by_events) WaitPreBlock(workspace, scratch);
+          if (by_events && block > 0) IBWait(workspace, scratch, block - 1, 0);
+          DataCopy(local, total, 8);
+          PipeBarrier<PIPE_ALL>();
+          local.SetValue(0, 10 * local.GetValue(0) + block);
+          PipeBarrier<PIPE_ALL>();
+          DataCopy(total, local, 8);
+          if (!by_events) NotifyNextBlock(workspace, scratch);
+          if (by_events && block < 5) IBSet(workspace, scratch, block, 0);
+        },
+        6, kSyncedVectorCores));
+    EXPECT_EQ(chip.read(total)[0], 12345);
+  }
+}
+
 TEST(CrossCore, SyncAllWithMoreBlocksThanCoresDeadlocks) {
   Chip chip("Ascend910B1", unchecked());
   const Result result = chip.run([] { SyncAll(); }, 49, kSyncedVectorCores);
@@ -187,6 +211,18 @@ TEST(Atomics, ScalarAtomicsHandOutEveryTicketOnce) {
       },
       8));
   EXPECT_THAT(chip.read(tickets), Each(1));
+}
+
+TEST(Atomics, ScalarAtomicsReturnWhatTheyFound) {
+  Chip chip("dav-3510");
+  auto cell = chip.input(std::vector<uint32_t>{5});
+  EXPECT_CLEAN(chip.run([&] {
+    uint32_t* const at = cell.GetPhyAddr();
+    const std::vector<uint32_t> found = {AtomicMax(at, 9),    AtomicMax(at, 7),    AtomicMin(at, 4), AtomicMin(at, 6),
+                                         AtomicCas(at, 3, 1), AtomicCas(at, 4, 2), AtomicExch(at, 8)};
+    EXPECT_EQ(found, (std::vector<uint32_t>{5, 9, 9, 4, 4, 4, 2}));
+  }));
+  EXPECT_EQ(chip.read(cell)[0], 8U);
 }
 
 TEST(Faults, ACrashFailsTheLaunchAndTheNextOneRuns) {

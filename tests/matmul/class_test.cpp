@@ -172,6 +172,20 @@ TEST_F(MatmulClass, ReadingAnAsynchronousResultNeedsTheWait) {
   EXPECT_FINDING(core_race, run(false));
 }
 
+TEST_F(MatmulClass, ATileIsAskedForAndThenAwaited) {
+  tiling_ = plain_tiling(kM, kN, kK, kM, kN, 16);
+  const auto results = chip_.output<float>(kM * kN);
+  EXPECT_CLEAN(served<IntoUb>([&](IntoUb& mm, TPipe& pipe) {
+    const auto tile = buffer<float>(pipe, kM * kN);
+    set_operands(mm), mm.SetWorkspace(results), mm.Iterate<false>();
+    mm.AsyncGetTensorC(tile);
+    mm.WaitGetTensorC();
+    sync<HardEvent::V_MTE3>();
+    DataCopy(c_gm_, tile, kM * kN);
+  }));
+  EXPECT_EQ(c(), expected_.values);
+}
+
 TEST_F(MatmulClass, BothClientsKeepTheirPartialSums) {
   tiling_ = plain_tiling(kM, kN, kK, 32, kN, 16);
   tiling_.dbL0C = 1;
@@ -413,6 +427,12 @@ TEST_F(MatmulClass, TheShorterBatchIsBroadcast) {
     DataCopy(c_gm_, local, kM * kN);
   }));
   EXPECT_EQ(c(), expected);
+  c_gm_ = chip_.output<float>(kM * kN);
+  EXPECT_CLEAN(served<Batched>([&](Batched& mm, TPipe& /*pipe*/) {
+    set_operands(mm), mm.SetBias(bias_gm), mm.IterateBatch<false, true>(c_gm_, 4, 2, false);
+    mm.WaitIterateBatch();
+    EXPECT_EQ(c_gm_.GetValue(kM * kN - 1), expected.back());
+  }));
 }
 
 // Adding over G the products of heads that lie side by side is the product of the whole rows.

@@ -104,6 +104,27 @@ TEST(Assertion, FailsTheLaunchAtTheUsersLine) {
               HasSubstr(": flag 10\n"));
 }
 
+// Blocks 9 to 16 are watched for the vector unit's writes.
+TEST(Watchpoint, FailsOnlyTheAccessesThatItNames) {
+  const auto run = [](uint32_t block, bool writes, bool enabled) {
+    return Chip("Ascend910B1", {.checks = false}).run([=] {
+      const LocalTensor<float> near(TPosition::VECCALC, block * 32, 8), far(TPosition::VECCALC, 4096, 8);
+      CheckLocalMemoryIAParam watch(1, 8, 16, false, false, false, true, false, false, true);
+      CheckLocalMemoryIA(watch);
+      watch.isEnable = enabled;
+      CheckLocalMemoryIA(watch);
+      near.SetValue(0, 1);
+      Abs(writes ? near : far, writes ? far : near, 8);
+    });
+  };
+  EXPECT_FINDING(assertion, run(9, true, true));
+  EXPECT_FINDING(assertion, run(16, true, true));
+  EXPECT_CLEAN(run(8, true, true));
+  EXPECT_CLEAN(run(17, true, true));
+  EXPECT_CLEAN(run(9, false, true));
+  EXPECT_CLEAN(run(9, true, false));
+}
+
 TEST(Assertion, TheCLibrarysOwnFailsOnlyTheLaunch) {
   EXPECT_FINDING(assertion, Chip().run([] { assert(GetBlockIdx() < 2); }, 8));
 }

@@ -94,7 +94,8 @@ void reduces_within_repeats(MemoryTwin& twin, bool fills_idle, uint32_t seed) {
   RC_ASSERT(twin.difference_on_any_target([&] {
     choice.call([&](compat::Mask mask, int32_t repeats) {
       const LocalTensor<T> dst = twin.at<T>(kDst), src = twin.at<T>(kSrc);
-      if (api == 0) PairReduceSum(dst, src, repeats, mask, step, block, stride);
+      if (api == 0 && step % 2 == 0) PairReduceSum(dst, src, repeats, mask, step, block, stride);
+      if (api == 0 && step % 2 != 0) ReducePairElem<ReduceType::SUM>(dst, src, mask, repeats, step, block, stride);
       if (api == 1) ReduceDataBlock<ReduceType::SUM>(dst, src, mask, repeats, step, block, stride);
       if (api == 2) BlockReduceMax(dst, src, repeats, mask, step, block, stride);
       if (api == 3) BlockReduceMin(dst, src, repeats, mask, step, block, stride);
@@ -206,10 +207,13 @@ TEST(Reduce, LeavesResultsInRegisters) {
     ReduceSum<float, false>(dst, src, dst, 1);
     SetMaskNorm();
     EXPECT_EQ(GetAccVal<float>(), 4950);
+    EXPECT_EQ(GetReduceRepeatSumSpr<float>(), 4950);
     SetVectorMask<float>(10);
     WholeReduceMax<float, false>(dst, src, MASK_PLACEHOLDER, 3, 1, 1, 8);
     float value, index;
     GetReduceMaxMinCount(value, index);
+    EXPECT_EQ(value, 137);
+    GetReduceRepeatMaxMinSpr(value = 0);
     EXPECT_EQ(value, 137);
     EXPECT_EQ(std::bit_cast<uint32_t>(index), 137U);
   }));

@@ -23,6 +23,8 @@ inline compat::Form strided(compat::Repeats repeats, compat::Form::Strides dst, 
 
 }  // namespace ascsim::c_api
 
+using AscendC::int4b_t;
+
 #define ASCSIM_C_LIST(...) __VA_ARGS__
 
 // Declares `name`, and `name_sync`, which then waits for every pipe. The two lists are in parentheses.

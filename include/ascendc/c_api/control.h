@@ -1,7 +1,18 @@
 // The C interface: synchronisation, system variables, modes, the cache and scalar helpers.
 #pragma once
 
+#include "ascsim/isa/watch.h"
 #include "c_api/common.h"
+
+namespace ascsim::c_api {
+
+// Cross-core flags need no address here.
+struct FlagAddress {
+  static constexpr char kKey = 0;
+  uint64_t value;
+};
+
+}  // namespace ascsim::c_api
 
 inline void asc_init() { AscendC::InitSocState(); }
 
@@ -10,6 +21,11 @@ inline void asc_sync_vec(ASCSIM_SITE) { asc_sync(site); }
 inline void asc_sync_pipe(pipe_t pipe, ASCSIM_SITE) { pipe_barrier(pipe, site); }
 inline void asc_sync_notify(pipe_t pipe, pipe_t tpipe, int32_t id, ASCSIM_SITE) { set_flag(pipe, tpipe, id, site); }
 inline void asc_sync_wait(pipe_t pipe, pipe_t tpipe, int32_t id, ASCSIM_SITE) { wait_flag(pipe, tpipe, id, site); }
+
+enum mem_dsb_t { DSB_ALL = 0, DSB_DDR, DSB_UB, DSB_SEQ };
+inline void asc_sync_data_barrier(mem_dsb_t /*arg*/, ASCSIM_SITE) {
+  AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(site);
+}
 
 // Whatever follows waits for that pipe.
 #define ASCSIM_C_DRAIN(name, pipe)        \
@@ -37,6 +53,17 @@ inline int64_t asc_get_block_idx() { return get_block_idx(); }
 inline int64_t asc_get_block_num() { return get_block_num(); }
 inline int64_t asc_get_sub_block_id() { return get_subblockid(); }
 inline int64_t asc_get_sub_block_num() { return get_subblockdim(); }
+inline int64_t asc_get_core_id() { return ascsim::isa::physical_core(); }
+inline int64_t asc_get_ctrl() { return ascsim::compat::read_control({0, 63}); }
+inline void asc_set_ctrl(uint64_t config, ASCSIM_SITE) {
+  ascsim::compat::write_control({0, 63}, static_cast<int64_t>(config), site);
+}
+inline void asc_set_ffts_base_addr(uint64_t config) {
+  ascsim::isa::registers<ascsim::c_api::FlagAddress>().value = config;
+}
+inline int64_t asc_get_ffts_base_addr() {
+  return static_cast<int64_t>(ascsim::isa::registers<ascsim::c_api::FlagAddress>().value);
+}
 inline int64_t asc_get_system_cycle() { return AscendC::GetSystemCycle(); }
 inline int64_t asc_get_program_counter() { return AscendC::GetProgramCounter(); }
 inline void asc_get_arch_ver(uint32_t& core_version) { AscendC::GetArchVersion(core_version); }
@@ -62,6 +89,24 @@ ASCSIM_C_ATOMICS(float, float)
 #undef ASCSIM_C_ATOMICS
 inline void asc_set_atomic_none() { AscendC::DisableDmaAtomic(); }
 
+inline constexpr uint64_t ASC_STORE_ATOMIC_DEFAULT_VALUE = 0;
+union asc_store_atomic_config {
+  uint64_t config = ASC_STORE_ATOMIC_DEFAULT_VALUE;
+  __extension__ struct { uint64_t atomic_type : 3, atomic_op : 2, reserved1 : 59; };
+};
+inline void asc_set_store_atomic_config_v1(uint16_t type, uint16_t op) {
+  ascsim::isa::registers<ascsim::compat::StoreAtomicConfig>() = {type, op};
+}
+inline void asc_get_store_atomic_config(asc_store_atomic_config& config) {
+  const auto& held = ascsim::isa::registers<ascsim::compat::StoreAtomicConfig>();
+  config.config = (held.type & 7U) | (held.op & 3U) << 3;
+}
+
+inline void asc_ub_dcci_single(const void* dst, ASCSIM_SITE) {
+  ascsim::compat::clean_cache(ascsim::c_api::local(dst), false, site);
+}
+inline void asc_dcci_entire_ub(ASCSIM_SITE) { ascsim::compat::clean_cache(ascsim::c_api::local(nullptr), true, site); }
+inline void asc_dcci_entire_atomic(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ATOMIC, site); }
 inline void asc_dcci_single(const void* dst, ASCSIM_SITE) { dcci(dst, SINGLE_CACHE_LINE, CACHELINE_OUT, site); }
 inline void asc_dcci_entire_all(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ALL, site); }
 inline void asc_dcci_entire_out(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_OUT, site); }

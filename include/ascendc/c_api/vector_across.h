@@ -20,6 +20,59 @@ class Counting {
   Counting& operator=(const Counting&) = delete;
 };
 
+// An instruction leaves the mask register as it found it, although its C++ counterpart does not.
+class KeptMask {
+ public:
+  KeptMask() = default;
+  ~KeptMask() {
+    AscendC::SetVectorMask<half>(bits[1], bits[0]);
+    isa::core().counter_mode = counted;
+  }
+  KeptMask(const KeptMask&) = delete;
+  KeptMask& operator=(const KeptMask&) = delete;
+
+  const uint64_t bits[2] = {isa::core().mask[0], isa::core().mask[1]};
+  const bool counted = isa::core().counter_mode;
+};
+
+// `base` is an offset in the Unified Buffer, added to `src`.
+template <typename T>
+void gather(T* dst, const T* src, uint32_t base, const uint32_t* offsets, uint16_t dst_repeat_stride,
+            compat::Repeats repeat, isa::Site site) {
+  const KeptMask mask;
+  AscendC::Gather(tensor(dst), tensor(src), tensor(offsets), base, mask.bits, repeat, dst_repeat_stride, site);
+}
+
+// A pattern of 0 takes the bits from memory.
+template <typename T>
+void compress(T* dst, const T* src, const void* bits, uint8_t pattern, const AscendC::GatherMaskParams& params,
+              isa::Site site) {
+  const KeptMask mask;
+  const isa::Address table = local(bits);
+  compat::gather_mask(compat::permutation("GatherMask", tensor(dst), tensor(src), site),
+                      pattern == 0 ? &table : nullptr, pattern, mask.counted, static_cast<uint32_t>(mask.bits[0]),
+                      params);
+}
+
+// VA0 to VA7. An instruction reads the one that it names and the next.
+struct BlockAddresses {
+  static constexpr char kKey = 0;
+  static constexpr uint32_t kRegisters = 8, kEach = 8;
+  uint64_t blocks[(kRegisters + 1) * kEach];
+
+  static uint64_t* of(uint32_t index) { return isa::registers<BlockAddresses>().blocks + index % kRegisters * kEach; }
+};
+
+inline void transpose_blocks(isa::DType type, uint32_t dst, uint32_t src, const AscendC::TransDataTo5HDParams& params,
+                             isa::Site site) {
+  isa::Address to[AscendC::NCHW_CONV_ADDR_LIST_SIZE], from[AscendC::NCHW_CONV_ADDR_LIST_SIZE];
+  for (int32_t i = 0; i < AscendC::NCHW_CONV_ADDR_LIST_SIZE; ++i) {
+    to[i] = local(reinterpret_cast<const void*>(BlockAddresses::of(dst)[i]));
+    from[i] = local(reinterpret_cast<const void*>(BlockAddresses::of(src)[i]));
+  }
+  compat::transpose_blocks(type, to, from, params, site);
+}
+
 template <typename T>
 void read_extreme(T& value, uint32_t& index, isa::Site site) {
   const isa::VectorResults& results = compat::vector_results("GetReduceRepeatMaxMinSpr", compat::kDType<T>, site);
@@ -75,8 +128,7 @@ ASCSIM_C_FUNCTION(asc_gather, (typename T), (T * dst, const T* src, const uint32
 ASCSIM_C_FUNCTION(asc_gather, (typename T),
                   (T * dst, const T* src, const uint32_t* src_offset, uint16_t dst_repeat_stride,
                    ascsim::compat::Repeats repeat),
-                  AscendC::Gather(c_api::tensor(dst), c_api::tensor(src), c_api::tensor(src_offset), 0,
-                                  isa::core().mask, repeat, dst_repeat_stride, site))
+                  c_api::gather(dst, src, 0, src_offset, dst_repeat_stride, repeat, site))
 ASCSIM_C_FUNCTION(asc_gather_datablock, (typename T),
                   (T * dst, const T* src, const uint32_t* src_offset, uint16_t dst_repeat_stride,
                    uint8_t dst_block_stride, ascsim::compat::Repeats repeat),
@@ -90,16 +142,37 @@ ASCSIM_C_FUNCTION(asc_reduce, (typename T), (T * dst, const T* src0, const T* sr
 ASCSIM_C_FUNCTION(asc_reduce, (typename T),
                   (T * dst, const T* src0, const T* src1, uint16_t repeat, uint8_t src0_block_stride,
                    uint8_t pattern_mode, uint16_t src0_repeat_stride, uint8_t src1_repeat_stride),
-                  const isa::Address bits = c_api::local(src1);
-                  compat::gather_mask(compat::permutation("GatherMask", c_api::tensor(dst), c_api::tensor(src0), site),
-                                      pattern_mode == 0 ? &bits : nullptr, pattern_mode, false, 0,
-                                      {src0_block_stride, repeat, src0_repeat_stride, src1_repeat_stride}))
+                  c_api::compress(dst, src0, src1, pattern_mode,
+                                  {src0_block_stride, repeat, src0_repeat_stride, src1_repeat_stride}, site))
+// The kept elements follow each other, whatever the destination's strides.
+ASCSIM_C_FUNCTION(asc_squeeze, (typename T),
+                  (T * dst, const T* src0, const T* src1, uint8_t repeat, uint8_t /*dst_block_stride*/,
+                   uint8_t src0_block_stride, uint8_t /*src1_block_stride*/, uint8_t /*dst_repeat_stride*/,
+                   uint8_t src0_repeat_stride, uint8_t src1_repeat_stride),
+                  c_api::compress(dst, src0, src1, 0,
+                                  {src0_block_stride, repeat, src0_repeat_stride, src1_repeat_stride}, site))
 inline int64_t asc_get_rsvd_count(ASCSIM_SITE) {
   return static_cast<int64_t>(ascsim::compat::vector_results("GatherMask", ascsim::isa::DType::none, site).kept);
 }
 
 ASCSIM_C_FUNCTION(asc_transpose, (typename T), (T * dst, const T* src),
                   AscendC::Transpose(c_api::tensor(dst), c_api::tensor(src), site))
+
+enum ub_addr8_t { VA0 = 0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+template <typename T>
+void asc_set_va_reg(ub_addr8_t addr, T* const* src_array) {
+  using ascsim::c_api::BlockAddresses;
+  __builtin_memcpy(BlockAddresses::of(addr), src_array, BlockAddresses::kEach * sizeof(uint64_t));
+}
+#define ASCSIM_C_TRANSPOSE(name, type, dst_high, src_high, ...)                                                    \
+  ASCSIM_C_FUNCTION(                                                                                               \
+      name, (typename = void), (ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dst_stride, __VA_ARGS__), \
+      c_api::transpose_blocks(isa::DType::type, dst, src, {dst_high, src_high, repeat, dst_stride, src_stride}, site))
+ASCSIM_C_TRANSPOSE(asc_transto5hd_b32, u32, false, false, uint16_t src_stride)
+ASCSIM_C_TRANSPOSE(asc_transto5hd_b16, u16, false, false, uint16_t src_stride)
+ASCSIM_C_TRANSPOSE(asc_transto5hd_b8, u8, dst_high_half, src_high_half, uint16_t src_stride, bool dst_high_half,
+                   bool src_high_half)
+#undef ASCSIM_C_TRANSPOSE
 
 ASCSIM_C_FUNCTION(asc_bitsort, (typename T), (T * dst, const T* src0, const uint32_t* src1, int32_t repeat),
                   AscendC::Sort32(c_api::tensor(dst), c_api::tensor(src0), c_api::tensor(src1), repeat, site))

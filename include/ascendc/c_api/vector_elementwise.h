@@ -96,8 +96,6 @@ ASCSIM_C_UNARY(asc_copy, "Copy", copy)
   ASCSIM_C_CAST(name##_ru, To, From, up)            \
   ASCSIM_C_CAST(name##_rz, To, From, toward_zero)
 
-using AscendC::int4b_t;
-
 ASCSIM_C_CAST(asc_bfloat162float, float, bfloat16_t, none)
 ASCSIM_C_CAST(asc_float2half, half, float, none)
 ASCSIM_C_CAST(asc_half2float, float, half, none)

@@ -21,6 +21,11 @@ inline constexpr int32_t BYTE_PER_FRACTAL = 512, CUBE_MAX_SIZE = 256;
 inline constexpr uint32_t TMP_UB_OFFSET = __NPU_ARCH__ == 2201 ? 184 << 10 : 248 << 10;
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
+template <typename T>
+uint64_t GetScalarBitcodeValue(T scalarValue) {
+  return compat_::bits_of_value(scalarValue);
+}
+
 // It keeps the compiler from moving memory accesses across it.
 inline void Barrier() { __asm__ __volatile__("" ::: "memory"); }
 

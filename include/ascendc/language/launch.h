@@ -70,6 +70,7 @@ class LaunchConfiguration {
   // For a launcher that knows better than the kernel's source.
   uint8_t* system_workspace = nullptr;
   const isa::CoreMix* mix = nullptr;
+  const void* argument_block = nullptr;
 
  private:
   void enter();
@@ -119,6 +120,9 @@ template <typename Tag, typename Body>
 void offer_cube_half(const isa::Kernel& /*kernel*/, const volatile void* /*workspace*/, const Body& /*body*/) {
   announce_cube_half<Tag, Body>();
 }
+
+// The kernel's arguments in global memory, followed by its tiling data. Only an operator's launch has them there.
+const void* argument_block(isa::Site site);
 
 // extern __ubuf__ T name[]
 void* dynamic_ub(isa::Site site);

@@ -14,6 +14,12 @@ inline void set_atomic(const char* api, isa::AtomicOp op, isa::DType type, Site 
   isa::core().atomic_site = site;
 }
 
+// The register of SetStoreAtomicConfig, which no documented instruction reads.
+struct StoreAtomicConfig {
+  static constexpr char kKey = 0;
+  uint16_t type, op;
+};
+
 // Only the core that holds the turn gets past the announcement, so a plain update is atomic.
 template <typename T, typename Update>
 T update_atomically(const char* api, T* address, Update update, Site site) {
@@ -45,6 +51,19 @@ void SetAtomicType() {
 }
 inline void DisableDmaAtomic() { isa_::core().atomic = isa_::AtomicOp::none; }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
+
+enum class AtomicDtype { ATOMIC_NONE = 0, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
+enum class AtomicOp { ATOMIC_SUM = 0 };
+
+template <AtomicDtype type, AtomicOp op>
+void SetStoreAtomicConfig() {
+  isa_::registers<compat_::StoreAtomicConfig>() = {static_cast<uint16_t>(type), static_cast<uint16_t>(op)};
+}
+inline void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
+  const auto& config = isa_::registers<compat_::StoreAtomicConfig>();
+  atomicType = config.type;
+  atomicOp = config.op;
+}
 
 #define ASCSIM_SCALAR_ATOMIC(Name, result)                                          \
   template <typename T>                                                             \

@@ -32,6 +32,9 @@ void reduce_count(const Reduction& call, const isa::Address& dst, const isa::Add
 void reduce_repeats(const Reduction& call, const isa::Address& dst, const isa::Address& src, const isa::Address& work,
                     Mask mask, int32_t repeats, int32_t repeat_stride, bool with_index, Site site);
 
+// One sum of every repeat, into the accumulator alone.
+void accumulate(const Reduction& call, const isa::Address& src, Repeats repeats, ReduceStrides strides, Site site);
+
 // The result registers, once the vector pipe has drained.
 const isa::VectorResults& vector_results(const char* api, isa::DType type, Site site);
 

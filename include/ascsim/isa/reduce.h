@@ -25,7 +25,7 @@ struct Reduce : Record {
   Span span;
   Lanes lanes;
   VectorOperand src;
-  Address dst;
+  Address dst;              // Null for a sum of Span::all that goes only to the accumulator.
   uint32_t dst_stride = 0;  // From one repeat's results to the next's, in units of their size.
   Output output = Output::value;
   Order order = Order::tree;

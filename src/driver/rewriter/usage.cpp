@@ -8,13 +8,13 @@ namespace {
 
 using Names = std::unordered_set<std::string_view>;
 
-const Names kCubeNames = {"Mmad",    "MmadWithSparse", "LoadData",    "LoadDataWithTranspose",
-                          "Fixpipe", "MatmulImpl",     "__ca__",      "__cb__",
-                          "__cc__",  "__cbuf__",       "on_cube_core"};
+const Names kCubeNames = {"Mmad",    "MmadWithSparse", "LoadData",     "LoadDataWithTranspose",
+                          "Fixpipe", "MatmulImpl",     "__ca__",       "__cb__",
+                          "__cc__",  "__cbuf__",       "on_cube_core", "CreateCubeResGroup"};
 const Names kCubePositions = {"A1", "A2", "B1", "B2", "C1", "C2", "CO1", "L1", "L0A", "L0B", "L0C"};
-const Names kVectorNames = {"VECIN", "VECOUT", "VECCALC", "__ubuf__", "on_vector_core"};
+const Names kVectorNames = {"VECIN", "VECOUT", "VECCALC", "__ubuf__", "on_vector_core", "CreateCubeResGroup"};
 const Names kCrossCoreNames = {"SyncAll",     "CrossCoreSetFlag", "CrossCoreWaitFlag", "ffts_cross_core_sync",
-                               "NotifyEvent", "WaitEvent",        "wait_flag_dev"};
+                               "NotifyEvent", "WaitEvent",        "wait_flag_dev",     "asc_sync_inter_wait"};
 
 bool is_assignment(const Token& token) {
   return token.is_any({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"});

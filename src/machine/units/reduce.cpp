@@ -179,7 +179,7 @@ void sum_all(const Reduce& reduce) {
     total = sums[0];
   }
   const uint32_t bits = bits_of_result(total, reduce.type);
-  store_result(reduce, reduce.dst.ptr, bits, 0);
+  if (reduce.dst.ptr != nullptr) store_result(reduce, reduce.dst.ptr, bits, 0);
   isa::registers<isa::VectorResults>().sum = bits;
 }
 

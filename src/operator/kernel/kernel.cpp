@@ -122,6 +122,7 @@ Kernel::Kernel(SourceText text, KernelEntry entry, const host::Registry& registr
   if (entry_.is_template && template_ == nullptr && registry.templates.size() == 1 && registry.operators.size() == 1) {
     template_ = &registry.templates.begin()->second;
   }
+  reads_argument_block_ = text_.mentions("get_para_base");
   reads_key_ = template_ != nullptr;
   for (const char* word : {"TILING_KEY_IS", "TILING_KEY_LIST", "TILING_KEY_VAR", "KERNEL_TASK_TYPE"}) {
     reads_key_ |= text_.mentions(word);

@@ -33,6 +33,7 @@ class Kernel {
   const host::TilingLayout* layout_for(uint64_t key) const;
   // ASCENDC_TPL_AIV_ONLY and so on, if the key's template selection names one.
   std::optional<uint64_t> selected_kernel_type(uint64_t key) const;
+  bool reads_argument_block() const { return reads_argument_block_; }
 
  private:
   size_t argument_count() const;
@@ -46,7 +47,7 @@ class Kernel {
   const host::Definition& definition_;
   const host::TemplateDeclaration* template_ = nullptr;
   std::vector<uint32_t> first_alike_;  // For each combination, the first that gives the kernel the same macros.
-  bool reads_key_ = false, conditional_selections_ = false;
+  bool reads_key_ = false, conditional_selections_ = false, reads_argument_block_ = false;
 };
 
 }  // namespace ascsim::op

@@ -11,6 +11,9 @@ __global__ __aicore__ void count_list(GM_ADDR xs, GM_ADDR weights, GM_ADDR y, GM
                                       GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(CountListTiling);
   GET_TILING_DATA(data, tiling);
+  // The arguments lie in one block, with the tiling data after them.
+  GM_ADDR* arguments = (GM_ADDR*)get_para_base();
+  if (arguments[2] != y || ((CountListTiling*)(arguments + 6))->weights[1] != data.weights[1]) Trap();
   ListTensorDesc list((__gm__ void*)xs);
   GlobalTensor<T> yGm;
   yGm.SetGlobalBuffer((__gm__ T*)y);

@@ -1,4 +1,4 @@
-#include "soc/missing.h"
+#include "soc/names.h"
 
 #include <algorithm>
 
@@ -7,12 +7,15 @@
 namespace ascsim::soc {
 namespace {
 
-constexpr EmbeddedFile kFiles[] = {
+constexpr EmbeddedFile kMissing[] = {
 #include "missing.inc"
 };
+constexpr EmbeddedFile kUntyped[] = {
+#include "untyped.inc"
+};
 
-std::vector<MissingNames> parse(std::string_view text) {
-  std::vector<MissingNames> families;
+NameList parse(std::string_view text) {
+  NameList families;
   for (size_t at = 0; (at = text.find_first_not_of(" \n", at)) != std::string_view::npos;) {
     const bool heading = text[at] == '[';
     const size_t end = std::min(text.size(), text.find_first_of(heading ? "]" : " \n", at));
@@ -28,13 +31,18 @@ std::vector<MissingNames> parse(std::string_view text) {
 
 }  // namespace
 
-const std::vector<MissingNames>& missing_names() {
-  static const std::vector<MissingNames> families = parse(kFiles[0].text);
+const NameList& missing_names() {
+  static const NameList families = parse(kMissing[0].text);
   return families;
 }
 
-std::string_view missing_family_of(std::string_view name) {
-  for (const auto& [family, names] : missing_names()) {
+const NameList& untyped_names() {
+  static const NameList families = parse(kUntyped[0].text);
+  return families;
+}
+
+std::string_view family_of(const NameList& list, std::string_view name) {
+  for (const auto& [family, names] : list) {
     if (std::ranges::find(names, name) != names.end()) return family;
   }
   return {};
