@@ -60,9 +60,9 @@ void Bounds::created(const isa::BufferEvent& event) {
   usage.queues += event.ordinal == 1;
   usage.queue_buffers += event.ordinal > 0;
   usage.queue_bytes += event.ordinal > 0 ? bytes : 0;
-  if (top > core_.capacity[space] && (event.ordinal > 0 || bytes > core_.capacity[space])) {
-    usage.fatal = overflow_pending_ = true;
-  }
+  const uint64_t capacity = core_.capacity[space];
+  const bool queue_will_reach = event.ordinal > 1 ? top > capacity : event.ordinal == 1 && at.offset() >= capacity;
+  if (queue_will_reach || bytes > capacity) usage.fatal = overflow_pending_ = true;
   if (usage.overflowed) return;
   if (event.ordinal <= 1) {
     usage.before = usage.latest;
@@ -72,7 +72,7 @@ void Bounds::created(const isa::BufferEvent& event) {
   usage.latest = event.site;
   usage.latest_count = std::max<uint32_t>(event.ordinal, 1);
   usage.latest_bytes = bytes;
-  usage.overflowed = top > core_.capacity[space];
+  usage.overflowed = top > capacity;
   if (usage.overflowed || (top > soc_.usable(at.space) && usage.past_usable.file == nullptr)) {
     (usage.overflowed ? usage.past_capacity : usage.past_usable) = event.site;
   }

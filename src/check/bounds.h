@@ -75,8 +75,8 @@ class Bounds {
     uint32_t queues = 0, queue_buffers = 0;
     // The first InitBuffer that passed the usable size, and the first that passed the capacity.
     Site past_usable = Site::unknown(), past_capacity = Site::unknown();
-    // An overflow is fatal once a queue has a buffer past the end, which more tiles would reach, or once an access
-    // does. Kernels often make scratch buffers that only another data type uses.
+    // An overflow is fatal once an access passes the end, or a queue's next tile would. Until then it is often a
+    // scratch buffer that only another data type uses, or a lone buffer of which this shape fills the start.
     bool overflowed = false, fatal = false, reported = false;
     const char* scratch_user = nullptr;
     Site before = Site::unknown(), latest = Site::unknown();

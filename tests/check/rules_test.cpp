@@ -72,6 +72,17 @@ TEST_F(Rules, AScratchBufferPastTheEndIsAnErrorOnceItIsReached) {
     TBuf<> unused;
     pipe.InitBuffer(unused, (wrong ? 193 : 191) * 1024);
   });
+  const auto add_queue = [&](uint8_t buffers, uint32_t bytes) {
+    return chip.run([=] {
+      TPipe pipe;
+      TBuf<> first;
+      TQue<TPosition::VECIN, 1> queue;
+      pipe.InitBuffer(first, 190 * 1024);
+      pipe.InitBuffer(queue, buffers, bytes);
+    });
+  };
+  EXPECT_TRUE(only_warns(add_queue(1, 4096), Rule::local_overflow));
+  EXPECT_FINDING(local_overflow, add_queue(2, 2048));
 }
 
 TEST_F(Rules, TheScratchSpaceIsFreeUnlessAnApiUsesIt) {
