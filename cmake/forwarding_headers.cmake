@@ -76,6 +76,12 @@ forward_to(exe_graph/runtime/tensor.h exe_graph/runtime/storage_shape.h exe_grap
            exe_graph/runtime/runtime_tensor.h)
 forward_to(exe_graph/runtime/runtime_attrs.h exe_graph/runtime/continuous_vector.h)
 forward_to(tiling/context/context_builder.h utils/context/context_builder.h)
+# The repositories of operators also search exe_graph/ itself.
+foreach(name IN ITEMS continuous_vector extended_kernel_context infer_datatype_context infer_shape_context
+        infer_shape_range_context runtime_attrs runtime_tensor shape storage_format storage_shape tensor tiling_context
+        tiling_data tiling_parse_context)
+  forward_to(exe_graph/runtime/${name}.h runtime/${name}.h)
+endforeach()
 forward_to(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h utils/tiling/template_argument.h)
 
 # The repositories of operators reach their shared helpers from three levels.

@@ -27,13 +27,6 @@ void for_parameters(const Prototype& prototype, const Call& call, Visit visit) {
   for (size_t i = 0; i < prototype.outputs.size(); ++i) visit(prototype.outputs[i], call.outputs[i]);
 }
 
-// These only name the axes of a plain array, so they pass for ND unless the operator is strict.
-bool is_plain(ge::Format format) {
-  return format == ge::FORMAT_ND || format == ge::FORMAT_NCHW || format == ge::FORMAT_NHWC ||
-         format == ge::FORMAT_NCL || format == ge::FORMAT_DHWCN || format == ge::FORMAT_NCDHW ||
-         format == ge::FORMAT_NDHWC || format == ge::FORMAT_HWCN;
-}
-
 bool fits(const Prototype& prototype, const Call& call, size_t combination, bool exact_formats) {
   bool all = true;
   for_parameters(prototype, call, [&](const Parameter& parameter, const std::vector<Tensor>& tensors) {

@@ -62,6 +62,12 @@ std::optional<ge::Format> format_named(std::string_view name) {
 }
 
 // A word starts at a capital that follows a small letter or a digit, or that has a small letter after it.
+bool is_plain(ge::Format format) {
+  return format == ge::FORMAT_ND || format == ge::FORMAT_NCHW || format == ge::FORMAT_NHWC ||
+         format == ge::FORMAT_NCL || format == ge::FORMAT_DHWCN || format == ge::FORMAT_NCDHW ||
+         format == ge::FORMAT_NDHWC || format == ge::FORMAT_HWCN;
+}
+
 std::string snake_case(std::string_view op_type) {
   const auto at = [&](size_t i) { return i < op_type.size() ? static_cast<unsigned char>(op_type[i]) : 0; };
   std::string name;

@@ -64,6 +64,8 @@ std::string_view name_of(ge::DataType dtype);
 std::optional<ge::DataType> dtype_named(std::string_view name);
 // "ND", "FRACTAL_NZ", in any letter case.
 std::optional<ge::Format> format_named(std::string_view name);
+// Whether it only names the axes of a plain array, and so passes for ND unless the operator is strict.
+bool is_plain(ge::Format format);
 // "AddCustom" gives "add_custom": the name of the kernel and of its file.
 std::string snake_case(std::string_view op_type);
 

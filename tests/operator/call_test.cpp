@@ -3,8 +3,10 @@
 
 #include <numeric>
 
+#include "driver/files.h"
 #include "operator/kernel/device_memory.h"
 #include "operator/operator.h"
+#include "operator/test/case_file.h"
 #include "report/findings.h"
 
 namespace ascsim::op {
@@ -16,10 +18,12 @@ using testing::ThrowsMessage;
 
 const std::filesystem::path kFolder = std::filesystem::path(ASCSIM_TESTS_DIR) / "operator/project";
 
-Operator& named(const char* name) {
-  static const Project project(kFolder);
-  return project.find(name);
+const Project& project() {
+  static const Project built(kFolder);
+  return built;
 }
+
+Operator& named(const char* name) { return project().find(name); }
 
 template <typename T>
 void* on_device(CallMemory& memory, const std::vector<T>& values) {
@@ -54,6 +58,17 @@ TEST(Call, ThePrototypeComesFromTheOpDef) {
   EXPECT_EQ(prototype.inputs[1].presence, Presence::optional);
   EXPECT_THAT(prototype.outputs[0].dtypes, ElementsAre(ge::DT_FLOAT, ge::DT_FLOAT16));
   EXPECT_EQ(std::get<float>(prototype.attributes[0].value), 2.0F);
+}
+
+TEST(Call, ACaseFileGivesTheOrderOfAxesToAnOperatorOfNd) {
+  const driver::TemporaryFolder folder;
+  driver::write_file(folder.path() / "cases.json", R"([{"op": "Scale", "case_name": "image",
+      "input_desc": [{"format": "NHWC", "type": "float", "shape": [1, 2, 2, 8]}],
+      "output_desc": [{"format": "ND", "type": "float", "shape": [1, 2, 2, 8]}]}])");
+  const CaseFile file = read_case_file(folder.path() / "cases.json", project(), {});
+  Call call = file.cases.at(0).second.call;
+  EXPECT_EQ(call.inputs[0][0].format, ge::FORMAT_NHWC);
+  EXPECT_TRUE(named("Scale").infer(call).ok());
 }
 
 TEST(Call, AChipOrATypeThatIsNotRegisteredIsNamed) {

@@ -6,6 +6,7 @@
 #include "op_common/op_host/util/math_util.h"
 #include "operator/aclnn/signature.h"
 #include "operator/host/definition.h"
+#include "operator/host/log.h"
 #include "operator/host/templates.h"
 #include "operator/kernel/kernel.h"
 #include "operator/package/archive.h"
@@ -170,6 +171,19 @@ TEST(TilingKeys, EveryDeclaredValueRoundTrips) {
   }
   EXPECT_FALSE(host::decode_tiling_key(declaration, 9 << 1));
   EXPECT_FALSE(host::decode_tiling_key(declaration, 1 << 5));
+}
+
+TEST(OpsBase, ErrorMacrosTakeStringsAndNumbers) {
+  std::string text;
+  const host::LogCapture capture(text);
+  OP_LOGE_FOR_INVALID_LISTSIZE("Pool", "pads", std::to_string(3), "4");
+  OP_LOGE_FOR_INVALID_TENSORNUM("Pool", "xs", 9, "at most 8");
+  OP_LOGE_WITH_INVALID_INPUT_SHAPE("Pool", 1, "[2]", "[3]");
+  OP_LOGE_FOR_FILE_OPEN("Pool", "a.json", "no such file");
+  for (const char* const line : {"the length of pads is 3: 4", "the tensor count of xs is 9: at most 8",
+                                 "the shape of input 1 is [2]: [3]", "cannot open a.json: no such file"}) {
+    EXPECT_THAT(text, HasSubstr(line));
+  }
 }
 
 TEST(OpsBase, RoundsAndInfersAsDocumented) {

@@ -133,9 +133,9 @@ Tensor read_tensor(const JsonValue& entry, const Choice& choice, const Parameter
   if (type == nullptr) entry.fail("this tensor lacks \"type\"");
   Tensor tensor;
   tensor.dtype = type->dtype();
-  // An operator that registers ND takes any format.
+  // An operator that registers ND takes any format, and its host code may ask for the order of the axes.
   const JsonValue* const format = chosen(entry, kFormat, choice);
-  if (format != nullptr && std::ranges::count(parameter.formats, format->format()) > 0)
+  if (format != nullptr && (is_plain(format->format()) || std::ranges::count(parameter.formats, format->format()) > 0))
     tensor.format = format->format();
   if (const JsonValue* const shape = chosen(entry, kShape, choice)) tensor.shape = read_shape(*shape);
   return tensor;

@@ -2,6 +2,7 @@
 #include "../op_kernel/count_list_tiling.h"
 #include "log/log.h"
 #include "register/op_def_registry.h"
+#include "runtime/continuous_vector.h"
 #include "util/platform_util.h"
 
 namespace {
