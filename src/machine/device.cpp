@@ -106,6 +106,12 @@ void Device::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
   std::memmove(dst, src, bytes);
 }
 
+void Device::read_in_place(const void* src, uint64_t bytes) {
+  if (bytes == 0) return;
+  const std::lock_guard lock(parts_->mutex);
+  for (isa::Listener* listener : parts_->listeners) listener->host_copied(nullptr, src, bytes, isa::Site::unknown());
+}
+
 void Device::fill(void* dst, uint8_t value, uint64_t bytes) {
   if (bytes == 0) return;
   const std::lock_guard lock(parts_->mutex);
@@ -141,6 +147,7 @@ Outcome Device::run(const isa::Launch& launch) {
 
   for (isa::Listener* listener : parts.listeners) listener->launch_began(launch, cores.size());
   Run run(launch, parts.options, parts.listeners, mix, cores, watchdog);
+  const FaultSignals signals;
   watchdog.watch(&run);
   if (parts.options.timeout_seconds > 0) watchdog.expire_in(parts.options.timeout_seconds);
   parts.threads->pool.share(run.scheduler.threads(), [&](uint32_t thread) {

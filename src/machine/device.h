@@ -1,6 +1,7 @@
 // The chip as the runtime sees it: global memory, and launches that run to their end.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -15,6 +16,10 @@ struct Options {
   double timeout_seconds = 0;  // For one launch; 0 is no limit.
   uint64_t seed = 0;           // Other than 0, shuffles the order in which cores start.
   bool checks = true;          // Whether isa::error and isa::warning report.
+  // While it is true, launches end as if their time were up. A signal handler may set it.
+  const std::atomic<bool>* cancelled = nullptr;
+
+  bool operator==(const Options&) const = default;
 };
 
 struct Outcome {
@@ -42,6 +47,8 @@ class Device {
 
   // For the host, in any direction.
   void copy(void* dst, const void* src, uint64_t bytes, isa::Site site = isa::Site::unknown());
+  // The same for the listeners, when the host uses the bytes where they are.
+  void read_in_place(const void* src, uint64_t bytes);
   void fill(void* dst, uint8_t value, uint64_t bytes);
 
   Outcome run(const isa::Launch& launch);

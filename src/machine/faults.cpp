@@ -146,24 +146,32 @@ int note_library_code(dl_phdr_info* module, size_t /*size*/, void* /*data*/) {
   return 0;
 }
 
-void install_handlers() {
-  dl_iterate_phdr(note_library_code, nullptr);
+struct sigaction our_action() {
   struct sigaction action {};
   action.sa_sigaction = handle;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
   // The watchdog must not drop a core that is halfway through its report.
   sigaddset(&action.sa_mask, kInterrupt);
+  return action;
+}
+
+void install_handlers() {
+  dl_iterate_phdr(note_library_code, nullptr);
+  const struct sigaction action = our_action();
   for (const int signal : kSignals) sigaction(signal, &action, &earlier_actions[signal]);
 }
 
 // A kernel that overflows its stack leaves none for the handler.
 class HandlerStack {
  public:
-  HandlerStack() : memory_(Mapping::stack(kHandlerStackBytes)) {
-    const stack_t stack{memory_.data(), 0, kHandlerStackBytes};
-    sigaltstack(&stack, &earlier_);
-  }
+  HandlerStack() : memory_(Mapping::stack(kHandlerStackBytes)) { sigaltstack(nullptr, &earlier_); }
   ~HandlerStack() { sigaltstack(&earlier_, nullptr); }
+
+  // For each launch: a crash reporter may have put a stack of its own there, which is too small for a finding.
+  void use() const {
+    const stack_t stack{memory_.data(), 0, kHandlerStackBytes};
+    sigaltstack(&stack, nullptr);
+  }
 
  private:
   Mapping memory_;
@@ -172,10 +180,26 @@ class HandlerStack {
 
 }  // namespace
 
-void catch_faults_on_this_thread() {
+FaultSignals::FaultSignals() {
   static std::once_flag installed;
   std::call_once(installed, install_handlers);
+  struct sigaction present {};
+  sigaction(SIGSEGV, nullptr, &present);
+  if (present.sa_sigaction == handle) return;
+  const struct sigaction action = our_action();
+  for (const int signal : kSignals) {
+    sigaction(signal, &action, &present);
+    displaced_.emplace_back(signal, present);
+  }
+}
+
+FaultSignals::~FaultSignals() {
+  for (const auto& [signal, action] : displaced_) sigaction(signal, &action, nullptr);
+}
+
+void catch_faults_on_this_thread() {
   thread_local const HandlerStack stack;
+  stack.use();
 }
 
 void recover_from_signal() {

@@ -3,7 +3,23 @@
 
 #include <pthread.h>
 
+#include <csignal>
+#include <utility>
+#include <vector>
+
 namespace ascsim::machine {
+
+// While it lives the signals are ours, even if a crash reporter has taken them since the last launch.
+class FaultSignals {
+ public:
+  FaultSignals();
+  ~FaultSignals();
+  FaultSignals(const FaultSignals&) = delete;
+  FaultSignals& operator=(const FaultSignals&) = delete;
+
+ private:
+  std::vector<std::pair<int, struct sigaction>> displaced_;
+};
 
 // On every thread that is about to run cores.
 void catch_faults_on_this_thread();

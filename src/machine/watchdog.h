@@ -1,4 +1,4 @@
-// Ends a launch whose time is up. Its thread starts with the first deadline.
+// Ends a launch whose time is up, or that is cancelled. Its thread starts when it is first needed.
 #pragma once
 
 #include <pthread.h>
@@ -26,6 +26,7 @@ class Watchdog {
   void expire_in(double seconds);
 
  private:
+  void wake();
   void patrol();
 
   std::mutex mutex_;
@@ -33,6 +34,7 @@ class Watchdog {
   Run* run_ = nullptr;
   std::vector<pthread_t> threads_;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
+  bool polling_ = false;  // For a cancellation. It outlasts a launch, so that a quick series wakes the thread once.
   bool closing_ = false;
   std::thread thread_;
 };

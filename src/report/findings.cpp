@@ -31,6 +31,7 @@ struct Report {
   std::mutex mutex;
   std::bitset<isa::kRules> allowed;
   Ledger ledger;
+  int withholdings = 0;
 };
 
 // Never destroyed: it is needed until the process ends.
@@ -88,6 +89,11 @@ void allow(isa::Rule rule) {
   the_report().allowed.set(static_cast<int>(rule));
 }
 
+void allow_none() {
+  const std::lock_guard lock(the_report().mutex);
+  the_report().allowed.reset();
+}
+
 isa::Rule rule_named(std::string_view name) {
   std::vector<std::string_view> names;
   for (int rule = 0; rule < isa::kRules; ++rule) {
@@ -98,7 +104,17 @@ isa::Rule rule_named(std::string_view name) {
 
 void flush() {
   const std::lock_guard lock(the_report().mutex);
-  flush(the_report().ledger);
+  if (the_report().withholdings == 0) flush(the_report().ledger);
+}
+
+Withholding::Withholding() {
+  const std::lock_guard lock(the_report().mutex);
+  ++the_report().withholdings;
+}
+
+Withholding::~Withholding() {
+  const std::lock_guard lock(the_report().mutex);
+  --the_report().withholdings;
 }
 
 void finish() {

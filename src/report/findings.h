@@ -42,12 +42,21 @@ void add(Finding finding);
 
 // From now on, findings of the rule are warnings.
 void allow(isa::Rule rule);
+void allow_none();
 // The inverse of isa::name_of. Throws std::invalid_argument, listing the rules.
 isa::Rule rule_named(std::string_view name);
 
 // Prints kernels' output and the findings that are new, and appends to the results file (results.h). The runtime
 // calls it after every launch and host copy.
 void flush();
+// While one lives, flush() does nothing: its maker takes the findings and the output for itself.
+class Withholding {
+ public:
+  Withholding();
+  ~Withholding();
+  Withholding(const Withholding&) = delete;
+  Withholding& operator=(const Withholding&) = delete;
+};
 // Flushes, and prints the final count of each finding that came again after it was printed.
 void finish();
 

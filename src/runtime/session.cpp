@@ -51,9 +51,12 @@ void at_exit(int status, void* /*unused*/) {
   if (verdict != status) std::exit(verdict);
 }
 
-// The parent's threads do not exist in the child, so its session is abandoned.
+// The parent's threads do not exist in the child, so its session is abandoned. Its chip stays the default.
 void in_forked_child() {
-  if (running.exchange(nullptr) != nullptr) inherited_findings = true;
+  const Session* const parents = running.exchange(nullptr);
+  if (parents == nullptr) return;
+  inherited_findings = true;
+  build_target = &parents->soc();
 }
 
 // At load time, so that at_exit() runs after the program's own destructors and handlers.
@@ -68,6 +71,7 @@ Session::Session(Settings settings)
     : settings_(std::move(settings)), device_(chosen_chip(settings_), settings_.machine) {
   settings_.soc = &device_.soc();
   if (inherited_findings.exchange(false)) report::take_all();
+  report::allow_none();
   for (const isa::Rule rule : settings_.allowed) report::allow(rule);
 
   // Every analysis is attached here.
