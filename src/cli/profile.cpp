@@ -1,18 +1,13 @@
 #include <fmt/core.h>
 
 #include "cli/profiling.h"
-#include "timing/report/json_text.h"
-#include "timing/report/page.h"
+#include "timing/report/folder.h"
 #include "timing/report/terminal.h"
-#include "timing/report/trace.h"
-#include "timing/report/vendor_files.h"
 
 namespace ascsim::cli {
 namespace {
 
 namespace fs = driver::fs;
-
-constexpr const char* kProfilesFile = "profiles.jsonl";
 
 struct Target {
   std::vector<std::string> paths;  // Sources, or one project; none for a program.
@@ -135,7 +130,8 @@ class Profile : public Command {
 
   Profiled profile_other() const {
     Profiled other;
-    if (const fs::path earlier = fs::path(versus_[0]) / kProfilesFile; versus_.size() == 1 && fs::exists(earlier)) {
+    if (const fs::path earlier = fs::path(versus_[0]) / timing::kProfilesFile;
+        versus_.size() == 1 && fs::exists(earlier)) {
       other.run.label = versus_[0];
       for (timing::Profile& profile : timing::read_profiles(earlier))
         other.run.launches.push_back({std::move(profile)});
@@ -149,14 +145,7 @@ class Profile : public Command {
   }
 
   void write(const std::vector<timing::Run>& runs) const {
-    const std::vector<timing::Launch>& launches = runs[0].launches;
-    std::string profiles;
-    for (const timing::Launch& launch : launches) profiles += timing::json_text(launch.profile) + '\n';
-    std::vector<timing::OutputFile> files = timing::summary_files(launches);
-    files.push_back({"trace.json", timing::chrome_trace(launches)});
-    files.push_back({"report.html", timing::report_page(runs)});
-    files.push_back({kProfilesFile, std::move(profiles)});
-    write_files(out_, files);
+    write_files(out_, timing::report_files(runs));
     fmt::print("\nWrote {}, with op_summary.csv and trace.json.\n", (fs::path(out_) / "report.html").string());
   }
 

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "graph/utils/type_utils.h"
+#include "operator/profiled.h"
 #include "operator/test/summary.h"
 #include "operator/test/sweep.h"
 #include "report/text.h"
@@ -14,19 +14,6 @@ namespace ascsim::cli {
 namespace {
 
 namespace fs = driver::fs;
-
-timing::Operands describe(const std::vector<std::vector<op::Tensor>>& parameters) {
-  timing::Operands operands;
-  for (const std::vector<op::Tensor>& tensors : parameters) {
-    for (const op::Tensor& tensor : tensors) {
-      const std::string separator = operands.dtypes.empty() ? "" : ";";
-      operands.shapes += separator + op::to_text(tensor.shape);
-      operands.dtypes += separator + ge::TypeUtils::DataTypeToSerialString(tensor.dtype).substr(sizeof "DT_" - 1);
-      operands.formats += separator + ge::TypeUtils::FormatToSerialString(tensor.format);
-    }
-  }
-  return operands;
-}
 
 void print_outcome(const op::Outcome& outcome, const std::string& label) {
   fmt::print("{}", outcome.output);
@@ -81,8 +68,7 @@ Profiled profile_project(const std::string& folder, const OperatorOptions& cases
       profiled.status = std::max(profiled.status, outcome.verdict == op::Verdict::fail ? kFailed : kWrongCall);
     }
     for (timing::Profile& profile : timing::read_profiles(file)) {
-      profiled.run.launches.push_back({std::move(profile), op.prototype().name, label,
-                                       describe(outcome.plan.call.inputs), describe(outcome.plan.call.outputs)});
+      profiled.run.launches.push_back(op::launch_of(std::move(profile), op, outcome.plan.call, label));
     }
   }
   return profiled;

@@ -108,7 +108,7 @@ void Operator::build(std::span<const Variant> variants) {
       parts_->entries[missing[i]] = reinterpret_cast<VariantEntry>(entry);
     }
   } catch (const std::runtime_error& failure) {
-    throw Error(failure.what());
+    throw BuildError(failure.what());
   }
 }
 

@@ -13,10 +13,14 @@
 
 namespace ascsim::op {
 
-// A folder that is no project, a call that the prototype does not allow, or a failed build (what() then holds the
-// compiler's output). Commands exit with 2.
+// A folder that is no project, a call that the prototype does not allow, or a failed build. Commands exit with 2.
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+// what() holds the compiler's output.
+struct BuildError : Error {
+  using Error::Error;
 };
 
 enum class Presence : uint8_t { required, optional, dynamic };

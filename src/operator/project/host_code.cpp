@@ -100,7 +100,7 @@ fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOption
       objects.push_back(object.path);
     return driver::link(objects, {.shared = true});
   } catch (const std::runtime_error& failure) {
-    throw Error(failure.what());
+    throw BuildError(failure.what());
   }
 }
 

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "acl/acl.h"
+#include "operator/kernel/outputs.h"
 #include "operator/test/write_watch.h"
 #include "runtime/session.h"
 
@@ -27,18 +28,21 @@ std::string pack(const Message& message) {
   return bytes;
 }
 
-Message shapes_of(const Call& call) {
-  std::vector<Shape> shapes;
+Message outputs_of(const Call& call) {
+  Message outputs;
   for (const auto& tensors : call.outputs) {
-    for (const Tensor& tensor : tensors) shapes.push_back(tensor.shape);
+    for (const Tensor& tensor : tensors) outputs.push_back({{"shape", tensor.shape}, {"dtype", tensor.dtype}});
   }
-  return shapes;
+  return outputs;
 }
 
-void set_shapes(Call& call, const Message& shapes) {
+void set_outputs(Call& call, const Message& outputs) {
   size_t next = 0;
   for (auto& tensors : call.outputs) {
-    for (Tensor& tensor : tensors) tensor.shape = shapes[next++].get<Shape>();
+    for (Tensor& tensor : tensors) {
+      tensor.shape = outputs[next]["shape"].get<Shape>();
+      tensor.dtype = outputs[next++]["dtype"].get<ge::DataType>();
+    }
   }
 }
 
@@ -81,30 +85,6 @@ bool run_host_function(std::string_view what, const TimeLimit& limit, Plan& plan
   return plan.ok();
 }
 
-// The tensor that an output shares its memory with, if it has an input's name.
-const Tensor* in_place_input(const Prototype& prototype, const Call& call, size_t output, size_t index) {
-  const auto input = std::ranges::find(prototype.inputs, prototype.outputs[output].name, &Parameter::name);
-  if (input == prototype.inputs.end()) return nullptr;
-  const std::vector<Tensor>& tensors = call.inputs[input - prototype.inputs.begin()];
-  return index < tensors.size() && tensors[index].bytes() == call.outputs[output][index].bytes() ? &tensors[index]
-                                                                                                 : nullptr;
-}
-
-// A plain run cannot know that the host needs every byte that it copies back, and may only warn. A test knows.
-void copy_back(const Operator& op, const Parameter& parameter, void* target, const Tensor& output) {
-  report::flush();
-  report::take_all();
-  runtime::Session::current().device().copy(target, output.data, output.bytes());
-  for (report::Finding& finding : report::take_all()) {
-    finding.severity = report::Severity::error;
-    finding.message = fmt::format("in the output {}, {}", parameter.name, finding.message);
-    if (finding.location.file.empty()) finding.location = {op.kernel_source(), 1};
-    // The copy is ours, and has no line of the user's.
-    std::erase_if(finding.notes, [](const report::Note& note) { return note.message.starts_with("the host reads"); });
-    report::add(std::move(finding));
-  }
-}
-
 // In the child. The outputs of `host` are shared with the parent.
 Message launch(Operator& op, const Call& host, const Tiling& tiling, double seconds,
                const std::optional<OutputByte>& watched) {
@@ -144,13 +124,12 @@ Message launch(Operator& op, const Call& host, const Tiling& tiling, double seco
   for (size_t i = 0; i < call.outputs.size() && completed; ++i) {
     for (size_t j = 0; j < call.outputs[i].size(); ++j) {
       const Tensor &output = call.outputs[i][j], &target = host.outputs[i][j];
-      if (output.bytes() > target.bytes())
-        throw Error(fmt::format("the kernel gives an output the shape [{}], and was given room for [{}]",
-                                to_text(output.shape), to_text(target.shape)));
-      copy_back(op, op.prototype().outputs[i], target.data, output);
+      report::flush();
+      report::take_all();
+      for (report::Finding& finding : copy_back(op, i, output, target)) report::add(std::move(finding));
     }
   }
-  message["shapes"] = shapes_of(call);
+  message["outputs"] = outputs_of(call);
   for (const report::Note& note : watch.writers())
     message["writers"].push_back({note.location.file, note.location.line, note.message});
   return message;
@@ -184,10 +163,11 @@ Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& gi
       for (size_t i = 0; i < given.size(); ++i) {
         if (given[i]) inferred.outputs[i] = call.outputs[i];
       }
-      out["shapes"] = shapes_of(inferred);
+      out["outputs"] = outputs_of(inferred);
       return result;
     };
-    if (run_host_function("the shape inference", limit, plan, message, infer)) set_shapes(plan.call, message["shapes"]);
+    if (run_host_function("the shape inference", limit, plan, message, infer))
+      set_outputs(plan.call, message["outputs"]);
   }
   const auto tile = [&](Message& out) {
     Tiling tiling = op.tile(plan.call);
@@ -230,7 +210,7 @@ Execution execute(Operator& op, const HostCall& call, const Tiling& tiling, doub
 
   Message message = child.failure ? Message() : Message::from_cbor(child.result);
   execution.completed = message["completed"] == true;
-  if (execution.completed) set_shapes(execution.call, message["shapes"]);
+  if (execution.completed) set_outputs(execution.call, message["outputs"]);
   for (const Message& writer : message["writers"]) execution.writers.push_back({{writer[0], writer[1]}, writer[2]});
   return execution;
 }

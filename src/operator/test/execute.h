@@ -18,7 +18,10 @@ struct Plan {
   bool ok() const { return !failure && refusal.empty(); }
 };
 
-// Infers the shapes of those outputs that are not `given`, by parameter, and runs the tiling function.
+// A tiling function takes microseconds.
+inline constexpr TimeLimit kHostLimit = {2, 20};
+
+// Infers the shapes and dtypes of those outputs that are not `given`, by parameter, and runs the tiling function.
 Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit);
 
 // One byte of one output.

@@ -9,8 +9,8 @@
 namespace ascsim::op {
 namespace {
 
-// A tiling function takes microseconds. Once one has hung, the next hang need not be waited for as long.
-constexpr TimeLimit kHostLimit = {2, 20}, kHostLimitAfterAHang = {0.2, 2};
+// Once a host function has hung, the next hang need not be waited for as long.
+constexpr TimeLimit kHostLimitAfterAHang = {0.2, 2};
 constexpr double kLeastKernelSeconds = 10, kKernelSecondsPerElement = 1e-5;
 constexpr double kLeastReferenceSeconds = 120;
 

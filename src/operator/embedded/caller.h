@@ -1,0 +1,60 @@
+// Calls an operator from a process that must live on, such as an interpreter, on that process's own arrays.
+//
+// Kernels run in the process, and the machine turns their faults into findings. Host functions run in a forked child,
+// once for each set of shapes and attributes.
+#pragma once
+
+#include <unordered_map>
+
+#include "operator/test/execute.h"
+#include "runtime/settings.h"
+#include "timing/report/summary.h"
+
+namespace ascsim::op {
+
+struct Arguments {
+  // DT_UNDEFINED leaves an output's dtype to the operator. Inputs have data, unless the call is only planned.
+  Call call;
+  std::vector<bool> given;  // For each output, whether its shape is the caller's.
+};
+
+struct Called {
+  Plan plan;                                  // If it is not ok(), nothing ran.
+  bool completed = false;                     // The plan's outputs hold the results.
+  std::vector<std::shared_ptr<void>> memory;  // Of each of those, in order.
+  std::vector<report::Finding> findings;
+  std::string output;  // What the operator printed.
+  std::optional<timing::Launch> launch;
+};
+
+// Thread-safe: all calls of a process take turns. Its functions throw Error.
+class Caller {
+ public:
+  enum class Step : uint8_t { plan, run, profile };
+
+  // An empty name is the project's only operator.
+  Caller(const std::filesystem::path& folder, const std::string& name, const BuildOptions& options,
+         runtime::Settings settings);
+
+  const Operator& op() const { return *op_; }
+  Called call(Arguments arguments, Step step);
+  std::vector<FieldValue> fields(const Plan& plan) const;
+  // The options that give a command these shapes, dtypes and attributes, and the values that the tiling depends on.
+  std::vector<std::string> options_for(Arguments arguments) const;
+
+  // Ends the kernel that is running, and all later ones until resume(). Safe in a signal handler.
+  static void cancel();
+  static void resume();
+
+ private:
+  void prepare_session(bool timed) const;
+  const Plan& plan(const Arguments& arguments);
+  void launch(const Call& given, Called& called);
+
+  std::unique_ptr<Project> project_;
+  Operator* op_;
+  runtime::Settings settings_;
+  std::unordered_map<std::string, Plan> plans_;
+};
+
+}  // namespace ascsim::op
