@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(ascsim VERSION 0.1.0 LANGUAGES CXX)
+project(ascsim VERSION 0.2.0 LANGUAGES CXX)
 
 option(ASCSIM_WERROR "Treat warnings as errors" OFF)
 option(ASCSIM_TESTS "Offer the target `tests`" OFF)
+option(ASCSIM_PYTHON_MODULE "Build the Python package's native module, which needs nanobind" OFF)
+option(ASCSIM_BUNDLE "Install copies of the shared libraries that ascsim needs" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,8 +22,10 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_W
                     $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 include(cmake/build/layers.cmake)
+include(cmake/build/dependencies.cmake)
 add_subdirectory(src)
 include(cmake/toolkit.cmake)
+include(cmake/build/install.cmake)
 if(ASCSIM_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,5 +1,5 @@
-# Lays out share/ascsim/toolkit, the stand-in for the vendor's toolkit that `ascsim env` points at, and the install
-# rules. Its links are relative, so an installation can be moved.
+# Lays out share/ascsim/toolkit, the stand-in for the vendor's toolkit that `ascsim env` points at.
+# Its links are relative, so an installation can be moved. toolkit.links lists them, for src/driver/toolkit.cpp.
 
 set(toolkit ${PROJECT_BINARY_DIR}/share/ascsim/toolkit)
 
@@ -9,6 +9,7 @@ function(toolkit_link path target)
   file(MAKE_DIRECTORY ${toolkit}/${folder})
   file(RELATIVE_PATH relative ${toolkit}/${folder} ${PROJECT_BINARY_DIR}/${target})
   file(CREATE_LINK ${relative} ${toolkit}/${path} SYMBOLIC)
+  set_property(GLOBAL APPEND_STRING PROPERTY toolkit_links "${path}\t${target}\n")
 endfunction()
 
 # toolkit_alias(TARGET PATH...): further names for TARGET, all inside the toolkit.
@@ -42,6 +43,9 @@ foreach(library IN ITEMS
         profapi register rt2_registry runtime runtime_camodel tiling_api unified_dlog)
   toolkit_link(lib64/lib${library}.so lib/libascsim.so)
 endforeach()
+# What libascsim itself needs is looked for beside the name that it was loaded by.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ascsim)
+toolkit_link(lib64/ascsim lib/ascsim)
 foreach(library IN ITEMS ascendc_runtime tiling_api)
   file(WRITE ${toolkit}/lib64/lib${library}.a "/* A linker script in the place of an archive. */\nINPUT(-lascsim)\n")
 endforeach()
@@ -64,6 +68,5 @@ toolkit_alias(lib64/cmake/ASC ${host}/tikcpp/ascendc_kernel_cmake compiler/tikcp
 toolkit_alias(lib64/cmake/tikicpulib tools/tikicpulib/lib/cmake)
 file(MAKE_DIRECTORY ${toolkit}/opp/vendors)
 
-install(TARGETS ascsim ascsim_cli RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(DIRECTORY include/ DESTINATION include)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share USE_SOURCE_PERMISSIONS)
+get_property(links GLOBAL PROPERTY toolkit_links)
+file(CONFIGURE OUTPUT ${toolkit}.links CONTENT "${links}" @ONLY)

@@ -1,11 +1,3 @@
-find_package(Threads REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS context)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_path(DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED) # libdw is loaded only to report.
-
 add_library(ascsim_headers INTERFACE)
 target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
                            ${PROJECT_SOURCE_DIR}/include/ascendc ${PROJECT_SOURCE_DIR}/src)
@@ -15,6 +7,7 @@ target_link_libraries(ascsim_headers INTERFACE fmt::fmt)
 add_library(ascsim SHARED)
 target_link_libraries(ascsim PUBLIC ascsim_headers)
 target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs -Wl,-z,nodelete)
+set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/ascsim)
 
 ascsim_layer(isa)
 
@@ -49,18 +42,21 @@ ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(ascsim_operator SYSTEM PRIVATE ${DW_INCLUDE_DIR})
 ascsim_embed(ascsim_operator templates ${PROJECT_SOURCE_DIR}/data/templates/*.in)
 ascsim_embed(ascsim_operator tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim/tiling/*.h)
-configure_file(${PROJECT_SOURCE_DIR}/python/ascsim/reference.py
-               ${PROJECT_BINARY_DIR}/share/ascsim/python/ascsim/reference.py COPYONLY)
 
 ascsim_layer(tune LINK nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ascsim_cli ${cli_sources})
-set_target_properties(ascsim_cli PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH $ORIGIN/../lib)
+set_target_properties(ascsim_cli PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON
+                      INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/ascsim")
 target_link_libraries(ascsim_cli PRIVATE ascsim CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 is slow to compile, and parses a few words once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS ASCSIM_VERSION="${PROJECT_VERSION}")
+
+if(ASCSIM_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
 
 # These pass small records through memory, field by field. Merging such loads would defeat store forwarding.
 set_source_files_properties(compat/map.cpp compat/compare.cpp machine/units/map.cpp isa/map.cpp

@@ -33,3 +33,11 @@ add_dependencies(tests ascsim_cli)
 add_test(NAME e2e COMMAND ${python} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
 set_tests_properties(e2e PROPERTIES COST 100 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
 set_source_files_properties(operator/call_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+# The Python package.
+if(ASCSIM_PYTHON_MODULE)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_dependencies(tests _native)
+  add_test(NAME python COMMAND Python::Interpreter -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES COST 50 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
+endif()

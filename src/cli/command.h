@@ -48,6 +48,14 @@ class Command {
   virtual int run() = 0;
 };
 
+struct Entry {
+  std::unique_ptr<Command> command;
+  Syntax syntax;
+};
+
+// In the order of commands.inc.
+std::vector<Entry> all_commands();
+
 #define ASCSIM_COMMAND(name) std::unique_ptr<Command> name##_command();
 #include "cli/commands.inc"
 #undef ASCSIM_COMMAND

@@ -10,6 +10,7 @@ ASCSIM_COMMAND(cc)
 ASCSIM_COMMAND(env)
 ASCSIM_COMMAND(socs)
 ASCSIM_COMMAND(api)
+ASCSIM_COMMAND(completion)
 
 // Stand-ins for the vendor's programs.
 ASCSIM_COMMAND(msopgen)

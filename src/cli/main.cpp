@@ -10,20 +10,6 @@
 namespace ascsim::cli {
 namespace {
 
-struct Entry {
-  std::unique_ptr<Command> command;
-  Syntax syntax;
-};
-
-std::vector<Entry> all_commands() {
-  std::vector<Entry> entries;
-#define ASCSIM_COMMAND(name) entries.push_back({name##_command(), {}});
-#include "cli/commands.inc"
-#undef ASCSIM_COMMAND
-  for (Entry& entry : entries) entry.syntax = entry.command->syntax();
-  return entries;
-}
-
 CLI::Option* add_option(CLI::App& app, const Option& option) {
   return std::visit(
       [&]<typename T>(T* value) {
@@ -93,13 +79,15 @@ int parse_and_run(const Entry& entry, std::vector<std::string> arguments) {
 }
 
 std::string overview(const std::vector<Entry>& entries) {
-  std::string text = "Runs Ascend C on a CPU, and checks it.\nUsage: ascsim COMMAND [OPTIONS]\n\nCommands:\n";
+  std::string text = "Runs, checks, times and tunes Ascend C on a CPU.\nUsage: ascsim COMMAND [OPTIONS]\n\nCommands:\n";
   for (const Entry& entry : entries) {
-    if (!entry.syntax.hidden) text += fmt::format("  {:<9}{}\n", entry.syntax.name, entry.syntax.summary);
+    if (!entry.syntax.hidden) text += fmt::format("  {:<12}{}\n", entry.syntax.name, entry.syntax.summary);
   }
   return text +
          "\nExamples:\n"
          "  ascsim run add.asc\n"
+         "  ascsim test AddCustom --ref 'x + y'\n"
+         "  ascsim profile add.asc --out prof\n"
          "  eval \"$(ascsim env)\" && cmake -B build && cmake --build build\n"
          "\n`ascsim COMMAND --help` tells more, and `ascsim --version` the version.\n";
 }
@@ -119,6 +107,9 @@ int dispatch(const std::vector<std::string>& arguments) {
   }
   for (const Entry& entry : entries) {
     if (first == entry.syntax.name) return parse_and_run(entry, {arguments.begin() + 2, arguments.end()});
+  }
+  for (const Entry& entry : entries) {
+    if (first == "help" && arguments.back() == entry.syntax.name) return parse_and_run(entry, {"--help"});
   }
   if (first == "--help" || first == "-h" || first == "help") {
     fmt::print("{}", overview(entries));

@@ -1,8 +1,10 @@
 #include "driver/installation.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include "driver/cache.h"
+#include "driver/toolkit.h"
 
 namespace ascsim::driver {
 namespace {
@@ -32,7 +34,19 @@ const fs::path& installation() {
   return folder;
 }
 
-fs::path toolkit() { return installation() / "share/ascsim/toolkit"; }
+const fs::path& toolkit() {
+  static const fs::path folder = complete_toolkit(installation());
+  return folder;
+}
+
+std::string python() {
+  if (std::string chosen = environment_variable("ASCSIM_PYTHON"); !chosen.empty()) return chosen;
+  // PREFIX/lib/python3.11/site-packages/ascsim belongs to PREFIX/bin/python3.11.
+  const fs::path library = installation().parent_path().parent_path();
+  const std::string name = library.filename();
+  const fs::path program = library.parent_path().parent_path() / "bin" / name;
+  return name.starts_with("python3") && access(program.c_str(), X_OK) == 0 ? program.string() : "python3";
+}
 
 bool is_ours(const std::string& file) {
   // Compilers may resolve the link that a build tree has for its headers.
@@ -42,11 +56,12 @@ bool is_ours(const std::string& file) {
   }
   // An operator package unpacks its author's sources into the cache.
   if (file.starts_with((cache_folder() / "package-").string())) return false;
-  return file.starts_with(toolkit().string()) || file.starts_with(cache_folder().string());
+  return file.starts_with((installation() / kToolkit).string()) || file.starts_with(toolkit().string()) ||
+         file.starts_with(cache_folder().string());
 }
 
 Environment toolkit_environment() {
-  const fs::path home = toolkit();
+  const fs::path& home = toolkit();
   Environment variables = {
       {"PATH", prepended("PATH", {home / "bin"})},
       {"LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", {home / "lib64"})},

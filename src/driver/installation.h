@@ -9,8 +9,12 @@ namespace ascsim::driver {
 // The folder that holds bin, include, lib and share.
 const fs::path& installation();
 
-// The stand-in for the vendor's toolkit: ASCEND_HOME_PATH.
-fs::path toolkit();
+// The stand-in for the vendor's toolkit: ASCEND_HOME_PATH. It is mostly links, which a wheel cannot hold, so an
+// installation that lacks them lays it out in the user's data folder on first use.
+const fs::path& toolkit();
+
+// For references: ASCSIM_PYTHON, or that of the environment that ascsim is installed in, or python3.
+std::string python();
 
 // Whether a path, as a compiler prints it, is one of our headers.
 bool is_ours(const std::string& file);

@@ -7,7 +7,11 @@ namespace ascsim::report {
 
 // Loading libdw and its four dependencies would take longer than many whole runs, so it waits for its first use.
 inline void* libdw() {
-  static void* const library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+  static void* const library = [] {
+    // An installation has its own copies, and libdw would not look there for libelf.
+    dlopen("libelf.so.1", RTLD_LAZY | RTLD_LOCAL);
+    return dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+  }();
   return library;
 }
 

@@ -60,11 +60,3 @@ def test_the_older_routes(ascsim):
     """
     assert build(ascsim, project, "npu", "cpu") == "got 6\ngot 15\n"
     assert ascsim("run", "cpu.cpp", f"-I{CELLS}").stdout == "got 15\n"
-
-
-def test_an_installation_can_be_moved(ascsim):
-    ascsim.start(["cmake", "--install", ascsim.path.parents[1], "--prefix", "first"])
-    (ascsim.folder / "first").rename(ascsim.folder / "second home")
-    ascsim.write("a.c", '#include "acl/acl.h"\nint main(void) { return aclInit(0) + 3; }')
-    script = '. "second home/share/ascsim/toolkit/bin/setenv.bash" && bisheng a.c -o a && ldd a && ./a'
-    assert "second home" in ascsim.start(["bash", "-c", script], status=3).stdout

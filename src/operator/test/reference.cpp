@@ -21,11 +21,6 @@ using Json = nlohmann::json;
 constexpr int kFormat = 1;
 constexpr int kSocket = 3;
 
-const char* python() {
-  const char* const chosen = std::getenv("ASCSIM_PYTHON");
-  return chosen != nullptr && *chosen != 0 ? chosen : "python3";
-}
-
 // A type that NumPy lacks goes as its scalars; where those are not one to an element, as a flat array.
 Json describe(const Tensor& tensor) {
   const Scalars scalars(tensor);
@@ -81,7 +76,8 @@ void ReferenceServer::start() {
     throw Error(fmt::format("cannot make a socket: {}", std::strerror(errno)));
   }
   const std::string script = driver::installation() / "share/ascsim/python/ascsim/reference.py";
-  const char* const arguments[] = {python(), "-B", script.c_str(), nullptr};
+  const std::string python = driver::python();
+  const char* const arguments[] = {python.c_str(), "-B", script.c_str(), nullptr};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], kSocket);
@@ -94,7 +90,7 @@ void ReferenceServer::start() {
     throw Error(
         fmt::format("a reference needs Python with NumPy, and {} cannot be started ({}): install it, or name "
                     "another in ASCSIM_PYTHON",
-                    python(), std::strerror(error)));
+                    python, std::strerror(error)));
   }
   process_ = process;
   socket_ = ends[0];
@@ -113,7 +109,7 @@ void ReferenceServer::fail() {
   throw Error(late ? fmt::format("the reference was still running after {:.0f} s; --timeout allows more", seconds_)
                    : fmt::format("{} ended before the reference gave a result. It needs NumPy; ASCSIM_PYTHON names "
                                  "another Python",
-                                 python()));
+                                 driver::python()));
 }
 
 void ReferenceServer::send(const void* data, uint64_t bytes) {

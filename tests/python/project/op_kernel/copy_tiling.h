@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+enum Fault : int64_t {
+  kNone,
+  kPrints,
+  kNullPointer,
+  kEndlessRecursion,
+  kDivision,
+  kTrap,
+  kFarOverrun,
+  kEndlessLoop,
+  kLostTail,
+  kTellsAddress,
+};
+
+struct CopyTiling {
+  int64_t bytes;
+  int64_t fault;
+};

@@ -1,0 +1,23 @@
+#include "copy_bytes.h"
+
+__aicore__ inline int64_t Recurse(volatile int64_t* depth) {
+  volatile int64_t next = *depth + 1;
+  return next == 0 ? 0 : Recurse(&next) + next;
+}
+
+extern "C" __global__ __aicore__ void unruly(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  REGISTER_TILING_DEFAULT(CopyTiling);
+  GET_TILING_DATA(data, tiling);
+  volatile int64_t zero = 0;
+  // clang-format off
+  if (data.fault == kPrints) AscendC::printf("block %d\n", static_cast<int>(AscendC::GetBlockIdx()));
+  if (data.fault == kNullPointer) *reinterpret_cast<volatile __gm__ int*>(zero) = 1;
+  if (data.fault == kEndlessRecursion) Recurse(&zero);
+  if (data.fault == kDivision) zero = data.bytes / zero;
+  if (data.fault == kTrap) AscendC::Trap();
+  if (data.fault == kFarOverrun) for (int64_t i = 0; zero == 0; ++i) y[i] = 0xff;
+  if (data.fault == kEndlessLoop) while (zero == 0) {}
+  // clang-format on
+  CopyBytes(y, x, data.fault == kLostTail ? data.bytes - 64 : data.bytes);
+  if (data.fault == kTellsAddress) AscendC::printf("%llu %llu", (unsigned long long)x, (unsigned long long)y);
+}
