@@ -59,5 +59,6 @@ if(ASCSIM_PYTHON_MODULE)
 endif()
 
 # These pass small records through memory, field by field. Merging such loads would defeat store forwarding.
-set_source_files_properties(compat/map.cpp compat/compare.cpp machine/units/map.cpp isa/map.cpp
+set_source_files_properties(compat/map.cpp compat/compare.cpp compat/data_copy.cpp machine/units/map.cpp isa/map.cpp
+                            machine/postponed.cpp numeric/map_stream.cpp check/block_checker.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

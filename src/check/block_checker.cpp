@@ -1,5 +1,6 @@
 #include "check/block_checker.h"
 
+#include <bit>
 #include <cstring>
 
 #include "check/constraints.h"
@@ -19,10 +20,10 @@ using Role = GlobalTouch::Role;
 // The largest store that counts as a flag, and the largest read that counts as a poll for such flags.
 constexpr uint64_t kFlagBytes = 64, kPollBytes = 2048;
 constexpr uint32_t kCounterLimit = 15;
-constexpr uint64_t kWindowBytes = 512;
+constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8;
 
 // Two samples are enough to tell whether two cores store the same tile. 0 stands for unknown values.
-uint64_t sample_of(const Record& record) {
+[[gnu::always_inline]] inline uint64_t sample_of(const Record& record) {
   uint64_t first = 0, last = 0;
   if (record.kind == Kind::fixpipe) {
     const auto& fixpipe = static_cast<const isa::Fixpipe&>(record);
@@ -51,6 +52,7 @@ BlockChecker::BlockChecker(LaunchState& launch, const isa::CoreState& core, uint
       bounds_(reporter_, launch.soc, core, launch.global),
       races_(order_, reporter_, launch.soc, core, launch.kernel.auto_sync),
       definedness_(reporter_, core),
+      tiles_(races_, definedness_, core),
       log_(core, launch.log_limit) {}
 
 BlockChecker::~BlockChecker() {
@@ -60,9 +62,23 @@ BlockChecker::~BlockChecker() {
   std::ranges::move(touches, std::back_inserter(launch_.touches));
 }
 
+void BlockChecker::queue_set(uint32_t token, Pipe from, Site site) { order_.queue_set(token, from, site); }
+
+void BlockChecker::queue_waited(uint32_t token, Pipe to) { order_.queue_wait(token, to); }
+
+void BlockChecker::buffer_allocated(const isa::Address& buffer) {
+  begin_instruction();
+  if (definedness_.forgets(buffer)) tiles_.forget(buffer);
+}
+
 // Every path ends in a jump, so that a flag costs no stack frame.
 void BlockChecker::executing(const Record& record) {
   if (ASCSIM_UNLIKELY(poll_.begin != nullptr)) return finish_poll(record);
+  if (record.kind == Kind::copy) {
+    const auto& copy = static_cast<const isa::Copy&>(record);
+    return copy.pipe == Pipe::mte2 ? check_tile_copy<true>(copy) : check_tile_copy<false>(copy);
+  }
+  if (record.kind == Kind::map) return check_tile_map(static_cast<const isa::Map&>(record));
   if (record.kind == Kind::set) return order_.set(static_cast<const isa::Flag&>(record));
   if (record.kind == Kind::wait) return order_.wait(static_cast<const isa::Flag&>(record));
   if (record.kind == Kind::scalar_access) return check_scalar(static_cast<const isa::ScalarAccess&>(record));
@@ -71,10 +87,6 @@ void BlockChecker::executing(const Record& record) {
 
 [[gnu::noinline]] void BlockChecker::dispatch(const Record& record) {
   switch (record.kind) {
-    case Kind::copy:
-      return check_copy(static_cast<const isa::Copy&>(record));
-    case Kind::map:
-      return check_map(static_cast<const isa::Map&>(record));
     case Kind::barrier:
       return order_.barrier(record.pipe);
     case Kind::signal:
@@ -82,14 +94,16 @@ void BlockChecker::executing(const Record& record) {
       return cross(static_cast<const isa::Crossing&>(record));
     case Kind::buffer_event: {
       const auto& event = static_cast<const isa::BufferEvent&>(record);
-      last_instruction_ = record.sequence;
-      return event.step == isa::BufferEvent::Step::created ? bounds_.created(event) : definedness_.forget(event.buffer);
+      if (event.step == isa::BufferEvent::Step::allocated) return buffer_allocated(event.buffer);
+      begin_instruction();
+      tiles_.dissolve_all();
+      return bounds_.created(event);
     }
     case Kind::scalar_work:
       return check_types(record);
     case Kind::cache_op:
       cache_invalidated_ = true;
-      last_instruction_ = record.sequence;
+      begin_instruction();
       log_.cut();
       return order_.write_back();
     case Kind::read_register:
@@ -114,7 +128,7 @@ void BlockChecker::executing(const Record& record) {
 [[gnu::noinline]] void BlockChecker::check_memory(const Record& record) {
   check_types(record);
   bounds_.settle_capacity();
-  last_instruction_ = record.sequence;
+  begin_instruction();
   footprint_.clear();
   isa::footprint(record, core_, footprint_);
   const size_t count = footprint_.end() - footprint_.begin();
@@ -124,6 +138,7 @@ void BlockChecker::executing(const Record& record) {
 
   for (size_t i = 0; i < count; ++i) {
     places[i] = bounds_.check(record, accesses[i]);
+    tiles_.dissolve(accesses[i].first(), places[i].extent);
     if (places[i].tracked) races_.check(record, accesses[i], Reach::of(accesses[i], places[i].extent));
   }
   if (!record.internal) {
@@ -133,7 +148,7 @@ void BlockChecker::executing(const Record& record) {
   for (size_t i = 0; i < count; ++i) {
     if (ASCSIM_LIKELY(places[i].tracked)) {
       const Reach reach = Reach::of(accesses[i], places[i].extent);
-      races_.remember(record, accesses[i].base.space, reach, tick);
+      races_.remember(record, record.pipe, accesses[i].base.space, reach, tick);
       if (places[i].region != nullptr) log_global(record, reach, *places[i].region, tick);
     } else if (places[i].region == nullptr && isa::writes(accesses[i].use)) {
       launch_.order.deliver(accesses[i]);
@@ -148,6 +163,10 @@ void BlockChecker::executing(const Record& record) {
 
 [[gnu::always_inline]] inline bool BlockChecker::is_harmless(Pipe pipe, Run& run, Use use, uint32_t alignment) {
   const isa::Address& at = run.at;
+  if (at.space == isa::Space::ub) {
+    if (pipe != Pipe::scalar && tiles_.find_ready(pipe, at, run.bytes, use) != nullptr) return true;
+    tiles_.dissolve(at.ptr, run.bytes);
+  }
   if (at.space == isa::Space::gm ? (run.region = bounds_.holder(at, run.bytes)) == nullptr
                                  : !bounds_.holds(at, run.bytes, alignment)) {
     return false;
@@ -157,13 +176,18 @@ void BlockChecker::executing(const Record& record) {
 }
 
 [[gnu::always_inline]] inline void BlockChecker::commit(const Record& record, const Run& run, Use use, Tick tick) {
+  if (run.at.space == isa::Space::ub && record.pipe != Pipe::scalar &&
+      tiles_.keep(record, run.at, run.bytes, use, tick)) {
+    return;
+  }
   const Reach reach{run.at.ptr, run.at.ptr + run.bytes, use};
-  races_.remember(record, run.at.space, reach, tick);
+  races_.remember(record, record.pipe, run.at.space, reach, tick);
   if (run.region != nullptr) log_global(record, reach, *run.region, tick);
   if (use == Use::write) definedness_.define(run.at, run.bytes, run.region);
 }
 
 [[gnu::noinline]] void BlockChecker::check_copy(const isa::Copy& copy) {
+  begin_instruction();
   Run src{copy.src, copy.bytes}, dst{copy.dst, copy.bytes};
   if (copy.depth > 0 || copy.padded || copy.atomic != isa::AtomicOp::none || copy.bytes == 0 ||
       copy.src.space == copy.dst.space || !is_plain(copy) ||
@@ -171,13 +195,13 @@ void BlockChecker::executing(const Record& record) {
       !is_harmless(copy.pipe, dst, Use::write, isa::kBlockBytes)) {
     return check_memory(copy);
   }
-  last_instruction_ = copy.sequence;
   const Tick tick = order_.issue(copy.pipe);
   commit(copy, src, Use::read, tick);
   commit(copy, dst, Use::write, tick);
 }
 
 [[gnu::noinline]] void BlockChecker::check_map(const isa::Map& map) {
+  begin_instruction();
   const auto run_of = [&](const isa::VectorOperand& operand) {
     return Run{operand.at, isa::divide_up(map.dense * operand.bits, 8)};
   };
@@ -191,33 +215,116 @@ void BlockChecker::executing(const Record& record) {
     return check_memory(map);
   }
   if (!map.internal) check_constraints(map, footprint_, launch_.soc);
-  last_instruction_ = map.sequence;
   const Tick tick = order_.issue(Pipe::vector);
   if (reads_a) commit(map, a, Use::read, tick);
   if (reads_b) commit(map, b, Use::read, tick);
   commit(map, dst, Use::write, tick);
 }
 
+template <bool kLoad>
+[[gnu::noinline]] void BlockChecker::check_tile_copy(const isa::Copy& copy) {
+  constexpr Pipe kPipe = kLoad ? Pipe::mte2 : Pipe::mte3;
+  constexpr Use kLocalUse = kLoad ? Use::write : Use::read, kGlobalUse = kLoad ? Use::read : Use::write;
+  const isa::Address &local = kLoad ? copy.dst : copy.src, &global = kLoad ? copy.src : copy.dst;
+  const uint64_t bytes = copy.bytes;
+  if (copy.depth > 0 || copy.padded || copy.atomic != isa::AtomicOp::none || copy.pipe != kPipe || in_scalar_run_ ||
+      global.space != isa::Space::gm || global.buffer == isa::kRawPointer || !types_are_known(copy)) {
+    return check_copy(copy);
+  }
+  Tiles::Tile* const tile = tiles_.find_ready(kPipe, local, bytes, kLocalUse);
+  Region* const region = bounds_.holder(global, bytes);
+  const Reach reach{global.ptr, global.ptr + bytes, kGlobalUse};
+  if (tile == nullptr || region == nullptr || !races_.is_clear(kPipe, isa::Space::gm, reach) ||
+      (kLoad && !definedness_.is_defined(global, bytes, region))) {
+    return check_copy(copy);
+  }
+  const Tick tick = order_.issue(kPipe);
+  tiles_.note(*tile, copy, kPipe, kLocalUse, tick);
+  races_.remember(copy, kPipe, isa::Space::gm, reach, tick);
+  log_global(copy, reach, *region, tick);
+  if (!kLoad) definedness_.define(global, bytes, region);
+}
+
+[[gnu::noinline]] void BlockChecker::check_tile_map(const isa::Map& map) {
+  if (!map.is_plain() || in_scalar_run_ || !types_are_known(map)) return check_map(map);
+  const auto find = [&](const isa::VectorOperand& operand, Use use) __attribute__((always_inline)) {
+    return tiles_.find_ready(Pipe::vector, operand.at, isa::divide_up(map.dense * operand.bits, 8), use);
+  };
+  Tiles::Tile *const dst = find(map.dst(), Use::write), *a = nullptr, *b = nullptr;
+  if (dst == nullptr || (map.inputs[0] == isa::Input::tensor && (a = find(map.source(0), Use::read)) == nullptr) ||
+      (map.inputs[1] == isa::Input::tensor && (b = find(map.source(1), Use::read)) == nullptr)) {
+    return check_map(map);
+  }
+  const Tick tick = order_.issue(Pipe::vector);
+  if (a != nullptr) tiles_.note(*a, map, Pipe::vector, Use::read, tick);
+  if (b != nullptr) tiles_.note(*b, map, Pipe::vector, Use::read, tick);
+  tiles_.note(*dst, map, Pipe::vector, Use::write, tick);
+  if (!map.internal) check_constraints(map, footprint_, launch_.soc);
+}
+
+// The machine may not have looked at the window, or the store may lie beyond its front.
 [[gnu::noinline]] void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {
   const bool store = scalar.use == ScalarUse::store;
-  const Window& window = windows_[store][scalar.at.buffer % kWindows];
-  if (window.opened <= last_instruction_ || scalar.at.ptr < window.begin || scalar.at.ptr + scalar.bytes > window.end ||
-      window.buffer != scalar.at.buffer || scalar.use > ScalarUse::reference) {
+  if (scalar.use > ScalarUse::reference || !window(store, scalar.at.buffer).holds(scalar.at, scalar.bytes)) {
     return check_scalar_in_full(scalar);
   }
   if (store) definedness_.define(scalar.at, scalar.bytes, nullptr);
 }
 
+// The compiler orders a window's stores, so only their definedness is kept.
+void BlockChecker::open_window(const isa::ScalarAccess& scalar) {
+  const bool store = scalar.use == ScalarUse::store;
+  isa::Window& opened = window(store, scalar.at.buffer);
+  const auto try_open = [&](const uint8_t* begin, const uint8_t* end) {
+    isa::Address at = scalar.at;
+    at.ptr = const_cast<uint8_t*>(begin);
+    at.room = static_cast<uint32_t>(end - begin);
+    Run run{at, at.room};
+    if (!is_harmless(Pipe::scalar, run, store ? Use::write : Use::read, 1)) return false;
+    const uint64_t offset = at.offset();
+    const uint64_t defined =
+        store ? definedness_.unified_buffer().defined.find(false, offset, offset + at.room) - offset : at.room;
+    opened = {begin, end, begin + defined, at.buffer};
+    if (store) unmarked_[at.buffer % kWindowPairs] = opened.front;
+    open_windows_ |= 1U << (&opened - windows_);
+    return true;
+  };
+  const auto ahead = [&](uint64_t bytes) { return scalar.at.ptr + std::min<uint64_t>(scalar.at.room, bytes); };
+  if (scalar.at.room < scalar.bytes) return;
+  // A window that was too small grows, whichever way the accesses go.
+  if (opened.begin != nullptr && opened.buffer == scalar.at.buffer &&
+      try_open(std::min<const uint8_t*>(opened.begin, scalar.at.ptr),
+               std::max<const uint8_t*>(opened.end, ahead(kWindowGrowth * (opened.end - opened.begin))))) {
+    return;
+  }
+  if (!try_open(scalar.at.ptr, ahead(kWindowBytes))) try_open(scalar.at.ptr, ahead(isa::kBlockBytes));
+}
+
+void BlockChecker::define_filled() {
+  constexpr uint32_t kStoreWindows = 0xaaaaaaaa;
+  for (uint32_t open = open_windows_ & kStoreWindows; open != 0; open &= open - 1) {
+    const isa::Window& filled = windows_[std::countr_zero(open)];
+    const uint8_t* const begin = std::exchange(unmarked_[std::countr_zero(open) / 2], filled.front);
+    if (begin == filled.front) continue;
+    definedness_.define({const_cast<uint8_t*>(begin), 0, filled.buffer, isa::Space::ub, 0}, filled.front - begin,
+                        nullptr);
+  }
+}
+
+[[gnu::noinline]] void BlockChecker::end_scalar_run() {
+  define_filled();
+  for (; open_windows_ != 0; open_windows_ &= open_windows_ - 1) windows_[std::countr_zero(open_windows_)] = {};
+  released_region_ = nullptr;
+  in_scalar_run_ = false;
+}
+
 [[gnu::noinline]] void BlockChecker::check_scalar_in_full(const isa::ScalarAccess& scalar) {
-  // The second of two accesses in a row suggests a loop, so it looks ahead. The compiler orders a window's stores.
+  define_filled();
+  // The second of two accesses in a row suggests a loop, so it looks ahead.
   if (scalar.at.space == isa::Space::ub && scalar.use <= ScalarUse::reference && launch_.kernel.auto_sync &&
-      std::exchange(last_scalar_, scalar.sequence) > last_instruction_) {
-    const bool store = scalar.use == ScalarUse::store;
-    Run ahead{scalar.at, std::min<uint64_t>(scalar.at.room, kWindowBytes)};
-    if (ahead.bytes > 0 && is_harmless(Pipe::scalar, ahead, store ? Use::write : Use::read, 1)) {
-      windows_[store][scalar.at.buffer % kWindows] = {scalar.at.ptr, scalar.at.ptr + ahead.bytes, scalar.sequence,
-                                                      scalar.at.buffer};
-    }
+      std::exchange(in_scalar_run_, true)) {
+    open_window(scalar);
+    if (window(scalar.use == ScalarUse::store, scalar.at.buffer).admit(scalar.at, scalar.bytes)) return;
   }
   Run run{scalar.at, scalar.bytes};
   if ((scalar.use == ScalarUse::load || scalar.use == ScalarUse::reference) && !scalar.bypasses_cache &&
@@ -227,8 +334,10 @@ void BlockChecker::executing(const Record& record) {
              is_harmless(Pipe::scalar, run, Use::write, 1)) {
     commit(scalar, run, Use::write, order_.issue(Pipe::scalar));
   } else if (scalar.use == ScalarUse::escape) {
+    tiles_.dissolve(scalar.at.ptr, scalar.at.room);
     definedness_.escape(scalar.at);
   } else {
+    tiles_.dissolve(scalar.at.ptr, scalar.bytes);
     // A reference may be there to be written through, so what it holds counts as defined.
     if (scalar.use == ScalarUse::reference) definedness_.assume_defined(scalar.at, scalar.bytes, launch_.global);
     check_memory(scalar);
@@ -240,7 +349,7 @@ BlockChecker::Signature& BlockChecker::signature_of(const Record& record) {
                      signatures_.size()];
 }
 
-inline bool BlockChecker::types_are_known(const Record& record) {
+[[gnu::always_inline]] inline bool BlockChecker::types_are_known(const Record& record) {
   const Signature& seen = signature_of(record);
   return (seen.api == record.api && seen.type == record.type && seen.source_type == record.source_type) ||
          record.internal;
@@ -275,14 +384,16 @@ Progress BlockChecker::progress(Pipe pipe) {
 
 void BlockChecker::cross(const isa::Crossing& crossing) {
   log_.cut();
-  last_instruction_ = crossing.sequence;
+  begin_instruction();
   if (crossing.kind == Kind::await) {
     knowledge_ = merge(knowledge_, launch_.order.await(crossing));
     unanswered_sets_ = {};
     // A round that this core signalled in vouches for its own pipes too.
     if (const Progress* own = find_progress(knowledge_, isa::rank_of(core_))) order_.learn(crossing.pipe, own->clock);
-    for (const auto& [begin, pattern, space] : launch_.order.take_deliveries(core_))
+    for (const auto& [begin, pattern, space] : launch_.order.take_deliveries(core_)) {
+      tiles_.dissolve(begin, pattern.extent());
       definedness_.receive(space, begin, pattern);
+    }
     return;
   }
   check_types(crossing);
@@ -332,8 +443,8 @@ Role BlockChecker::role_of(const Record& record, const Reach& reach) {
   if (!cached)
     return launch_.order.release(physical_, region, first, first + reach.extent(), progress(record.pipe), knowledge_);
   // A run of cached stores is released once, as the write-back that must follow it would.
-  if (std::exchange(released_region_, &region) == &region && released_sequence_ > last_instruction_) return;
-  released_sequence_ = record.sequence;
+  if (std::exchange(released_region_, &region) == &region) return;
+  in_scalar_run_ = true;
   Progress own = progress(Pipe::scalar);
   ++own.clock.ticks[Clock::kCache];
   launch_.order.release(physical_, region, region.begin, region.begin + region.bytes, own, knowledge_);

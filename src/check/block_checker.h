@@ -5,7 +5,8 @@
 #include "ascsim/isa/movement.h"
 #include "check/core_races.h"
 #include "check/definedness.h"
-#include "check/pipe_races.h"
+#include "check/tiles.h"
+#include "isa/shortcuts.h"
 
 namespace ascsim::check {
 
@@ -21,13 +22,17 @@ struct LaunchState {
   std::vector<GlobalTouch> touches = {};  // Of the blocks that have ended.
 };
 
-class BlockChecker final : public isa::BlockListener {
+class BlockChecker final : public isa::Shortcuts {
  public:
   BlockChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical);
   ~BlockChecker() override;
 
   void executing(const isa::Record& record) override;
   void finished() override;
+
+  void queue_set(uint32_t token, Pipe from, Site site) override;
+  void queue_waited(uint32_t token, Pipe to) override;
+  void buffer_allocated(const isa::Address& buffer) override;
 
  private:
   // An operand that is one run.
@@ -44,11 +49,23 @@ class BlockChecker final : public isa::BlockListener {
   // leave everything else to check_memory().
   void check_copy(const isa::Copy& copy);
   void check_map(const isa::Map& map);
+  // The same, more quickly yet, where every operand in the Unified Buffer is a known tile.
+  template <bool kLoad>
+  void check_tile_copy(const isa::Copy& copy);
+  void check_tile_map(const isa::Map& map);
   void check_scalar(const isa::ScalarAccess& scalar);
   void check_scalar_in_full(const isa::ScalarAccess& scalar);
   bool is_plain(const isa::Record& record);
   bool is_harmless(Pipe pipe, Run& run, isa::Use use, uint32_t alignment);
   void commit(const isa::Record& record, const Run& run, isa::Use use, Tick tick);
+
+  // The scalar unit's windows last until the next other instruction.
+  void open_window(const isa::ScalarAccess& scalar);
+  void define_filled();
+  void end_scalar_run();
+  void begin_instruction() {
+    if (ASCSIM_UNLIKELY(in_scalar_run_)) end_scalar_run();
+  }
 
   bool types_are_known(const isa::Record& record);
   void check_types(const isa::Record& record);
@@ -67,6 +84,7 @@ class BlockChecker final : public isa::BlockListener {
   Bounds bounds_;
   PipeRaces races_;
   Definedness definedness_;
+  Tiles tiles_;
   GlobalLog log_;
   isa::Footprint footprint_;
   std::vector<Place> places_;
@@ -79,16 +97,10 @@ class BlockChecker final : public isa::BlockListener {
   std::array<Signature, 64> signatures_{};
   Signature& signature_of(const isa::Record& record);
 
-  // Bytes of the Unified Buffer that the scalar unit may load, or store, freely until the next other instruction.
-  struct Window {
-    const uint8_t* begin;
-    const uint8_t* end;
-    uint64_t opened;
-    uint16_t buffer;
-  };
-  static constexpr size_t kWindows = 8;
-  Window windows_[2][kWindows] = {};
-  uint64_t last_scalar_ = 0;
+  bool in_scalar_run_ = false;
+  uint32_t open_windows_ = 0;  // A bit for each.
+  // Of each window of stores, where the bytes start that it has yet to mark as defined.
+  std::array<const uint8_t*, kWindowPairs> unmarked_{};
 
   Knowledge knowledge_;
   struct Poll {
@@ -102,9 +114,8 @@ class BlockChecker final : public isa::BlockListener {
     Tick tick = 0;
   };
   std::array<SmallRead, 8> small_reads_;
-  bool cache_invalidated_ = false;  // Since the last scalar load from global memory.
-  const Region* released_region_ = nullptr;
-  uint64_t released_sequence_ = 0, last_instruction_ = 0;
+  bool cache_invalidated_ = false;              // Since the last scalar load from global memory.
+  const Region* released_region_ = nullptr;     // By this run of scalar accesses.
   std::array<uint32_t, 32> unanswered_sets_{};  // Of each cross-core flag, since this core last waited.
 };
 

@@ -69,7 +69,7 @@ void Definedness::define_runs(const Access& access, const Place& place) {
 }
 
 void Definedness::forget(const isa::Address& buffer) {
-  if (buffer.space == Space::gm || escaped_[buffer.buffer % isa::kMaxBuffers]) return;
+  if (!forgets(buffer)) return;
   const uint64_t begin = buffer.offset();
   const uint64_t end = std::min<uint64_t>(begin + buffer.room, core_.capacity[static_cast<int>(buffer.space)]);
   if (begin >= end) return;

@@ -44,6 +44,10 @@ class Definedness final : private isa::FlowSink {
 
   // AllocTensor: the contents are garbage (资源管理/TQue/AllocTensor.md).
   void forget(const isa::Address& buffer);
+  bool forgets(const isa::Address& buffer) const {
+    return buffer.space != isa::Space::gm && !escaped_[buffer.buffer % isa::kMaxBuffers];
+  }
+  Shadow& unified_buffer() { return local(isa::Space::ub); }
   // The kernel holds a raw pointer to these bytes, and may write them unseen from now on.
   void escape(const isa::Address& at);
   void assume_defined(const isa::Address& at, uint64_t bytes, const GlobalMemory& global);

@@ -32,6 +32,12 @@ void Region::leave_all_defined() {
   all_defined = false;
 }
 
+void Region::review() {
+  if (!written.load(std::memory_order_relaxed)) return;
+  written = false;
+  if (!all_defined && bytes > 0 && shadow.defined.all_set(0, bytes)) all_defined = true;
+}
+
 bool Region::holds_unseen_stores(uint64_t from, uint64_t to) const {
   return std::any_of(begin + from, begin + to, [](uint8_t byte) { return byte != 0; });
 }
@@ -71,18 +77,17 @@ uint64_t GlobalMemory::total_bytes() const {
 
 void GlobalMemory::launch_began(const isa::Kernel& kernel) {
   last_kernel_ = kernel.name;
-  if (!kernel.raw_global_stores) return;
-  for (auto& [begin, region] : regions_) region->exposed_to_raw_stores = true;
+  for (auto& [begin, region] : regions_) {
+    region->exposed_to_raw_stores |= kernel.raw_global_stores;
+    region->review();
+  }
 }
 
 void GlobalMemory::launch_ended(bool completed) {
   for (auto& [begin, region] : regions_) {
+    region->review();
     // What a failed launch left unwritten is no further mistake.
-    const bool written = region->written.exchange(false);
-    if (!completed ||
-        (written && !region->all_defined && region->bytes > 0 && region->shadow.defined.all_set(0, region->bytes))) {
-      region->all_defined = true;
-    }
+    if (!completed) region->all_defined = true;
   }
 }
 
@@ -108,6 +113,7 @@ void GlobalMemory::host_copied(const uint8_t* dst, const uint8_t* src, uint64_t 
   }
   if (to == nullptr) return;
   const uint64_t start = dst - to->begin;
+  to->written = true;
   if (bytes == to->bytes) {
     to->all_defined = true;
     to->lost_store.reset();

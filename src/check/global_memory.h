@@ -16,6 +16,8 @@ struct Region : isa::Allocation {
 
   // Before the first taint(): the bitmap takes over from `all_defined`.
   void leave_all_defined();
+  // Between launches: the reverse, if what was written has filled the last gap.
+  void review();
   // Bytes that nothing was seen to write may still have been stored through a raw pointer. Memory starts as zeros.
   bool holds_unseen_stores(uint64_t from, uint64_t to) const;
 
@@ -23,7 +25,7 @@ struct Region : isa::Allocation {
   std::atomic<bool> all_defined = false;  // The bitmap is then not kept.
   bool exposed_to_raw_stores = false;
   bool host_visible = false;                    // Pinned host memory, or the like: a copy into it is a copy back.
-  std::atomic<bool> written = false;            // By the current launch.
+  std::atomic<bool> written = false;            // Since the last review().
   isa::Site last_store = isa::Site::unknown();  // Of any launch; set when one ends.
   bool raced = false;                           // Two cores wrote the same bytes.
   // A warning about scalar stores that share a line. It becomes an error if the host reads the allocation.

@@ -24,10 +24,13 @@ struct alignas(16) Clock {
 
   Tick& operator[](Pipe pipe) { return ticks[static_cast<int>(pipe)]; }
   Tick operator[](Pipe pipe) const { return ticks[static_cast<int>(pipe)]; }
-  void join(const Clock& other) {
-    using Pair [[gnu::vector_size(16), gnu::may_alias]] = Tick;
-    auto* const mine = reinterpret_cast<Pair*>(ticks.data());
-    const auto* const theirs = reinterpret_cast<const Pair*>(other.ticks.data());
+  using Pair [[gnu::vector_size(16), gnu::may_alias]] = Tick;
+  Pair* pairs() { return reinterpret_cast<Pair*>(ticks.data()); }
+  const Pair* pairs() const { return reinterpret_cast<const Pair*>(ticks.data()); }
+
+  [[gnu::always_inline]] void join(const Clock& other) {
+    Pair* const mine = pairs();
+    const Pair* const theirs = other.pairs();
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) mine[i] = mine[i] > theirs[i] ? mine[i] : theirs[i];
   }
@@ -53,11 +56,21 @@ class PipeOrder {
   Tick write_backs() const { return issued_.ticks[Clock::kCache]; }
 
   // What a flag that `pipe` sets now vouches for.
-  void publish(Pipe pipe, Clock& out) {
-    out = known(pipe);
-    out[pipe] = published_[pipe] = issued_[pipe];
-    out[Pipe::scalar] = published_[Pipe::scalar] = issued_[Pipe::scalar];
-    out.ticks[Clock::kCache] = write_backs();
+  [[gnu::always_inline]] void publish(Pipe pipe, Clock& out) {
+    // Whole pairs are stored, since a pair that is loaded soon after half of it was stored stalls the host.
+    const Clock::Pair* const known = known_[static_cast<int>(pipe)].pairs();
+    Clock::Pair* const pairs = out.pairs();
+    const Tick own = issued_[pipe], scalar = issued_[Pipe::scalar];
+    pairs[0] = Clock::Pair{scalar, known[0][1]};
+    pairs[1] = known[1];
+    pairs[2] = known[2];
+    pairs[3] = Clock::Pair{known[3][0], write_backs()};
+    const size_t index = static_cast<size_t>(pipe);
+    Clock::Pair& pair = pairs[index / 2];
+    const Clock::Pair placed = kPlaces[index % 2] * own;
+    pair = pair > placed ? pair : placed;
+    published_[pipe] = own;
+    published_[Pipe::scalar] = scalar;
   }
 
   // The rare cases come last, so that the usual one needs no stack frame.
@@ -65,12 +78,23 @@ class PipeOrder {
     FlagState& state = flags_[flag.token];
     publish(flag.from, state.clock);
     if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) return note_second_set(flag, state);
-    state.site = flag.site;
+    assign(state.site, flag.site);
   }
   void wait(const isa::Flag& flag) {
     // Relocking a mutex on one pipe orders nothing (同步控制/核内同步/Lock.md).
     if (flag.from != flag.to || flag.token < isa::kMutexTokens) learn(flag.to, flags_[flag.token].clock);
     if (ASCSIM_UNLIKELY(sets_[flag.token]-- > 1)) judge_second_set(flag);
+  }
+  // The same for a queue, which never sets a flag twice and never stops the scalar unit.
+  [[gnu::always_inline]] void queue_set(size_t token, Pipe from, Site site) {
+    FlagState& state = flags_[token];
+    publish(from, state.clock);
+    ++sets_[token];
+    state.site = site;
+  }
+  [[gnu::always_inline]] void queue_wait(size_t token, Pipe to) {
+    known_[static_cast<int>(to)].join(flags_[token].clock);
+    --sets_[token];
   }
   // What a SetFlag and WaitFlag would do, as the compiler inserts them. With one pipe it is a barrier.
   void order(Pipe from, Pipe to) {
@@ -90,7 +114,9 @@ class PipeOrder {
   void finish();
 
  private:
-  struct FlagState {
+  static constexpr Clock::Pair kPlaces[] = {{1, 0}, {0, 1}};
+
+  struct alignas(64) FlagState {
     FlagState() {}  // NOLINT(modernize-use-equals-default): left unset until its first use.
     Clock clock;
     union {

@@ -71,6 +71,18 @@ void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
   list.limit = list.touches.data() + list.touches.size();
 }
 
+void PipeRaces::take_over(const isa::Record& record, const Reach& reach, Tick tick) {
+  Memory& memory = memories_[static_cast<int>(isa::Space::ub)];
+  List& list = memory.lists[2 * static_cast<int>(record.pipe) + isa::writes(reach.use)];
+  if (list.next == list.limit) make_room(memory, list, record.pipe, false);
+  list.begin = std::min(list.begin, reach.begin);
+  list.end = std::max(list.end, reach.end);
+  list.newest = std::max(list.newest, tick);
+  Touch* place = list.next++;
+  for (; place[-1].tick > tick; --place) *place = place[-1];
+  place->set(record, reach, tick);
+}
+
 void PipeRaces::check(const isa::Record& record, const isa::Access& access, const Reach& reach) {
   const Memory& memory = memories_[static_cast<int>(access.base.space)];
   for (uint32_t lists = rivals(memory, record.pipe, reach); lists != 0; lists &= lists - 1) {

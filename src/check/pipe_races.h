@@ -33,22 +33,33 @@ class PipeRaces {
   // Call check() for all of a record's accesses before remember() for any.
   void check(const isa::Record& record, const isa::Access& access, const Reach& reach);
 
-  [[gnu::always_inline]] void remember(const isa::Record& record, isa::Space space, const Reach& reach, Tick tick) {
+  // `pipe` is the record's, for callers that know it as a constant.
+  [[gnu::always_inline]] void remember(const isa::Record& record, Pipe pipe, isa::Space space, const Reach& reach,
+                                       Tick tick) {
     const bool write = isa::writes(reach.use);
     // A scalar load has its value before anything later is issued.
-    if (!write && record.pipe == Pipe::scalar) return;
+    if (!write && pipe == Pipe::scalar) return;
     if (reach.raw && space != isa::Space::gm) vector_ordered_ = vector_in_order_;
     Memory& memory = memories_[static_cast<int>(space)];
-    List& list = memory.lists[2 * static_cast<int>(record.pipe) + write];
-    if (ASCSIM_UNLIKELY(list.next == list.limit)) make_room(memory, list, record.pipe, space == isa::Space::gm);
+    List& list = memory.lists[2 * static_cast<int>(pipe) + write];
+    if (ASCSIM_UNLIKELY(list.next == list.limit)) make_room(memory, list, pipe, space == isa::Space::gm);
     list.begin = std::min(list.begin, reach.begin);
     list.end = std::max(list.end, reach.end);
     // Only an earlier instruction that nobody can tell apart from this one may take it in.
     const bool may_absorb =
-        list.next[list.newest == tick && record.pipe != Pipe::scalar ? -2 : -1].tick > order_.published(record.pipe);
+        list.next[list.newest == tick && pipe != Pipe::scalar ? -2 : -1].tick > order_.published(pipe);
     list.newest = tick;
     if (!may_absorb || !absorb(list, record, reach)) list.next++->set(record, reach, tick);
   }
+
+  // For accesses that Tiles keeps in our stead: whether one is ordered before the next instruction of `pipe`,
+  [[gnu::always_inline]] bool precedes(Pipe earlier, Tick tick, Pipe pipe) const {
+    return tick <= order_.known(pipe)[earlier] || (pipe == Pipe::vector && earlier == Pipe::vector && vector_ordered_);
+  }
+  // that its pipe uses the Unified Buffer,
+  void note_user(Pipe pipe) { memories_[static_cast<int>(isa::Space::ub)].in_use |= 1U << 2 * static_cast<int>(pipe); }
+  // and the access itself, when it is handed back.
+  void take_over(const isa::Record& record, const Reach& reach, Tick tick);
 
  private:
   // The reads or the writes of one pipe, oldest first.

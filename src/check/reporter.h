@@ -23,6 +23,12 @@ struct Message {
 
 inline bool same(Site a, Site b) { return a.line == b.line && a.file == b.file; }
 
+// Field by field, as the record was just written: a wider load would wait for those stores to reach the cache.
+inline void assign(Site& to, const Site& from) {
+  to.file = from.file;
+  to.line = from.line;
+}
+
 class Reporter {
  public:
   Reporter(const isa::Kernel& kernel, const isa::CoreState& core) : kernel_(kernel), core_(core) {}

@@ -32,8 +32,9 @@ class Shadow {
 
   // Makes the range undefined. Thread-safe.
   void taint(uint64_t begin, uint64_t end, const Origin& origin);
+  bool has_origins() const { return has_origins_.load(std::memory_order_relaxed); }
   void forget_origins(uint64_t begin, uint64_t end) {
-    if (has_origins_.load(std::memory_order_relaxed)) replace_origins(begin, end, nullptr);
+    if (has_origins()) replace_origins(begin, end, nullptr);
   }
 
   // Calls visit(begin, end, origin) for every undefined stretch in the range.

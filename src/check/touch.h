@@ -36,7 +36,7 @@ struct Touch {
     begin = reach.begin;
     end = reach.end;
     tick = at;
-    site = record.site;
+    assign(site, record.site);
     api = record.api;
     use = reach.use;
     raw = reach.raw;

@@ -6,6 +6,7 @@
 #include "ascsim/isa/cube.h"
 #include "ascsim/isa/movement.h"
 #include "ascsim/isa/rules.h"
+#include "isa/shortcuts.h"
 
 namespace ascsim::compat {
 namespace {
@@ -94,15 +95,30 @@ std::vector<uint64_t> row_starts(const AscendC::SliceInfo* slices, uint32_t dims
   return starts;
 }
 
+bool is_tensor(const Address& at) { return at.space == Space::ub && at.buffer != isa::kRawPointer; }
+bool is_plain_load(const Address& dst, const Address& src) { return src.space == Space::gm && is_tensor(dst); }
+bool is_plain_store(const Address& dst, const Address& src) {
+  return dst.space == Space::gm && is_tensor(src) && isa::core().atomic == isa::AtomicOp::none;
+}
+
+bool needs_no_record() { return isa::running_unrecorded && isa::core().has(Unit::vector); }
+
 [[gnu::always_inline]] inline bool copy_directly(const Address& dst, const Address& src, uint64_t bytes) {
-  if (!isa::running_direct || !isa::core().has(Unit::vector)) return false;
-  if (dst.space == Space::ub && src.space == Space::gm) return isa::load_directly(dst.ptr, src.ptr, bytes), true;
-  if (dst.space != Space::gm || src.space != Space::ub || isa::core().atomic != isa::AtomicOp::none) return false;
-  return isa::store_directly(dst.ptr, src.ptr, bytes), true;
+  if (!needs_no_record()) return false;
+  if (is_plain_load(dst, src)) return isa::load_directly(dst.ptr, src.ptr, bytes), true;
+  return is_plain_store(dst, src) && (isa::store_directly(dst.ptr, src.ptr, bytes), true);
 }
 
 [[gnu::noinline]] void issue_burst(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
   isa::issue(make_copy("DataCopy", dst, src, bytes, call.type, call.site));
+}
+
+template <Pipe kPipe, void issue(const Copy&)>
+[[gnu::noinline]] void issue_tile(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+  Copy copy({isa::Kind::copy, kPipe, Unit::vector, call.type, DType::none, false, "DataCopy"}, dst, src, bytes);
+  copy.site.file = call.site.file;
+  copy.site.line = call.site.line;
+  issue(copy);
 }
 
 [[gnu::noinline]] void copy_odd_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
@@ -121,7 +137,13 @@ void copy_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& 
   if (ASCSIM_UNLIKELY(bytes % kBlockBytes != 0 || bytes > kMaxBurstBytes || dst.space > Space::l0c)) {
     return copy_odd_elements(dst, src, bytes, call);
   }
-  if (!copy_directly(dst, src, bytes)) issue_burst(dst, src, bytes, call);
+  if (is_plain_load(dst, src)) {
+    if (needs_no_record()) return isa::load_directly(dst.ptr, src.ptr, bytes);
+    return issue_tile<Pipe::mte2, isa::issue_load>(dst, src, bytes, call);
+  }
+  if (!is_plain_store(dst, src)) return issue_burst(dst, src, bytes, call);
+  if (needs_no_record()) return isa::store_directly(dst.ptr, src.ptr, bytes);
+  issue_tile<Pipe::mte3, isa::issue_store>(dst, src, bytes, call);
 }
 
 void copy_blocks(const Address& dst, const Address& src, DType type, const AscendC::DataCopyParams& params, Site site,

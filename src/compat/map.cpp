@@ -1,5 +1,6 @@
 // Lowers the element-wise APIs that need nothing but their operands.
 #include "compat/map_record.h"
+#include "isa/shortcuts.h"
 #include "isa/walk.h"
 #include "vector/fill.h"
 
@@ -11,7 +12,7 @@ using isa::Input;
 [[gnu::always_inline]] inline void issue_first(const Operation& operation, const isa::Address& dst,
                                                const Sources& sources, int32_t count, Site site) {
   const uint64_t lanes = counted_lanes(operation.api, count, site).mask[0];
-  if (isa::running_direct) {
+  if (isa::running_unrecorded) {
     const isa::MapRun run = {.dst = dst.ptr,
                              .a = sources.a.at.ptr,
                              .b = sources.b.at.ptr,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/core.h"
+#include "machine/issue.h"
 #include "machine/run.h"
 
 namespace ascsim::machine {

@@ -42,6 +42,8 @@ void Core::begin_block(uint32_t index) {
   for (isa::Listener* listener : run->listeners) {
     if (auto watcher = listener->block_began(*this, physical)) listeners.push_back(std::move(watcher));
   }
+  offered_shortcuts = listeners.size() == 1 ? dynamic_cast<isa::Shortcuts*>(listeners[0].get()) : nullptr;
+  postponed.begin_block(*this);
   choose_path();
 }
 
@@ -50,6 +52,7 @@ void Core::end_block() {
   publish_global_writes(*this);
   for (const auto& listener : listeners) listener->finished();
   sole_listener = nullptr;
+  shortcuts = nullptr;
   listeners.clear();
 }
 
@@ -91,6 +94,7 @@ using machine::current_core;
 
 __thread CoreState* running_core = nullptr;
 __thread bool running_direct = true;
+__thread bool running_unrecorded = true;
 
 void error(Rule rule, Site site, const char* message, ...) {
   if (!current_core().run->options.checks) return;
@@ -140,10 +144,11 @@ ApiScope::ApiScope(const char* api, Site site, DType type, DType source_type) {
   }
   ++core.scope.depth;
   core.sole_listener = nullptr;
+  core.shortcuts = nullptr;
 }
 
 ApiScope::~ApiScope() {
-  if (--current_core().scope.depth == 0 && !running_direct) current_core().choose_path();
+  if (--current_core().scope.depth == 0 && !running_unrecorded) current_core().choose_path();
 }
 
 }  // namespace ascsim::isa

@@ -7,11 +7,13 @@
 
 #include "ascsim/isa/listener.h"
 #include "ascsim/isa/rules.h"
+#include "isa/shortcuts.h"
 #include "machine/buffers.h"
 #include "machine/fiber.h"
 #include "machine/global_traffic.h"
 #include "machine/mapping.h"
 #include "machine/pipes.h"
+#include "machine/postponed.h"
 #include "report/findings.h"
 #include "soc/soc.h"
 
@@ -55,8 +57,10 @@ struct Core : isa::CoreState {
   }
   // Call it whenever the listeners, the parked pipes, the deferred atomics or the scope have changed.
   void choose_path() {
-    isa::running_direct = listeners.empty() && pipes.parked == 0 && traffic.deferred.empty();
+    isa::running_unrecorded = listeners.empty() && pipes.parked == 0 && traffic.deferred.empty();
+    isa::running_direct = isa::running_unrecorded && !postponed.enabled();
     sole_listener = listeners.size() == 1 && pipes.parked == 0 && scope.depth == 0 ? listeners[0].get() : nullptr;
+    shortcuts = sole_listener != nullptr && traffic.deferred.empty() ? offered_shortcuts : nullptr;
   }
 
   // "vector core 3"
@@ -67,10 +71,13 @@ struct Core : isa::CoreState {
   const soc::Soc& soc;
   Run* run = nullptr;
   isa::BlockListener* sole_listener = nullptr;  // Set while a record needs no more than to be shown to it.
-  volatile bool interrupted = false;            // By the watchdog.
+  isa::Shortcuts* shortcuts = nullptr;          // Its own, if it has them.
+  isa::Shortcuts* offered_shortcuts = nullptr;
+  volatile bool interrupted = false;  // By the watchdog.
   bool dropped_by_signal = false;
   uint32_t physical = 0;  // Among the launch's cores.
 
+  Postponed postponed;
   Pipes pipes;
   GlobalTraffic traffic;
   Buffers buffers;

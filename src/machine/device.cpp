@@ -46,6 +46,14 @@ struct Device::Parts {
     for (isa::Listener* listener : listeners) listener->allocated(allocation, initialised);
   }
 
+  std::optional<isa::Allocation> allocation_of(const void* pointer) const {
+    const auto after = regions.upper_bound(static_cast<const uint8_t*>(pointer));
+    if (after == regions.begin()) return std::nullopt;
+    const isa::Allocation& allocation = std::prev(after)->second.allocation;
+    if (pointer != allocation.begin && pointer >= allocation.begin + allocation.bytes) return std::nullopt;
+    return allocation;
+  }
+
   // A forked child inherits the objects but not their threads, so it must never join them.
   void forget_inherited_threads() {
     if (threads && threads->process != getpid()) static_cast<void>(threads.release());
@@ -92,11 +100,7 @@ bool Device::release(void* begin) {
 
 std::optional<isa::Allocation> Device::allocation_of(const void* pointer) const {
   const std::lock_guard lock(parts_->mutex);
-  const auto after = parts_->regions.upper_bound(static_cast<const uint8_t*>(pointer));
-  if (after == parts_->regions.begin()) return std::nullopt;
-  const isa::Allocation& allocation = std::prev(after)->second.allocation;
-  if (pointer != allocation.begin && pointer >= allocation.begin + allocation.bytes) return std::nullopt;
-  return allocation;
+  return parts_->allocation_of(pointer);
 }
 
 void Device::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
@@ -148,6 +152,7 @@ Outcome Device::run(const isa::Launch& launch) {
   for (isa::Listener* listener : parts.listeners) listener->launch_began(launch, cores.size());
   Run run(launch, parts.options, parts.listeners, mix, cores, watchdog);
   const FaultSignals signals;
+  run.allocation_of = [&](const void* pointer) { return parts.allocation_of(pointer); };
   watchdog.watch(&run);
   if (parts.options.timeout_seconds > 0) watchdog.expire_in(parts.options.timeout_seconds);
   parts.threads->pool.share(run.scheduler.threads(), [&](uint32_t thread) {

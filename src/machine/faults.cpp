@@ -107,7 +107,7 @@ void handle(int signal, siginfo_t* info, void* context) {
   Core& core = current_core();
   if (signal == kInterrupt) {
     if (!core.run->stopping) return pass_on(signal, info, context);
-    isa::running_direct = false;
+    isa::running_direct = isa::running_unrecorded = false;
     core.interrupted = true;
     const uintptr_t at = program_counter(context);
     if (std::ranges::any_of(library_code, [&](const auto& code) { return at >= code.first && at < code.second; }))

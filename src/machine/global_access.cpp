@@ -4,6 +4,7 @@
 #include "machine/core.h"
 #include "machine/run.h"
 #include "numeric/bytes.h"
+#include "numeric/map_stream.h"
 
 namespace ascsim::machine {
 namespace {
@@ -51,15 +52,19 @@ void apply_deferred_within(Core& core, const uint8_t* begin, uint64_t bytes) {
   }
 }
 
-[[gnu::noinline]] void load_at_end_of_quantum(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+[[gnu::noinline]] void load_with_care(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   before_global_read(src, bytes);
-  numeric::fetch_bytes(dst, src, bytes);
+  core.postponed.load(dst, src, bytes);
+}
+
+// Whether the store should go past the host's caches.
+bool note_store(Core& core, uint64_t bytes) {
+  core.traffic.busy = true;
+  return (stored_bytes += bytes) > kCachedOutputBytes;
 }
 
 void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  core.traffic.busy = true;
-  stored_bytes += bytes;
-  (stored_bytes > kCachedOutputBytes ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
+  (note_store(core, bytes) ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
 }
 
 }  // namespace
@@ -67,6 +72,7 @@ void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
 void reset_store_history() { stored_bytes = 0; }
 
 void publish_global_writes(Core& core) {
+  core.postponed.catch_up();
   apply_deferred(core);
   if (stored_bytes > kCachedOutputBytes) numeric::finish_streaming();
 }
@@ -80,10 +86,35 @@ void before_global_read(const uint8_t* src, uint64_t extent) {
   if (core.traffic.reads_left == 0) end_quantum(core);
 }
 
-void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+void load_tile(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  Core& core = current_core();
+  GlobalTraffic& traffic = core.traffic;
+  if (ASCSIM_UNLIKELY(bytes > Postponed::kShortBytes || traffic.reads_left == 1 || core.postponed.any() ||
+                      traffic.deferred_end != 0)) {
+    return load_with_care(core, dst, src, bytes);
+  }
+  traffic.note_read(src, bytes);
+  numeric::copy_bytes(dst, src, bytes);
+}
+
+void store_tile(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  Core& core = current_core();
+  if (core.postponed.any()) return core.postponed.store(dst, src, bytes);
+  if (ASCSIM_UNLIKELY(core.traffic.deferred_end != 0)) return store_global(dst, src, bytes);
+  store(core, dst, src, bytes);
+}
+
+[[gnu::noinline]] void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   Core& core = current_core();
   apply_deferred_within(core, dst, bytes);
   store(core, dst, src, bytes);
+}
+
+void store_global(const isa::MapRun& run, numeric::MapRoutine routine) {
+  Core& core = current_core();
+  const uint64_t bytes = numeric::bytes_of(run.count, run.type);
+  apply_deferred_within(core, run.dst, bytes);
+  (note_store(core, bytes) ? numeric::stream_map : numeric::map_from_memory)(run, routine);
 }
 
 void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::AtomicOp op, isa::DType type) {
@@ -113,16 +144,12 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
 
 namespace ascsim::isa {
 
-// Nothing is deferred while running_direct.
-void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  machine::GlobalTraffic& traffic = machine::current_core().traffic;
-  if (ASCSIM_UNLIKELY(traffic.reads_left == 1)) return machine::load_at_end_of_quantum(dst, src, bytes);
-  traffic.note_read(src, bytes);
-  numeric::fetch_bytes(dst, src, bytes);
+[[gnu::flatten]] void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  machine::load_tile(dst, src, bytes);
 }
 
-void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  machine::store(machine::current_core(), dst, src, bytes);
+[[gnu::flatten]] void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  machine::store_tile(dst, src, bytes);
 }
 
 }  // namespace ascsim::isa

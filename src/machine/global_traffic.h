@@ -28,13 +28,18 @@ struct GlobalTraffic {
       busy = true;
       return;
     }
-    lowest = std::min(lowest, reinterpret_cast<uintptr_t>(src));
-    highest = std::max(highest, reinterpret_cast<uintptr_t>(src));
+    if (!busy) {
+      lowest = std::min(lowest, reinterpret_cast<uintptr_t>(src));
+      highest = std::max(highest, reinterpret_cast<uintptr_t>(src));
+    }
     --reads_left;
     // Between small tiles lies too much other work for the host's own prefetcher to run ahead.
     const uint8_t*& stream = streams[(reinterpret_cast<uintptr_t>(src) >> 28) % std::size(streams)];
     if (std::exchange(stream, src + extent) != src) return;
-    for (uint64_t at = 0; at < extent; at += 64) __builtin_prefetch(src + kPollBytes + at);
+    for (const uint8_t* ahead = src + kPollBytes; ahead < src + kPollBytes + extent; ahead += 128) {
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + 64);
+    }
   }
 
   // Atomics that wait for this core's turn.
@@ -49,7 +54,8 @@ struct GlobalTraffic {
   uintptr_t deferred_begin = ~uintptr_t{0}, deferred_end = 0;
 };
 
-// Makes everything that the core has written visible to others. It may wait for the core's turn.
+// Makes everything that the core has written visible to others, and ends its need of what it has loaded. It may wait
+// for the core's turn.
 void publish_global_writes(Core& core);
 
 // Forgets how much this thread has written.

@@ -4,8 +4,8 @@
 
 #include "ascsim/isa/footprint.h"
 #include "isa/cube_walk.h"
-#include "machine/core.h"
 #include "machine/deadlock.h"
+#include "machine/issue.h"
 #include "machine/run.h"
 
 namespace ascsim::machine {
@@ -115,6 +115,7 @@ bool stall(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site
 }
 
 void park(Core& core, const Record& record, size_t size, Executor execute) {
+  core.postponed.catch_up();
   auto& queue = core.pipes.queues[static_cast<int>(record.pipe)];
   queue.emplace_back(record, size, execute);
   core.pipes.parked |= Pipes::bit(record.pipe);
@@ -125,6 +126,7 @@ void park(Core& core, const Record& record, size_t size, Executor execute) {
 }
 
 void issue_to_scalar_unit(Core& core, const Record& record, Executor execute) {
+  core.postponed.catch_up();
   if (record.pipe == Pipe::all) drain(core, ~0U, record.site);
   const auto done = [&] { return try_execute(core, record, execute); };
   const bool slept = !done() && stall(core, &record, 0, record.site, done);
@@ -223,27 +225,36 @@ void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool wr
 namespace ascsim::isa {
 
 void set_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
+  machine::Core& core = machine::current_core();
   const uint32_t token = machine::user_token(from, to, event_id, "SetFlag", site);
-  if (ASCSIM_LIKELY(running_direct)) {
-    ++machine::current_core().pipes.flags[token];
-  } else {
-    machine::issue_flag(machine::current_core(), machine::make_flag("SetFlag", Kind::set, from, to, token, site));
+  if (!running_unrecorded) {
+    const Flag flag = machine::make_flag("SetFlag", Kind::set, from, to, token, site);
+    if (core.sole_listener == nullptr || core.interrupted) return void(machine::issue_flag(core, flag));
+    core.tell_sole_listener(flag);
   }
+  ++core.pipes.flags[token];
 }
 
 void wait_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
+  machine::Core& core = machine::current_core();
   const uint32_t token = machine::user_token(from, to, event_id, "WaitFlag", site);
-  uint32_t& sets = machine::current_core().pipes.flags[token];
-  if (ASCSIM_LIKELY(running_direct && sets > 0)) {
-    --sets;
-  } else {
-    machine::issue_flag(machine::current_core(), machine::make_flag("WaitFlag", Kind::wait, from, to, token, site));
+  uint32_t& sets = core.pipes.flags[token];
+  if (to == Pipe::scalar) core.postponed.catch_up();
+  if (!running_unrecorded || sets == 0) {
+    const Flag flag = machine::make_flag("WaitFlag", Kind::wait, from, to, token, site);
+    if (sets == 0 || to == Pipe::scalar || core.sole_listener == nullptr) return void(machine::issue_flag(core, flag));
+    core.tell_sole_listener(flag);
   }
+  --sets;
 }
 
 void barrier(Pipe pipe, Site site) {
+  machine::Core& core = machine::current_core();
+  if (pipe == Pipe::all) core.postponed.catch_up();
+  if (running_unrecorded) return;
   const Barrier record{{Kind::barrier, pipe, Unit::both, {}, {}, false, "PipeBarrier", site}};
-  machine::issue_with<machine::no_effect<Barrier>>(record);
+  if (pipe == Pipe::all || !core.admit(record))
+    machine::issue_in_full(record, sizeof(record), machine::no_effect<Record>);
 }
 
 void lock_mutex(Pipe pipe, uint32_t id, Site site) {
@@ -252,7 +263,8 @@ void lock_mutex(Pipe pipe, uint32_t id, Site site) {
     return error(Rule::flag_misuse, site, "mutex %u is locked again before its Unlock on %s", id,
                  name_of(mutex.last_holder));
   }
-  if (mutex.used && !running_direct) {
+  if (pipe == Pipe::scalar) machine::current_core().postponed.catch_up();
+  if (mutex.used && !running_unrecorded) {
     machine::issue_flag(machine::current_core(), machine::make_flag("Mutex::Lock", Kind::wait, mutex.last_holder, pipe,
                                                                     kMutexTokens + id, site, mutex.unlock_sequence));
   }
@@ -268,7 +280,7 @@ void unlock_mutex(Pipe pipe, uint32_t id, Site site) {
     if (!mutex.locked) return;
   }
   mutex.locked = false;
-  if (running_direct) return;
+  if (running_unrecorded) return;
   mutex.unlock_sequence = machine::issue_flag(
       machine::current_core(), machine::make_flag("Mutex::Unlock", Kind::set, pipe, pipe, kMutexTokens + id, site));
 }

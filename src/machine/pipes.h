@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "ascsim/isa/sync.h"
-#include "machine/issue.h"
 
 namespace ascsim::machine {
+
+using Executor = void (*)(const isa::Record&);
+
+// The record that is executing, so that a fault can name its line.
+extern __thread const isa::Record* executing_record __attribute__((tls_model("initial-exec")));
 
 class ParkedRecord {
  public:
@@ -41,7 +45,7 @@ struct Pipes {
 
 struct Core;
 
-// Issues a set or a wait, and returns its place in the order of issue. While running_direct, those of queues and
+// Issues a set or a wait, and returns its place in the order of issue. While running_unrecorded, those of queues and
 // mutexes need no issuing: their set always comes first.
 uint64_t issue_flag(Core& core, const isa::Flag& flag);
 

@@ -41,11 +41,17 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
 [[gnu::always_inline]] inline void set(const char* api, Buffer& buffer, PendingFlag& flag, Route route, Site site) {
   flag.route = route;
   flag.pending = true;
-  if (ASCSIM_UNLIKELY(!isa::running_direct)) issue_set(api, buffer, flag, site);
+  if (ASCSIM_LIKELY(isa::running_unrecorded)) return;
+  isa::Shortcuts* const shortcuts = current_core().shortcuts;
+  if (ASCSIM_LIKELY(shortcuts != nullptr)) return shortcuts->queue_set(token_of(buffer, flag), route.producer, site);
+  issue_set(api, buffer, flag, site);
 }
 
 [[gnu::always_inline]] inline void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
-  if (std::exchange(flag.pending, false) && ASCSIM_UNLIKELY(!isa::running_direct)) issue_wait(api, buffer, flag, site);
+  if (!std::exchange(flag.pending, false) || ASCSIM_LIKELY(isa::running_unrecorded)) return;
+  isa::Shortcuts* const shortcuts = current_core().shortcuts;
+  if (ASCSIM_LIKELY(shortcuts != nullptr)) return shortcuts->queue_waited(token_of(buffer, flag), flag.route.consumer);
+  issue_wait(api, buffer, flag, site);
 }
 
 [[noreturn, gnu::cold]] void trap_unset(const char* api, Site site) {
@@ -96,9 +102,23 @@ bool next_is_free(const Queue* queue) {
   return buffer.address;
 }
 
-[[gnu::always_inline]] inline void push(Queue& queue, Buffer& buffer, Route route, Site site) {
-  if (queue.depth > 0) queue.ring[queue.tail++ % Queue::kMaxLength] = &buffer;
+[[gnu::noinline]] isa::Address allocate_by_shortcut(Queue& queue, isa::Shortcuts& shortcuts, Site site) {
+  Buffer& buffer = take_next(queue, site);
+  if (std::exchange(buffer.emptied.pending, false)) {
+    shortcuts.queue_waited(token_of(buffer, buffer.emptied), buffer.emptied.route.consumer);
+  }
+  shortcuts.buffer_allocated(buffer.address);
+  return buffer.address;
+}
+
+[[gnu::noinline]] bool set_filled(Buffer& buffer, Route route, Site site) {
   set("EnQue", buffer, buffer.filled, route, site);
+  return true;
+}
+
+[[gnu::noinline]] isa::Address await_filled(Buffer& buffer, Site site) {
+  wait("DeQue", buffer, buffer.filled, site);
+  return buffer.address;
 }
 
 [[gnu::cold, gnu::noinline]] bool enqueue_in_full(Queue* queue, Buffer* buffer, Route route, Site site) {
@@ -121,8 +141,8 @@ bool next_is_free(const Queue* queue) {
     return false;
   }
   if (buffer->state != State::plain) buffer->state = State::queued;
-  push(*queue, *buffer, route, site);
-  return true;
+  if (queue->depth > 0) queue->ring[queue->tail++ % Queue::kMaxLength] = buffer;
+  return set_filled(*buffer, route, site);
 }
 
 [[gnu::always_inline]] inline void receive(Buffer& buffer, Site site) {
@@ -167,7 +187,7 @@ bool next_is_free(const Queue* queue) {
 
 Buffer* buffer_of(uint16_t id) {
   auto& buffers = current_core().buffers.buffers;
-  return id < buffers.size() ? &buffers[id] : nullptr;
+  return ASCSIM_LIKELY(id < buffers.size()) ? &buffers[id] : nullptr;
 }
 
 }  // namespace
@@ -200,7 +220,12 @@ void add_buffer(Queue* queue, Space space, uint8_t position, uint32_t offset, ui
 }
 
 Address allocate(Queue* queue, Site site) {
-  if (ASCSIM_UNLIKELY(!running_direct || !machine::next_is_free(queue))) return machine::allocate_in_full(queue, site);
+  if (ASCSIM_UNLIKELY(!machine::next_is_free(queue))) return machine::allocate_in_full(queue, site);
+  if (!running_unrecorded) {
+    Shortcuts* const shortcuts = machine::current_core().shortcuts;
+    return shortcuts != nullptr ? machine::allocate_by_shortcut(*queue, *shortcuts, site)
+                                : machine::allocate_in_full(queue, site);
+  }
   Buffer& buffer = machine::take_next(*queue, site);
   buffer.emptied.pending = false;
   return buffer.address;
@@ -213,14 +238,19 @@ bool enqueue(Queue* queue, uint16_t id, Route route, Site site) {
     return machine::enqueue_in_full(queue, buffer, route, site);
   }
   buffer->state = State::queued;
-  machine::push(*queue, *buffer, route, site);
+  if (queue->depth > 0) queue->ring[queue->tail++ % Queue::kMaxLength] = buffer;
+  if (!running_unrecorded) return machine::set_filled(*buffer, route, site);
+  buffer->filled.route = route;
+  buffer->filled.pending = true;
   return true;
 }
 
 Address dequeue(Queue* queue, Site site) {
   if (ASCSIM_UNLIKELY(queue == nullptr || queue->length() == 0)) machine::trap_empty(queue, site);
   Buffer& buffer = *queue->ring[queue->head++ % Queue::kMaxLength];
-  machine::receive(buffer, site);
+  if (buffer.state == State::queued) buffer.state = State::taken;
+  if (!running_unrecorded) return machine::await_filled(buffer, site);
+  buffer.filled.pending = false;
   return buffer.address;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <span>
 
@@ -32,6 +33,7 @@ class Run {
   const isa::CoreMix mix;
   const std::span<Core* const> cores;  // Group by group, cube before vector.
   const uint32_t groups;               // Blocks beyond these run in later waves.
+  std::function<std::optional<isa::Allocation>(const void*)> allocation_of;
   Scheduler scheduler;
   Channels channels;
   std::map<std::pair<uint32_t, const void*>, std::vector<uint64_t>> group_locals;  // By block and key.

@@ -94,8 +94,13 @@ class LocalTensor {
  private:
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint32_t index, isa_::ScalarUse use, isa_::Site site) const {
-    if (ASCSIM_UNLIKELY(!isa_::running_direct)) isa_::announce(moved(index), sizeof(PrimType), use, site);
-    return at_.ptr + static_cast<int32_t>(compat_::bytes_of<T>(index));
+    const auto offset = static_cast<int32_t>(compat_::bytes_of<T>(index));
+    if (ASCSIM_UNLIKELY(!isa_::running_direct)) {
+      if (use == isa_::ScalarUse::load) isa_::announce_load(at_, offset, sizeof(PrimType), site);
+      if (use == isa_::ScalarUse::store) isa_::announce_store(at_, offset, sizeof(PrimType), site);
+      if (use == isa_::ScalarUse::reference) isa_::announce(moved(index), sizeof(PrimType), use, site);
+    }
+    return at_.ptr + offset;
   }
 
   void place(TPosition pos, uint32_t offset, uint64_t bytes) {
@@ -113,7 +118,11 @@ class LocalTensor {
     return result;
   }
 
-  isa_::Address at_ = {nullptr, 0, isa_::kNoBuffer, isa_::Space::ub, static_cast<uint8_t>(TPosition::VECCALC)};
+  // The union keeps g++ from copying a tensor field by field, after which passing it on as two words would stall.
+  union {
+    isa_::Address at_ = {nullptr, 0, isa_::kNoBuffer, isa_::Space::ub, static_cast<uint8_t>(TPosition::VECCALC)};
+    uint64_t words_[2];
+  };
   const ShapeInfo* shape_ = nullptr;
 };
 

@@ -21,6 +21,9 @@ struct ScalarAccess : Record {
 };
 // Call it only when !running_direct. It waits for parked pipes as automatic synchronisation would.
 void announce(Address at, uint32_t bytes, ScalarUse use, Site site);
+// The same, more quickly, for the element that lies `offset` bytes into a local tensor.
+void announce_load(Address tensor, int32_t offset, uint32_t bytes, Site site);
+void announce_store(Address tensor, int32_t offset, uint32_t bytes, Site site);
 // A global access that goes past the data cache, and so may be part of a polling loop. Call it always.
 void announce_uncached(const char* api, Address at, DType type, ScalarUse use, Site site);
 

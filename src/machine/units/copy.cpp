@@ -50,13 +50,36 @@ void execute_bursts(const Copy& copy) {
 
 void execute(const Copy& copy) {
   if (copy.src.space == Space::gm) before_global_read(copy.src.ptr, source_extent(copy));
-  if (copy.depth > 0 || copy.padded || copy.atomic != isa::AtomicOp::none) return execute_bursts(copy);
-  if (copy.dst.space == Space::gm) return store_global(copy.dst.ptr, copy.src.ptr, copy.bytes);
-  if (copy.src.space == Space::gm) return numeric::fetch_bytes(copy.dst.ptr, copy.src.ptr, copy.bytes);
-  numeric::copy_bytes(copy.dst.ptr, copy.src.ptr, copy.bytes);
+  execute_bursts(copy);
+}
+
+void execute_load(const Copy& copy) { load_tile(copy.dst.ptr, copy.src.ptr, copy.bytes); }
+void execute_store(const Copy& copy) { store_tile(copy.dst.ptr, copy.src.ptr, copy.bytes); }
+
+bool is_tile(const isa::Address& local, const isa::Address& global) {
+  return local.space == Space::ub && global.space == Space::gm && local.buffer != isa::kRawPointer;
 }
 
 }  // namespace
 }  // namespace ascsim::machine
 
-void ascsim::isa::issue(const Copy& copy) { machine::issue_with<machine::execute>(copy); }
+void ascsim::isa::issue_load(const Copy& copy) {
+  machine::issue_as_is<machine::execute_load>(machine::current_core(), copy);
+}
+
+void ascsim::isa::issue_store(const Copy& copy) {
+  machine::Core& core = machine::current_core();
+  if (ASCSIM_UNLIKELY(core.postponed.any()) && !running_unrecorded &&
+      core.postponed.store_before_listeners(copy.dst.ptr, copy.src.ptr, copy.bytes)) {
+    return machine::issue_as_is<machine::no_effect<Copy>>(core, copy);
+  }
+  machine::issue_as_is<machine::execute_store>(core, copy);
+}
+
+void ascsim::isa::issue(const Copy& copy) {
+  if (copy.depth == 0 && !copy.padded && copy.atomic == AtomicOp::none) {
+    if (machine::is_tile(copy.dst, copy.src)) return issue_load(copy);
+    if (machine::is_tile(copy.src, copy.dst)) return issue_store(copy);
+  }
+  machine::issue_with<machine::execute>(copy);
+}

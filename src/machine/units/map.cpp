@@ -193,11 +193,12 @@ void quantize(const Map& map) {
 }
 
 // Whether a routine, which works from low lanes to high, would overwrite part of the source before reading it.
-bool runs_into_source(const MapCall& call) {
-  const uint64_t source_bytes = call.count * isa::bits_of(call.source_type) / 8,
-                 dst_bytes = call.count * isa::bits_of(call.type) / 8;
+[[gnu::always_inline]] inline bool runs_into_source(const MapCall& call) {
+  const uint64_t source_bytes = call.count * isa::bits_of(call.source_type) / 8;
   // A wider destination gains on its source.
-  const uint64_t gain = dst_bytes > source_bytes ? dst_bytes - source_bytes : 0;
+  const uint64_t gain = ASCSIM_LIKELY(call.type == call.source_type)
+                            ? 0
+                            : std::max(call.count * isa::bits_of(call.type) / 8, source_bytes) - source_bytes;
   const uint64_t lead = reinterpret_cast<uintptr_t>(call.dst) + gain - 1, limit = source_bytes + gain - 1;
   return lead - reinterpret_cast<uintptr_t>(call.a) < limit || lead - reinterpret_cast<uintptr_t>(call.b) < limit;
 }
@@ -206,11 +207,17 @@ bool runs_into_source(const MapCall& call) {
 [[gnu::always_inline]] inline bool run_at_once(const MapCall& call) {
   const numeric::MapRoutine routine = numeric::routine_for(call);
   if (ASCSIM_UNLIKELY(routine == nullptr || call.count == 0 || runs_into_source(call))) return false;
-  routine(call);
+  Postponed& postponed = current_core().postponed;
+  if (ASCSIM_UNLIKELY(postponed.any())) {
+    postponed.map(call, routine);
+  } else {
+    routine(call);
+  }
   return true;
 }
 
 [[gnu::noinline]] void execute_in_full(const Map& map, MapCall& call) {
+  current_core().postponed.catch_up();
   uint8_t* const mask = map.op > MapOp::quantize || map.inputs[1] == Input::compare_mask
                             ? isa::registers<isa::CompareMask>().bytes
                             : nullptr;
@@ -254,10 +261,16 @@ void execute(const Map& map) {
 }  // namespace
 }  // namespace ascsim::machine
 
-void ascsim::isa::issue(const Map& map) { machine::issue_with<machine::execute>(map); }
+void ascsim::isa::issue(const Map& map) {
+  machine::Core& core = machine::current_core();
+  if (ASCSIM_UNLIKELY(core.postponed.any()) && (map.bits_at != BitsAt::nowhere || !map.has_destination())) {
+    core.postponed.catch_up();
+  }
+  machine::issue_as_is<machine::execute>(core, map);
+}
 
 bool ascsim::isa::run_directly(const MapRun& run, const char* api, Site site) {
-  if (!core().has(Unit::vector)) return true;
+  if (ASCSIM_UNLIKELY(!core().has(Unit::vector))) return true;
   // Enough of a record for a fault to name its line.
   const Record head = {Kind::scalar_work, Pipe::vector, Unit::vector, {}, {}, false, api, site};
   machine::executing_record = &head;
