@@ -19,13 +19,10 @@ uint8_t outcomes_of(AscendC::CMPMODE mode) {
   return outcomes[static_cast<size_t>(mode) % sizeof(outcomes)];
 }
 
-// Older chips compare whole repeats into memory, whatever the mask.
+// Older chips compare whole repeats into memory, whatever the mask and its mode (api/附录/Mask接口汇总.md).
 void keep_whole_repeats(isa::Map& map, const Form& form) {
   if (isa::core().arch == 3002 || isa::core().arch == 3510) return;
-  if (form.strided) {
-    const auto repeats = static_cast<uint32_t>(map.lanes.repeat_count(map.per_repeat));
-    return set_lanes(map, {{AscendC::FULL_MASK, AscendC::FULL_MASK}, repeats, false});
-  }
+  if (form.strided) return set_lanes(map, {{AscendC::FULL_MASK, AscendC::FULL_MASK}, map.lanes.repeats, false});
   const uint64_t count = map.lanes.mask[0], whole = count / map.per_repeat * map.per_repeat;
   if (whole == count) return;
   isa::error(isa::Rule::parameter_range, map.site,

@@ -288,6 +288,17 @@ TEST(Intrinsics, MovesBetweenLanes) {
       0, -1, 2);
 }
 
+TEST(Intrinsics, AComparisonIntoMemoryIgnoresTheCounter) {
+  EXPECT_EQ(results<uint64_t>(3,
+                              [](uint64_t* y, float* x) {
+                                set_mask_count();
+                                set_vector_mask(0, 8);
+                                vcmpvs_lt(reinterpret_cast<uint8_t*>(y), x, 130, 3, 1, 1, 8, 8);
+                                set_mask_norm();
+                              }),
+            (std::vector<uint64_t>{~uint64_t{0}, ~uint64_t{0}, 3}));
+}
+
 TEST(Intrinsics, Transpositions) {
   const auto lists = [](float* x) {
     uint64_t to[16], from[16];
