@@ -47,6 +47,7 @@
 #include "cube/bit_mode.h"
 #include "cube/fixpipe.h"
 #include "cube/format_copy.h"
+#include "cube/image.h"
 #include "cube/load_data.h"
 #include "cube/mmad.h"
 

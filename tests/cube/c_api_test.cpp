@@ -233,6 +233,61 @@ TEST(CubeInC, EveryRouteToTheOperands) {
   for (size_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], (std::array{64, 96, 160, 160}[i / 256])) << i;
 }
 
+// Loads the 6 x 4 pixels at (2, 2) of an image that is 10 wide, with a border, and holds each value to expected(y, x,
+// c).
+template <typename T>
+void expect_image(AscendC::AippInputFormat format, const AscendC::AippParams<T>& config, int top, int channels,
+                  const std::function<double(const uint8_t* image, int y, int x, int channel)>& expected) {
+  Chip chip;
+  const auto image = Random(9).values<uint8_t>(240);
+  const auto in = chip.input(image);
+  const int count = (top + 4) * 8 * channels;
+  const auto out = chip.output<T>(count);
+  EXPECT_CLEAN(chip.run(
+      [&] {
+        AscendC::SetAippFunctions(in, in[60], format, config);
+        if (top == 0) asc_load_image_to_cbuf(at<T>(0), 6, 4, 2, 2, 10, 0, 0, 1, 1);
+        if (top != 0) AscendC::LoadImageToLocal(memory<T>(TPosition::A1), {6, 4, 2, 2, 10, uint8_t(top), 0, 1, 1});
+        finish_all();
+        AscendC::DataCopy(out, memory<T>(TPosition::A1), count);
+      },
+      1, kCubeCores));
+  const std::vector<T> got = chip.read(out);
+  for (int i = 0; i < count; ++i) {
+    const double wanted = expected(image.data(), i / channels / 8 - top + 2, i / channels % 8 + 1, i % channels);
+    ASSERT_EQ(static_cast<float>(got[i]), static_cast<float>(static_cast<T>(wanted))) << i;
+  }
+}
+
+TEST(Aipp, CropsSwapsConvertsAndPads) {
+  using AscendC::AippInputFormat;
+  AscendC::AippParams<int8_t> bytes;
+  bytes.paddingParams = {0, -1, -2, -3, -4};
+  bytes.swapParams.isSwapUV = true;
+  bytes.dtcParams.dtcMeanCh1 = 200;
+  bytes.cPaddingParams = {0, 7};
+  expect_image(AippInputFormat::YUV420SP_U8, bytes, 0, 32, [](const uint8_t* image, int y, int x, int channel) {
+    if (channel > 2 || x < 2 || x > 7) return channel > 2 ? 7 : -1 - channel;
+    const uint8_t* const pair = image + 60 + y / 2 * 10 + x / 2 * 2;
+    return std::clamp(channel == 0 ? image[y * 10 + x] : channel == 1 ? pair[1] - 200 : pair[0], -128, 127);
+  });
+
+  AscendC::AippParams<half> halves;
+  halves.paddingParams.paddingMode = halves.cPaddingParams.cPaddingMode = 1;
+  halves.swapParams = {true, false, true};
+  halves.dtcParams = {10, 0, 0, 0.5F, 0, 0, 0.25F, 1, 1};
+  for (const int size : {3, 4}) {
+    expect_image(size == 3 ? AippInputFormat::RGB888_U8 : AippInputFormat::XRGB8888_U8, halves, 2, 4,
+                 [=](const uint8_t* image, int y, int x, int channel) {
+                   if (channel == 3) return 0.0;
+                   const double sample = image[(std::max(y, 2) * 10 + std::clamp(x, 2, 7) + 1) * size - 1 - channel];
+                   return channel == 0 ? (sample - 10.5) / 4 : sample;
+                 });
+  }
+  EXPECT_FINDING(parameter_range,
+                 Chip().run([] { asc_load_image_to_cbuf(at<half>(0), 2, 2, 0, 0, 2, 0, 0, 0, 0); }, 1, kCubeCores));
+}
+
 TEST(CubeRegisters, Dav3002ClipsAndThenAdds) {
   Chip chip("dav-3002");
   const auto a = small<half>(256, 5), b = small<half>(256, 6), addend = small<half>(256, 7);

@@ -114,6 +114,38 @@ TEST_F(CubeGroup, AnIdleQueueHoldsUpNoOther) {
   }));
 }
 
+// Appends each sender to the list that stands in for the tiling.
+template <class List, class Body>
+struct Note {
+  static void Init(Note& /*self*/, List& list, uint8_t* tiling) { list = reinterpret_cast<std::vector<int>*>(tiling); }
+  static void Call(List& list, Body* message, CubeResGroupHandle<Body>& handle) {
+    list->push_back(message->head.aivID);
+    handle.FreeMessage(message);
+  }
+};
+
+TEST(CubeGroupOrder, IsTheSameForAnyNumberOfThreads) {
+  std::vector<std::vector<int>> orders;
+  for (const uint32_t threads : {1, 2, 3}) {
+    Chip chip("Ascend910B1", {.threads = threads});
+    uint8_t* const workspace = chip.input(std::vector<uint8_t>(1 << 16)).GetPhyAddr();
+    auto* const order = reinterpret_cast<uint8_t*>(&orders.emplace_back());
+    EXPECT_CLEAN(chip.run(
+        [&] {
+          KfcWorkspace space(workspace);
+          Handle handle = CreateCubeResGroup<0, std::vector<int>*, Note, Message>(space, 0, 2, kVectorCount, order);
+          const auto core = static_cast<uint8_t>(GetBlockIdx());
+          handle.AssignQueue(core);
+          const Message message = {{CubeMsgState::VALID, core}, 0, nullptr, nullptr, nullptr};
+          for (int i = 0; i < 40 + core; ++i) handle.PostMessage(handle.AllocMessage(), message);
+          handle.SetQuit(handle.AllocMessage());
+        },
+        3, kMixedCores));
+    EXPECT_EQ(orders.back().size(), 255U);
+    EXPECT_EQ(orders.back(), orders.front());
+  }
+}
+
 TEST_F(CubeGroup, NamesMistakes) {
   EXPECT_FINDING(core_race, run([&](Handle& handle, int core) { post(handle, core), c_gm_.GetValue(core * kTile); }));
   EXPECT_FINDING(deadlock, run([&](Handle& handle, int) { handle.Wait(handle.PostFakeMsg(handle.AllocMessage())); }));

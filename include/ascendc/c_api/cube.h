@@ -138,6 +138,15 @@ ASCSIM_C_FUNCTION(asc_copy_l12l0b_sparse, (typename = void),
                   compat::load_sparse(c_api::operand(isa::Space::l0b, dst), c_api::in_l1(src), c_api::in_l1(index),
                                       {start_index, repeat, 1, 0, 0, false, 0}, site))
 
+// The image is the one that SetAippFunctions names.
+ASCSIM_C_FUNCTION(asc_load_image_to_cbuf, (typename T),
+                  (T * dst, uint16_t hor_size, uint16_t ver_size, uint16_t hor_start_pos, uint16_t ver_start_pos,
+                   uint16_t src_hor_size, uint8_t top_pad, uint8_t bot_pad, uint16_t left_pad, uint16_t right_pad),
+                  compat::load_image(c_api::operand(isa::Space::l1, dst),
+                                     {hor_size, ver_size, hor_start_pos, ver_start_pos, src_hor_size, top_pad, bot_pad,
+                                      left_pad, right_pad},
+                                     site))
+
 #define ASCSIM_C_FILL(to)                                                        \
   ASCSIM_C_FUNCTION(asc_fill_##to, (typename T, typename Value),                 \
                     (T * dst, Value value, const asc_fill_value_config& config), \
