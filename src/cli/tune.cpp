@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "cli/operator_options.h"
@@ -13,11 +12,6 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t kMostJobs = 1024;
 constexpr int kSignalStatus = 128;
-
-size_t usable_processors() {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set) : 1;
-}
 
 class Tune : public Command {
  public:
@@ -89,7 +83,7 @@ class Tune : public Command {
     tune::TuneOptions options;
     for (const std::string& option : varied_) options.knobs.push_back(tune::parse_knob(option));
     if (!budget_.empty()) options.budget = tune::Budget::parse(budget_);
-    options.jobs = jobs_ != 0 ? jobs_ : shared_.threads != 0 ? 1 : usable_processors();
+    options.jobs = jobs_ != 0 ? jobs_ : shared_.threads != 0 ? 1 : driver::usable_processors();
     options.shortlist = std::max<uint64_t>(top_, 1);
     options.seed = shared_.seed;
     options.checks = !shared_.no_check;

@@ -43,6 +43,10 @@ struct Object {
 
 Object compile(const fs::path& source, const CompileOptions& options);
 
+// Precompiles the headers that compile() will need for these options, unless the cache has them. The options name a
+// language.
+void precompile_for(const CompileOptions& options);
+
 // What the host compiler would be given: the text after preprocessing and rewriting.
 std::string preprocess(const fs::path& source, const CompileOptions& options);
 
@@ -59,5 +63,7 @@ std::string link_to(const fs::path& output, const std::vector<std::string>& inpu
 
 // compile() for each source, several at a time, in their order.
 std::vector<Object> compile_all(const std::vector<fs::path>& sources, const CompileOptions& options);
+// The same, and each object is linked as a shared library of its own.
+std::vector<fs::path> build_libraries(const std::vector<fs::path>& sources, const CompileOptions& options);
 
 }  // namespace ascsim::driver

@@ -88,6 +88,19 @@ class Compilation {
     }
   }
 
+  void prepare_prelude() {
+    if (!precompiled_) {
+      early_macros_ = flags_.macros;
+      prelude_.preprocess_flags = include_text(prelude_text());
+      return;
+    }
+    for (bool again = true; again;) {
+      prelude_ = precompile(compiler_, code_flags_, prelude_text());
+      again = false;
+      for (const auto& [name, directive] : flags_.macros) again |= hoist(name, directive);
+    }
+  }
+
   // With every directive of the user's that defines a macro.
   const std::string& preprocessed() {
     if (text_.empty()) text_ = preprocess_for(Unit::both);
@@ -171,19 +184,6 @@ class Compilation {
       if (setting) changed |= hoist(name, std::string(line));
     }
     return changed;
-  }
-
-  void prepare_prelude() {
-    if (!precompiled_) {
-      early_macros_ = flags_.macros;
-      prelude_.preprocess_flags = include_text(prelude_text());
-      return;
-    }
-    for (bool again = true; again;) {
-      prelude_ = precompile(compiler_, code_flags_, prelude_text());
-      again = false;
-      for (const auto& [name, directive] : flags_.macros) again |= hoist(name, directive);
-    }
   }
 
   std::string preprocess_for(Unit role) {
@@ -325,6 +325,31 @@ bool is_plain_mistake(std::string_view output) {
   return false;
 }
 
+// On as many threads as ASCSIM_THREADS says, or one a processor. Rethrows the failure with the lowest number.
+void in_parallel(size_t count, const std::function<void(size_t)>& step) {
+  std::vector<std::exception_ptr> failures(count);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < count; i = next++) {
+      try {
+        step(i);
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    }
+  };
+  {
+    const size_t chosen = std::strtoull(environment_variable("ASCSIM_THREADS").c_str(), nullptr, 10);
+    const size_t threads = std::min(count, chosen != 0 ? chosen : usable_processors());
+    std::vector<std::jthread> helpers;
+    for (size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
+    work();
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
 }  // namespace
 
 Object compile(const fs::path& source, const CompileOptions& options) {
@@ -362,29 +387,21 @@ std::string preprocess(const fs::path& source, const CompileOptions& options) {
                                                                       : compilation.preprocessed());
 }
 
+void precompile_for(const CompileOptions& options) {
+  Compilation({}, options, options.language, host_compiler(), true).prepare_prelude();
+}
+
 std::vector<Object> compile_all(const std::vector<fs::path>& sources, const CompileOptions& options) {
   std::vector<Object> objects(sources.size());
-  std::vector<std::exception_ptr> failures(sources.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < sources.size(); i = next++) {
-      try {
-        objects[i] = compile(sources[i], options);
-      } catch (...) {
-        failures[i] = std::current_exception();
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    const size_t threads = std::min<size_t>(sources.size(), std::thread::hardware_concurrency());
-    for (size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
-    work();
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+  in_parallel(sources.size(), [&](size_t i) { objects[i] = compile(sources[i], options); });
   return objects;
+}
+
+std::vector<fs::path> build_libraries(const std::vector<fs::path>& sources, const CompileOptions& options) {
+  std::vector<fs::path> libraries(sources.size());
+  in_parallel(sources.size(),
+              [&](size_t i) { libraries[i] = link({compile(sources[i], options).path}, {.shared = true}); });
+  return libraries;
 }
 
 }  // namespace ascsim::driver

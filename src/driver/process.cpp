@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -55,16 +56,21 @@ std::vector<std::string> merged_environment(const Environment& added) {
   _exit(127);
 }
 
+void add_children(pid_t parent, std::vector<pid_t>& list) {
+  std::error_code gone;
+  for (fs::directory_iterator task(fmt::format("/proc/{}/task", parent), gone); !gone && task != fs::end(task);
+       task.increment(gone)) {
+    std::ifstream children(task->path() / "children");
+    for (pid_t child = 0; children >> child;) list.push_back(child);
+  }
+}
+
 // A process group would take the terminal away from the child, so follow the family tree instead.
 void kill_family(pid_t root) {
   std::vector<pid_t> family = {root};
   for (size_t i = 0; i < family.size(); ++i) {
     kill(family[i], SIGSTOP);
-    std::error_code ignored;
-    for (const auto& task : fs::directory_iterator(fmt::format("/proc/{}/task", family[i]), ignored)) {
-      std::ifstream children(task.path() / "children");
-      for (pid_t child = 0; children >> child;) family.push_back(child);
-    }
+    add_children(family[i], family);
   }
   for (const pid_t member : family) kill(member, SIGKILL);
 }
@@ -98,6 +104,19 @@ bool is_executable(const fs::path& path) {
 }
 
 }  // namespace
+
+size_t usable_processors() {
+  cpu_set_t set;
+  return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set)
+                                                      : std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::vector<pid_t> descendants_of(pid_t root) {
+  std::vector<pid_t> family;
+  add_children(root, family);
+  for (size_t i = 0; i < family.size(); ++i) add_children(family[i], family);
+  return family;
+}
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);

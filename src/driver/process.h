@@ -1,6 +1,8 @@
 // Child processes, with limits. No shell is involved, so arguments stay text.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -36,8 +38,14 @@ Exit run(const Process& process);
 // Empty if there is no such executable. `search_path` is by default our PATH.
 std::filesystem::path find_program(const std::string& name, const std::string& search_path = {});
 
+// Those that this process may run on.
+size_t usable_processors();
+
 // Empty if unset.
 std::string environment_variable(const char* name);
+
+// Of those that have not been waited for, in no order; none if the process is gone.
+std::vector<pid_t> descendants_of(pid_t root);
 
 // The text as one word of a POSIX shell.
 std::string shell_quoted(const std::string& text);

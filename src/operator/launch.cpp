@@ -99,10 +99,9 @@ void Operator::build(std::span<const Variant> variants) {
       sources.push_back(generated_source("variant.cpp", parts_->kernel->source_of(variant)));
     }
     if (missing.empty()) return;
-    const std::vector<driver::Object> objects = driver::compile_all(sources, parts_->compile_options);
+    const std::vector<std::filesystem::path> libraries = driver::build_libraries(sources, parts_->compile_options);
     for (size_t i = 0; i < missing.size(); ++i) {
-      const std::filesystem::path library = driver::link({objects[i].path}, {.shared = true});
-      void* const handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+      void* const handle = dlopen(libraries[i].c_str(), RTLD_NOW | RTLD_LOCAL);
       void* const entry = handle == nullptr ? nullptr : dlsym(handle, kVariantEntryName);
       if (entry == nullptr) throw Error(fmt::format("cannot load the kernel of {}: {}", prototype().name, dlerror()));
       parts_->entries[missing[i]] = reinterpret_cast<VariantEntry>(entry);

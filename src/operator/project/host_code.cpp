@@ -78,7 +78,11 @@ std::vector<fs::path> host_sources_for(const Layout& layout, const soc::Soc& soc
   return sources;
 }
 
-fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOptions& options) {
+const soc::Soc& first_soc(const Layout& layout, const BuildOptions& options) {
+  return options.soc.empty() ? guess_soc(layout) : soc_named(options.soc);
+}
+
+driver::CompileOptions host_options(const Layout& layout, const BuildOptions& options) {
   driver::CompileOptions compile;
   compile.language = driver::Language::host_cpp;
   compile.precompiled = {"ascsim/prelude/operator.h"};
@@ -90,10 +94,19 @@ fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOption
   std::ranges::copy_if(options.flags, std::back_inserter(compile.flags), is_portable_flag);
   // Unoptimised code compiles soonest and crashes on the right line. The debug information names the tiling fields.
   driver::append(compile.flags, {"-O0", "-g2", "-fvisibility=hidden", "-w"});
-  // With an empty cache, the kernels' headers are precompiled meanwhile. Their own build reports any failure.
-  const std::future<void> warming = std::async(std::launch::async, [&] {
-    driver::preprocess(generated_source("empty.asc", ""), {.language = driver::Language::ascend_c, .soc = soc.name});
+  return compile;
+}
+
+// The kernels' own build reports any failure.
+std::future<void> precompile_for_kernels(const soc::Soc& soc, const BuildOptions& options) {
+  return std::async(std::launch::async, [&] {
+    driver::precompile_for({.language = driver::Language::ascend_c, .soc = soc.name, .flags = options.flags});
   });
+}
+
+fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOptions& options) {
+  const driver::CompileOptions compile = host_options(layout, options);
+  const std::future<void> meanwhile = precompile_for_kernels(soc, options);
   try {
     std::vector<fs::path> objects;
     for (const driver::Object& object : driver::compile_all(host_sources_for(layout, soc), compile))
@@ -111,8 +124,13 @@ fs::path generated_source(const std::string& name, const std::string& text) {
   return driver::cached(driver::Key("source").add(name).add(text), fill) / name;
 }
 
+void precompile_headers(const Layout& layout, const BuildOptions& options) {
+  const std::future<void> meanwhile = precompile_for_kernels(first_soc(layout, options), options);
+  driver::precompile_for(host_options(layout, options));
+}
+
 HostCode load_host_code(const Layout& layout, const BuildOptions& options) {
-  const soc::Soc* soc = options.soc.empty() ? &guess_soc(layout) : &soc_named(options.soc);
+  const soc::Soc* soc = &first_soc(layout, options);
   fs::path library = build_host(layout, *soc, options);
   const host::Registry* registry = &host::load(library);
   if (registry->operators.empty()) throw Error(fmt::format("no host source of {} calls OP_ADD", layout.root.string()));

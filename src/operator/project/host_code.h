@@ -16,6 +16,9 @@ struct HostCode {
 // Throws Error, also if no operator registers the chip.
 HostCode load_host_code(const Layout& layout, const BuildOptions& options);
 
+// Puts into the cache the headers that all projects for that chip share. It compiles nothing of the project's own.
+void precompile_headers(const Layout& layout, const BuildOptions& options);
+
 // The text as a file in the cache, under the same path every time.
 std::filesystem::path generated_source(const std::string& name, const std::string& text);
 
