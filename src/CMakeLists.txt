@@ -43,7 +43,11 @@ target_include_directories(ascsim_operator SYSTEM PRIVATE ${DW_INCLUDE_DIR})
 ascsim_embed(ascsim_operator templates ${PROJECT_SOURCE_DIR}/data/templates/*.in)
 ascsim_embed(ascsim_operator tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim/tiling/*.h)
 
+ascsim_layer(jobs LINK nlohmann_json::nlohmann_json)
+
 ascsim_layer(tune LINK nlohmann_json::nlohmann_json)
+
+ascsim_layer(batch LINK nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ascsim_cli ${cli_sources})

@@ -13,6 +13,7 @@ namespace ascsim::cli {
 
 // Exit statuses.
 inline constexpr int kPassed = 0, kFailed = 1, kWrongCall = 2;
+inline constexpr int kSignalStatus = 128;  // Plus the signal's number.
 
 struct Option {
   // "--soc", "-D", "-o,--output"; without a dash, a positional argument.

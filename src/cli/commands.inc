@@ -3,6 +3,7 @@ ASCSIM_COMMAND(run)
 ASCSIM_COMMAND(test)
 ASCSIM_COMMAND(profile)
 ASCSIM_COMMAND(tune)
+ASCSIM_COMMAND(batch)
 
 ASCSIM_COMMAND(gen)
 ASCSIM_COMMAND(install)
@@ -18,3 +19,6 @@ ASCSIM_COMMAND(msopprof)
 ASCSIM_COMMAND(msprof)
 ASCSIM_COMMAND(mssanitizer)
 ASCSIM_COMMAND(opbuild)
+
+// What a Ray worker starts.
+ASCSIM_COMMAND(work)

@@ -45,6 +45,7 @@ class Test : public Command {
       report = op::test_project(
           *project, references, options,
           [&](const op::Operator& op, const op::TestCase& next, size_t done, size_t total) {
+            if (total == 0) return;
             progress.show(fmt::format("[{}/{}] {} {}", done + 1, total, op.prototype().name, op::case_label(op, next)));
           });
     } catch (const std::exception& error) {

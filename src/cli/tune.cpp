@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "cli/job_options.h"
 #include "cli/operator_options.h"
 #include "cli/progress_line.h"
 #include "tune/summary.h"
@@ -9,9 +10,6 @@ namespace ascsim::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr uint64_t kMostJobs = 1024;
-constexpr int kSignalStatus = 128;
 
 class Tune : public Command {
  public:
@@ -29,11 +27,11 @@ class Tune : public Command {
                     {"--budget", "N|90s|5m", "Candidates to try (200, by default), or time to spend", &budget_},
                     {"--patch", "FILE", "Write the winner's patch there, in place of printing it", &patch_},
                     {"--log", "FILE", "Keep the trials there, and resume from it", &log_},
-                    {"--jobs", "N", "Candidates to run at once (one a processor, by default)", &jobs_},
                     {"--top", "N", "Length of the shortlist (10, by default)", &top_},
                     {"--self-check", "", "Judge a program by its exit status, not by its output", &self_checking_},
                     {"--verbose", "", "Show the reason for every rejection", &verbose_}},
         .after_dashes = &after_dashes_};
+    syntax.add(jobs_.options());
     syntax.add(operator_.options());
     syntax.add(shared_.build_options());
     syntax.add(shared_.run_options());
@@ -79,11 +77,12 @@ class Tune : public Command {
     if (targets_.empty() && after_dashes_.empty())
       throw op::Error("name source files, a project, or a program after `--`");
     if (varied_.size() > tune::kMostKnobs) throw op::Error(fmt::format("at most {} names can vary", tune::kMostKnobs));
-    if (jobs_ > kMostJobs) throw op::Error(fmt::format("--jobs can be at most {}", kMostJobs));
+    jobs_.validate();
     tune::TuneOptions options;
     for (const std::string& option : varied_) options.knobs.push_back(tune::parse_knob(option));
     if (!budget_.empty()) options.budget = tune::Budget::parse(budget_);
-    options.jobs = jobs_ != 0 ? jobs_ : shared_.threads != 0 ? 1 : driver::usable_processors();
+    options.jobs = jobs_.local_jobs(shared_);
+    options.sent = jobs_.sent;
     options.shortlist = std::max<uint64_t>(top_, 1);
     options.seed = shared_.seed;
     options.checks = !shared_.no_check;
@@ -113,10 +112,17 @@ class Tune : public Command {
                                  shared_.timeout_seconds});
   }
 
-  tune::Tuning search(const tune::TuneOptions& options) const {
+  tune::Tuning search(tune::TuneOptions options) const {
     ProgressLine line;
+    const std::unique_ptr<tune::Target> target = make_target();
+    std::optional<jobs::Cluster> cluster;
+    if (!jobs_.ray.empty()) {
+      line.show("connecting to " + jobs_.ray);
+      options.cluster = &cluster.emplace(jobs_.ray, jobs_.jobs);
+      options.jobs = cluster->slots();
+    }
     line.show("building and running the baseline");
-    return tune::tune(*make_target(), options, [&](const tune::Tuning& so_far, size_t total) {
+    return tune::tune(*target, options, [&](const tune::Tuning& so_far, size_t total) {
       if (so_far.tried == 0) {
         line.clear();
         report::print_to_stderr(tune::format_knobs(so_far));
@@ -144,8 +150,9 @@ class Tune : public Command {
 
   std::vector<std::string> targets_, after_dashes_, varied_;
   std::string budget_, patch_, log_;
-  uint64_t jobs_ = 0, top_ = tune::TuneOptions().shortlist;
+  uint64_t top_ = tune::TuneOptions().shortlist;
   bool self_checking_ = false, verbose_ = false;
+  JobOptions jobs_;
   OperatorOptions operator_;
   SharedOptions shared_;
 };

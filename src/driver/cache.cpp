@@ -153,9 +153,9 @@ void trim_cache(const fs::path& folder, uint64_t bytes) {
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     if (!entry.is_directory(ignored)) continue;
     uint64_t size = 0;
-    for (const auto& file : fs::directory_iterator(entry, ignored)) {
+    for (fs::recursive_directory_iterator file(entry, ignored); file != fs::end(file); file.increment(ignored)) {
       struct stat status = {};
-      if (stat(file.path().c_str(), &status) == 0) size += status.st_size;
+      if (lstat(file->path().c_str(), &status) == 0) size += status.st_size;
     }
     entries.push_back({entry.path(), age_of(entry), size});
     total += size;

@@ -1,6 +1,7 @@
 // The device half of a call: building a variant, and laying out the kernel's arguments.
 #include "language/launch.h"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
 
@@ -73,6 +74,17 @@ void read_shapes(const Prototype& prototype, const uint64_t* words, Call& call) 
   }
 }
 
+// A missing function goes by its name in the source, and without the library's place in the cache.
+std::string load_error() {
+  constexpr std::string_view kUndefined = "undefined symbol: ";
+  std::string error = dlerror();
+  const size_t at = error.find(kUndefined);
+  if (at == std::string::npos) return error;
+  const char* const symbol = error.c_str() + at + kUndefined.size();
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
+  return fmt::format("{}{}", kUndefined, name ? name.get() : symbol);
+}
+
 // The kernel gets the part after the system's. A workspace too small to hold that is the user's alone.
 uint64_t system_bytes(const soc::Soc& soc) {
   fe::PlatFormInfos platform(soc);
@@ -103,7 +115,8 @@ void Operator::build(std::span<const Variant> variants) {
     for (size_t i = 0; i < missing.size(); ++i) {
       void* const handle = dlopen(libraries[i].c_str(), RTLD_NOW | RTLD_LOCAL);
       void* const entry = handle == nullptr ? nullptr : dlsym(handle, kVariantEntryName);
-      if (entry == nullptr) throw Error(fmt::format("cannot load the kernel of {}: {}", prototype().name, dlerror()));
+      if (entry == nullptr)
+        throw Error(fmt::format("cannot load the kernel of {}: {}", prototype().name, load_error()));
       parts_->entries[missing[i]] = reinterpret_cast<VariantEntry>(entry);
     }
   } catch (const std::runtime_error& failure) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "driver/files.h"
@@ -43,17 +42,17 @@ std::optional<std::pair<Values, Trial>> from_line(std::string_view line) {
   }
 }
 
-Log::Log(std::filesystem::path path, const std::string& search) : path_(std::move(path)) {
-  const uintmax_t bytes = std::filesystem::is_regular_file(path_) ? std::filesystem::file_size(path_) : 0;
+Log::Log(std::filesystem::path path, const std::string& search) : file_(std::move(path)) {
+  const uintmax_t bytes = file_.bytes();
   if (bytes == 0) {
-    append(fmt::format("{{\"format\":{},\"search\":\"{}\"}}\n", kFormat, search));
+    file_.append(fmt::format("{{\"format\":{},\"search\":\"{}\"}}", kFormat, search));
     return;
   }
-  const std::string text = bytes > kLargestLog ? "" : driver::read_file(path_);
+  const std::string text = bytes > kLargestLog ? "" : driver::read_file(file_.path());
   const std::vector<std::string> lines = driver::split(text, '\n');
   Json header = lines.empty() ? Json() : parse(lines[0]);
   const auto refuse = [&](std::string_view what) {
-    throw std::runtime_error(fmt::format("{} {}; name another file, or remove it", path_.string(), what));
+    throw std::runtime_error(fmt::format("{} {}; name another file, or remove it", file_.path().string(), what));
   };
   if (!header.is_object() || !header.contains("search")) refuse("is not a log of ascsim tune");
   if (header["format"] != kFormat) refuse(fmt::format("is not in format {} of the log", kFormat));
@@ -61,7 +60,6 @@ Log::Log(std::filesystem::path path, const std::string& search) : path_(std::mov
   for (const std::string& line : lines) {
     if (auto entry = from_line(line)) trials_[entry->first] = std::move(entry->second);
   }
-  if (!text.ends_with('\n')) append("\n");
 }
 
 const Trial* Log::find(const Values& values) const {
@@ -69,11 +67,6 @@ const Trial* Log::find(const Values& values) const {
   return found == trials_.end() ? nullptr : &found->second;
 }
 
-void Log::add(const Values& values, const Trial& trial) { append(to_line(values, trial) + '\n'); }
-
-void Log::append(const std::string& text) const {
-  std::ofstream file(path_, std::ios::binary | std::ios::app);
-  if (!(file << text << std::flush)) throw std::runtime_error(fmt::format("cannot write {}", path_.string()));
-}
+void Log::add(const Values& values, const Trial& trial) { file_.append(to_line(values, trial)); }
 
 }  // namespace ascsim::tune

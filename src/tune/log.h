@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "jobs/journal.h"
 #include "tune/space.h"
 
 namespace ascsim::tune {
@@ -23,9 +24,7 @@ class Log {
   void add(const Values& values, const Trial& trial);
 
  private:
-  void append(const std::string& text) const;
-
-  std::filesystem::path path_;
+  jobs::Journal file_;
   std::map<Values, Trial> trials_;
 };
 

@@ -5,7 +5,7 @@
 
 #include "driver/installation.h"
 #include "runtime/settings.h"
-#include "tune/target.h"
+#include "tune/remote.h"
 
 namespace ascsim::tune {
 namespace {
@@ -81,6 +81,18 @@ class ProgramTarget : public Target {
     Trial trial = rejected_for(*mismatch, options_.dtype.empty() ? "byte" : "output");
     if (options_.dtype.empty()) trial.reason += " (to allow for rounding, give --dtype or --self-check)";
     return trial;
+  }
+
+  nlohmann::json pack(jobs::Bundle& files) const override {
+    if (sources_.empty()) throw op::Error("--ray: workers build the program themselves, so name its sources");
+    files.add_sources(sources_, {}, options_.compile.flags);
+    for (const auto& [file, text] : files_of(sources_, {}, options_.compile.flags)) files.add_data_named_in(file);
+    for (const fs::path& archive : archives_) files.add(archive);
+    for (const std::string& argument : options_.arguments) {
+      std::error_code no_path;
+      if (fs::is_regular_file(argument, no_path)) files.add(argument);
+    }
+    return {{"program", to_json(options_)}};
   }
 
  private:

@@ -5,7 +5,7 @@
 
 #include "operator/project/layout.h"
 #include "operator/test/summary.h"
-#include "tune/target.h"
+#include "tune/remote.h"
 
 namespace ascsim::tune {
 namespace {
@@ -14,22 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr op::TimeLimit kHostLimit = {2, 20};
 constexpr double kBaselineSeconds = 600;
-
-// The --shape options of each case.
-std::vector<std::vector<std::string>> shape_groups(const std::vector<std::string>& shapes) {
-  std::vector<std::vector<std::string>> groups;
-  std::set<std::string> named;
-  for (const std::string& shape : shapes) {
-    const std::string name = shape.substr(0, shape.find('=') + 1);
-    if (groups.empty() || named.contains(name)) {
-      groups.emplace_back();
-      named.clear();
-    }
-    named.insert(name);
-    groups.back().push_back(shape);
-  }
-  return groups;
-}
 
 class ProjectTarget : public Target {
  public:
@@ -98,6 +82,11 @@ class ProjectTarget : public Target {
     return trial;
   }
 
+  nlohmann::json pack(jobs::Bundle& files) const override {
+    add_files(options_, files);
+    return {{"project", to_json(options_)}};
+  }
+
  private:
   struct Case {
     std::string label;
@@ -125,7 +114,7 @@ class ProjectTarget : public Target {
   void make_cases(op::ReferenceServer& references) {
     op::Runner runner(*op_, references, options_.timeout_seconds);
     op::CaseOptions options = options_.cases;
-    for (const std::vector<std::string>& shapes : shape_groups(options_.cases.shapes)) {
+    for (const std::vector<std::string>& shapes : op::shape_groups(options_.cases.shapes)) {
       options.shapes = shapes;
       const op::Request request(*op_, options);
       const op::Pattern pattern = request.pattern().value_or(op::Pattern());

@@ -117,6 +117,12 @@ Changes changes_of(const std::vector<Knob>& knobs, const Candidate& candidate) {
   return changes;
 }
 
+std::vector<std::string> flags_for(const Values& macros) {
+  std::vector<std::string> flags;
+  for (const auto& [name, value] : macros) flags.push_back(fmt::format("-D{}={}", name, value));
+  return flags;
+}
+
 Values values_of(const std::vector<Knob>& knobs, const Candidate& candidate) {
   Values values;
   for (size_t i = 0; i < knobs.size(); ++i) {

@@ -62,6 +62,8 @@ std::optional<int64_t> integer_of(std::string_view text);
 double size_of(const std::vector<Knob>& knobs);
 Candidate baseline_of(const std::vector<Knob>& knobs);
 Changes changes_of(const std::vector<Knob>& knobs, const Candidate& candidate);
+// -DNAME=VALUE for each.
+std::vector<std::string> flags_for(const Values& macros);
 // Those that are not empty.
 Values values_of(const std::vector<Knob>& knobs, const Candidate& candidate);
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "driver/build.h"
+#include "jobs/bundle.h"
 #include "operator/test/request.h"
 #include "report/results.h"
 #include "tune/overlay.h"
@@ -35,6 +36,8 @@ class Target {
   virtual void rebuild(const Overlay& overlay, const std::vector<std::string>& flags) = 0;
   // Applies the changes that need no build. The user's code runs in child processes.
   virtual Trial run(const Changes& changes) = 0;
+  // Its options, for another machine, and the files that it needs there. Throws std::runtime_error if it cannot move.
+  virtual nlohmann::json pack(jobs::Bundle& files) const = 0;
 };
 
 struct ProjectOptions {

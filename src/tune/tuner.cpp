@@ -7,8 +7,9 @@
 
 #include "driver/cache.h"
 #include "driver/installation.h"
-#include "driver/messages.h"
+#include "jobs/pool.h"
 #include "tune/log.h"
+#include "tune/remote.h"
 #include "tune/search.h"
 #include "tune/workers.h"
 
@@ -21,21 +22,10 @@ constexpr size_t kRound = 8;          // Of a guided search: the least number of
 constexpr size_t kLongRound = 4096;   // Of an exhaustive one.
 constexpr size_t kMostSamples = 64;   // Taken at random before a guided search starts to climb.
 constexpr size_t kLongestBatch = 64;  // Trials that share a process.
-constexpr size_t kLongestReason = 400, kMostDoubtfulEdits = 12;
+constexpr size_t kMostDoubtfulEdits = 12;
 constexpr double kSameTime = 1e-6;  // Relative.
 
-Trial failed_build(const std::string& output) {
-  const std::vector<driver::Message> errors = driver::errors_in(output);
-  if (errors.empty()) return {"build", output.substr(0, output.find('\n'))};
-  return {"build",
-          fmt::format("{}:{}: {}", fs::path(errors[0].file).filename().string(), errors[0].line, errors[0].text)};
-}
-
-std::vector<std::string> flags_for(const Values& macros) {
-  std::vector<std::string> flags;
-  for (const auto& [name, value] : macros) flags.push_back(fmt::format("-D{}={}", name, value));
-  return flags;
-}
+using jobs::Interruption;
 
 class Tuner {
  public:
@@ -145,14 +135,15 @@ class Tuner {
     tuning_.ranked.insert(at, std::move(entry));
   }
 
-  // Candidates with the same build share a process, as far as that leaves no worker idle.
+  // Candidates with the same build share a process, as far as that leaves no worker idle. On a cluster so do those
+  // that need no build, for each batch must first run the baseline there.
   std::vector<std::vector<size_t>> batches_of(const std::vector<Changes>& changes) const {
     std::map<std::pair<Values, Values>, std::vector<size_t>> builds;
     for (size_t i = 0; i < changes.size(); ++i) builds[{changes[i].constants, changes[i].macros}].push_back(i);
     std::vector<std::vector<size_t>> batches;
     for (const auto& [build, trials] : builds) {
       const size_t share = std::clamp<size_t>((changes.size() + options_.jobs - 1) / options_.jobs, 1, kLongestBatch);
-      const size_t length = changes[trials[0]].needs_build() ? share : 1;
+      const size_t length = changes[trials[0]].needs_build() || options_.cluster != nullptr ? share : 1;
       for (size_t i = 0; i < trials.size(); ++i) {
         if (i % length == 0) batches.emplace_back();
         batches.back().push_back(trials[i]);
@@ -167,38 +158,14 @@ class Tuner {
     std::vector<Changes> changes;
     changes.reserve(candidates.size());
     for (const Candidate& candidate : candidates) changes.push_back(changes_of(tuning_.knobs, candidate));
-    const auto attempt_one = [&](size_t i, size_t slot) {
-      const auto files = [&] { return sources_.edited(sources_.edits_for(changes[i].constants)); };
-      return attempt(changes[i], changes[i].needs_build() && !built_ ? std::optional(files()) : std::nullopt, checks,
-                     slot);
-    };
+    const auto attempt_one = [&](size_t i, size_t slot) { return attempts_.run(changes[i], checks, slot); };
     const auto deliver_one = [&](size_t i, const Trial& trial) {
       log_->add(values_of(tuning_.knobs, candidates[i]), trial);
       deliver(candidates[i], trial);
     };
-    run_in_workers({batches_of(changes), attempt_one, deliver_one, enough}, options_.jobs);
-  }
-
-  // In a worker.
-  Trial attempt(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot) {
-    // The worker's own temporary files go there too, so that none is left if it is killed.
-    setenv("TMPDIR", scratch_.path().c_str(), 1);
-    setenv("ASCSIM_CHECK", checks ? "1" : "0", 1);
-    if (options_.jobs > 1) setenv("ASCSIM_THREADS", "1", 0);
-    Trial trial;
-    try {
-      if (files) {
-        built_ = true;
-        target_.rebuild(Overlay(scratch_.path() / std::to_string(slot), *files), flags_for(changes.macros));
-      }
-      if (!unbuilt_) trial = target_.run(changes);
-    } catch (const std::exception& error) {
-      unbuilt_ = failed_build(error.what());
-    }
-    if (unbuilt_) trial = *unbuilt_;
-    trial.reason.resize(std::min(trial.reason.size(), kLongestReason));
-    trial.checked = checks;
-    return trial;
+    const Work work = {batches_of(changes), attempt_one, deliver_one, enough};
+    if (options_.cluster == nullptr) return run_in_workers(work, options_.jobs);
+    run_on_cluster(work, {target_, options_.sent, changes, checks}, *options_.cluster);
   }
 
   // Until every entry of the shortlist has run with the checks on.
@@ -270,12 +237,13 @@ class Tuner {
     Changes changes;
     changes.macros = adoption.macros;
     std::optional<Trial> patched;
-    run_in_workers(
-        {{{0}},
-         [&](size_t /*trial*/, size_t slot) { return attempt(changes, sources_.edited(adoption.edits), true, slot); },
-         [&](size_t /*trial*/, const Trial& trial) { patched = trial; },
-         [] { return false; }},
-        1);
+    run_in_workers({{{0}},
+                    [&](size_t /*trial*/, size_t slot) {
+                      return attempts_.run(changes, sources_.edited(adoption.edits), true, slot);
+                    },
+                    [&](size_t /*trial*/, const Trial& trial) { patched = trial; },
+                    [] { return false; }},
+                   1);
     if (!patched) return "the search was interrupted";
     if (!patched->counts()) return fmt::format("the edited sources fail ({})", patched->reason);
     if (std::abs(patched->total_us() / winner.total_us() - 1) < kSameTime) return "";
@@ -285,16 +253,12 @@ class Tuner {
   Target& target_;
   const TuneOptions& options_;
   const Progress& progress_;
-  const driver::TemporaryFolder scratch_;
   Tuning tuning_;
   Sources sources_;
+  Attempts attempts_{target_, sources_, options_.jobs == 1};
   std::optional<Log> log_;
   size_t total_ = 0;
   double start_ = 0;
-
-  // Of a worker's one build.
-  bool built_ = false;
-  std::optional<Trial> unbuilt_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "jobs/cluster.h"
 #include "tune/knobs.h"
 
 namespace ascsim::tune {
@@ -22,8 +23,10 @@ struct TuneOptions {
   Budget budget;
   size_t jobs = 1, shortlist = 10;
   uint64_t seed = 0;
-  bool checks = true;         // If false, only the shortlist is checked.
-  std::filesystem::path log;  // Empty: one in the cache, which lasts until the search ends.
+  bool checks = true;                // If false, only the shortlist is checked.
+  std::filesystem::path log;         // Empty: one in the cache, which lasts until the search ends.
+  jobs::Cluster* cluster = nullptr;  // If set, the candidates run there,
+  std::vector<std::string> sent;     // with these files beside those that the target is seen to need.
 };
 
 struct Entry {

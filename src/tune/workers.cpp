@@ -1,135 +1,68 @@
 #include "tune/workers.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstring>
-#include <deque>
 
+#include "driver/messages.h"
+#include "jobs/pool.h"
 #include "tune/log.h"
 
 namespace ascsim::tune {
 namespace {
 
-constexpr int kPollMilliseconds = 200;
+namespace fs = std::filesystem;
 
-volatile std::sig_atomic_t interruption = 0;
+constexpr size_t kLongestReason = 400;
 
-void handle_interruptions(void (*handler)(int)) {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handler);
+Trial failed_build(const std::string& output) {
+  const std::vector<driver::Message> errors = driver::errors_in(output);
+  if (errors.empty()) return {"build", output.substr(0, output.find('\n'))};
+  return {"build",
+          fmt::format("{}:{}: {}", fs::path(errors[0].file).filename().string(), errors[0].line, errors[0].text)};
 }
-
-struct Worker {
-  pid_t process = 0;  // Also its group, which holds the compilers and kernels that it starts. 0 if the slot is free.
-  int pipe = -1;
-  std::deque<size_t> trials;  // Not delivered yet.
-  std::string text;
-};
-
-class Pool {
- public:
-  Pool(const Work& work, size_t slots)
-      : work_(work), waiting_(work.batches.begin(), work.batches.end()), workers_(slots) {}
-  Pool(const Pool&) = delete;
-  ~Pool() {
-    for (Worker& worker : workers_) {
-      if (worker.process != 0) end(worker);
-    }
-  }
-
-  void run() {
-    while (interruption == 0 && !work_.enough()) {
-      std::vector<pollfd> pipes;
-      bool busy = false;
-      for (size_t slot = 0; slot < workers_.size(); ++slot) {
-        if (workers_[slot].process == 0 && !waiting_.empty()) start(slot);
-        pipes.push_back({workers_[slot].pipe, POLLIN, 0});
-        busy |= workers_[slot].process != 0;
-      }
-      if (!busy) return;
-      if (poll(pipes.data(), pipes.size(), kPollMilliseconds) <= 0) continue;
-      for (size_t slot = 0; slot < workers_.size(); ++slot) {
-        if (pipes[slot].revents != 0) receive(workers_[slot]);
-      }
-    }
-  }
-
- private:
-  void start(size_t slot) {
-    int ends[2];
-    std::fflush(nullptr);
-    const pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (process < 0) throw std::runtime_error(fmt::format("cannot start a process: {}", std::strerror(errno)));
-    setpgid(process, process);
-    if (process == 0) serve(waiting_.front(), slot, ends[1]);
-    close(ends[1]);
-    workers_[slot] = {process, ends[0], {waiting_.front().begin(), waiting_.front().end()}, {}};
-    waiting_.pop_front();
-  }
-
-  [[noreturn]] void serve(const std::vector<size_t>& batch, size_t slot, int pipe) const noexcept {
-    handle_interruptions(SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (const size_t trial : batch) {
-      if (dprintf(pipe, "%s\n", to_line({}, work_.attempt(trial, slot)).c_str()) < 0) break;
-    }
-    _exit(0);
-  }
-
-  void receive(Worker& worker) {
-    char buffer[4096];
-    const ssize_t count = read(worker.pipe, buffer, sizeof(buffer));
-    if (count < 0 && errno == EINTR) return;
-    if (count > 0) worker.text.append(buffer, count);
-    for (size_t stop = 0; (stop = worker.text.find('\n')) != std::string::npos; worker.text.erase(0, stop + 1)) {
-      const auto line = from_line(std::string_view(worker.text).substr(0, stop));
-      deliver(worker, line ? line->second : Trial{"crash", "its result could not be read"});
-    }
-    if (count > 0) return;
-    const int status = end(worker);
-    if (worker.trials.empty() || interruption != 0) return;
-    deliver(worker, {"crash", WIFSIGNALED(status) ? fmt::format("its process died: {}", strsignal(WTERMSIG(status)))
-                                                  : fmt::format("its host code called exit({})", WEXITSTATUS(status))});
-    if (!worker.trials.empty()) waiting_.emplace_front(worker.trials.begin(), worker.trials.end());
-  }
-
-  void deliver(Worker& worker, Trial result) const {
-    if (worker.trials.empty()) return;
-    work_.deliver(worker.trials.front(), std::move(result));
-    worker.trials.pop_front();
-  }
-
-  static int end(Worker& worker) {
-    int status = 0;
-    kill(-worker.process, SIGKILL);
-    while (waitpid(worker.process, &status, 0) < 0 && errno == EINTR) continue;
-    close(worker.pipe);
-    worker.process = 0;
-    worker.pipe = -1;
-    return status;
-  }
-
-  const Work& work_;
-  std::deque<std::vector<size_t>> waiting_;
-  std::vector<Worker> workers_;
-};
 
 }  // namespace
 
-Interruption::Interruption() {
-  interruption = 0;
-  handle_interruptions([](int signal) { interruption = signal; });
+void run_in_workers(const Work& work, size_t slots) {
+  const auto attempt = [&](size_t trial, size_t slot) { return to_line({}, work.attempt(trial, slot)); };
+  const auto deliver = [&](size_t trial, std::string_view result) {
+    const auto line = from_line(result);
+    work.deliver(trial, line ? line->second : Trial{"crash", "its result could not be read"});
+  };
+  const auto lose = [&](size_t trial, int status) {
+    work.deliver(trial,
+                 {"crash", WIFSIGNALED(status) ? fmt::format("its process died: {}", strsignal(WTERMSIG(status)))
+                                               : fmt::format("its host code called exit({})", WEXITSTATUS(status))});
+  };
+  jobs::run_in_pool({work.batches, attempt, deliver, lose, work.enough}, slots);
 }
 
-Interruption::~Interruption() { handle_interruptions(SIG_DFL); }
+Trial Attempts::run(const Changes& changes, bool checks, size_t slot) {
+  if (built_ || !changes.needs_build()) return run(changes, std::nullopt, checks, slot);
+  return run(changes, sources_.edited(sources_.edits_for(changes.constants)), checks, slot);
+}
 
-int Interruption::received() { return interruption; }
-
-void run_in_workers(const Work& work, size_t slots) { Pool(work, slots).run(); }
+Trial Attempts::run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot) {
+  // The worker's own temporary files go there too, so that none is left if it is killed.
+  setenv("TMPDIR", scratch_.path().c_str(), 1);
+  setenv("ASCSIM_CHECK", checks ? "1" : "0", 1);
+  if (!alone_) setenv("ASCSIM_THREADS", "1", 0);
+  Trial trial;
+  try {
+    if (files) {
+      built_ = true;
+      target_.rebuild(Overlay(scratch_.path() / std::to_string(slot), *files), flags_for(changes.macros));
+    }
+    if (!unbuilt_) trial = target_.run(changes);
+  } catch (const std::exception& error) {
+    unbuilt_ = failed_build(error.what());
+  }
+  if (unbuilt_) trial = *unbuilt_;
+  trial.reason.resize(std::min(trial.reason.size(), kLongestReason));
+  trial.checked = checks;
+  return trial;
+}
 
 }  // namespace ascsim::tune

@@ -3,33 +3,40 @@
 
 #include <functional>
 
-#include "tune/space.h"
+#include "tune/target.h"
 
 namespace ascsim::tune {
 
-// While it lives, SIGINT and SIGTERM end the work in hand and not the process.
-class Interruption {
- public:
-  Interruption();
-  ~Interruption();
-  Interruption(const Interruption&) = delete;
+using Deliver = std::function<void(size_t trial, Trial result)>;
 
-  // The signal, or 0.
-  static int received();
-};
-
+// As jobs::Work.
 struct Work {
-  // The numbers of the trials. One process takes a batch, in order, so they can share a build.
   std::vector<std::vector<size_t>> batches;
-  // In that process. No other that is running has the same slot.
   std::function<Trial(size_t trial, size_t slot)> attempt;
-  // In the caller, as each one ends.
-  std::function<void(size_t trial, Trial result)> deliver;
-  // Once it is true, or after an interruption, the rest are dropped.
+  Deliver deliver;
   std::function<bool()> enough;
 };
 
 // The calling process must have no other threads.
 void run_in_workers(const Work& work, size_t slots);
+
+// What a worker does with a batch of trials that share a build. Each worker has its own copy.
+class Attempts {
+ public:
+  // If `alone`, a kernel may take every processor.
+  Attempts(Target& target, const Sources& sources, bool alone) : target_(target), sources_(sources), alone_(alone) {}
+
+  Trial run(const Changes& changes, bool checks, size_t slot);
+  // With these sources, in place of those that `changes` ask for.
+  Trial run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot);
+
+ private:
+  Target& target_;
+  const Sources& sources_;
+  bool alone_;
+  const driver::TemporaryFolder scratch_;
+  bool built_ = false;
+  std::optional<Trial> unbuilt_;
+};
 
 }  // namespace ascsim::tune

@@ -75,6 +75,25 @@ std::string decoded(const std::string& bytes) {
   return text;
 }
 
+JsonValue origin_of(const std::filesystem::path& path) {
+  JsonValue origin;
+  origin.source = std::make_shared<std::string>(path.string());
+  return origin;
+}
+
+std::string read_text(const std::filesystem::path& path, const JsonValue& origin, size_t most_bytes) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  for (char chunk[1 << 16]; file && bytes.size() <= most_bytes; bytes.append(chunk, file.gcount())) {
+    file.read(chunk, sizeof(chunk));
+  }
+  if (!file.is_open() || file.bad()) origin.fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+  if (bytes.size() > most_bytes) origin.fail(fmt::format("a JSON file may have {} MiB at most", most_bytes >> 20));
+  std::string text = decoded(bytes);
+  if (trimmed(text).empty()) origin.fail("the file is empty");
+  return text;
+}
+
 // Tells the builder how far the parser has read, which its events do not.
 struct Cursor {
   using iterator_category = std::input_iterator_tag;
@@ -109,6 +128,16 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
     return std::move(open_.front().children.front());
   }
 
+  std::vector<JsonValue> parse_all() {
+    open_.emplace_back();
+    for (skip_blanks(); read_ != end_; skip_blanks()) {
+      count_to(read_);
+      if (*read_ != '{' && *read_ != '[') here().fail("malformed JSON: expected an object");
+      nlohmann::json::sax_parse(Cursor{&read_}, Cursor{&end_}, this, nlohmann::json::input_format_t::json, false, true);
+    }
+    return std::move(open_.front().children);
+  }
+
   bool null() override { return add(Kind::null, ""); }
   bool boolean(bool value) override { return add(Kind::boolean, value ? "true" : "false"); }
   bool number_integer(number_integer_t value) override { return add(Kind::number, std::to_string(value)); }
@@ -135,6 +164,22 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   }
 
  private:
+  // Between whole values: also comments, and the BOM of a file that was appended.
+  void skip_blanks() {
+    for (std::string_view rest; rest = {read_, end_}, !rest.empty();) {
+      if (rest.starts_with("//") || rest.starts_with("/*")) {
+        const std::string_view closer = rest[1] == '/' ? "\n" : "*/";
+        read_ += std::min(rest.find(closer, 2), rest.size() - closer.size()) + closer.size();
+      } else if (rest.starts_with("\xef\xbb\xbf")) {
+        read_ += 3;
+      } else if (trimmed(rest.substr(0, 1)).empty()) {
+        ++read_;
+      } else {
+        return;
+      }
+    }
+  }
+
   void count_to(const char* place) {
     for (; counted_ < place; ++counted_) {
       line_ += *counted_ == '\n';
@@ -291,19 +336,15 @@ ge::Format JsonValue::format() const {
 }
 
 JsonValue read_json_file(const std::filesystem::path& path) {
-  JsonValue origin;
-  origin.source = std::make_shared<std::string>(path.string());
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes(kLargestJsonBytes + 1, 0);
-  if (file) file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  if (!file.is_open() || file.bad()) origin.fail(fmt::format("cannot read it: {}", std::strerror(errno)));
-  bytes.resize(file.gcount());
-  if (bytes.size() > kLargestJsonBytes) {
-    origin.fail(fmt::format("a JSON file may have {} MiB at most", kLargestJsonBytes >> 20));
-  }
-  const std::string text = decoded(bytes);
-  if (trimmed(text).empty()) origin.fail("the file is empty");
+  const JsonValue origin = origin_of(path);
+  const std::string text = read_text(path, origin, kLargestJsonBytes);
   return TreeBuilder(text, origin, true).parse();
+}
+
+std::vector<JsonValue> read_json_values(const std::filesystem::path& path, size_t most_bytes) {
+  const JsonValue origin = origin_of(path);
+  const std::string text = read_text(path, origin, most_bytes);
+  return TreeBuilder(text, origin, true).parse_all();
 }
 
 AttributeValue to_attribute(const JsonValue& value, const AttributeValue& like) {

@@ -43,6 +43,8 @@ struct JsonValue {
 
 // Takes UTF-8 or UTF-16 with or without a BOM, GBK, any line ends, and comments.
 JsonValue read_json_file(const std::filesystem::path& path);
+// The same for a file of any number of objects and lists, such as JSON Lines.
+std::vector<JsonValue> read_json_values(const std::filesystem::path& path, size_t most_bytes);
 
 // `value`, as the same alternative as `like`. A list may also be a string, "[1, 2]" or "1,2".
 AttributeValue to_attribute(const JsonValue& value, const AttributeValue& like);

@@ -63,6 +63,7 @@ void SourceText::add(const fs::path& path, const std::vector<fs::path>& folders)
     for (size_t i = 0; i <= folders.size(); ++i) {
       const fs::path candidate = (i == 0 ? path.parent_path() : folders[i - 1]) / name;
       if (!fs::is_regular_file(candidate, unreadable)) continue;
+      spellings_.push_back(candidate);
       if (fs::path file = fs::canonical(candidate); std::ranges::count(files_, file) == 0)
         files_.push_back(std::move(file));
       return;

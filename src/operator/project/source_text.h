@@ -24,6 +24,8 @@ class SourceText {
 
   // Canonical; the file itself comes first.
   const std::vector<std::filesystem::path>& files() const { return files_; }
+  // The included ones as they were named, perhaps through links.
+  const std::vector<std::filesystem::path>& spellings() const { return spellings_; }
   // Outside comments and strings.
   bool mentions(const std::string& word) const { return words_.contains(word); }
   // The file in which the word is first mentioned; empty if there is none.
@@ -36,7 +38,7 @@ class SourceText {
   void add(const std::filesystem::path& path, const std::vector<std::filesystem::path>& folders);
   std::vector<std::string> arguments_at(size_t open) const;
 
-  std::vector<std::filesystem::path> files_;
+  std::vector<std::filesystem::path> files_, spellings_;
   std::vector<size_t> first_tokens_;  // Of each file.
   std::vector<std::string> tokens_;
   std::unordered_set<std::string> words_;

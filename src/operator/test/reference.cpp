@@ -1,14 +1,9 @@
 #include "operator/test/reference.h"
 
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cmath>
-#include <csignal>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "driver/installation.h"
@@ -19,7 +14,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kFormat = 1;
-constexpr int kSocket = 3;
 
 // A type that NumPy lacks goes as its scalars; where those are not one to an element, as a flat array.
 Json describe(const Tensor& tensor) {
@@ -67,45 +61,15 @@ std::string request_for(const Reference& reference, const Prototype& prototype, 
 
 }  // namespace
 
-ReferenceServer::~ReferenceServer() { stop(); }
-
 void ReferenceServer::start() {
-  if (process_ != 0) return;
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw Error(fmt::format("cannot make a socket: {}", std::strerror(errno)));
-  }
-  const std::string script = driver::installation() / "share/ascsim/python/ascsim/reference.py";
-  const std::string python = driver::python();
-  const char* const arguments[] = {python.c_str(), "-B", script.c_str(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], kSocket);
-  pid_t process = 0;
-  const int error = posix_spawnp(&process, arguments[0], &actions, nullptr, const_cast<char**>(arguments), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (error != 0) {
-    close(ends[0]);
-    throw Error(
-        fmt::format("a reference needs Python with NumPy, and {} cannot be started ({}): install it, or name "
-                    "another in ASCSIM_PYTHON",
-                    python, std::strerror(error)));
-  }
-  process_ = process;
-  socket_ = ends[0];
-}
-
-void ReferenceServer::stop() {
-  if (process_ == 0) return;
-  close(socket_);
-  kill(process_, SIGKILL);
-  waitpid(std::exchange(process_, 0), nullptr, 0);
+  if (python_.running()) return;
+  const std::string error = python_.start("reference.py");
+  if (!error.empty()) throw Error("a reference needs Python with NumPy, and " + error);
 }
 
 void ReferenceServer::fail() {
   const bool late = errno == EAGAIN;
-  stop();
+  python_.stop();
   throw Error(late ? fmt::format("the reference was still running after {:.0f} s; --timeout allows more", seconds_)
                    : fmt::format("{} ended before the reference gave a result. It needs NumPy; ASCSIM_PYTHON names "
                                  "another Python",
@@ -114,7 +78,7 @@ void ReferenceServer::fail() {
 
 void ReferenceServer::send(const void* data, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes;) {
-    const ssize_t count = ::send(socket_, static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
+    const ssize_t count = ::send(python_.socket(), static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) fail();
     done += std::max<ssize_t>(count, 0);
   }
@@ -123,7 +87,7 @@ void ReferenceServer::send(const void* data, uint64_t bytes) {
 void ReferenceServer::receive(void* data, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes;) {
     errno = 0;
-    const ssize_t count = recv(socket_, static_cast<char*>(data) + done, bytes - done, 0);
+    const ssize_t count = recv(python_.socket(), static_cast<char*>(data) + done, bytes - done, 0);
     if (count <= 0 && errno != EINTR) fail();
     done += std::max<ssize_t>(count, 0);
   }
@@ -142,7 +106,8 @@ Expected ReferenceServer::evaluate(const Reference& reference, const Prototype& 
   start();
   seconds_ = std::ceil(seconds);
   const timeval limit = {static_cast<time_t>(seconds_), 0};
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) setsockopt(socket_, SOL_SOCKET, option, &limit, sizeof(limit));
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    setsockopt(python_.socket(), SOL_SOCKET, option, &limit, sizeof(limit));
 
   const std::string request = request_for(reference, prototype, call);
   send(request.data(), request.size());

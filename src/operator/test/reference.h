@@ -1,8 +1,7 @@
 // The expected outputs, from NumPy. python/ascsim/reference.py is the other end.
 #pragma once
 
-#include <sys/types.h>
-
+#include "driver/python.h"
 #include "operator/test/elements.h"
 
 namespace ascsim::op {
@@ -20,24 +19,18 @@ struct Expected {
 // One Python process, started when first needed: $ASCSIM_PYTHON, or else python3.
 class ReferenceServer {
  public:
-  ReferenceServer() = default;
-  ReferenceServer(const ReferenceServer&) = delete;
-  ~ReferenceServer();
-
   // Lets Python load NumPy while the caller does something else.
   void start();
   // The inputs hold data. Throws Error if the reference can work for no inputs, hangs, or takes Python down.
   Expected evaluate(const Reference& reference, const Prototype& prototype, const Call& call, double seconds);
 
  private:
-  void stop();
   [[noreturn]] void fail();
   void send(const void* data, uint64_t bytes);
   void receive(void* data, uint64_t bytes);
   std::string receive_header();
 
-  pid_t process_ = 0;
-  int socket_ = -1;
+  driver::PythonProcess python_;
   double seconds_ = 0;
 };
 

@@ -192,6 +192,21 @@ void check_shape(const Shape& shape, std::string_view source) {
   }
 }
 
+std::vector<std::vector<std::string>> shape_groups(const std::vector<std::string>& shapes) {
+  std::vector<std::vector<std::string>> groups;
+  std::set<std::string> named;
+  for (const std::string& shape : shapes) {
+    const std::string name = shape.substr(0, shape.find('=') + 1);
+    if (groups.empty() || named.contains(name)) {
+      groups.emplace_back();
+      named.clear();
+    }
+    named.insert(name);
+    groups.back().push_back(shape);
+  }
+  return groups;
+}
+
 Pattern Pattern::parse(const std::vector<std::string>& shapes) {
   Pattern pattern;
   for (const std::string& option : shapes) {

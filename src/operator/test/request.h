@@ -46,6 +46,9 @@ struct Pattern {
   std::string text() const;
 };
 
+// Splits --shape options into those of each pattern: one for tensors that have a shape already starts another.
+std::vector<std::vector<std::string>> shape_groups(const std::vector<std::string>& shapes);
+
 struct Point {
   Pattern pattern;
   Sizes sizes;

@@ -93,7 +93,7 @@ Plan Runner::plan(const TestCase& test_case) {
       return false;
     });
   }
-  TimeLimit limit = host_has_hung_ ? kHostLimitAfterAHang : kHostLimit;
+  TimeLimit limit = host_has_hung_ ? kHostLimitAfterAHang : host_limit_;
   if (timeout_seconds_ > 0 && !host_has_hung_) limit = {0, timeout_seconds_};
   Plan plan = plan_call(op_, call, given, limit);
   host_has_hung_ |= plan.failure && plan.failure->rule == isa::Rule::timeout;
@@ -144,7 +144,7 @@ void Runner::judge(const TestCase& test_case, Outcome& outcome) {
     if (first_error(outcome.results) == nullptr) outcome.message = "the kernel did not run to its end";
     return;
   }
-  any_expected(expected, [&](size_t i, size_t j) {
+  outcome.matched = !any_expected(expected, [&](size_t i, size_t j) {
     if (shape_differs(execution.call, i, j)) return true;
     outcome.mismatch = compare(execution.call.outputs[i][j], expected.call.outputs[i][j], test_case.tolerance);
     if (!outcome.mismatch) return false;

@@ -39,6 +39,7 @@ struct Outcome {
   std::string message;  // One line, unless it passed.
   Plan plan;
   report::Results results;
+  bool matched = false;              // The kernel ran to its end, and no output differs from the reference's.
   std::optional<Mismatch> mismatch;  // The first.
   OutputByte wrong_byte;
   std::vector<report::Note> writers;  // Of that byte; see Runner::trace().
@@ -48,9 +49,9 @@ struct Outcome {
 
 class Runner {
  public:
-  // A timeout of 0 grows with the size of the case.
-  Runner(Operator& op, ReferenceServer& references, double timeout_seconds)
-      : op_(op), references_(references), timeout_seconds_(timeout_seconds) {}
+  // A timeout of 0 grows with the size of the case, and leaves host functions to `host_limit`.
+  Runner(Operator& op, ReferenceServer& references, double timeout_seconds, TimeLimit host_limit = kHostLimit)
+      : op_(op), references_(references), timeout_seconds_(timeout_seconds), host_limit_(host_limit) {}
 
   Plan plan(const TestCase& test_case);
   // Compiles the kernels that the plans need, in parallel.
@@ -69,6 +70,7 @@ class Runner {
   Operator& op_;
   ReferenceServer& references_;
   double timeout_seconds_;
+  TimeLimit host_limit_;
   bool host_has_hung_ = false;
 };
 

@@ -15,6 +15,8 @@ namespace {
 constexpr size_t kMostFailuresShrunk = 6;
 constexpr double kShrinkSeconds = 5;  // For each.
 constexpr size_t kMostKernelTimeouts = 3;
+// It is waited for only once, and a host function that hoards memory should have the time to run out of it.
+constexpr TimeLimit kBriefHostLimit = {10, 30};
 
 // A failure's first error, or its wrong result if it has none. Cases with the same cause are reported once.
 std::string cause_of(const Outcome& outcome) {
@@ -25,10 +27,11 @@ std::string cause_of(const Outcome& outcome) {
   return outcome.mismatch ? "mismatch" : outcome.message.substr(0, outcome.message.find_first_of("0123456789"));
 }
 
-bool kernel_timed_out(const Outcome& outcome) {
-  return outcome.plan.ok() &&
-         std::ranges::count(outcome.results.findings, isa::Rule::timeout, &report::Finding::rule) > 0;
+bool timed_out(const Outcome& outcome) {
+  return std::ranges::count(outcome.results.findings, isa::Rule::timeout, &report::Finding::rule) > 0;
 }
+
+bool kernel_timed_out(const Outcome& outcome) { return outcome.plan.ok() && timed_out(outcome); }
 
 // The test of one operator.
 class OperatorTest {
@@ -37,12 +40,14 @@ class OperatorTest {
                TestReport& report)
       : op_(op),
         request_(op, options.cases),
-        runner_(op, references, options.timeout_seconds),
+        runner_(op, references, options.timeout_seconds, options.brief ? kBriefHostLimit : kHostLimit),
+        brief_(options.brief),
         progress_(progress),
         report_(report) {}
 
   void run_sweep() {
     family_ = choose_family();
+    if (!results_.empty()) return;  // A guess has hung.
     for (const size_t combination : request_.combinations()) {
       for (Point& point : sweep(request_, family_, combination)) {
         add(request_.make(point));
@@ -51,6 +56,7 @@ class OperatorTest {
     }
     note_guesses();
     run_all();
+    if (brief_) return;
     refuse_if_nothing_ran();
     if (std::ranges::any_of(results_,
                             [](const CaseResult& result) { return result.outcome.verdict == Verdict::fail; })) {
@@ -87,10 +93,10 @@ class OperatorTest {
       const size_t least =
           std::ranges::min(members, {}, [&](size_t k) { return elements_of(results_[k].test_case.call); });
       Failure& failure = report_.failures.emplace_back(
-          Failure{i < kMostFailuresShrunk ? shrunk(least) : results_[least], members.size(), {}});
+          Failure{i < kMostFailuresShrunk && !brief_ ? shrunk(least) : results_[least], members.size(), {}});
       Outcome& outcome = failure.smallest.outcome;
-      runner_.trace(failure.smallest.test_case, outcome);
-      if (outcome.plan.ok()) failure.tiling = op_.fields(outcome.plan.call, outcome.plan.tiling);
+      if (!brief_) runner_.trace(failure.smallest.test_case, outcome);
+      if (!brief_ && outcome.plan.ok()) failure.tiling = op_.fields(outcome.plan.call, outcome.plan.tiling);
       name_case(failure.smallest);
     }
     for (CaseResult& result : results_) name_case(report_.cases.emplace_back(std::move(result)));
@@ -115,7 +121,12 @@ class OperatorTest {
     const Guess* failing = nullptr;
     for (const Guess& guess : guesses) {
       const TestCase test_case = probe(guess, request_.combinations()[0]);
+      progress_(op_, test_case, 0, 0);
       const Outcome outcome = &guess == guesses.data() ? runner_.run(test_case, plans[0]) : runner_.run(test_case);
+      if (brief_ && timed_out(outcome)) {
+        results_.push_back({&op_, test_case, outcome, {}});
+        return guess;
+      }
       if (outcome.verdict == Verdict::pass && failing != nullptr && request_.has_reference()) {
         report_.notes.push_back(fmt::format(
             "a case with {} passes: if the operator takes only such shapes, give these options", guess.pattern.text()));
@@ -148,10 +159,13 @@ class OperatorTest {
   void run_all() {
     std::vector<Plan> plans;
     plans.reserve(results_.size());
-    for (const CaseResult& result : results_) plans.push_back(runner_.plan(result.test_case));
+    for (const CaseResult& result : results_) {
+      const Plan& plan = plans.emplace_back(runner_.plan(result.test_case));
+      if (brief_ && plan.failure && plan.failure->rule == isa::Rule::timeout) break;
+    }
     runner_.build(plans);
     size_t timeouts = 0;
-    for (size_t i = 0; i < results_.size(); ++i) {
+    for (size_t i = 0; i < plans.size(); ++i) {
       Outcome& outcome = results_[i].outcome;
       if (timeouts == kMostKernelTimeouts) {
         outcome.message = fmt::format("the kernel had timed out {} times", timeouts);
@@ -161,6 +175,8 @@ class OperatorTest {
       progress_(op_, test_case, i, results_.size());
       outcome = runner_.run(test_case, plans[i]);
       timeouts += kernel_timed_out(outcome);
+      if (brief_ && timed_out(outcome)) return;
+      if (brief_ && outcome.verdict == Verdict::wrong_reference) outcome.verdict = Verdict::fail;
       const bool from_file = !test_case.name.empty();
       if (outcome.verdict == Verdict::wrong_reference || (outcome.verdict == Verdict::no_reference && from_file)) {
         throw Error(fmt::format("for {}, {}{}", label(test_case), outcome.message,
@@ -240,6 +256,7 @@ class OperatorTest {
   Operator& op_;
   Request request_;
   Runner runner_;
+  bool brief_;
   const Progress& progress_;
   TestReport& report_;
   Guess family_;

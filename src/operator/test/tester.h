@@ -13,6 +13,9 @@ struct TestOptions {
   std::filesystem::path case_file;
   std::vector<std::string> case_names;
   double timeout_seconds = 0;
+  // For a verdict alone: failures are neither shrunk nor traced, and the first timeout ends the test. A result of
+  // another shape than the reference's is a failure, and it is no Error if no case can run.
+  bool brief = false;
 };
 
 struct CaseResult {
@@ -39,7 +42,7 @@ struct TestReport {
   size_t count(Verdict verdict) const;
 };
 
-// Called before each case, with how many of the operator's cases are done.
+// Called before each case, with how many of the operator's cases are done. The total is 0 while shapes are guessed.
 using Progress = std::function<void(const Operator& op, const TestCase& next, size_t done, size_t total)>;
 
 // Throws Error if the options do not fit, a build fails, or no case could run.

@@ -1,0 +1,131 @@
+#include "batch/results.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "batch/judge.h"
+#include "batch/verdict.h"
+
+namespace ascsim::batch {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+constexpr std::string_view kStartOfLine = R"({"format":1,"name":)";
+constexpr int kDeepestLine = 16;
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+// As it reads back from the file, where bytes that are not UTF-8 have been replaced.
+std::string as_written(const std::string& text) { return Json::parse(dump(text)); }
+
+Json parse(std::string_view line) {
+  return Json::parse(
+      line, [](int depth, Json::parse_event_t, Json&) { return depth <= kDeepestLine; }, false);
+}
+
+// What a write that was cut short leaves: the start of a line or, after a loss of power, zeros.
+bool is_unfinished(std::string_view line) {
+  line = line.substr(0, line.find('\0'));
+  return line.starts_with(kStartOfLine) || kStartOfLine.starts_with(line);
+}
+
+}  // namespace
+
+Results::Results(const std::filesystem::path& path) {
+  if (path.empty()) return;
+  const jobs::Journal& file = file_.emplace(path);
+  if (!std::filesystem::is_regular_file(path)) return;
+  if (!file.lock()) {
+    throw std::runtime_error(
+        fmt::format("another batch is writing {}; wait for it, or name another file", path.string()));
+  }
+  read(path);
+}
+
+void Results::read(const std::filesystem::path& path) {
+  std::ifstream lines(path, std::ios::binary);
+  uint64_t bytes = 0, number = 0;
+  for (std::string line; std::getline(lines, line); bytes += line.size() + 1) {
+    ++number;
+    if (line.find_first_not_of(" \t\r") == std::string::npos || note(line)) continue;
+    if (lines.eof() && is_unfinished(line) && file_) return file_->truncate(bytes);
+    throw std::runtime_error(fmt::format("{}:{}: this is no result of ascsim batch in format {}; name another file{}",
+                                         path.string(), number, kFormat,
+                                         by_name_.empty() ? "" : ", or remove the line"));
+  }
+}
+
+// False if it is no result.
+bool Results::note(std::string_view text) {
+  try {
+    const Json json = parse(text), &limits = json.at("limits");
+    if (json.at("format") != kFormat) return false;
+    const Line line = {{json.at("name"), json.at("verdict"), json.at("message")},
+                       json.at("digest"),
+                       {limits.at("seconds"), limits.at("memory_bytes")},
+                       limits.value("case_seconds", 0.0)};
+    by_name_[line.result.name] = by_project_[json.at("project")] = line;
+    return true;
+  } catch (const Json::exception&) {
+    return false;
+  }
+}
+
+// A folder may be spelt in another way the next time.
+const Results::Line* Results::last_for(const Candidate& candidate, const std::string& digest) const {
+  const auto named = by_name_.find(as_written(candidate.name));
+  const auto placed = by_project_.find(as_written(candidate.project.folder));
+  const Line* const line = named == by_name_.end() ? nullptr : &named->second;
+  if (candidate.named || placed == by_project_.end()) return line;
+  return placed->second.digest == digest || line == nullptr ? &placed->second : line;
+}
+
+std::optional<Result> Results::standing(const Candidate& candidate, const std::string& digest) const {
+  const Line* const line = last_for(candidate, digest);
+  if (line == nullptr || line->digest != digest) return std::nullopt;
+  const std::string& verdict = line->result.verdict;
+  const double case_seconds = candidate.project.timeout_seconds;
+  const bool more_time =
+      candidate.limits.seconds > line->limits.seconds ||
+      (case_seconds != line->case_seconds && (case_seconds == 0 || case_seconds > line->case_seconds));
+  const bool more_memory = candidate.limits.memory_bytes > line->limits.memory_bytes;
+  const bool again = verdict == verdict::kUnjudged || (verdict == verdict::kTimeout && more_time) ||
+                     (verdict == verdict::kOutOfMemory && more_memory);
+  return again ? std::nullopt : std::optional(line->result);
+}
+
+bool Results::has_changed(const Candidate& candidate, const std::string& digest) const {
+  const Line* const line = last_for(candidate, digest);
+  return line != nullptr && line->digest != digest;
+}
+
+Result Results::add(const Candidate& candidate, const std::string& digest, std::string_view judgement) {
+  Json line = {{"format", kFormat}, {"name", candidate.name}};
+  const Json parsed = parse(judgement);
+  line.update(parsed.contains("verdict") ? parsed : parse(unjudged("its result could not be read")));
+  line["project"] = candidate.project.folder.string();
+  line["limits"] = {{"seconds", candidate.limits.seconds}, {"memory_bytes", candidate.limits.memory_bytes}};
+  if (candidate.project.timeout_seconds > 0) line["limits"]["case_seconds"] = candidate.project.timeout_seconds;
+  line["digest"] = digest;
+
+  Result result = {candidate.name, line["verdict"], line["message"]};
+  const Line* const last = last_for(candidate, digest);
+  if (result.verdict == verdict::kUnjudged && last != nullptr && last->digest == digest &&
+      last->result.verdict == result.verdict) {
+    return result;
+  }
+  if (file_) {
+    file_->append(dump(line));
+    file_->sync();
+  } else if (std::puts(dump(line).c_str()) < 0 || std::fflush(stdout) != 0) {
+    throw std::runtime_error(fmt::format("cannot write the output: {}", std::strerror(errno)));
+  }
+  return result;
+}
+
+}  // namespace ascsim::batch
