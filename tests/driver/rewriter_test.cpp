@@ -86,6 +86,16 @@ TEST(Rewriter, KeepsEveryLineOfAnyText) {
   }
 }
 
+TEST(Rewriter, KeepsTheLinesOfAStringThatItQuotesOrErases) {
+  const std::string call = "size(R\"(a\n\"\\)\")";
+  for (const std::string& source :
+       {kernel("x = (float)" + call + ";"), "int ascsim_device_only; void f() { k<<<1>>>(" + call + "); }"}) {
+    const std::string text = rewritten(source);
+    EXPECT_EQ(std::ranges::count(text.substr(0, text.find("\n# 1")), '\n'), 1) << text;
+  }
+  EXPECT_THAT(rewritten(kernel("x = (float)" + call + ";")), HasSubstr(R"x(decltype((size("a\n\"\\"))))x"));
+}
+
 TEST(Rewriter, TakesDeepNesting) {
   for (const auto& [open, close] : {std::pair{"namespace n {", "}"}, {"struct s {", "};"}, {"f(", ")"}, {"a<", ">"}}) {
     std::string source;

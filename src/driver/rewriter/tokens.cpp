@@ -100,6 +100,24 @@ std::optional<LineMarker> parse_marker(std::string_view text) {
   return marker;
 }
 
+// A literal of the same value without line breaks, or the blanks that an erased one has left.
+std::string on_one_line(std::string_view token) {
+  const size_t quote = token.find_first_of("\"'"), open = token.find('('), close = token.rfind(')');
+  if (quote == kNowhere) return " ";
+  const bool raw = quote > 0 && open < close && close != kNowhere;
+  std::string text;
+  for (const char c : raw ? token.substr(open + 1, close - open - 1) : token) {
+    if (c != '\n') {
+      text += raw && (c == '"' || c == '\\') ? std::string{'\\', c} : std::string{c};
+    } else if (raw) {
+      text += "\\n";
+    } else if (text.ends_with('\\')) {
+      text.pop_back();
+    }
+  }
+  return raw ? fmt::format("{}\"{}\"", token.substr(0, quote - 1), text) : text;
+}
+
 bool ends_template_arguments(const Token& token) { return token.text.empty() || token.is_any({";", "=", "{", "}"}); }
 
 }  // namespace
@@ -226,13 +244,21 @@ std::string Tokens::spelling(Range range, bool edited) const {
     const std::string_view token = tokens_[i].text;
     if (i > range.begin && (*this)[i - 1].text.end() != token.begin()) text += ' ';
     const auto edit = edited ? edits_.find(i) : edits_.end();
-    text += edit == edits_.end() || edit->second.replacement.empty() ? token : edit->second.replacement;
+    const std::string_view now =
+        edit == edits_.end() || edit->second.replacement.empty() ? token : edit->second.replacement;
+    text += now.find('\n') == kNowhere ? std::string(now) : on_one_line(now);
   }
   return text;
 }
 
 std::string Tokens::site(Index i) const {
   return fmt::format("::ascsim::isa::Site::here({}, {})", string_literal(files_[(*this)[i].file]), (*this)[i].line);
+}
+
+void Tokens::erase(Index i) {
+  std::string blanks((*this)[i].text);
+  for (char& c : blanks) c = c == '\n' ? c : ' ';
+  replace(i, std::move(blanks));
 }
 
 void Tokens::erase(Range range) {

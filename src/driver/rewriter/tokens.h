@@ -63,7 +63,7 @@ class Tokens {
   std::string site(Index i) const;
 
   void replace(Index i, std::string text) { edits_[i].replacement = std::move(text); }
-  void erase(Index i) { replace(i, std::string((*this)[i].text.size(), ' ')); }
+  void erase(Index i);
   void erase(Range range);
   // Insertions nest: a later one lies inside the earlier ones, if tokens are visited in order.
   void insert_before(Index i, const std::string& text) { edits_[i].before += text; }
