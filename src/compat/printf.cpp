@@ -1,7 +1,10 @@
 // printf and assertions in a kernel.
+#include "compat/printf.h"
+
 #include <dlfcn.h>
 
 #include <bit>
+#include <charconv>
 #include <cstdarg>
 #include <cstdlib>
 #include <string>
@@ -17,8 +20,9 @@ namespace {
 using Kind = Printed::Kind;
 
 int64_t signed_value(const Printed& argument) {
-  return argument.kind == Kind::real ? static_cast<int64_t>(std::bit_cast<double>(argument.bits))
-                                     : static_cast<int64_t>(argument.bits);
+  if (argument.kind != Kind::real) return static_cast<int64_t>(argument.bits);
+  const auto real = std::bit_cast<double>(argument.bits);
+  return real >= 0x1p63 ? INT64_MAX : real >= -0x1p63 ? static_cast<int64_t>(real) : INT64_MIN;
 }
 
 // A negative number shows as many bits as its type has.
@@ -41,9 +45,22 @@ std::string converted(const std::string& specification, Value value) {
   return text;
 }
 
+// Whether it is a %, flags, a width and a precision, in that order.
+bool makes_sense(std::string_view flags) {
+  const char* const end = flags.data() + flags.size();
+  const char* at = flags.data() + std::min(flags.find_first_not_of("-+ #0", 1), flags.size());
+  uint16_t number = 0;
+  auto read = std::from_chars(at, end, number);
+  if (read.ec != std::errc::result_out_of_range && read.ptr != end && *read.ptr == '.') {
+    read = std::from_chars(read.ptr + 1, end, number);
+  }
+  return read.ec != std::errc::result_out_of_range && read.ptr == end;
+}
+
 // `flags` is all of the specification before its length and its letter.
 std::string convert(const std::string& flags, char letter, const Printed& argument) {
   const auto is_one_of = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+  if (!makes_sense(flags)) return flags + letter;
   if (is_one_of("di")) return converted(flags + "ld", signed_value(argument));
   if (is_one_of("uxXo")) return converted(flags + 'l' + letter, unsigned_value(argument));
   if (is_one_of("fFeEgGaA")) return converted(flags + letter, real_value(argument));
@@ -54,7 +71,8 @@ std::string convert(const std::string& flags, char letter, const Printed& argume
   return flags + letter;
 }
 
-// A specification that has no argument, or that makes no sense, is printed as it stands.
+}  // namespace
+
 std::string format_text(std::string_view format, const Printed* argument) {
   std::string text;
   for (size_t at = 0; at < format.size(); ++at) {
@@ -65,7 +83,15 @@ std::string format_text(std::string_view format, const Printed* argument) {
     }
     std::string flags;
     for (const char c : format.substr(at, end - at)) {
-      if (c == '*' && argument->kind != Kind::missing) flags += std::to_string(signed_value(*argument++));
+      if (c == '*' && argument->kind != Kind::missing) {
+        const int64_t number = signed_value(*argument++);
+        // A negative precision counts as none.
+        if (number < 0 && flags.ends_with('.')) {
+          flags.pop_back();
+        } else {
+          flags += std::to_string(number);
+        }
+      }
       if (c != '*' && c < 'A') flags += c;
     }
     if (format[end] == '%') {
@@ -79,8 +105,6 @@ std::string format_text(std::string_view format, const Printed* argument) {
   }
   return text;
 }
-
-}  // namespace
 
 int print_on_core(const char* format, const Printed* arguments) {
   const std::string text = format_text(format, arguments);

@@ -16,6 +16,7 @@ using Goal = CommandLine::Goal;
 
 // Words are separated by white space; quotes and backslashes protect it.
 std::vector<std::string> words_of_response_file(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   std::vector<std::string> words(1);
   char quote = 0;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -18,7 +18,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
+constexpr int kFormat = 1, kDeepestRecord = 8;
 
 std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
 
@@ -152,7 +152,9 @@ Results read_results(const std::string& path) {
   FindingSet set;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    const Json record = Json::parse(line, nullptr, false);
+    // An object copies its members as it grows, recursively, so what no record has is dropped.
+    const auto is_shallow = [](int depth, Json::parse_event_t, Json&) { return depth <= kDeepestRecord; };
+    const Json record = Json::parse(line, is_shallow, false);
     if (!record.is_object()) continue;
     try {
       if (record.at("format").get<int>() != kFormat) throw std::runtime_error("another version of ascsim wrote it");

@@ -81,6 +81,12 @@ TEST(CommandLine, ReadsTheDeviceCompilersFlags) {
   EXPECT_EQ(parse_command_line({"--soc=310b", "--cce-aicore-arch=dav-c220-vec"}).options.soc, "Ascend910B1");
 }
 
+TEST(CommandLine, AResponseFileMayHaveAByteOrderMark) {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "flags", "\xef\xbb\xbf-DA\r\n-DB\r\n");
+  EXPECT_THAT(parse_command_line({"@" + (folder.path() / "flags").string()}).options.flags, ElementsAre("-DA", "-DB"));
+}
+
 TEST(Prelude, ReadsDependencies) {
   EXPECT_THAT(parse_dependencies("t: a\\ b.h \\\n c$$.h\nd.h:\n"), ElementsAre("a b.h", "c$.h"));
 }

@@ -71,6 +71,13 @@ TEST(Call, ACaseFileGivesTheOrderOfAxesToAnOperatorOfNd) {
   EXPECT_TRUE(named("Scale").infer(call).ok());
 }
 
+TEST(CaseFile, AnUnknownOperatorIsRefusedWithItsPosition) {
+  const driver::TemporaryFolder folder;
+  driver::write_file(folder.path() / "cases.json", "[\n{\"op\": \"Add\"}]");
+  EXPECT_THAT([&] { read_case_file(folder.path() / "cases.json", project(), {}); },
+              ThrowsMessage<Error>(HasSubstr("cases.json:2:8: the project has no operator Add")));
+}
+
 TEST(Call, AChipOrATypeThatIsNotRegisteredIsNamed) {
   EXPECT_THAT(
       [] {

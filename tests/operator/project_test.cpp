@@ -8,8 +8,10 @@
 #include "operator/host/definition.h"
 #include "operator/host/log.h"
 #include "operator/host/templates.h"
+#include "operator/json/json_file.h"
 #include "operator/kernel/kernel.h"
 #include "operator/package/archive.h"
+#include "operator/project/cmake_text.h"
 #include "operator/project/source_text.h"
 
 namespace ascsim::op {
@@ -73,6 +75,13 @@ TEST_F(Folder, SettingsAreReadHoweverTheyWereSaved) {
   EXPECT_FALSE(layout.kernel_flags[1].applies("Add", soc::find("ascend910b")));
 }
 
+TEST_F(Folder, CMakesQuotesAndCommentsHideParentheses) {
+  const CMakeText text(write("CMakeLists.txt", "message(\"(\" #[[ ) ]] a)\nset(b c)\n"), root_);
+  ASSERT_EQ(text.commands().size(), 2);
+  EXPECT_THAT(text.commands()[0].arguments, ElementsAre("(", "a"));
+  EXPECT_THAT(text.commands()[1].arguments, ElementsAre("b", "c"));
+}
+
 TEST_F(Folder, KernelsAreFoundThroughCommentsAndIncludes) {
   write("k.h", "// __global__ void old(int a);\r\n#define USES DTYPE_X\r\n");
   const SourceText text(
@@ -97,6 +106,19 @@ TEST_F(Folder, APackageKeepsTheSourcesThatItWasBuiltFrom) {
   write("common/add.h", "// ed");
   EXPECT_EQ(read_source(unpack(archive).root / "common/add.h"), "// \xd7\xa2");
   EXPECT_THAT([&] { unpack(archive.substr(0, 40)); }, ThrowsMessage<Error>(HasSubstr("build it again")));
+}
+
+TEST(Archive, ADamagedOneIsRefused) {
+  std::string archive = pack({});
+  archive[archive.find("root")] = 'b';
+  for (const std::string& damaged : {archive, archive.substr(0, 9)}) {
+    EXPECT_THAT([&] { unpack(damaged); }, ThrowsMessage<Error>(HasSubstr("damaged")));
+  }
+}
+
+TEST(Attributes, AListsTextReadsBack) {
+  const AttributeValue list = std::vector{0.5F, -std::numeric_limits<float>::infinity()};
+  EXPECT_EQ(to_attribute(to_text(list), list, "--attr"), list);
 }
 
 TEST_F(Folder, AChipsOwnKernelComesFirst) {

@@ -119,6 +119,11 @@ TEST_F(Report, ResultsOfAnotherFormatAreRefused) {
   EXPECT_THROW(read_results(path_), std::runtime_error);
 }
 
+TEST_F(Report, DeepNestingInTheResultsIsPassedOver) {
+  std::ofstream(path_) << R"({"a":)" << std::string(200000, '[') << std::string(200000, ']') << R"(,"format":1})";
+  EXPECT_TRUE(read_results(path_).passed());
+}
+
 TEST_F(Report, TheDocumentIsValidWhateverTheText) {
   Results results;
   results.launches.push_back({"a\"\xd6", 48, true, 12.5});

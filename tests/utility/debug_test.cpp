@@ -36,6 +36,11 @@ TEST(Printf, ArgumentsKeepTheirOwnTypes) {
             "1.500000 -2.0 1099511627776 7 ffff text|4  |c 1 100% 1 %d %");
 }
 
+TEST(Printf, TakesAnyWidthPrecisionAndValue) {
+  EXPECT_EQ(output_of([] { AscendC::printf("%.*f %2000000000d %*d %d", -1, 0.5, 1, 1 << 30, 2, 1e300); }),
+            "0.500000 %2000000000d %1073741824d 9223372036854775807");
+}
+
 TEST(Printf, ComesInBlockOrderOnAnyNumberOfThreads) {
   std::string expected;
   for (int block = 0; block < 100; ++block) expected += "block " + std::to_string(block) + "\n";

@@ -266,7 +266,11 @@ std::string text_of(const Item& value) {
     return fmt::format("{}", value);
   } else {
     std::vector<std::string> items;
-    for (size_t i = 0; i < value.size(); ++i) items.push_back(text_of<typename Item::value_type>(value[i]));
+    for (size_t i = 0; i < value.size(); ++i) {
+      items.push_back(text_of<typename Item::value_type>(value[i]));
+      // JSON has no such numbers.
+      if (items.back().ends_with("inf") || items.back().ends_with("nan")) items.back() = '"' + items.back() + '"';
+    }
     return fmt::format("[{}]", fmt::join(items, ","));
   }
 }

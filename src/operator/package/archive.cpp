@@ -59,19 +59,29 @@ std::string pack(const Layout& layout) {
 }
 
 Layout unpack(std::string_view archive) {
-  const nlohmann::json contents = nlohmann::json::from_cbor(archive, true, false);
-  if (!contents.is_object() || contents.value("format", 0) != kFormat) {
-    throw Error("another version of ascsim built this operator package: build it again");
+  Layout layout;
+  Files files;
+  try {
+    const nlohmann::json contents = nlohmann::json::from_cbor(archive);
+    if (contents.at("format") != kFormat) {
+      throw Error("another version of ascsim built this operator package: build it again");
+    }
+    contents.at("layout").get_to(layout);
+    contents.at("files").get_to(files);
+  } catch (const nlohmann::json::exception&) {
+    throw Error("this operator package is damaged: build it again");
   }
-  Layout layout = contents.at("layout");
-  const Files files = contents.at("files");
   if (std::ranges::all_of(files, is_unchanged)) return layout;
 
   const auto fill = [&](const fs::path& folder) {
     for (const auto& [name, text] : files) {
-      const fs::path path = folder / fs::path(name).lexically_normal().relative_path();
-      fs::create_directories(path.parent_path());
-      driver::write_file(path, text);
+      const fs::path path = folder / (fs::path("/") / name).lexically_normal().relative_path();
+      try {
+        fs::create_directories(path.parent_path());
+        driver::write_file(path, text);
+      } catch (const std::runtime_error& error) {
+        throw Error(fmt::format("cannot unpack this operator package: {}", error.what()));
+      }
     }
   };
   move_below(driver::cached(driver::Key("package").add(archive), fill), layout);

@@ -10,26 +10,32 @@ namespace {
 constexpr std::string_view kKeywords[] = {"COMPUTE_UNIT", "OPTIONS", "OP_TYPE", "KERNEL_DIR",      "KERNEL_FILE",
                                           "SRC",          "PACKAGE", "OUT_DIR", "COMPILE_OPTIONS", "JOIN_OP_DEF"};
 
-// Parentheses, and words with their quotes removed.
-std::vector<std::string> words_of(std::string_view text) {
+struct Word {
+  std::string text;  // Without its quotes.
+  bool is_parenthesis = false;
+};
+
+std::vector<Word> words_of(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::vector<std::string> words(1);
+  std::vector<Word> words(1);
   bool quoted = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '\\' && i + 1 < text.size()) {
-      words.back() += text[++i];
+      words.back().text += text[++i];
     } else if (c == '"') {
       quoted = !quoted;
     } else if (quoted || std::string_view(" \t\r\n()#").find(c) == std::string_view::npos) {
-      words.back() += c;
+      words.back().text += c;
     } else {
-      if (c == '#') i = std::min(text.find(text.substr(i, 3) == "#[[" ? "]]" : "\n", i), text.size());
-      if (c == '(' || c == ')') words.emplace_back(1, c);
+      if (const std::string_view end = text.substr(i, 3) == "#[[" ? "]]" : "\n"; c == '#') {
+        i = std::min(text.find(end, i), text.size()) + end.size() - 1;
+      }
+      if (c == '(' || c == ')') words.push_back({{c}, true});
       words.emplace_back();
     }
   }
-  std::erase(words, "");
+  std::erase_if(words, [](const Word& word) { return word.text.empty(); });
   return words;
 }
 
@@ -59,12 +65,12 @@ CMakeText::CMakeText(const std::filesystem::path& path, const std::filesystem::p
   if (!std::filesystem::is_regular_file(path, unreadable)) return;
   std::string name;
   int parentheses = 0, conditions = 0;
-  for (std::string& word : words_of(read_source(path))) {
-    if (word == "(" && parentheses++ == 0) {
+  for (auto& [word, is_parenthesis] : words_of(read_source(path))) {
+    if (is_parenthesis && word == "(" && parentheses++ == 0) {
       std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
       conditions += static_cast<int>(name == "if") - static_cast<int>(name == "endif");
       commands_.push_back({name, {}, conditions > 0});
-    } else if (word == ")") {
+    } else if (is_parenthesis && word == ")") {
       parentheses = std::max(parentheses - 1, 0);
     } else if (parentheses == 0) {
       name = word;

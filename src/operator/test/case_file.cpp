@@ -215,12 +215,21 @@ void read_settings(const JsonValue& entry, const fs::path& folder, TestCase& tes
   }
 }
 
+Operator& operator_of(const JsonValue& entry, const Project& project) {
+  const JsonValue* const given = entry.find("op");
+  const std::string name = given == nullptr ? "" : given->word();
+  try {
+    return given == nullptr ? project.only_operator() : project.find(name);
+  } catch (const Error& error) {
+    (given == nullptr ? entry : *given).fail(error.what());
+  }
+}
+
 void read_entry(const JsonValue& entry, const std::string& name, const Project& project, const fs::path& folder,
                 CaseFile& file) {
   if (const JsonValue* const fuzz = entry.find("fuzz_impl"))
     fuzz->fail("ascsim runs no fuzz scripts: sweep with symbols, as in --shape M,N");
-  const JsonValue* const op_name = entry.find("op");
-  Operator& op = op_name == nullptr ? project.only_operator() : project.find(op_name->word());
+  Operator& op = operator_of(entry, project);
   const Choice counts = count_choices(entry);
   double total = 1;
   for (const size_t count : counts) total *= static_cast<double>(count);
