@@ -53,23 +53,7 @@ std::string explain_await(Core& core, const isa::Crossing& await) {
   return fmt::format("only {} of {} cores arrive: every core must make this call equally often", arrived, expected);
 }
 
-}  // namespace
-
-void report_endless_poll(Core& core) {
-  core.report({isa::Rule::deadlock,
-               report::Severity::error,
-               executing_record != nullptr ? executing_record->site : report::calling_user_line(),
-               "this core polls global memory for ever: every other core has ended, waits or polls too",
-               {},
-               {},
-               {}});
-  core.run->fail(core, isa::Rule::deadlock);
-}
-
-void report_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site) {
-  // Waiting for a core that has failed is no mistake of its own.
-  if (const auto cause = core.run->failure(); cause && cause != isa::Rule::deadlock) core.fiber.exit();
-
+report::Finding explain_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site) {
   std::vector<const Record*> chain = {
       scalar_wait != nullptr ? scalar_wait
                              : &core.pipes.queues[std::countr_zero(core.pipes.parked & pipes)].front().record()};
@@ -103,7 +87,28 @@ void report_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa:
                                                         isa::name_of((*wait)->pipe), describe_wait(**wait))});
   }
   if (scalar_wait == nullptr && site.file != nullptr) finding.notes.push_back({site, "the core stops here"});
-  core.report(std::move(finding));
+  return finding;
+}
+
+}  // namespace
+
+void report_endless_poll(Core& core) {
+  core.report({isa::Rule::deadlock,
+               report::Severity::error,
+               executing_record != nullptr ? executing_record->site : report::calling_user_line(),
+               "this core polls global memory for ever: every other core has ended, waits or polls too",
+               {},
+               {},
+               {}});
+  core.run->fail(core, isa::Rule::deadlock);
+}
+
+void report_deadlock(Core& core, const Record* scalar_wait, uint32_t pipes, isa::Site site) {
+  // Waiting for a core that has failed is no mistake of its own.
+  if (const auto cause = core.run->failure(); cause && cause != isa::Rule::deadlock) core.fiber.exit();
+
+  // The fiber is dropped without unwinding, so nothing may own memory when it fails.
+  core.report(explain_deadlock(core, scalar_wait, pipes, site));
   core.run->fail(core, isa::Rule::deadlock);
 }
 

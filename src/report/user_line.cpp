@@ -19,8 +19,8 @@ namespace {
 constexpr int kDeepestStack = 64;
 
 bool is_users(std::string_view file) {
-  for (const std::string_view folder :
-       {"include/ascendc/", "include/ascsim/", "ascsim/toolkit/", "/usr/include/", "/include/c++/"}) {
+  for (const std::string_view folder : {"include/ascendc/", "include/ascsim/", "ascsim/toolkit/", "/usr/include/",
+                                        "/include/c++/", "/sanitizer_common/"}) {
     if (file.find(folder) != std::string_view::npos) return false;
   }
   return !file.empty() && !file.starts_with('<');

@@ -53,8 +53,9 @@ void at_exit(int status, void* /*unused*/) {
 
 // The parent's threads do not exist in the child, so its session is abandoned. Its chip stays the default.
 void in_forked_child() {
-  const Session* const parents = running.exchange(nullptr);
-  if (parents == nullptr) return;
+  [[gnu::used]] static const Session* parents = nullptr;  // Kept, so that a leak checker does not report it.
+  if (running == nullptr) return;
+  parents = running.exchange(nullptr);
   inherited_findings = true;
   build_target = &parents->soc();
 }

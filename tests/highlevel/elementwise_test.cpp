@@ -39,8 +39,10 @@ Real gelu_by_square(Real x) {
 // The slope of lgamma.
 Real digamma(Real x) {
   if (x == 0 || x == INFINITY) return x == 0 ? -1 / x : x;
-  const Real pole = x > 0 ? x : std::abs(x - std::round(x)), step = std::ldexp(1.0L, std::ilogb(pole) - 18);
-  return pole > 0 ? (std::lgamma(x + step) - std::lgamma(x - step)) / (2 * step) : NAN;
+  const Real pole = x > 0 ? x : std::abs(x - std::round(x));
+  if (!(pole > 0)) return NAN;
+  const Real step = std::ldexp(1.0L, std::ilogb(pole) - 18);
+  return (std::lgamma(x + step) - std::lgamma(x - step)) / (2 * step);
 }
 
 const Case kCases[] = {
