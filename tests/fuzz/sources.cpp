@@ -1,0 +1,71 @@
+// What reads users' C++ and CMake files without building them.
+#include "tune/sources.h"
+
+#include <algorithm>
+
+#include "check/core_order.h"
+#include "driver/predefined.h"
+#include "harness.h"
+#include "operator/project/layout.h"
+#include "operator/project/source_text.h"
+#include "operator/prototype.h"
+#include "tune/knobs.h"
+
+namespace ascsim::fuzz {
+namespace {
+
+void try_project(std::string_view input) {
+  static const auto host = saved("project/op_host/a.cpp", ""), kernel = saved("project/op_kernel/a.cpp", "");
+  const auto file = saved(input.starts_with('{') ? "project/CMakePresets.json" : "project/CMakeLists.txt", input);
+  const op::Layout layout = op::find_layout(file.parent_path());
+  require(std::ranges::all_of(layout.host_flags, op::is_portable_flag), "only portable flags are kept");
+
+  const op::SourceText text(file);
+  for (const op::KernelEntry& entry : text.kernels()) {
+    require(text.mentions(entry.name) && text.file_of(entry.name) == file, "a kernel's name is in the source");
+  }
+  text.calls("TILING_KEY_IS");
+  std::filesystem::remove(file);
+}
+
+void try_tuning(std::string_view input) {
+  const tune::Sources sources({{"a.cpp", std::string(input)}});
+  std::vector<tune::Place> places = sources.block_counts();
+  for (const auto& [name, found] : sources.definitions()) places.insert(places.end(), found.begin(), found.end());
+  std::vector<tune::Edit> edits;
+  for (const tune::Place& place : places) {
+    require(input.substr(place.offset).starts_with(place.text), "a place holds its text", place.text);
+    edits.push_back({place, "7"});
+  }
+  const std::string edited = sources.edited(edits).at("a.cpp");
+  require(std::ranges::count(edited, '\n') == std::ranges::count(input, '\n'), "every line keeps its number", edited);
+
+  const tune::Survey survey = {.soc = &soc::find(soc::kDefault), .blocks = "8", .fields = {{"tileNum", "8"}}};
+  for (const tune::Knob& knob : tune::propose(sources, survey)) {
+    require(knob.values.size() > 1, "a proposed knob has a choice", knob.name);
+  }
+  tune::adopt({.fields = {{"tileNum", "4"}}, .blocks = 2}, sources, survey);
+}
+
+// Its answers are remembered by the file's name.
+void try_loops(std::string_view input) {
+  static uint64_t count = 0;
+  const auto file = saved(std::to_string(count++), input);
+  check::in_open_ended_loop(isa::Site::here(file.c_str(), 4));
+  std::filesystem::remove(file);
+}
+
+}  // namespace
+
+void try_input(std::string_view input) {
+  // No #include may lead out of the fuzzer's folder.
+  if (std::ranges::none_of(std::array{"\"/", "'/", "</", "../"},
+                           [&](auto outward) { return contains(input, outward); })) {
+    try_project(input);
+  }
+  try_tuning(input);
+  if (contains(input, "do") || contains(input, "while")) try_loops(input);
+  driver::depends_on_role(input);
+}
+
+}  // namespace ascsim::fuzz
