@@ -21,6 +21,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
                     $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
+include(cmake/build/sanitizers.cmake)
 include(cmake/build/layers.cmake)
 include(cmake/build/dependencies.cmake)
 add_subdirectory(src)

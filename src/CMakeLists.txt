@@ -37,6 +37,9 @@ ascsim_layer(highlevel)
 ascsim_layer(runtime)
 
 ascsim_layer(driver LINK Threads::Threads ${CMAKE_DL_LIBS})
+if(ASCSIM_SANITIZE)
+  set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_SANITIZER="${sanitizer_link_flag}")
+endif()
 
 ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(ascsim_operator SYSTEM PRIVATE ${DW_INCLUDE_DIR})

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+if(ASCSIM_SANITIZE)
+  cmake_language(DEFER CALL sanitize_tests)
+endif()
 
 add_library(test_support STATIC support/kernel_test.cpp)
 target_include_directories(test_support PUBLIC .)

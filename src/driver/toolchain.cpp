@@ -48,10 +48,14 @@ std::optional<Compiler> second_compiler() {
 }
 
 std::vector<std::string> linker_choice() {
+  std::vector<std::string> flags;
   for (const std::string linker : {"mold", "gold", "lld"}) {
-    if (!find_program("ld." + linker).empty()) return {"-fuse-ld=" + linker};
+    if (flags.empty() && !find_program("ld." + linker).empty()) flags.push_back("-fuse-ld=" + linker);
   }
-  return {};
+#ifdef ASCSIM_SANITIZER
+  flags.emplace_back(ASCSIM_SANITIZER);
+#endif
+  return flags;
 }
 
 std::string run_tool(const std::vector<std::string>& arguments) {

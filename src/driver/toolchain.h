@@ -19,7 +19,8 @@ const Compiler& host_compiler();
 // The device compiler is a clang, so clang gets a try at what g++ refuses. None if the user chose a compiler.
 std::optional<Compiler> second_compiler();
 
-// The flag that selects the fastest linker installed, if any.
+// The flag that selects the fastest linker installed, if any; and the runtime of a sanitizer that ascsim was built
+// with.
 std::vector<std::string> linker_choice();
 
 // Runs a compiler or linker and returns its output. Throws BuildError if it fails.
