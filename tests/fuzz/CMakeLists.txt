@@ -34,3 +34,4 @@ fuzzer(arguments driver/command_line.cpp operator/test/request.cpp operator/json
        tune/space.cpp runtime/settings.cpp compat/printf.cpp cli/msprof_call.cpp)
 fuzzer(records driver/messages.cpp driver/prelude.cpp report/results.cpp report/text.cpp timing/profile.cpp tune/log.cpp
        operator/package/archive.cpp)
+fuzzer(batch batch/manifest.cpp batch/results.cpp batch/candidate.cpp operator/json/*.cpp)

@@ -1,4 +1,4 @@
-"""Runs the fuzzers in turn, each for so much CPU time. What they learn, and any input that fails, stays in build/fuzz."""
+"""Runs the fuzzers in turn, each for so much CPU time. What they learn, and what fails, stays in build/fuzz."""
 
 import argparse
 import os
@@ -22,6 +22,7 @@ SEEDS = {
     "json": ["examples/**/*.json", "tests/fuzz/seeds/json.txt"],
     "arguments": ["tests/e2e/test_*.py", "tests/utility/debug_test.cpp", "tests/fuzz/seeds/arguments.txt"],
     "records": ["tests/driver/driver_test.cpp", "tests/fuzz/seeds/records.txt"],
+    "batch": ["tests/fuzz/seeds/batch.txt"],
 }
 
 

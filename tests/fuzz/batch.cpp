@@ -1,0 +1,38 @@
+// What `ascsim batch` reads: manifests, its file of results, and sizes of memory.
+#include "batch/manifest.h"
+#include "batch/results.h"
+#include "driver/files.h"
+#include "harness.h"
+
+namespace ascsim::fuzz {
+namespace {
+
+void try_manifest(const std::string& file) {
+  accepts<op::Error>(file, [&] {
+    for (const batch::ManifestEntry& entry : batch::read_manifest(file, {})) {
+      const jobs::Limits& limits = entry.candidate.limits;
+      require(limits.seconds > 0 && limits.memory_bytes > 0, "a candidate has limits");
+    }
+  });
+}
+
+void try_results(const std::string& file, std::string_view input) {
+  const batch::Candidate candidate = {.name = "new", .named = true};
+  const auto add = [&] { batch::Results(file).add(candidate, "0", R"({"verdict":"pass","message":""})"); };
+  if (accepts<std::runtime_error>(file, add)) {
+    require(batch::Results(file).standing(candidate, "0").has_value(), "a batch that resumes loses no result");
+  } else {
+    require(driver::read_file(file) == input, "a file that is refused stays as it was");
+  }
+}
+
+}  // namespace
+
+void try_input(std::string_view input) {
+  accepts<std::invalid_argument>("", [&] { require(batch::parse_memory(input) > 0, "a size is not zero"); });
+  const std::string file = saved("input.jsonl", input);
+  try_manifest(file);
+  try_results(file, input);
+}
+
+}  // namespace ascsim::fuzz
