@@ -1,12 +1,14 @@
 #include "harness.h"
 
 #include <fmt/core.h>
-#include <sanitizer/common_interface_defs.h>
 
 #include <csignal>
 #include <cstdlib>
 
 #include "driver/files.h"
+
+// Declared here because clang-tidy comes without the sanitizers' headers.
+extern "C" void __sanitizer_report_error_summary(const char* summary);
 
 namespace ascsim::fuzz {
 
