@@ -66,9 +66,15 @@ void BlockChecker::queue_set(uint32_t token, Pipe from, Site site) { order_.queu
 
 void BlockChecker::queue_waited(uint32_t token, Pipe to) { order_.queue_wait(token, to); }
 
-void BlockChecker::buffer_allocated(const isa::Address& buffer) {
+[[gnu::always_inline]] inline void BlockChecker::buffer_allocated(const isa::Address& buffer) {
   begin_instruction();
   if (definedness_.forgets(buffer)) tiles_.forget(buffer);
+}
+
+isa::Address BlockChecker::queue_allocated(const isa::Address& buffer, uint32_t token, Pipe to) {
+  if (to != Pipe::all) order_.queue_wait(token, to);
+  buffer_allocated(buffer);
+  return buffer;
 }
 
 // Every path ends in a jump, so that a flag costs no stack frame.
@@ -245,21 +251,44 @@ template <bool kLoad>
   if (!kLoad) definedness_.define(global, bytes, region);
 }
 
-[[gnu::noinline]] void BlockChecker::check_tile_map(const isa::Map& map) {
-  if (!map.is_plain() || in_scalar_run_ || !types_are_known(map)) return check_map(map);
-  const auto find = [&](const isa::VectorOperand& operand, Use use) __attribute__((always_inline)) {
-    return tiles_.find_ready(Pipe::vector, operand.at, isa::divide_up(map.dense * operand.bits, 8), use);
-  };
-  Tiles::Tile *const dst = find(map.dst(), Use::write), *a = nullptr, *b = nullptr;
-  if (dst == nullptr || (map.inputs[0] == isa::Input::tensor && (a = find(map.source(0), Use::read)) == nullptr) ||
-      (map.inputs[1] == isa::Input::tensor && (b = find(map.source(1), Use::read)) == nullptr)) {
-    return check_map(map);
+// A source of no bytes is not read.
+[[gnu::always_inline]] inline bool BlockChecker::take_in_tiles(const Record& record, const Run& dst, const Run& a,
+                                                               const Run& b) {
+  if (in_scalar_run_ || !types_are_known(record)) return false;
+  Tiles::Tile *const written = tiles_.find_ready(Pipe::vector, dst.at, dst.bytes, Use::write), *first = nullptr,
+                     *second = nullptr;
+  if (written == nullptr ||
+      (a.bytes != 0 && (first = tiles_.find_ready(Pipe::vector, a.at, a.bytes, Use::read)) == nullptr) ||
+      (b.bytes != 0 && (second = tiles_.find_ready(Pipe::vector, b.at, b.bytes, Use::read)) == nullptr)) {
+    return false;
   }
   const Tick tick = order_.issue(Pipe::vector);
-  if (a != nullptr) tiles_.note(*a, map, Pipe::vector, Use::read, tick);
-  if (b != nullptr) tiles_.note(*b, map, Pipe::vector, Use::read, tick);
-  tiles_.note(*dst, map, Pipe::vector, Use::write, tick);
+  if (first != nullptr) tiles_.note(*first, record, Pipe::vector, Use::read, tick);
+  if (second != nullptr) tiles_.note(*second, record, Pipe::vector, Use::read, tick);
+  tiles_.note(*written, record, Pipe::vector, Use::write, tick);
+  return true;
+}
+
+[[gnu::noinline]] void BlockChecker::check_tile_map(const isa::Map& map) {
+  const auto run_of = [&](const isa::VectorOperand& operand, isa::Input input) {
+    return Run{operand.at, input == isa::Input::tensor ? isa::divide_up(map.dense * operand.bits, 8) : 0};
+  };
+  if (!map.is_plain() || !take_in_tiles(map, run_of(map.dst(), isa::Input::tensor),
+                                        run_of(map.source(0), map.inputs[0]), run_of(map.source(1), map.inputs[1]))) {
+    return check_map(map);
+  }
   if (!map.internal) check_constraints(map, footprint_, launch_.soc);
+}
+
+// Tiles coincide or lie apart, and the operations up to bit_not have no other constraint in the count form.
+bool BlockChecker::admit(const isa::PlainMap& map) {
+  if (map.run.op > isa::MapOp::bit_not || isa::reads_destination(map.run.op) || map.type != map.source_type ||
+      poll_.begin != nullptr) {
+    return false;
+  }
+  const uint64_t bytes = isa::divide_up(map.run.count * isa::bits_of(map.type), 8);
+  return take_in_tiles(map, {map.dst, bytes}, {map.a, map.a.ptr != nullptr ? bytes : 0},
+                       {map.b, map.b.ptr != nullptr ? bytes : 0});
 }
 
 // The machine may not have looked at the window, or the store may lie beyond its front.

@@ -32,7 +32,8 @@ class BlockChecker final : public isa::Shortcuts {
 
   void queue_set(uint32_t token, Pipe from, Site site) override;
   void queue_waited(uint32_t token, Pipe to) override;
-  void buffer_allocated(const isa::Address& buffer) override;
+  isa::Address queue_allocated(const isa::Address& buffer, uint32_t token, Pipe to) override;
+  bool admit(const isa::PlainMap& map) override;
 
  private:
   // An operand that is one run.
@@ -42,6 +43,7 @@ class BlockChecker final : public isa::Shortcuts {
     Region* region = nullptr;
   };
 
+  void buffer_allocated(const isa::Address& buffer);
   void dispatch(const isa::Record& record);
   void check_memory(const isa::Record& record);
 
@@ -53,6 +55,7 @@ class BlockChecker final : public isa::Shortcuts {
   template <bool kLoad>
   void check_tile_copy(const isa::Copy& copy);
   void check_tile_map(const isa::Map& map);
+  bool take_in_tiles(const isa::Record& record, const Run& dst, const Run& a, const Run& b);
   void check_scalar(const isa::ScalarAccess& scalar);
   void check_scalar_in_full(const isa::ScalarAccess& scalar);
   bool is_plain(const isa::Record& record);

@@ -109,10 +109,6 @@ bool needs_no_record() { return isa::running_unrecorded && isa::core().has(Unit:
   return is_plain_store(dst, src) && (isa::store_directly(dst.ptr, src.ptr, bytes), true);
 }
 
-[[gnu::noinline]] void issue_burst(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
-  isa::issue(make_copy("DataCopy", dst, src, bytes, call.type, call.site));
-}
-
 template <Pipe kPipe, void issue(const Copy&)>
 [[gnu::noinline]] void issue_tile(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
   Copy copy({isa::Kind::copy, kPipe, Unit::vector, call.type, DType::none, false, "DataCopy"}, dst, src, bytes);
@@ -121,29 +117,31 @@ template <Pipe kPipe, void issue(const Copy&)>
   issue(copy);
 }
 
-[[gnu::noinline]] void copy_odd_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+[[gnu::noinline]] void copy_other_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
   if (bytes % kBlockBytes != 0) report_partial_block(dst, src, bytes * 8 / isa::bits_of(call.type), bytes, call.site);
   if (dst.space > Space::l0c) {
     const auto length = static_cast<uint16_t>(isa::divide_up(bytes, table_unit(dst.space)));
     return copy_to_table(dst, src, call.type, call.type, {1, length, 0, 0}, call.site);
   }
   isa::expect_range(call.site, "DataCopy", "the length in bytes", static_cast<int64_t>(bytes), 0, kMaxBurstBytes);
-  issue_burst(dst, src, bytes / kBlockBytes * kBlockBytes, call);
+  isa::issue(make_copy("DataCopy", dst, src, bytes / kBlockBytes * kBlockBytes, call.type, call.site));
 }
 
 }  // namespace
 
 void copy_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
-  if (ASCSIM_UNLIKELY(bytes % kBlockBytes != 0 || bytes > kMaxBurstBytes || dst.space > Space::l0c)) {
-    return copy_odd_elements(dst, src, bytes, call);
+  constexpr uint64_t kUsualLengths = (uint64_t{1} << 20) - kBlockBytes;  // As a mask.
+  if (ASCSIM_LIKELY((bytes & ~kUsualLengths) == 0)) {
+    if (is_plain_load(dst, src)) {
+      if (needs_no_record()) return isa::load_directly(dst.ptr, src.ptr, bytes);
+      return issue_tile<Pipe::mte2, isa::issue_load>(dst, src, bytes, call);
+    }
+    if (is_plain_store(dst, src)) {
+      if (needs_no_record()) return isa::store_directly(dst.ptr, src.ptr, bytes);
+      return issue_tile<Pipe::mte3, isa::issue_store>(dst, src, bytes, call);
+    }
   }
-  if (is_plain_load(dst, src)) {
-    if (needs_no_record()) return isa::load_directly(dst.ptr, src.ptr, bytes);
-    return issue_tile<Pipe::mte2, isa::issue_load>(dst, src, bytes, call);
-  }
-  if (!is_plain_store(dst, src)) return issue_burst(dst, src, bytes, call);
-  if (needs_no_record()) return isa::store_directly(dst.ptr, src.ptr, bytes);
-  issue_tile<Pipe::mte3, isa::issue_store>(dst, src, bytes, call);
+  copy_other_elements(dst, src, bytes, call);
 }
 
 void copy_blocks(const Address& dst, const Address& src, DType type, const AscendC::DataCopyParams& params, Site site,

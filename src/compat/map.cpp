@@ -9,27 +9,44 @@ namespace {
 
 using isa::Input;
 
+[[gnu::noinline]] void issue_record(const isa::PlainMap& map, int32_t count, Input a, Input b) {
+  const Operation operation = {map.api, map.run.op, map.type, map.source_type, static_cast<uint8_t>(map.run.rounding)};
+  const uint64_t lanes = counted_lanes(map.api, count, map.site).mask[0];
+  isa::issue(dense_record(operation, map.dst, {{a, map.a, map.run.scalar}, {b, map.b, 0}}, lanes, map.site));
+}
+
 [[gnu::always_inline]] inline void issue_first(const Operation& operation, const isa::Address& dst,
                                                const Sources& sources, int32_t count, Site site) {
-  const uint64_t lanes = counted_lanes(operation.api, count, site).mask[0];
-  if (isa::running_unrecorded) {
-    const isa::MapRun run = {.dst = dst.ptr,
-                             .a = sources.a.at.ptr,
-                             .b = sources.b.at.ptr,
-                             .bits = nullptr,
-                             .count = lanes,
-                             .scalar = sources.a.scalar | sources.b.scalar,
-                             .position = 0,
-                             .parameter = 0,
-                             .op = operation.op,
-                             .type = operation.type,
-                             .source_type = operation.source_type,
-                             .rounding = static_cast<isa::Rounding>(operation.mode),
-                             .variant = 0,
-                             .overflow = isa::core().overflow};
-    if (ASCSIM_LIKELY(isa::run_directly(run, operation.api, site))) return;
+  // Piece by piece, or g++ first clears it all with a slow string instruction.
+  isa::PlainMap map;
+  static_cast<isa::Record&>(map) = {isa::Kind::scalar_work, isa::Pipe::vector,
+                                    isa::Unit::vector,      operation.type,
+                                    operation.source_type,  false,
+                                    operation.api,          site};
+  map.dst = dst;
+  map.a = sources.a.at;
+  map.b = sources.b.at;
+  map.run = {.dst = dst.ptr,
+             .a = sources.a.at.ptr,
+             .b = sources.b.at.ptr,
+             .bits = nullptr,
+             .count = static_cast<uint32_t>(count),
+             .scalar = sources.a.scalar | sources.b.scalar,
+             .position = 0,
+             .parameter = 0,
+             .op = operation.op,
+             .type = operation.type,
+             .source_type = operation.source_type,
+             .rounding = static_cast<isa::Rounding>(operation.mode),
+             .variant = 0,
+             .overflow = isa::core().overflow};
+  // A tensor that was never set must not pass for a scalar.
+  const auto is_unset = [](const Term& term) { return term.input == Input::tensor && term.at.ptr == nullptr; };
+  if (ASCSIM_LIKELY(count > 0 && !is_unset(sources.a) && !is_unset(sources.b))) {
+    counted_lanes(operation.api, count, site);
+    if (ASCSIM_LIKELY(isa::run_directly(map))) return;
   }
-  isa::issue(dense_record(operation, dst, sources, lanes, site));
+  issue_record(map, count, sources.a.input, sources.b.input);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "ascsim/isa/listener.h"
+#include "ascsim/isa/map.h"
 #include "ascsim/isa/movement.h"
 
 namespace ascsim::isa {
@@ -15,6 +16,14 @@ extern __thread bool running_unrecorded __attribute__((tls_model("initial-exec")
 // As issue(), for one plain burst between global memory and a tensor in the Unified Buffer.
 void issue_load(const Copy& copy);
 void issue_store(const Copy& copy);
+
+// The count form of an element-wise instruction, short of a whole Map.
+struct PlainMap : Record {
+  Address dst, a, b;  // A source that is no tensor has a null pointer.
+  MapRun run;
+};
+// Executes it if it needs no Map, as it does while running_unrecorded or if Shortcuts admit it.
+bool run_directly(const PlainMap& call);
 
 // Bytes of one buffer that the scalar unit may load, or store, without a record.
 struct alignas(32) Window {
@@ -40,7 +49,10 @@ class Shortcuts : public BlockListener {
  public:
   virtual void queue_set(uint32_t token, Pipe from, Site site) = 0;
   virtual void queue_waited(uint32_t token, Pipe to) = 0;
-  virtual void buffer_allocated(const Address& buffer) = 0;
+  // Returns `buffer`. First `to` waits for the token, unless it is Pipe::all.
+  virtual Address queue_allocated(const Address& buffer, uint32_t token, Pipe to) = 0;
+  // True if the listener has taken it in, and needs no Map.
+  virtual bool admit(const PlainMap& map) = 0;
 
   Window& window(bool store, uint16_t buffer) { return windows_[2 * (buffer % kWindowPairs) + store]; }
 

@@ -15,14 +15,18 @@ namespace ascsim::isa {
 struct Queue {
   static constexpr uint32_t kMaxLength = 64;
 
-  Route route;
-  uint8_t depth;  // 0: used in place.
-  uint8_t buffer_count, cursor;
-  uint8_t head, tail;  // Of the ring. They wrap at 256.
+  machine::Buffer* next;   // To be handed out. Never null: a queue without buffers has one that is never free.
+  machine::Buffer* slots;  // The core's buffers, by Address::buffer.
+  uint32_t slot_count;
+  uint32_t head, tail;  // Of the ring. They only grow, and wrap.
+  uint32_t depth;       // 0: used in place.
+  Route route, back;    // Of filled buffers, and of emptied ones.
+  uint8_t buffer_count;
   bool retired;
-  std::array<machine::Buffer*, kMaxLength> buffers, ring;
+  machine::Buffer* ring[kMaxLength];
+  machine::Buffer* buffers[kMaxLength];
 
-  uint8_t length() const { return tail - head; }
+  uint32_t length() const { return tail - head; }
 };
 
 }  // namespace ascsim::isa
@@ -41,10 +45,11 @@ struct alignas(128) Buffer {
 
   isa::Address address;
   isa::Queue* owner;
-  PendingFlag filled, emptied;
+  Buffer* next;  // The owner's buffers form a circle.
   State state;
   bool retired;  // Its pipe or pool was reset. It still works, until its slot is needed.
   int32_t user_tag;
+  PendingFlag filled, emptied;
   isa::Site taken_at = isa::Site::unknown();
 };
 

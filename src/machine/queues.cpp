@@ -16,6 +16,14 @@ using isa::Site;
 using State = Buffer::State;
 using Step = isa::BufferEvent::Step;
 
+// What a queue hands out until it has a buffer.
+Buffer never_free{};
+
+Buffer* buffer_of(uint16_t id) {
+  auto& buffers = current_core().buffers.buffers;
+  return id < buffers.size() ? &buffers[id] : nullptr;
+}
+
 uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
   return isa::kQueueTokens + 2 * buffer.address.buffer + (&flag == &buffer.emptied);
 }
@@ -26,32 +34,46 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
   issue_flag(core, flag);
 }
 
-[[gnu::noinline]] void issue_set(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
+[[gnu::noinline]] void issue_set(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
   const isa::Flag set =
       make_flag(api, isa::Kind::set, flag.route.producer, flag.route.consumer, token_of(buffer, flag), site);
   issue(current_core(), set);
   flag.sequence = set.sequence;
 }
 
-[[gnu::noinline]] void issue_wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
+[[gnu::noinline]] void issue_wait(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
   issue(current_core(), make_flag(api, isa::Kind::wait, flag.route.producer, flag.route.consumer,
                                   token_of(buffer, flag), site, flag.sequence));
 }
 
-[[gnu::always_inline]] inline void set(const char* api, Buffer& buffer, PendingFlag& flag, Route route, Site site) {
-  flag.route = route;
-  flag.pending = true;
-  if (ASCSIM_LIKELY(isa::running_unrecorded)) return;
+[[gnu::always_inline]] inline void announce_set(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
   isa::Shortcuts* const shortcuts = current_core().shortcuts;
-  if (ASCSIM_LIKELY(shortcuts != nullptr)) return shortcuts->queue_set(token_of(buffer, flag), route.producer, site);
-  issue_set(api, buffer, flag, site);
+  if (ASCSIM_UNLIKELY(shortcuts == nullptr)) return issue_set(buffer, site, flag, api);
+  shortcuts->queue_set(token_of(buffer, flag), flag.route.producer, site);
 }
 
-[[gnu::always_inline]] inline void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
-  if (!std::exchange(flag.pending, false) || ASCSIM_LIKELY(isa::running_unrecorded)) return;
+[[gnu::always_inline]] inline void announce_wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
+  if (!std::exchange(flag.pending, false)) return;
   isa::Shortcuts* const shortcuts = current_core().shortcuts;
-  if (ASCSIM_LIKELY(shortcuts != nullptr)) return shortcuts->queue_waited(token_of(buffer, flag), flag.route.consumer);
-  issue_wait(api, buffer, flag, site);
+  if (ASCSIM_UNLIKELY(shortcuts == nullptr)) return issue_wait(buffer, site, flag, api);
+  shortcuts->queue_waited(token_of(buffer, flag), flag.route.consumer);
+}
+
+void set(const char* api, Buffer& buffer, PendingFlag& flag, Route route, Site site) {
+  flag.route = route;
+  flag.pending = true;
+  if (!isa::running_unrecorded) announce_set(api, buffer, flag, site);
+}
+
+void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
+  if (!isa::running_unrecorded) announce_wait(api, buffer, flag, site);
+  flag.pending = false;
+}
+
+[[gnu::noinline]] isa::Address issue_allocation(Buffer& buffer) {
+  announce_wait("AllocTensor", buffer, buffer.emptied, buffer.taken_at);
+  current_core().annotate(make_event("AllocTensor", Step::allocated, buffer, 0, buffer.taken_at));
+  return buffer.address;
 }
 
 [[noreturn, gnu::cold]] void trap_unset(const char* api, Site site) {
@@ -62,7 +84,7 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
   report::Finding finding{Rule::queue_misuse, report::Severity::error, site, {}, {}, {}, {}};
   finding.message = "AllocTensor finds no free buffer: the queue has " + std::to_string(queue.buffer_count) +
                     ", and would wait for ever";
-  const Buffer& oldest = *queue.buffers[queue.cursor];
+  const Buffer& oldest = *queue.next;
   finding.notes = {{oldest.taken_at, oldest.state == State::queued ? "the oldest was taken here, and is still enqueued"
                                                                    : "the oldest was taken here, and never freed"},
                    {{}, "call FreeTensor when a tensor is done with, or give the queue more buffers in InitBuffer"}};
@@ -70,58 +92,38 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
   isa::fail(Rule::queue_misuse);
 }
 
-[[gnu::cold]] void seek_free_buffer(Queue* queue, Site site) {
+// Each entry point holds only its plain case, and ends in a jump to the rest, so that it saves no registers.
+
+[[gnu::cold, gnu::noinline]] isa::Address allocate_in_full(Queue* queue, Site site) {
   if (queue == nullptr || queue->buffer_count == 0) trap_unset("AllocTensor", site);
-  for (uint32_t tried = 0; tried < queue->buffer_count; ++tried) {
-    if (queue->buffers[queue->cursor]->state == State::free) return;
-    queue->cursor = (queue->cursor + 1) % queue->buffer_count;
+  for (uint32_t tried = 0; tried < queue->buffer_count; ++tried, queue->next = queue->next->next) {
+    if (queue->next->state == State::free) return isa::allocate(queue, site);
   }
   trap_exhausted(*queue, site);
 }
 
-// Each entry point holds only its plain case. The rest is in a function *_in_full, so that the plain case saves no
-// registers.
-
-[[gnu::always_inline]] inline Buffer& take_next(Queue& queue, Site site) {
-  Buffer& buffer = *queue.buffers[queue.cursor];
-  queue.cursor = queue.cursor + 1 == queue.buffer_count ? 0 : queue.cursor + 1;
-  buffer.state = State::taken;
-  buffer.taken_at = site;
-  return buffer;
-}
-
-bool next_is_free(const Queue* queue) {
-  return queue != nullptr && queue->buffer_count != 0 && queue->buffers[queue->cursor]->state == State::free;
-}
-
-[[gnu::noinline]] isa::Address allocate_in_full(Queue* queue, Site site) {
-  if (ASCSIM_UNLIKELY(!next_is_free(queue))) seek_free_buffer(queue, site);
-  Buffer& buffer = take_next(*queue, site);
-  wait("AllocTensor", buffer, buffer.emptied, site);
-  current_core().annotate(make_event("AllocTensor", Step::allocated, buffer, 0, site));
-  return buffer.address;
-}
-
-[[gnu::noinline]] isa::Address allocate_by_shortcut(Queue& queue, isa::Shortcuts& shortcuts, Site site) {
-  Buffer& buffer = take_next(queue, site);
-  if (std::exchange(buffer.emptied.pending, false)) {
-    shortcuts.queue_waited(token_of(buffer, buffer.emptied), buffer.emptied.route.consumer);
-  }
-  shortcuts.buffer_allocated(buffer.address);
-  return buffer.address;
-}
-
-[[gnu::noinline]] bool set_filled(Buffer& buffer, Route route, Site site) {
-  set("EnQue", buffer, buffer.filled, route, site);
+[[gnu::noinline]] bool announce_enqueued(Buffer& buffer, Site site) {
+  announce_set("EnQue", buffer, buffer.filled, site);
   return true;
 }
 
-[[gnu::noinline]] isa::Address await_filled(Buffer& buffer, Site site) {
-  wait("DeQue", buffer, buffer.filled, site);
+[[gnu::noinline]] isa::Address announce_dequeued(Buffer& buffer, Site site) {
+  announce_wait("DeQue", buffer, buffer.filled, site);
   return buffer.address;
 }
 
-[[gnu::cold, gnu::noinline]] bool enqueue_in_full(Queue* queue, Buffer* buffer, Route route, Site site) {
+[[gnu::noinline]] void announce_released(Buffer& buffer, Site site) {
+  announce_set("FreeTensor", buffer, buffer.emptied, site);
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void trap_empty(const Queue* queue, Site site) {
+  if (queue == nullptr) trap_unset("DeQue", site);
+  isa::trap(Rule::queue_misuse, site,
+            "DeQue finds the queue empty\nevery DeQue needs an EnQue on this queue before it");
+}
+
+[[gnu::noinline]] bool enqueue_in_full(Queue* queue, uint16_t id, Route route, Site site) {
+  Buffer* const buffer = buffer_of(id);
   if (queue == nullptr) trap_unset("EnQue", site);
   if (buffer == nullptr)
     isa::trap(Rule::queue_misuse, site, "EnQue is given a tensor that did not come from AllocTensor");
@@ -142,26 +144,17 @@ bool next_is_free(const Queue* queue) {
   }
   if (buffer->state != State::plain) buffer->state = State::queued;
   if (queue->depth > 0) queue->ring[queue->tail++ % Queue::kMaxLength] = buffer;
-  return set_filled(*buffer, route, site);
+  set("EnQue", *buffer, buffer->filled, route, site);
+  return true;
 }
 
-[[gnu::always_inline]] inline void receive(Buffer& buffer, Site site) {
+void receive(Buffer& buffer, Site site) {
   if (buffer.state == State::queued) buffer.state = State::taken;
   wait("DeQue", buffer, buffer.filled, site);
 }
 
-[[noreturn, gnu::cold]] void trap_empty(const Queue* queue, Site site) {
-  if (queue == nullptr) trap_unset("DeQue", site);
-  isa::trap(Rule::queue_misuse, site,
-            "DeQue finds the queue empty\nevery DeQue needs an EnQue on this queue before it");
-}
-
-[[gnu::always_inline]] inline void give_back(const Queue& queue, Buffer& buffer, Site site) {
-  buffer.state = State::free;
-  set("FreeTensor", buffer, buffer.emptied, {queue.route.consumer, queue.route.producer}, site);
-}
-
-[[gnu::cold, gnu::noinline]] void release_in_full(Queue* queue, Buffer* buffer, Site site) {
+[[gnu::noinline]] void release_in_full(Queue* queue, uint16_t id, Site site) {
+  Buffer* const buffer = buffer_of(id);
   if (queue == nullptr) trap_unset("FreeTensor", site);
   if (buffer == nullptr || buffer->state == State::plain) {
     return isa::warning(Rule::queue_misuse, site, "FreeTensor is given a tensor that no queue has allocated");
@@ -172,8 +165,8 @@ bool next_is_free(const Queue* queue) {
     isa::error(Rule::queue_misuse, site,
                "FreeTensor is given a tensor that is still enqueued, so nothing waits for its flag\n"
                "call DeQue before using and freeing it");
-    const uint8_t end = std::exchange(queue->tail, queue->head);
-    for (uint8_t at = queue->head; at != end; ++at) {
+    const uint32_t end = std::exchange(queue->tail, queue->head);
+    for (uint32_t at = queue->head; at != end; ++at) {
       Buffer* const entry = queue->ring[at % Queue::kMaxLength];
       if (entry != buffer) queue->ring[queue->tail++ % Queue::kMaxLength] = entry;
     }
@@ -182,12 +175,8 @@ bool next_is_free(const Queue* queue) {
     isa::warning(Rule::queue_misuse, site, "FreeTensor is given a tensor that another queue has allocated");
   }
   settle(*buffer, site);
-  give_back(*queue, *buffer, site);
-}
-
-Buffer* buffer_of(uint16_t id) {
-  auto& buffers = current_core().buffers.buffers;
-  return ASCSIM_LIKELY(id < buffers.size()) ? &buffers[id] : nullptr;
+  buffer->state = State::free;
+  set("FreeTensor", *buffer, buffer->emptied, queue->back, site);
 }
 
 }  // namespace
@@ -205,8 +194,11 @@ Queue* create_queue(Route route, uint32_t depth, Site site) {
   Queue* const queue = machine::current_core().buffers.queues.claim();
   if (queue == nullptr) trap(Rule::queue_misuse, site, "the kernel has too many queues: the limit is 64 buffers");
   queue->route = route;
-  queue->depth = static_cast<uint8_t>(std::min(depth, Queue::kMaxLength));
-  queue->buffer_count = queue->cursor = queue->head = queue->tail = 0;
+  queue->back = {route.consumer, route.producer};
+  queue->depth = std::min(depth, Queue::kMaxLength);
+  queue->next = &machine::never_free;
+  queue->slots = machine::current_core().buffers.buffers.begin();
+  queue->slot_count = queue->head = queue->tail = queue->buffer_count = 0;
   queue->retired = false;
   return queue;
 }
@@ -216,40 +208,52 @@ void add_buffer(Queue* queue, Space space, uint8_t position, uint32_t offset, ui
   if (buffer == nullptr || queue->buffer_count == Queue::kMaxLength) {
     trap(Rule::queue_misuse, site, "the kernel has too many buffers: the limit is 64");
   }
+  queue->slot_count = machine::current_core().buffers.buffers.size();
   queue->buffers[queue->buffer_count++] = buffer;
+  if (queue->buffer_count == 1) {
+    queue->next = buffer;
+  } else {
+    queue->buffers[queue->buffer_count - 2]->next = buffer;
+  }
+  buffer->next = queue->buffers[0];
 }
 
 Address allocate(Queue* queue, Site site) {
-  if (ASCSIM_UNLIKELY(!machine::next_is_free(queue))) return machine::allocate_in_full(queue, site);
-  if (!running_unrecorded) {
-    Shortcuts* const shortcuts = machine::current_core().shortcuts;
-    return shortcuts != nullptr ? machine::allocate_by_shortcut(*queue, *shortcuts, site)
-                                : machine::allocate_in_full(queue, site);
+  if (ASCSIM_UNLIKELY(queue == nullptr || queue->next->state != State::free))
+    return machine::allocate_in_full(queue, site);
+  Buffer& buffer = *queue->next;
+  queue->next = buffer.next;
+  buffer.state = State::taken;
+  buffer.taken_at = site;
+  if (running_unrecorded) {
+    buffer.emptied.pending = false;
+    return buffer.address;
   }
-  Buffer& buffer = machine::take_next(*queue, site);
-  buffer.emptied.pending = false;
-  return buffer.address;
+  Shortcuts* const shortcuts = machine::current_core().shortcuts;
+  if (ASCSIM_UNLIKELY(shortcuts == nullptr)) return machine::issue_allocation(buffer);
+  const Pipe waiting = std::exchange(buffer.emptied.pending, false) ? buffer.emptied.route.consumer : Pipe::all;
+  return shortcuts->queue_allocated(buffer.address, machine::token_of(buffer, buffer.emptied), waiting);
 }
 
 bool enqueue(Queue* queue, uint16_t id, Route route, Site site) {
-  Buffer* const buffer = machine::buffer_of(id);
-  if (ASCSIM_UNLIKELY(queue == nullptr || buffer == nullptr || buffer->state != State::taken ||
-                      (queue->length() == queue->depth && queue->depth > 0))) {
-    return machine::enqueue_in_full(queue, buffer, route, site);
+  if (ASCSIM_UNLIKELY(queue == nullptr || id >= queue->slot_count || queue->slots[id].state != State::taken ||
+                      queue->length() >= queue->depth)) {
+    return machine::enqueue_in_full(queue, id, route, site);
   }
-  buffer->state = State::queued;
-  if (queue->depth > 0) queue->ring[queue->tail++ % Queue::kMaxLength] = buffer;
-  if (!running_unrecorded) return machine::set_filled(*buffer, route, site);
-  buffer->filled.route = route;
-  buffer->filled.pending = true;
-  return true;
+  Buffer& buffer = queue->slots[id];
+  queue->ring[queue->tail++ % Queue::kMaxLength] = &buffer;
+  buffer.state = State::queued;
+  buffer.filled.route = route;
+  buffer.filled.pending = true;
+  if (running_unrecorded) return true;
+  return machine::announce_enqueued(buffer, site);
 }
 
 Address dequeue(Queue* queue, Site site) {
   if (ASCSIM_UNLIKELY(queue == nullptr || queue->length() == 0)) machine::trap_empty(queue, site);
   Buffer& buffer = *queue->ring[queue->head++ % Queue::kMaxLength];
-  if (buffer.state == State::queued) buffer.state = State::taken;
-  if (!running_unrecorded) return machine::await_filled(buffer, site);
+  if (ASCSIM_LIKELY(buffer.state == State::queued)) buffer.state = State::taken;
+  if (!running_unrecorded) return machine::announce_dequeued(buffer, site);
   buffer.filled.pending = false;
   return buffer.address;
 }
@@ -262,12 +266,15 @@ void dequeue(Queue* /*queue*/, uint16_t id, Site site) {
 }
 
 void release(Queue* queue, uint16_t id, Site site) {
-  Buffer* const buffer = machine::buffer_of(id);
-  if (ASCSIM_UNLIKELY(buffer == nullptr || buffer->state != State::taken || buffer->owner != queue ||
-                      buffer->emptied.pending)) {
-    return machine::release_in_full(queue, buffer, site);
+  if (ASCSIM_UNLIKELY(queue == nullptr || id >= queue->slot_count)) return machine::release_in_full(queue, id, site);
+  Buffer& buffer = queue->slots[id];
+  if (ASCSIM_UNLIKELY(buffer.state != State::taken || buffer.owner != queue || buffer.emptied.pending)) {
+    return machine::release_in_full(queue, id, site);
   }
-  machine::give_back(*queue, *buffer, site);
+  buffer.state = State::free;
+  buffer.emptied.route = queue->back;
+  buffer.emptied.pending = true;
+  if (!running_unrecorded) machine::announce_released(buffer, site);
 }
 
 uint32_t queued_count(const Queue* queue) { return queue != nullptr ? queue->length() : 0; }
@@ -275,7 +282,7 @@ uint32_t queued_count(const Queue* queue) { return queue != nullptr ? queue->len
 bool has_vacancy(const Queue* queue) { return queue == nullptr || queue->length() < queue->depth; }
 
 bool has_idle_buffer(const Queue* queue) {
-  return queue != nullptr && std::any_of(queue->buffers.begin(), queue->buffers.begin() + queue->buffer_count,
+  return queue != nullptr && std::any_of(queue->buffers, queue->buffers + queue->buffer_count,
                                          [](const Buffer* buffer) { return buffer->state == State::free; });
 }
 

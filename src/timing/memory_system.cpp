@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace ascsim::timing {
 namespace {
@@ -57,13 +58,17 @@ L2Cache::Count L2Cache::touch(const Step& step, uint64_t offset, std::vector<uin
       const uint64_t begin = offset + row_offset(step, outer, row);
       const uint64_t first = begin >> sector_bits_, end = ((begin + step.rows.bytes - 1) >> sector_bits_) + 1;
       count.touched += end - first;
-      for (uint64_t sector = first; sector < end; ++sector) {
-        const bool missed = stamps[sector] < oldest;
-        const uint32_t stamp = missed ? now : stamps[sector];
-        count.missed += missed ? 1 : 0;
-        count.dirtied += write & ~stamp;
-        stamps[sector] = stamp | write;
+      // Many cores take turns, so the host's own prefetcher sees no pattern.
+      __builtin_prefetch(stamps.data() + end + (end - first));
+      uint32_t missed = 0, dirtied = 0;
+      for (uint32_t& held : std::span(stamps).subspan(first, end - first)) {
+        const uint32_t stamp = held < oldest ? now : held;
+        missed += held < oldest ? 1 : 0;
+        dirtied += write & ~stamp;
+        held = stamp | write;
       }
+      count.missed += missed;
+      count.dirtied += dirtied;
     }
   }
   return count;

@@ -87,8 +87,10 @@ class BlockRecorder final : public isa::BlockListener {
       if ((step.drains >> pipe & 1) != 0) unknown_to_scalar_[pipe].clear();
     }
     // A parked record arrives after some that were issued later.
+    const uint32_t index = table_.index_of(step, trace_);
+    if (record.sequence == block_.steps.size() + 1) return block_.steps.push_back(index);
     if (record.sequence > block_.steps.size()) block_.steps.resize(record.sequence);
-    block_.steps[record.sequence - 1] = table_.index_of(step, trace_);
+    block_.steps[record.sequence - 1] = index;
   }
 
  private:
@@ -306,7 +308,14 @@ class BlockRecorder final : public isa::BlockListener {
 
 using Words = std::array<uint64_t, sizeof(Step) / sizeof(uint64_t)>;
 
-bool same(const Step& a, const Step& b) { return std::memcmp(&a, &b, sizeof(Step)) == 0; }
+// Field by field, as `b` was just written: wider loads would wait for those stores to reach the cache.
+[[gnu::always_inline]] inline bool same(const Step& a, const Step& b) {
+  const auto differ = [&](auto... fields) { return (static_cast<uint64_t>(a.*fields ^ b.*fields) | ...) != 0; };
+  return a.file == b.file && a.api == b.api && a.action == b.action &&
+         !differ(&Step::amount, &Step::line, &Step::count, &Step::outer, &Step::waits, &Step::sets, &Step::traits,
+                 &Step::variety, &Step::drains) &&
+         a.pipe == b.pipe && std::memcmp(a.operands, b.operands, sizeof(a.operands)) == 0;
+}
 
 }  // namespace
 

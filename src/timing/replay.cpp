@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint32_t kRing = 64;     // At least the depth of a pipe's queue.
 constexpr uint32_t kKeptSets = 8;  // Of one token. A correct kernel has one outstanding.
+constexpr size_t kLineBytes = 64;
 constexpr int kScalar = static_cast<int>(isa::Pipe::scalar);
 
 struct Entry {
@@ -174,7 +175,7 @@ class Replay {
   }
 
   // Starts the pipe's oldest entry, unless what it waits for has no time yet.
-  bool try_start(CoreState& core, int index, bool forced) {
+  [[gnu::always_inline]] bool try_start(CoreState& core, int index, bool forced) {
     PipeState& pipe = core.pipes[index];
     if (pipe.awaits_memory) return false;
     Entry& entry = pipe.front();
@@ -234,6 +235,9 @@ class Replay {
     CoreState& core = cores_[transfer.core];
     PipeState& pipe = core.pipes[transfer.pipe];
     const PricedStep& priced = *pipe.front().priced;
+    // Many cores take turns, so the host's own prefetcher sees no pattern in their traces.
+    __builtin_prefetch(pipe.arguments + kLineBytes / sizeof(*pipe.arguments));
+    __builtin_prefetch(core.next + 2 * kLineBytes / sizeof(*core.next));
     const MemorySystem::Service service = memory_.serve(priced.step, priced.price, *pipe.arguments++, transfer.start);
     pipe.awaits_memory = false;
     finish_work(core, static_cast<int>(transfer.pipe), service.released, service.finished, service.missed);

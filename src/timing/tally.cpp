@@ -41,23 +41,28 @@ Traffic traffic_of(const Step& step, uint64_t uses, double missed) {
 
 }  // namespace
 
-void Lane::append(const Piece& piece) {
-  if (pieces_.empty() || piece.end - pieces_.back().start > grain_) return pieces_.push_back(piece);
-  Piece& last = pieces_.back();
+[[gnu::always_inline]] inline bool Lane::absorb(Piece& last, const Piece& piece) const {
+  if (piece.end - last.start > grain_) return false;
   last.end = piece.end;
   last.busy += piece.busy;
   last.instructions += piece.instructions;
   // A weighted majority vote.
   last.lead += piece.line == last.line ? piece.lead : -piece.lead;
   if (last.lead < 0) last.line = piece.line, last.lead = -last.lead;
+  return true;
 }
 
 void Lane::add(double start, double end, uint32_t line, size_t most) {
   if (end <= start) return;
-  append({start, end, end - start, end - start, line, 1});
+  if (!pieces_.empty() && absorb(pieces_.back(), {start, end, end - start, end - start, line, 1})) return;
+  pieces_.emplace_back() = {start, end, end - start, end - start, line, 1};
   while (pieces_.size() > most) {
     grain_ = std::max(2 * grain_, 2 * (end - pieces_.front().start) / static_cast<double>(most));
-    for (const Piece& piece : std::exchange(pieces_, {})) append(piece);
+    auto last = pieces_.begin();
+    for (auto piece = last + 1; piece != pieces_.end(); ++piece) {
+      if (!absorb(*last, *piece)) *++last = *piece;
+    }
+    pieces_.erase(last + 1, pieces_.end());
   }
 }
 

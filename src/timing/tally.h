@@ -17,7 +17,7 @@ class Lane {
     double lead;  // Of `line` over the others.
     uint32_t line, instructions;
   };
-  void append(const Piece& piece);
+  bool absorb(Piece& last, const Piece& piece) const;
 
   std::vector<Piece> pieces_;
   double grain_ = 0;  // Pieces merge while they stay this short.

@@ -269,12 +269,17 @@ void ascsim::isa::issue(const Map& map) {
   machine::issue_as_is<machine::execute>(core, map);
 }
 
-bool ascsim::isa::run_directly(const MapRun& run, const char* api, Site site) {
-  if (ASCSIM_UNLIKELY(!core().has(Unit::vector))) return true;
-  // Enough of a record for a fault to name its line.
-  const Record head = {Kind::scalar_work, Pipe::vector, Unit::vector, {}, {}, false, api, site};
-  machine::executing_record = &head;
-  const bool done = machine::run_at_once(run);
+bool ascsim::isa::run_directly(const PlainMap& map) {
+  machine::Core& core = machine::current_core();
+  if (ASCSIM_UNLIKELY(!core.has(Unit::vector))) return true;
+  if (!running_unrecorded && (core.shortcuts == nullptr || core.interrupted || !core.shortcuts->admit(map)))
+    return false;
+  machine::executing_record = &map;
+  const bool done = machine::run_at_once(map.run);
   machine::executing_record = nullptr;
   return done;
+}
+
+bool ascsim::isa::run_directly(const MapRun& run, const char* api, Site site) {
+  return run_directly({{Kind::scalar_work, Pipe::vector, Unit::vector, {}, {}, false, api, site}, {}, {}, {}, run});
 }
