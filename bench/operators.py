@@ -200,7 +200,7 @@ FLAWS = {
     "idle-core": Flaw("error-finding", {"in_kernel": "if (GetBlockIdx() == 0) return;"}),
     "refusal": Flaw("refused", {"in_tiling": "return ge::GRAPH_FAILED;"}),
     "chatter": Flaw("pass", {"in_tiling": 'for (int i = 0; i < 20000; ++i) printf("%1000d\\n", i);'}),
-    "daemon": Flaw("pass", on_load("if (fork() == 0) { setsid(); if (fork() == 0) sleep(600); _exit(0); }")),
+    "daemon": Flaw("pass", {"in_tiling": "if (fork() == 0) { setsid(); if (fork() == 0) sleep(600); _exit(0); }"}),
 }
 NO_FLAW = Flaw("pass")
 

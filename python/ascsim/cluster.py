@@ -137,7 +137,8 @@ class Relay:
 
 def main() -> None:
     os.setpgid(0, 0)  # Ctrl-C is for ascsim, which then hangs up.
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Standard output may carry the results.
+    # Standard output may carry the results, and Ray prints pages of a lost node's log there.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     address, program = sys.argv[1:]
     relay = Relay()
     try:

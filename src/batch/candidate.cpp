@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kLeastMemory = 16 << 20, kMostMemory = 0x1p50;
+constexpr double kLeastMemory = 16 << 20, kMostMemory = 0x1p44;
 constexpr std::string_view kProjectPrefix = "{project}/";
 
 // A generator may have given up halfway. That earns a verdict too.
@@ -169,7 +169,7 @@ uint64_t parse_memory(std::string_view text) {
   const double bytes = std::ldexp(number, 10 * static_cast<int>(power));
   const bool spelt_well = power != 0 && (unit.size() <= 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
   if (!spelt_well || !(bytes >= kLeastMemory && bytes <= kMostMemory)) {
-    throw std::invalid_argument(fmt::format("'{}' is no size of memory from 16M to 1024T: write 512M or 4G", text));
+    throw std::invalid_argument(fmt::format("'{}' is no size of memory from 16M to 16T: write 512M or 4G", text));
   }
   return static_cast<uint64_t>(bytes);
 }

@@ -30,7 +30,9 @@ std::string text_of(const JsonValue& value) {
   if (value.kind == Kind::object || value.kind == Kind::null) {
     value.fail(fmt::format("\"{}\" must be a string, a number or a list here", value.key));
   }
-  if (value.kind != Kind::list) return value.kind == Kind::string ? value.word() : value.text;
+  if (value.kind == Kind::string) return value.word();
+  // Tables of data write whole numbers as 8.0.
+  if (value.kind != Kind::list) return value.text.substr(0, value.text.size() - (value.text.ends_with(".0") ? 2 : 0));
   Words items;
   for (const JsonValue& item : value.children) {
     items.push_back(item.kind == Kind::list ? '[' + text_of(item) + ']' : text_of(item));
@@ -46,6 +48,7 @@ Words settings_of(const JsonValue& value) {
     const bool nested = std::ranges::count(member.children, Kind::list, &JsonValue::kind) != 0;
     settings.push_back(fmt::format("{}={}{}{}", member.key, nested ? "[" : "", text_of(member), nested ? "]" : ""));
   }
+  std::ranges::sort(settings);  // Members have no order.
   return settings;
 }
 

@@ -66,13 +66,7 @@ class Batch : public Command {
   }
 
   int run() override {
-    shared_.validate();
-    jobs_.validate();
-    expect_writable("--out", out_);
-    const auto place = [](const std::string& path) { return driver::fs::weakly_canonical(driver::fs::absolute(path)); };
-    if (!out_.empty() && !shared_.json.empty() && place(out_) == place(shared_.json)) {
-      throw op::Error("--json would overwrite the results: name another file");
-    }
+    validate();
     write_json({});  // An earlier run's verdict must not be taken for this one's.
     const batch::Found found = batch::find_candidates(paths_, defaults());
     for (const std::string& note : found.notes) report::print_problem(report::Severity::warning, note);
@@ -88,6 +82,21 @@ class Batch : public Command {
  private:
   static bool passed(const batch::Tally& tally) {
     return tally.total != 0 && count_of(tally, batch::verdict::kPass) == tally.total;
+  }
+
+  void validate() const {
+    shared_.validate();
+    jobs_.validate();
+    expect_writable("--out", out_);
+    if (out_.empty()) return;
+    const auto place = [](const std::string& path) { return driver::fs::weakly_canonical(driver::fs::absolute(path)); };
+    if (!shared_.json.empty() && place(out_) == place(shared_.json)) {
+      throw op::Error("--json would overwrite the results: name another file");
+    }
+    for (const std::string& path : jobs_.sent) {
+      if (*place(out_).lexically_relative(place(path)).begin() == "..") continue;
+      throw op::Error(fmt::format("--send {} holds the results, so each of them would count as a change", path));
+    }
   }
 
   batch::Candidate defaults() const {

@@ -71,9 +71,12 @@ const std::string& digest_of(const fs::path& file) {
   static std::map<fs::path, std::string> known;
   std::string& digest = known[file];
   if (!digest.empty()) return digest;
-  std::error_code gone;
-  const bool is_vast = fs::file_size(file, gone) > kLargestBundle;
-  return digest = driver::Key("file").add(is_vast ? driver::stamp_of(file) : driver::read_file(file)).digest();
+  try {
+    const bool is_vast = fs::file_size(file) > kLargestBundle;
+    return digest = driver::Key("file").add(is_vast ? driver::stamp_of(file) : driver::read_file(file)).digest();
+  } catch (const std::runtime_error&) {
+    return digest = "gone";
+  }
 }
 
 // Names and contents need not be UTF-8, so they travel as bytes.

@@ -17,6 +17,8 @@ namespace {
 
 constexpr int kPollMilliseconds = 200, kLeavingMilliseconds = 5000;
 
+void warn(const std::string& text) { report::print_problem(report::Severity::warning, text); }
+
 [[noreturn]] void fail(std::string_view reason) { throw std::runtime_error(fmt::format("--ray: {}", reason)); }
 
 }  // namespace
@@ -66,9 +68,11 @@ std::optional<Cluster::Message> Cluster::receive() {
   received_.erase(0, header + length);
   if (message.kind == "error") fail(message.body);
   if (message.kind != "processors") return message;
+  if (message.number < processors_.value_or(0)) {
+    warn(fmt::format("the cluster has shrunk to {} processors; unfinished work runs again", message.number));
+  }
   processors_ = message.number;
-  if (message.number == 0)
-    report::print_problem(report::Severity::warning, "the cluster has no processor; waiting for one");
+  if (message.number == 0) warn("the cluster has no processor; waiting for one");
   return std::nullopt;
 }
 

@@ -49,7 +49,7 @@ TEST_F(Files, AManifestsValuesBecomeOptions) {
   EXPECT_THAT(shapes(R"([8, "N"])"), ElementsAre(Words{"8,N"}));
   EXPECT_THAT(shapes(R"([[8], [2, 3]])"), ElementsAre(Words{"8"}, Words{"2,3"}));
   EXPECT_THAT(shapes(R"(["a=1", "b=2", "a=3"])"), ElementsAre(Words{"a=1", "b=2"}, Words{"a=3"}));
-  EXPECT_THAT(shapes(R"({"a": [1, 2], "b": "3"})"), ElementsAre(Words{"a=1,2", "b=3"}));
+  EXPECT_THAT(shapes(R"({"b": "3", "a": [1.0, 2]})"), ElementsAre(Words{"a=1,2", "b=3"}));
 
   const Candidate one = read(R"({"project": "a", "attr": {"k": [1, 2], "on": true}, "range": [-1, 1], "memory": "1.5G",
                                  "dtypes": ["fp16", "fp32"], "ref": "r.py:f"})")[0];

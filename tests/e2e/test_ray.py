@@ -7,6 +7,7 @@ when it starts, and every process ends with the test.
 import fcntl
 import importlib.util
 import os
+import secrets
 import shutil
 import socket
 import struct
@@ -27,7 +28,8 @@ RAY_START = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "-
 RAY_START += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
 RAY_SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps 127.0.0.1 as it is.
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
     "RAY_health_check_period_ms": "1000",
     "RAY_health_check_failure_threshold": "3",
 }
@@ -94,7 +96,7 @@ def cluster(request, ascsim, tmp_path_factory):
         return cluster
     if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"], check=False).returncode != 0:
         pytest.skip("this user cannot make namespaces with unshare")
-    again = [sys.executable, "-m", "pytest", f"{__file__}::{request.node.name}", f"--basetemp={ascsim.folder}/inner"]
+    again = [sys.executable, "-m", "pytest", "--tb=short", f"{__file__}::{request.node.name}", f"--basetemp={ascsim.folder}/inner"]
     assert subprocess.run([*UNSHARE, *again], env=os.environ | {ISOLATED: "1"}, check=False).returncode == 0
     return None
 
@@ -133,8 +135,9 @@ def test_batch_and_tune_outlive_a_worker(ascsim, cluster):
     assert remote["candidates"] == ascsim.read_json("tune.json")["candidates"]
     assert [trial.get("rejection") for trial in remote["candidates"]] == [None] * 4 + ["local-overflow"]
 
-    shutil.copy(ROOT / "examples/pipeline/pipeline.asc", ascsim.folder)
-    ascsim("tune", "pipeline.asc", "--vary", "TILE=4096", "--ray", ADDRESS, "--json", "tune.json")
+    for folder in ["pipeline", "common"]:
+        shutil.copytree(ROOT / "examples" / folder, ascsim.folder / folder)
+    ascsim("tune", "pipeline/pipeline.asc", "--vary", "TILE=4096", "--ray", ADDRESS, "--json", "tune.json")
     assert ascsim.read_json("tune.json")["best"]["values"] == {"TILE": "4096"}
 
 

@@ -113,8 +113,13 @@ using Channels = std::array<Channel, 3>;
   _exit(0);
 }
 
-// False if the time ran out before the child closed them all.
-bool drain(Channels& channels, double seconds) {
+bool has_ended(pid_t child) {
+  siginfo_t info = {};
+  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
+// False if the time ran out before the child closed them all. A process that it forked may keep them open.
+bool drain(Channels& channels, pid_t child, double seconds) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
   std::array<pollfd, 3> watched;
@@ -125,7 +130,9 @@ bool drain(Channels& channels, double seconds) {
   for (size_t open = watched.size(); open > 0;) {
     if (seconds > 0 && std::chrono::duration<double>(Clock::now() - start).count() > seconds + kGraceSeconds)
       return false;
-    if (poll(watched.data(), watched.size(), 500) <= 0) continue;
+    const int ready = poll(watched.data(), watched.size(), 200);
+    if (ready == 0 && has_ended(child) && poll(watched.data(), watched.size(), 0) == 0) return true;
+    if (ready <= 0) continue;
     for (size_t i = 0; i < watched.size(); ++i) {
       if (watched[i].revents == 0) continue;
       char buffer[16384];
@@ -192,7 +199,7 @@ Isolated run_isolated(std::string_view what, const TimeLimit& limit, const std::
   if (child < 0) throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) be_child(channels, limit, work);
 
-  const bool in_time = drain(channels, limit.wall_seconds);
+  const bool in_time = drain(channels, child, limit.wall_seconds);
   if (!in_time) kill(child, SIGKILL);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
