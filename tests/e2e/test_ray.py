@@ -21,6 +21,7 @@ from conftest import BUILD, ROOT
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
 
 ADDRESS = "127.0.0.1:6379"
+FROM_AFAR = "ray://127.0.0.1:10001" if importlib.util.find_spec("grpc") else ADDRESS
 ISOLATED = "ASCSIM_TEST_ISOLATED"
 OWN_PROCESSES = ["--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
 UNSHARE = ["unshare", "--map-root-user", "--net", *OWN_PROCESSES]
@@ -30,6 +31,7 @@ RAY_SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    "GRPC_ENABLE_FORK_SUPPORT": "0",  # With grpcio 1.86, the server behind ray:// fails to start otherwise.
     "RAY_health_check_period_ms": "1000",
     "RAY_health_check_failure_threshold": "3",
 }
@@ -43,6 +45,7 @@ class Cluster:
         ascsim.environment |= RAY_SETTINGS | {"ASCSIM_PYTHON": sys.executable}
         self.ascsim, self.scratch, self.workers = ascsim, scratch, []
         head = ["--head", "--num-cpus=0", "--include-dashboard=false", "--temp-dir=/dev/shm/ray"]
+        head += ["--ray-client-server-port=10001"] if FROM_AFAR != ADDRESS else []
         subprocess.run(["mount", "-t", "tmpfs", "none", "/dev/shm"], check=True)
         self.start_node("head", [*RAY_START, *head], {})
 
@@ -137,7 +140,7 @@ def test_batch_and_tune_outlive_a_worker(ascsim, cluster):
 
     for folder in ["pipeline", "common"]:
         shutil.copytree(ROOT / "examples" / folder, ascsim.folder / folder)
-    ascsim("tune", "pipeline/pipeline.asc", "--vary", "TILE=4096", "--ray", ADDRESS, "--json", "tune.json")
+    ascsim("tune", "pipeline/pipeline.asc", "--vary", "TILE=4096", "--ray", FROM_AFAR, "--json", "tune.json")
     assert ascsim.read_json("tune.json")["best"]["values"] == {"TILE": "4096"}
 
 
