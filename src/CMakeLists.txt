@@ -69,5 +69,3 @@ endif()
 set_source_files_properties(compat/map.cpp compat/compare.cpp compat/data_copy.cpp machine/units/map.cpp isa/map.cpp
                             machine/postponed.cpp numeric/map_stream.cpp check/block_checker.cpp timing/recorder.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
-# Splitting an argument would push it onto the stack, and turn the jumps between these functions into calls.
-set_property(SOURCE compat/data_copy.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-sra>)

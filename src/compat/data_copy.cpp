@@ -109,15 +109,17 @@ bool needs_no_record() { return isa::running_unrecorded && isa::core().has(Unit:
   return is_plain_store(dst, src) && (isa::store_directly(dst.ptr, src.ptr, bytes), true);
 }
 
+// `used` keeps g++ from spreading `call` over the stack, which would turn the jump here into a call.
 template <Pipe kPipe, void issue(const Copy&)>
-[[gnu::noinline]] void issue_tile(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+[[gnu::noinline, gnu::used]] void issue_tile(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
   Copy copy({isa::Kind::copy, kPipe, Unit::vector, call.type, DType::none, false, "DataCopy"}, dst, src, bytes);
   copy.site.file = call.site.file;
   copy.site.line = call.site.line;
   issue(copy);
 }
 
-[[gnu::noinline]] void copy_other_elements(Address dst, Address src, uint64_t bytes, const ElementCopy& call) {
+[[gnu::noinline, gnu::used]] void copy_other_elements(Address dst, Address src, uint64_t bytes,
+                                                      const ElementCopy& call) {
   if (bytes % kBlockBytes != 0) report_partial_block(dst, src, bytes * 8 / isa::bits_of(call.type), bytes, call.site);
   if (dst.space > Space::l0c) {
     const auto length = static_cast<uint16_t>(isa::divide_up(bytes, table_unit(dst.space)));
