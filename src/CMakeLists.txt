@@ -65,6 +65,13 @@ if(ASCSIM_PYTHON_MODULE)
   add_subdirectory(python)
 endif()
 
+# The thread sanitizer would hold back the signals that stop an endless loop, and expects a handler to return. So these
+# install theirs through a name of the C library that it does not intercept, and never call into it from them.
+if(ASCSIM_SANITIZE STREQUAL "thread")
+  set_source_files_properties(machine/faults.cpp operator/test/isolate.cpp PROPERTIES
+                              COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS sigaction=__sigaction)
+endif()
+
 # These pass small records through memory, field by field. Merging such loads would defeat store forwarding.
 set_source_files_properties(compat/map.cpp compat/compare.cpp compat/data_copy.cpp machine/units/map.cpp isa/map.cpp
                             machine/postponed.cpp numeric/map_stream.cpp check/block_checker.cpp timing/recorder.cpp

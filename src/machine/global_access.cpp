@@ -17,6 +17,9 @@ constexpr uint32_t kQuantaPerYield = 512;
 
 __thread uint64_t stored_bytes __attribute__((tls_model("initial-exec")));
 
+// Another thread may be writing there, which does no harm, for the value is dropped.
+[[gnu::no_sanitize_thread]] void probe(const volatile uint8_t* address) { static_cast<void>(*address); }
+
 void apply_deferred(Core& core) {
   GlobalTraffic& traffic = core.traffic;
   if (traffic.deferred.empty()) return;
@@ -124,8 +127,8 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
   if (bytes == 0) return;
   if (!core.run->scheduler.has_turn(core) && core.run->deferred_bytes < kDeferredBytes) {
     // A bad address should fault now, while its line is known.
-    static_cast<void>(*static_cast<volatile uint8_t*>(dst));
-    static_cast<void>(*static_cast<volatile uint8_t*>(dst + bytes - 1));
+    probe(dst);
+    probe(dst + bytes - 1);
     core.run->deferred_bytes += bytes + sizeof(GlobalTraffic::Deferred);
     traffic.deferred.push_back({dst, bytes, op, type});
     traffic.deferred_data.insert(traffic.deferred_data.end(), src, src + bytes);
