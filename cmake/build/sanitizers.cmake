@@ -29,10 +29,14 @@ function(sanitize_tests)
   set(reports ${PROJECT_BINARY_DIR}/reports)
   # Tests crash, abort and ask for too much memory on purpose, and expect what happens without a sanitizer.
   set(options log_path=${reports}/report:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1)
+  # g++ 12's leak checker crashes when it guesses where the thread-local storage of libdw lies.
+  set(address_options ${options}:intercept_tls_get_addr=0)
+  # A forked child may start threads of its own.
+  set(thread_options ${options}:die_after_fork=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/races.txt)
   get_directory_property(tests TESTS)
   set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
-               SANITIZER=${ASCSIM_SANITIZE} LDFLAGS=${sanitizer_link_flag} ASAN_OPTIONS=${options}
-               UBSAN_OPTIONS=${options}:print_stacktrace=1:halt_on_error=1 TSAN_OPTIONS=${options})
+               LDFLAGS=${sanitizer_link_flag} ASAN_OPTIONS=${address_options}
+               UBSAN_OPTIONS=${options}:print_stacktrace=1:halt_on_error=1 TSAN_OPTIONS=${thread_options})
   set_property(TEST ${tests} APPEND PROPERTY FIXTURES_REQUIRED reports)
   add_test(NAME clear_reports COMMAND sh -c "rm -rf \"$0\" && mkdir \"$0\"" ${reports})
   add_test(NAME no_reports COMMAND sh -c "! grep -rE 'SUMMARY|ERROR|FATAL|runtime error' \"$0\"" ${reports})

@@ -63,7 +63,8 @@ def test_objects_archives_and_plugins_from_many_threads(ascsim):
         bisheng -c kernel.asc -DLAUNCH=linked -DFACTOR=1 --npu-arch=dav-2201
         ar rcs libkernels.a kernel.o function.o
         bisheng -shared -fPIC kernel.asc function.o -DLAUNCH=loaded -DFACTOR=100 -o libplugin.so
-        c++ main.cpp -I"$ASCEND_HOME_PATH/include" -L. -lkernels -L"$ASCEND_HOME_PATH/lib64" -lascendcl -ldl -pthread
+        c++ $LDFLAGS main.cpp -I"$ASCEND_HOME_PATH/include" -L. -lkernels -L"$ASCEND_HOME_PATH/lib64" \\
+            -lascendcl -ldl -pthread
         ASCSIM_THREADS=2 ./a.out
         """
     )

@@ -13,7 +13,7 @@ COUNT = "count -7115 of 1\n"
 
 CALL = """
 source opp/vendors/{0}/bin/set_env.bash
-c++ -std=c++11 "my ops/aclnn_main.cpp" -I"$ASCEND_HOME_PATH/include" -Iopp/vendors/{0}/op_api/include \\
+c++ $LDFLAGS -std=c++11 "my ops/aclnn_main.cpp" -I"$ASCEND_HOME_PATH/include" -Iopp/vendors/{0}/op_api/include \\
     -Lopp/vendors/{0}/op_api/lib -lcust_opapi -lascendcl -lnnopbase -o call
 ./call
 """
