@@ -87,7 +87,8 @@ class Keeper {
   // `lifeline` hangs up when the caller dies.
   void run(const std::function<void(const Inside&)>& work, int posts, int lifeline) {
     // What ends the caller's group, or every process of its name, must leave the keeper time to clear up.
-    setsid();
+    // A session of its own would do too, but the scheduler would then disregard the caller's niceness.
+    setpgid(0, 0);
     prctl(PR_SET_NAME, "keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
