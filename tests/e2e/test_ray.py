@@ -99,7 +99,8 @@ def cluster(request, ascsim, tmp_path_factory):
         return cluster
     if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"], check=False).returncode != 0:
         pytest.skip("this user cannot make namespaces with unshare")
-    again = [sys.executable, "-m", "pytest", "--tb=short", f"{__file__}::{request.node.name}", f"--basetemp={ascsim.folder}/inner"]
+    again = [sys.executable, "-m", "pytest", "--tb=short", f"{__file__}::{request.node.name}"]
+    again += [f"--basetemp={ascsim.folder}/inner"]
     assert subprocess.run([*UNSHARE, *again], env=os.environ | {ISOLATED: "1"}, check=False).returncode == 0
     return None
 
