@@ -26,6 +26,7 @@ if(SKBUILD)
   install(PROGRAMS python/launcher.sh DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ascsim)
   # A wheel would hold a copy in the place of each link.
   install(CODE [[
+    cmake_policy(VERSION 3.21)
     file(GLOB_RECURSE files "${CMAKE_INSTALL_PREFIX}/share/ascsim/toolkit/*")
     foreach(file IN LISTS files)
       if(IS_SYMLINK "${file}")
