@@ -1,5 +1,6 @@
 # The real build is CMake's: see CMakePresets.json.
 PRESET ?= default
+WITH_PYTHON = -DASCSIM_PYTHON_MODULE=ON -DPython_EXECUTABLE="$(CURDIR)/build/venv/bin/python"
 
 .PHONY: all demo test fuzz bench clean
 all:
@@ -12,7 +13,8 @@ demo: all
 
 test:
 	@tools/install-dependencies build test
-	@cmake --preset $(PRESET) --log-level=WARNING -DASCSIM_TESTS=ON
+	@tools/python-environment
+	@cmake --preset $(PRESET) --log-level=WARNING -DASCSIM_TESTS=ON $(WITH_PYTHON)
 	@cmake --build --preset $(PRESET) --target all tests
 	@ctest --preset $(PRESET) --parallel $$(nproc)
 
@@ -23,9 +25,12 @@ fuzz: all
 	@cmake --build build/fuzz
 	@python3 tests/fuzz/run.py --seconds $(or $(CPU_SECONDS),600) $(ONLY)
 
-bench: all
-	@tools/install-dependencies bench
-	@$$(tools/find-python numpy) -m bench $(ONLY)
+bench:
+	@tools/install-dependencies build bench
+	@tools/python-environment
+	@cmake --preset default --log-level=WARNING $(WITH_PYTHON)
+	@cmake --build --preset default
+	@PYTHONPATH=build/share/ascsim/python build/venv/bin/python -m bench $(ONLY)
 
 clean:
 	rm -rf build
