@@ -46,11 +46,12 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     if name in np.sctypeDict:
         return np.dtype(name)
     try:
-        return np.dtype(getattr(import_module("ml_dtypes"), name))
+        scalar: type[np.generic] = getattr(import_module("ml_dtypes"), name)
     except ImportError:
         raise Error(f"NumPy has no {name}: install ml_dtypes, or pass PyTorch tensors") from None
     except AttributeError:
         raise Error(f"NumPy has no {name}") from None
+    return np.dtype(scalar)
 
 
 def describe(value: Any) -> Tensor:

@@ -64,7 +64,7 @@ class Prototype:
         self.attributes = tuple(
             Attribute(name, required, None if required else default) for name, required, default in attributes
         )
-        self.names = [identifier(item.name) for item in (*self.inputs, *self.attributes)]
+        self.names = [identifier(name) for name, _, _ in inputs] + [identifier(name) for name, _, _ in attributes]
         self.required = [p.presence == "required" for p in self.inputs] + [a.required for a in self.attributes]
 
     def __str__(self) -> str:
