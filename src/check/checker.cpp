@@ -19,6 +19,7 @@ class Checker final : public isa::Listener {
     const uint64_t entries = std::max(kLeastEntries, global_.total_bytes() / 8 / sizeof(GlobalTouch) / cores);
     launch_.reset(new LaunchState{soc_, launch.kernel, global_, physical_cores > 1 || launch.blocks > 1, entries,
                                   CoreOrder(physical_cores)});
+    launch_->touches.reserve(size_t{4} * physical_cores);
   }
 
   std::unique_ptr<isa::BlockListener> block_began(const isa::CoreState& core, uint32_t physical) override {

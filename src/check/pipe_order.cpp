@@ -1,5 +1,7 @@
 #include "check/pipe_order.h"
 
+#include <cstring>
+
 namespace ascsim::check {
 namespace {
 
@@ -39,6 +41,9 @@ void PipeOrder::judge_second_set(const isa::Flag& wait) {
 }
 
 void PipeOrder::finish() {
+  // A range equal to itself one word on is all one value, and memcmp is far quicker than the loop.
+  if (sets_[0] == 0 && std::memcmp(sets_.data(), sets_.data() + 1, (isa::kMutexTokens - 1) * sizeof(sets_[0])) == 0)
+    return;
   for (uint32_t token = 0; token < isa::kMutexTokens; ++token) {
     if (sets_[token] == 0) continue;
     if (token < isa::kQueueTokens) {

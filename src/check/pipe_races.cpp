@@ -13,7 +13,9 @@ namespace ascsim::check {
 namespace {
 
 // The most accesses that one pipe is remembered to have under way. The chip's queues are far shorter.
-constexpr uint32_t kAlwaysKept = 8, kFirstTouches = 64, kMostLocalTouches = 4096, kMostGlobalTouches = 256;
+constexpr uint32_t kAlwaysKept = 8, kLeastTouches = 64, kMostLocalTouches = 4096, kMostGlobalTouches = 256;
+// A list starts this short, since most blocks of a small launch need no more. It drops nothing before kLeastTouches.
+constexpr uint32_t kFirstTouches = 4;
 
 bool is_vector_side(Pipe pipe) { return pipe == Pipe::vector || pipe == Pipe::mte2 || pipe == Pipe::mte3; }
 
@@ -46,21 +48,22 @@ void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
 
   // What every pipe that uses this memory knows to be complete can race with nothing. But a pipe may yet start to use
   // it, so the latest stay in any case.
-  Tick settled = list.newest;
-  for (int index = 1; index < isa::kPipes; ++index) {
+  const bool young = capacity < kLeastTouches;
+  Tick settled = young ? 0 : list.newest;
+  for (int index = 1; index < isa::kPipes && !young; ++index) {
     const auto other = static_cast<Pipe>(index);
     const bool in_order = other == pipe && pipe == Pipe::vector && vector_ordered_;
     if ((memory.in_use & lists_of(other)) != 0 && !in_order) settled = std::min(settled, order_.known(other)[pipe]);
   }
   const size_t done = std::ranges::upper_bound(live, settled, {}, &Touch::tick) - live.begin();
   live = live.subspan(std::min(done, capacity - std::min<size_t>(capacity, kAlwaysKept)));
-  if (live.size() > capacity / 2 && !global) live = without_repeats(live);
+  if (live.size() > capacity / 2 && !global && !young) live = without_repeats(live);
 
-  const bool crowded = live.size() > capacity / 2 || capacity == 0;
+  const bool crowded = live.size() > capacity / 2 || young;
   if (crowded && capacity >= (global ? kMostGlobalTouches : kMostLocalTouches)) {
     live = live.last(capacity / 2);
   } else if (crowded) {
-    std::vector<Touch> larger(1 + std::max<size_t>(kFirstTouches, 2 * capacity));
+    std::vector<Touch> larger(1 + (capacity == 0 ? kFirstTouches : std::max<size_t>(kLeastTouches, 2 * capacity)));
     larger[0].tick = 0;
     std::ranges::copy(live, larger.begin() + 1);
     list.touches = std::move(larger);
