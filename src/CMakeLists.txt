@@ -76,3 +76,12 @@ endif()
 set_source_files_properties(compat/map.cpp compat/compare.cpp compat/data_copy.cpp machine/units/map.cpp isa/map.cpp
                             machine/postponed.cpp numeric/map_stream.cpp check/block_checker.cpp timing/recorder.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
+# These layers wait for compilers and kernels, and build a third faster so. Only the loops over elements are hot.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT ASCSIM_SANITIZE)
+  foreach(layer IN ITEMS operator jobs tune batch cli)
+    target_compile_options(ascsim_${layer} PRIVATE -O1)
+  endforeach()
+  set_source_files_properties(operator/test/compare.cpp operator/test/elements.cpp operator/test/inputs.cpp
+                              PROPERTIES COMPILE_OPTIONS -O2)
+endif()
