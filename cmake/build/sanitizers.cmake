@@ -37,6 +37,11 @@ function(sanitize_tests)
   set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
                LDFLAGS=${sanitizer_link_flag} ASAN_OPTIONS=${address_options}
                UBSAN_OPTIONS=${options}:print_stacktrace=1:halt_on_error=1 TSAN_OPTIONS=${thread_options})
+  if(TEST python)
+    # The interpreter links neither library, and does not free its memory when it ends.
+    set_property(TEST python APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${sanitizer_runtime}:libstdc++.so.6
+                 LSAN_OPTIONS=detect_leaks=0)
+  endif()
   set_property(TEST ${tests} APPEND PROPERTY FIXTURES_REQUIRED reports)
   add_test(NAME clear_reports COMMAND sh -c "rm -rf \"$0\" && mkdir \"$0\"" ${reports})
   add_test(NAME no_reports COMMAND sh -c "! grep -rE 'SUMMARY|ERROR|FATAL|runtime error' \"$0\"" ${reports})

@@ -13,7 +13,7 @@ from conftest import ROOT
 sys.path.insert(0, str(ROOT))
 from bench import operators  # noqa: E402, F401
 
-all_200 = pytest.mark.skipif(not os.environ.get("ASCSIM_TEST_ALL_200"), reason="slow; set ASCSIM_TEST_ALL_200=1")
+all_200 = pytest.mark.skipif(not os.environ.get("ASCSIM_SLOW_TESTS"), reason="slow; set ASCSIM_SLOW_TESTS=1")
 
 
 def start(ascsim, *arguments):

@@ -12,8 +12,16 @@ BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build"))
 os.environ["ASCSIM_CACHE_DIR"] = str(BUILD / "tests" / "cache")
 os.environ["PYTHONPATH"] = str(BUILD / "share" / "ascsim" / "python")
 sys.path.insert(0, os.environ["PYTHONPATH"])
+# Only an interpreter needs a sanitizer's runtime preloaded. Compilers would be slow with it.
+PRELOAD = os.environ.pop("LD_PRELOAD", "")
 
 import ascsim  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def python():
+    """The command for another interpreter like this one."""
+    return ["env", f"LD_PRELOAD={PRELOAD}", sys.executable]
 
 
 @pytest.fixture(scope="session")

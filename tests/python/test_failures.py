@@ -109,8 +109,8 @@ except KeyboardInterrupt:
 """
 
 
-def test_ctrl_c_stops_a_kernel_and_findings_leave_the_exit_status_alone(root):
-    command = [sys.executable, "-c", SCRIPT, root / "tests/python/project"]
+def test_ctrl_c_stops_a_kernel_and_findings_leave_the_exit_status_alone(root, python):
+    command = [*python, "-c", SCRIPT, root / "tests/python/project"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "looping\n"

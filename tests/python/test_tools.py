@@ -4,7 +4,6 @@ import csv
 import html
 import json
 import subprocess
-import sys
 
 import ascsim
 import numpy as np
@@ -22,12 +21,12 @@ def test_tiling_needs_only_shapes(scale):
     assert tiling.outputs == {"y": ((3, 64), "float16")}
 
 
-def test_a_profile_is_the_commands(sub, root, tmp_path):
+def test_a_profile_is_the_commands(sub, root, python, tmp_path):
     x = np.ones((8, 2048), np.float16)
     profile = sub.profile(x, x)
     assert not profile.outputs.any()
     case = [root / "examples/sub", "--shape", "8,2048", "--dtype", "float16", "--json", tmp_path / "result.json"]
-    subprocess.run([sys.executable, "-m", "ascsim", "profile", *case], check=True, capture_output=True)
+    subprocess.run([*python, "-m", "ascsim", "profile", *case], check=True, capture_output=True)
     launch = json.loads((tmp_path / "result.json").read_text())["launches"][0]
     assert profile.predicted_us == pytest.approx(launch["predicted_us"])
     assert "predict" in str(profile).lower() and "predicted" in repr(profile)

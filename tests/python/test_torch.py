@@ -1,7 +1,6 @@
 """PyTorch tensors, where PyTorch is installed."""
 
 import subprocess
-import sys
 
 import pytest
 
@@ -11,8 +10,8 @@ def torch():
     return pytest.importorskip("torch")
 
 
-def test_the_package_does_not_load_pytorch():
-    subprocess.run([sys.executable, "-c", "import ascsim, sys; assert 'torch' not in sys.modules"], check=True)
+def test_the_package_does_not_load_pytorch(python):
+    subprocess.run([*python, "-c", "import ascsim, sys; assert 'torch' not in sys.modules"], check=True)
 
 
 @pytest.mark.parametrize("shape", [(), (1, 1), (0, 2), (33, 7)])
