@@ -3,7 +3,6 @@
 import pickle
 import signal
 import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
