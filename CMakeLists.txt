@@ -4,6 +4,7 @@ project(ascsim VERSION 0.2.0 LANGUAGES CXX)
 option(ASCSIM_WERROR "Treat warnings as errors" OFF)
 option(ASCSIM_TESTS "Offer the target `tests`" OFF)
 option(ASCSIM_PYTHON_MODULE "Build the Python package's native module, which needs nanobind" OFF)
+option(ASCSIM_UNITY "Compile most folders as one unit: a faster first build, and slower rebuilds" ON)
 option(ASCSIM_BUNDLE "Install copies of the shared libraries that ascsim needs" ON)
 
 set(CMAKE_CXX_STANDARD 20)

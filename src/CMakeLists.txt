@@ -9,7 +9,7 @@ target_link_libraries(ascsim PUBLIC ascsim_headers)
 target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs -Wl,-z,nodelete)
 set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/ascsim)
 
-ascsim_layer(isa)
+ascsim_layer(isa HOT)
 
 ascsim_layer(soc LINK nlohmann_json::nlohmann_json)
 ascsim_embed(ascsim_soc socs ${PROJECT_SOURCE_DIR}/data/socs/*.json)
@@ -20,17 +20,17 @@ ascsim_embed(ascsim_soc untyped ${PROJECT_SOURCE_DIR}/data/api/untyped.txt)
 ascsim_layer(report LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(ascsim_report SYSTEM PRIVATE ${DW_INCLUDE_DIR})
 
-ascsim_layer(numeric LINK hwy::hwy)
+ascsim_layer(numeric HOT LINK hwy::hwy)
 
-ascsim_layer(machine LINK Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+ascsim_layer(machine HOT LINK Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 
-ascsim_layer(check)
+ascsim_layer(check HOT)
 
 ascsim_layer(timing LINK nlohmann_json::nlohmann_json)
 ascsim_embed(ascsim_timing costs ${PROJECT_SOURCE_DIR}/data/socs/costs/*.json)
 ascsim_embed(ascsim_timing report_assets ${PROJECT_SOURCE_DIR}/data/report/*)
 
-ascsim_layer(compat)
+ascsim_layer(compat HOT)
 
 ascsim_layer(highlevel)
 
@@ -54,6 +54,7 @@ ascsim_layer(batch LINK nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ascsim_cli ${cli_sources})
+ascsim_unite(ascsim_cli)
 set_target_properties(ascsim_cli PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON
                       INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/ascsim")
 target_link_libraries(ascsim_cli PRIVATE ascsim CLI11::CLI11 nlohmann_json::nlohmann_json)

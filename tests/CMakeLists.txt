@@ -26,15 +26,24 @@ foreach(source IN LISTS test_sources)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
   endif()
   target_sources(test_${name} PRIVATE ${source})
+  ascsim_unite(test_${name})
 endforeach()
+# These are for another chip, and for the host.
+set_source_files_properties(vector/map_names_test.cpp matmul/tiler_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(report/user_line_test.cpp runtime/acl_test.cpp PROPERTIES COMPILE_OPTIONS -g)
 
 # The command line, end to end.
 execute_process(COMMAND ${PROJECT_SOURCE_DIR}/tools/find-python pytest numpy OUTPUT_VARIABLE python
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 add_dependencies(tests ascsim_cli)
-add_test(NAME e2e COMMAND ${python} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-set_tests_properties(e2e PROPERTIES COST 100 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  string(REPLACE test_ e2e_ name ${name})
+  add_test(NAME ${name} COMMAND ${python} -m pytest -q -p no:cacheprovider ${script})
+  # pytest ends with 5 if a whole file skips itself.
+  set_tests_properties(${name} PROPERTIES COST 100 SKIP_RETURN_CODE 5 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
+endforeach()
 set_source_files_properties(operator/call_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # The Python package.

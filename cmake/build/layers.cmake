@@ -1,11 +1,27 @@
-# ascsim_layer(NAME [LINK libs...]): the sources under src/NAME, as a part of libascsim.
+# ascsim_unite(TARGET): compiles each folder of TARGET as one unit, apart from files with flags of their own.
+# Most of the time of a small file goes into the templates of its libraries.
+function(ascsim_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASCSIM_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# ascsim_layer(NAME [HOT] [LINK libs...]): the sources under src/NAME, as a part of libascsim.
+# The files of a hot layer are always compiled apart, since a large unit would use up the compiler's budget for inlining.
 function(ascsim_layer name)
-  cmake_parse_arguments(ARG "" "" LINK ${ARGN})
+  cmake_parse_arguments(ARG HOT "" LINK ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
   if(sources)
     add_library(ascsim_${name} OBJECT ${sources})
     target_link_libraries(ascsim_${name} PRIVATE ascsim_headers ${ARG_LINK})
     target_link_libraries(ascsim PRIVATE ascsim_${name})
+    if(NOT ARG_HOT)
+      ascsim_unite(ascsim_${name})
+    endif()
   endif()
 endfunction()
 

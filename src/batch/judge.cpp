@@ -7,8 +7,8 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
+#include "batch/line.h"
 #include "batch/verdict.h"
 #include "driver/messages.h"
 #include "operator/project/host_code.h"
@@ -18,13 +18,10 @@
 namespace ascsim::batch {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Cause = jobs::Ending::Cause;
 using namespace verdict;
 
 constexpr size_t kMostFindings = 20, kLongestMessage = 1000, kLongestOutput = 8192;
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> signs) {
   return std::ranges::any_of(signs, [&](std::string_view sign) { return text.find(sign) != std::string_view::npos; });

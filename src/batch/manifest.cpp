@@ -15,7 +15,7 @@ using op::JsonValue;
 using Kind = JsonValue::Kind;
 using Words = std::vector<std::string>;
 
-constexpr int64_t kFormat = 1;
+constexpr int64_t kManifestFormat = 1;
 constexpr size_t kLargestManifest = 64 << 20;
 
 constexpr std::string_view kKeys[] = {"project", "name",   "ref",  "shape",   "dtype",        "attr",   "range",
@@ -105,7 +105,8 @@ std::string path_of(const JsonValue& value) {
 }
 
 void check_format(const JsonValue& value) {
-  if (value.number() != kFormat) value.fail(fmt::format("this ascsim reads format {} of the manifest", kFormat));
+  if (value.number() != kManifestFormat)
+    value.fail(fmt::format("this ascsim reads format {} of the manifest", kManifestFormat));
 }
 
 class EntryReader {

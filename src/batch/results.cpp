@@ -4,21 +4,17 @@
 
 #include <cstring>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "batch/judge.h"
+#include "batch/line.h"
 #include "batch/verdict.h"
 
 namespace ascsim::batch {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
+constexpr int kResultsFormat = 1;
 constexpr std::string_view kStartOfLine = R"({"format":1,"name":)";
 constexpr int kDeepestLine = 16;
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 // As it reads back from the file, where bytes that are not UTF-8 have been replaced.
 std::string as_written(const std::string& text) { return Json::parse(dump(text)); }
@@ -55,7 +51,7 @@ void Results::read(const std::filesystem::path& path) {
     if (line.find_first_not_of(" \t\r") == std::string::npos || note(line)) continue;
     if (lines.eof() && is_unfinished(line) && file_) return file_->truncate(bytes);
     throw std::runtime_error(fmt::format("{}:{}: this is no result of ascsim batch in format {}; name another file{}",
-                                         path.string(), number, kFormat,
+                                         path.string(), number, kResultsFormat,
                                          by_name_.empty() ? "" : ", or remove the line"));
   }
 }
@@ -64,7 +60,7 @@ void Results::read(const std::filesystem::path& path) {
 bool Results::note(std::string_view text) {
   try {
     const Json json = parse(text), &limits = json.at("limits");
-    if (json.at("format") != kFormat) return false;
+    if (json.at("format") != kResultsFormat) return false;
     const Line line = {{json.at("name"), json.at("verdict"), json.at("message")},
                        json.at("digest"),
                        {limits.at("seconds"), limits.at("memory_bytes")},
@@ -105,7 +101,7 @@ bool Results::has_changed(const Candidate& candidate, const std::string& digest)
 }
 
 Result Results::add(const Candidate& candidate, const std::string& digest, std::string_view judgement) {
-  Json line = {{"format", kFormat}, {"name", candidate.name}};
+  Json line = {{"format", kResultsFormat}, {"name", candidate.name}};
   const Json parsed = parse(judgement);
   line.update(parsed.contains("verdict") ? parsed : parse(unjudged("its result could not be read")));
   line["project"] = candidate.project.folder.string();

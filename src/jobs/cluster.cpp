@@ -15,7 +15,7 @@
 namespace ascsim::jobs {
 namespace {
 
-constexpr int kPollMilliseconds = 200, kLeavingMilliseconds = 5000;
+constexpr int kReplyMilliseconds = 200, kLeavingMilliseconds = 5000;
 
 void warn(const std::string& text) { report::print_problem(report::Severity::warning, text); }
 
@@ -57,7 +57,7 @@ std::optional<Cluster::Message> Cluster::receive() {
   std::istringstream(received_.substr(0, header)) >> message.kind >> message.number >> length;
   if (header == 0 || received_.size() < header + length) {
     pollfd readable = {relay_.socket(), POLLIN, 0};
-    if (poll(&readable, 1, kPollMilliseconds) <= 0) return std::nullopt;
+    if (poll(&readable, 1, kReplyMilliseconds) <= 0) return std::nullopt;
     char buffer[1 << 16];
     const ssize_t count = read(relay_.socket(), buffer, sizeof(buffer));
     if (count <= 0 && Interruption::received() == 0) fail("the connection to the cluster has ended");

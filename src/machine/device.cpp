@@ -15,8 +15,6 @@
 namespace ascsim::machine {
 namespace {
 
-constexpr uint64_t kMaxBlocks = 65535;
-
 struct Threads {
   pid_t process = getpid();
   ThreadPool pool;
@@ -127,13 +125,13 @@ Outcome Device::run(const isa::Launch& launch) {
   const std::lock_guard lock(parts_->mutex);
   Parts& parts = *parts_;
   const isa::CoreMix mix = parts.soc.coupled ? isa::CoreMix{0, 1, false} : launch.kernel.mix;
-  if (launch.blocks == 0 || launch.blocks > kMaxBlocks || mix.cubes > 1 || mix.vectors > 2 ||
+  if (launch.blocks == 0 || launch.blocks > isa::kMaxBlocks || mix.cubes > 1 || mix.vectors > 2 ||
       mix.cubes + mix.vectors == 0) {
     report::add({isa::Rule::parameter_range,
                  report::Severity::error,
                  launch.kernel.site,
                  fmt::format("a launch takes 1 to {} blocks of at most 1 cube and 2 vector cores, not {} of {} and {}",
-                             kMaxBlocks, launch.blocks, mix.cubes, mix.vectors),
+                             isa::kMaxBlocks, launch.blocks, mix.cubes, mix.vectors),
                  {},
                  launch.kernel.name,
                  {}});

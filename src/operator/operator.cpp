@@ -16,7 +16,6 @@ namespace ascsim::op {
 namespace {
 
 constexpr size_t kTilingCapacity = 32768, kMaxListedCombinations = 32;
-constexpr uint32_t kMaxBlocks = 65535;
 
 using Tensors = std::vector<std::vector<Tensor>>;
 
@@ -268,9 +267,9 @@ Tiling Operator::tile(const Call& call) const {
   for (size_t i = 0; i < workspaces.GetSize(); ++i) tiling.workspace_bytes += workspace_sizes[i];
   tiling.data.assign(buffer.data(), buffer.data() + std::min(data.GetDataSize(), buffer.size()));
 
-  if (tiling.blocks == 0 || tiling.blocks > kMaxBlocks) {
-    fail(tiling,
-         fmt::format("the tiling function asks for {} blocks; SetBlockDim takes 1 to {}", tiling.blocks, kMaxBlocks));
+  if (tiling.blocks == 0 || tiling.blocks > isa::kMaxBlocks) {
+    fail(tiling, fmt::format("the tiling function asks for {} blocks; SetBlockDim takes 1 to {}", tiling.blocks,
+                             isa::kMaxBlocks));
   } else if (tiling.data.empty() && std::ranges::any_of(buffer, std::identity())) {
     fail(tiling,
          "the tiling data has a size of 0, so the kernel gets none of it: call GetRawTilingData()->SetDataSize");

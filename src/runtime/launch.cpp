@@ -7,8 +7,6 @@
 namespace ascsim::runtime {
 namespace {
 
-constexpr uint64_t kMostBlocks = 65535;
-
 aclError code_of(const machine::Outcome& outcome, const soc::Soc& soc) {
   // The chip knows no deadlock: it waits until its timer runs out.
   const bool hung = outcome.failure == isa::Rule::timeout || outcome.failure == isa::Rule::deadlock;
@@ -42,10 +40,10 @@ aclError validate(const isa::Launch& launch, Session& session) {
     session.refuse(message);
     return fail(ACL_ERROR_RT_SOC_VERSION, "{}", message);
   }
-  if (launch.blocks == 0 || launch.blocks > kMostBlocks) {
+  if (launch.blocks == 0 || launch.blocks > isa::kMaxBlocks) {
     return turn_down(kernel, ACL_ERROR_RT_PARAM_INVALID,
                      fmt::format("kernel {} is launched with {} blocks, and the number must be from 1 to {}",
-                                 kernel.name, static_cast<int64_t>(launch.blocks), kMostBlocks));
+                                 kernel.name, static_cast<int64_t>(launch.blocks), isa::kMaxBlocks));
   }
   return ACL_SUCCESS;
 }

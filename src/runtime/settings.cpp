@@ -13,7 +13,7 @@
 namespace ascsim::runtime {
 namespace {
 
-constexpr uint32_t kMostThreads = 4096, kMostBlocks = 65535;
+constexpr uint32_t kMostThreads = 4096;
 constexpr double kLongestTimeout = 1e9;
 
 // An empty variable counts as unset.
@@ -73,7 +73,7 @@ Settings Settings::from_environment() {
       throw std::invalid_argument(fmt::format("'{}' is neither time nor full", text));
     if (settings.timing && text == "time") settings.timing->detail = timing::Detail::time;
   });
-  read(kBlocksVariable, [&](Text text) { settings.blocks = parse_number(text, kMostBlocks, "a whole number"); });
+  read(kBlocksVariable, [&](Text text) { settings.blocks = parse_number(text, isa::kMaxBlocks, "a whole number"); });
   read(kReadBackVariable, [&](Text text) { settings.read_back_file = std::filesystem::absolute(text); });
   return settings;
 }

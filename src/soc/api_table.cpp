@@ -15,7 +15,7 @@ namespace ascsim::soc {
 namespace {
 
 constexpr std::string_view kHeader = "name,archs,types";
-const std::initializer_list<EmbeddedFile> kFiles = {
+const std::initializer_list<EmbeddedFile> kTableFiles = {
 #include "api.inc"
 };
 
@@ -89,7 +89,7 @@ struct Table {
 const Table& table() {
   static const Table& instance = *new Table([] {
     Table result;
-    for (const EmbeddedFile& file : kFiles) {
+    for (const EmbeddedFile& file : kTableFiles) {
       for (ApiRow& row : parse_api_file(file.name, file.text)) result.add(std::move(row));
     }
     return result;

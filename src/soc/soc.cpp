@@ -15,7 +15,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kFormat = 1;
-constexpr EmbeddedFile kFiles[] = {
+constexpr EmbeddedFile kChipFiles[] = {
 #include "socs.inc"
 };
 
@@ -84,7 +84,7 @@ const std::vector<Soc>& all() {
   // Never destroyed: handlers that run at exit still use a chip.
   static const auto& socs = *new std::vector<Soc>([] {
     std::vector<Soc> result;
-    for (const EmbeddedFile& file : kFiles) {
+    for (const EmbeddedFile& file : kChipFiles) {
       try {
         read_architecture(Json::parse(file.text), result);
       } catch (const std::exception& error) {

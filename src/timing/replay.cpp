@@ -16,7 +16,6 @@ namespace {
 constexpr uint32_t kRing = 64;     // At least the depth of a pipe's queue.
 constexpr uint32_t kKeptSets = 8;  // Of one token. A correct kernel has one outstanding.
 constexpr size_t kLineBytes = 64;
-constexpr int kScalar = static_cast<int>(isa::Pipe::scalar);
 
 struct Entry {
   const PricedStep* priced;

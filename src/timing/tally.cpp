@@ -10,8 +10,6 @@
 namespace ascsim::timing {
 namespace {
 
-constexpr int kScalar = static_cast<int>(isa::Pipe::scalar);
-
 void add(Traffic& sum, const Traffic& part) {
   sum.read_bytes += part.read_bytes;
   sum.written_bytes += part.written_bytes;

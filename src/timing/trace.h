@@ -73,6 +73,7 @@ inline constexpr uint16_t kNoToken = 0xffff;
 
 constexpr uint8_t bit_of(isa::Pipe pipe) { return static_cast<uint8_t>(1U << static_cast<int>(pipe)); }
 inline constexpr uint8_t kAllPipes = (1U << isa::kPipes) - 1;
+inline constexpr int kScalar = static_cast<int>(isa::Pipe::scalar);  // As an index.
 
 // Steps are compared as bytes, so they have no padding.
 struct Step {

@@ -6,10 +6,12 @@
 
 #include "operator/json/json_file.h"
 
+#include "ascsim/isa/kernel.h"
+
 namespace ascsim::tune {
 namespace {
 
-constexpr int64_t kMostBlocks = 65535, kLargestProposal = 1 << 17, kProposedReach = 64, kReachOfCounts = 16;
+constexpr int64_t kLargestProposal = 1 << 17, kProposedReach = 64, kReachOfCounts = 16;
 constexpr size_t kMostProposals = 6;
 
 std::optional<std::string> macro_in(const std::vector<std::string>& flags, const std::string& name) {
@@ -113,8 +115,9 @@ void resolve(std::vector<Knob>& knobs, const Sources& sources, const Survey& sur
     }
     for (const std::string& value : knob.values) {
       const int64_t count = integer_of(value).value_or(0);
-      if (knob.kind == Knob::Kind::blocks && (count < 1 || count > kMostBlocks)) {
-        throw std::invalid_argument(fmt::format("--vary blocks: {} is not a number from 1 to {}", value, kMostBlocks));
+      if (knob.kind == Knob::Kind::blocks && (count < 1 || count > isa::kMaxBlocks)) {
+        throw std::invalid_argument(
+            fmt::format("--vary blocks: {} is not a number from 1 to {}", value, isa::kMaxBlocks));
       }
     }
   }

@@ -17,7 +17,7 @@ std::string trimmed(std::string_view text) {
   return first == std::string_view::npos ? "" : std::string(text.substr(first, text.find_last_not_of(' ') + 1 - first));
 }
 
-bool is_name(std::string_view text) {
+bool is_knob_name(std::string_view text) {
   const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 && std::ranges::all_of(text, fits);
 }
@@ -78,7 +78,7 @@ Knob parse_knob(std::string_view option) {
   const size_t equals = option.find('=');
   try {
     std::string name = trimmed(option.substr(0, equals));
-    if (equals == std::string_view::npos || !is_name(name)) {
+    if (equals == std::string_view::npos || !is_knob_name(name)) {
       throw std::invalid_argument("give NAME=A,B,C, or a range such as NAME=1..48");
     }
     return {std::move(name), parse_values(option.substr(equals + 1))};

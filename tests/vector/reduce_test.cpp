@@ -10,7 +10,7 @@ namespace {
 
 using namespace AscendC;
 
-constexpr uint32_t kSrc = 0, kDst = 24 * 1024, kWork = 36 * 1024;
+constexpr uint32_t kValuesAt = 0, kResultAt = 24 * 1024, kWorkAt = 36 * 1024;
 
 template <typename T>
 using Lanes = std::vector<std::optional<T>>;
@@ -55,7 +55,7 @@ Lanes<T> read_lanes(MemoryTwin& twin, const LaneChoice& choice, uint32_t block_s
   for (uint32_t i = 0; i < lanes.size(); ++i) {
     const uint32_t repeat = i / choice.per_repeat, byte = i % choice.per_repeat * sizeof(T);
     if (!choice.active(repeat, i % choice.per_repeat)) continue;
-    lanes[i] = twin.get<T>(kSrc + (repeat * repeat_stride + byte / 32 * block_stride) * 32 + byte % 32);
+    lanes[i] = twin.get<T>(kValuesAt + (repeat * repeat_stride + byte / 32 * block_stride) * 32 + byte % 32);
   }
   return lanes;
 }
@@ -78,7 +78,7 @@ void reduces_within_repeats(MemoryTwin& twin, bool fills_idle, uint32_t seed) {
 
   const Lanes<T> lanes = read_lanes<T>(twin, choice, block, stride);
   for (uint32_t first = 0; first < lanes.size(); first += group) {
-    const uint32_t at = kDst + (first / kLanes * step * (kLanes / group) + first % kLanes / group) * size;
+    const uint32_t at = kResultAt + (first / kLanes * step * (kLanes / group) + first % kLanes / group) * size;
     const std::optional<size_t> best = extreme(lanes, first, group, max);
     if (!best) {
       const float worst = sizeof(T) == 2 ? 65504.0F : INFINITY;
@@ -93,7 +93,7 @@ void reduces_within_repeats(MemoryTwin& twin, bool fills_idle, uint32_t seed) {
   }
   RC_ASSERT(twin.difference_on_any_target([&] {
     choice.call([&](compat::Mask mask, int32_t repeats) {
-      const LocalTensor<T> dst = twin.at<T>(kDst), src = twin.at<T>(kSrc);
+      const LocalTensor<T> dst = twin.at<T>(kResultAt), src = twin.at<T>(kValuesAt);
       if (api == 0 && step % 2 == 0) PairReduceSum(dst, src, repeats, mask, step, block, stride);
       if (api == 0 && step % 2 != 0) ReducePairElem<ReduceType::SUM>(dst, src, mask, repeats, step, block, stride);
       if (api == 1) ReduceDataBlock<ReduceType::SUM>(dst, src, mask, repeats, step, block, stride);
@@ -119,14 +119,14 @@ void reduces_everything(MemoryTwin& twin, bool count_form_adds_in_turn, uint32_t
   if (op == 0) {
     std::optional<T> sum;
     for (size_t first = 0; first < lanes.size(); first += kLanes) sum = plus(sum, tree_sum(lanes, first, kLanes));
-    twin.put(kDst, canonical<T>(by_count && count_form_adds_in_turn ? *sum : *tree_sum(lanes, 0, 1 << 14)));
+    twin.put(kResultAt, canonical<T>(by_count && count_form_adds_in_turn ? *sum : *tree_sum(lanes, 0, 1 << 14)));
   } else {
     const size_t best = *extreme(lanes, 0, lanes.size(), op == 1);
-    twin.put(kDst, canonical<T>(*lanes[best]));
-    if (with_index) twin.put<Index<T>>(kDst + sizeof(T), best);
+    twin.put(kResultAt, canonical<T>(*lanes[best]));
+    if (with_index) twin.put<Index<T>>(kResultAt + sizeof(T), best);
   }
   RC_ASSERT(twin.difference_on_any_target([&] {
-    const LocalTensor<T> dst = twin.at<T>(kDst), src = twin.at<T>(kSrc), work = twin.at<T>(kWork);
+    const LocalTensor<T> dst = twin.at<T>(kResultAt), src = twin.at<T>(kValuesAt), work = twin.at<T>(kWorkAt);
     if (by_count && op == 0) return ReduceSum(dst, src, work, choice.count);
     if (by_count)
       return op == 1 ? ReduceMax(dst, src, work, choice.count, with_index)
@@ -159,19 +159,20 @@ TEST(Reduce, The950FoldsShortSumsAndReducesIntegers) {
   twin.set(4, 1.0F);
   twin.set(256, -0x1p30F);
   for (uint32_t i = 0; i < 100; ++i) twin.get<float>(4 * i);
-  twin.put(kDst, 1.0F);
-  EXPECT_EQ(twin.difference([&] { ReduceSum(twin.at<float>(kDst), twin.at<float>(kSrc), twin.at<float>(kWork), 100); }),
+  twin.put(kResultAt, 1.0F);
+  EXPECT_EQ(twin.difference(
+                [&] { ReduceSum(twin.at<float>(kResultAt), twin.at<float>(kValuesAt), twin.at<float>(kWorkAt), 100); }),
             "");
 
   twin.reset([next = 0]() mutable { return static_cast<int16_t>(++next == 131 ? -32768 : 30000); });
   for (uint32_t i = 0; i < 256; ++i) twin.get<int16_t>(2 * i);
-  twin.put<int32_t>(kDst, 128 * 30000);
-  twin.put<int32_t>(kDst + 4, 127 * 30000 - 32768);
-  twin.put<int16_t>(kDst + 32, -32768);
-  twin.put<int16_t>(kDst + 34, 130);
+  twin.put<int32_t>(kResultAt, 128 * 30000);
+  twin.put<int32_t>(kResultAt + 4, 127 * 30000 - 32768);
+  twin.put<int16_t>(kResultAt + 32, -32768);
+  twin.put<int16_t>(kResultAt + 34, 130);
   EXPECT_EQ(twin.difference([&] {
-    ReduceRepeat<ReduceType::SUM>(twin.at<int32_t>(kDst), twin.at<int16_t>(kSrc), 128, 2, 1, 1, 8);
-    ReduceMin(twin.at<int16_t>(kDst + 32), twin.at<int16_t>(kSrc), twin.at<int16_t>(kWork), 200, true);
+    ReduceRepeat<ReduceType::SUM>(twin.at<int32_t>(kResultAt), twin.at<int16_t>(kValuesAt), 128, 2, 1, 1, 8);
+    ReduceMin(twin.at<int16_t>(kResultAt + 32), twin.at<int16_t>(kValuesAt), twin.at<int16_t>(kWorkAt), 200, true);
   }),
             "");
 }
@@ -182,12 +183,12 @@ TEST(Reduce, SaturatesAtEveryNode) {
   twin.set<half>(4, -30000);
   twin.set<half>(6, 96);
   for (uint32_t i = 0; i < 256; ++i) twin.get<half>(2 * i);
-  twin.put<half>(kDst, 65504 - 29904);
-  twin.put<half>(kDst + 2, 65504);
+  twin.put<half>(kResultAt, 65504 - 29904);
+  twin.put<half>(kResultAt + 2, 65504);
   EXPECT_EQ(twin.difference_on_any_target([&] {
     isa::core().overflow.floats_saturate = true;
-    WholeReduceSum(twin.at<half>(kDst), twin.at<half>(kSrc), 4, 1, 1, 1, 8);
-    ReduceSum(twin.at<half>(kDst + 2), twin.at<half>(kSrc), twin.at<half>(kWork), 256);
+    WholeReduceSum(twin.at<half>(kResultAt), twin.at<half>(kValuesAt), 4, 1, 1, 1, 8);
+    ReduceSum(twin.at<half>(kResultAt + 2), twin.at<half>(kValuesAt), twin.at<half>(kWorkAt), 256);
     isa::core().overflow.floats_saturate = false;
   }),
             "");
@@ -201,7 +202,7 @@ LocalTensor<float> counting(uint32_t offset, uint32_t count) {
 
 TEST(Reduce, LeavesResultsInRegisters) {
   EXPECT_CLEAN(Chip().run([] {
-    const LocalTensor<float> src = counting(kSrc, 192), dst = MemoryTwin::at<float>(kDst);
+    const LocalTensor<float> src = counting(kValuesAt, 192), dst = MemoryTwin::at<float>(kResultAt);
     SetMaskCount();
     SetVectorMask<float, MaskMode::COUNTER>(100);
     ReduceSum<float, false>(dst, src, dst, 1);
@@ -224,7 +225,7 @@ TEST(Reduce, IsChecked) {
     return Chip().run([=] {
       LocalMemAllocator<> memory;
       const LocalTensor<float> dst = memory.Alloc<float>(8), work = memory.Alloc<float>(work_bytes / 4);
-      ReduceMax(dst[dst_at], counting(kDst, 512), work, count);
+      ReduceMax(dst[dst_at], counting(kResultAt, 512), work, count);
       dst.GetValue(read);
     });
   };
@@ -235,7 +236,7 @@ TEST(Reduce, IsChecked) {
 
   const auto in_place = [](uint32_t dst_at) {
     return Chip().run([=] {
-      const LocalTensor<float> data = counting(kSrc, 128);
+      const LocalTensor<float> data = counting(kValuesAt, 128);
       WholeReduceSum(data[dst_at], data, 64, 2, 1, 1, 8);
       ReduceMax(data, data, data, 128);
       data.GetValue(0);
@@ -244,10 +245,11 @@ TEST(Reduce, IsChecked) {
   EXPECT_CLEAN(in_place(0));
   EXPECT_FINDING(overlap, in_place(64));
   EXPECT_FINDING(alignment, Chip().run([] {
-    BlockReduceSum(MemoryTwin::at<float>(kDst + 16), counting(kSrc, 64), 1, 64, 1, 1, 8);
+    BlockReduceSum(MemoryTwin::at<float>(kResultAt + 16), counting(kValuesAt, 64), 1, 64, 1, 1, 8);
   }));
   EXPECT_FINDING(parameter_range, Chip("ascend310b").run([] {
-    WholeReduceMax(MemoryTwin::at<float>(kDst), counting(kSrc, 64), 64, 1, 1, 1, 8, ReduceOrder::ORDER_ONLY_INDEX);
+    WholeReduceMax(MemoryTwin::at<float>(kResultAt), counting(kValuesAt, 64), 64, 1, 1, 1, 8,
+                   ReduceOrder::ORDER_ONLY_INDEX);
   }));
 }
 

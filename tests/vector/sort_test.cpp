@@ -11,7 +11,7 @@ namespace {
 
 using namespace AscendC;
 
-constexpr uint32_t kSrc = 0, kIndices = 12 * 1024, kDst = 20 * 1024;
+constexpr uint32_t kScoresAt = 0, kIndicesAt = 12 * 1024, kSortedAt = 20 * 1024;
 
 bool before(float a, float b) { return std::isnan(a) ? !std::isnan(b) : a > b; }
 
@@ -30,14 +30,15 @@ std::string sort32(MemoryTwin& twin, std::mt19937& random) {
   for (uint32_t first = 0; first < 32 * repeats; first += 32) {
     std::vector<std::pair<T, uint32_t>> pairs;
     for (uint32_t i = first; i < first + 32; ++i)
-      pairs.emplace_back(twin.get<T>(i * sizeof(T)), twin.get<uint32_t>(kIndices + 4 * i));
+      pairs.emplace_back(twin.get<T>(i * sizeof(T)), twin.get<uint32_t>(kIndicesAt + 4 * i));
     std::stable_sort(pairs.begin(), pairs.end(), [](const auto& a, const auto& b) { return before(a.first, b.first); });
     for (uint32_t i = 0; i < 32; ++i) {
-      twin.put(kDst + 8 * (first + i), uint64_t{pairs[i].second} << 32);
-      twin.put(kDst + 8 * (first + i), pairs[i].first);
+      twin.put(kSortedAt + 8 * (first + i), uint64_t{pairs[i].second} << 32);
+      twin.put(kSortedAt + 8 * (first + i), pairs[i].first);
     }
   }
-  return twin.difference([&] { Sort32(twin.at<T>(kDst), twin.at<T>(kSrc), twin.at<uint32_t>(kIndices), repeats); });
+  return twin.difference(
+      [&] { Sort32(twin.at<T>(kSortedAt), twin.at<T>(kScoresAt), twin.at<uint32_t>(kIndicesAt), repeats); });
 }
 
 template <typename T, bool kProposal>
@@ -65,14 +66,14 @@ std::string merge(MemoryTwin& twin, std::mt19937& random) {
     std::stable_sort(all.begin(), all.end());
     taken = {};
     for (const auto& item : all) {
-      twin.put(kDst + sizeof(Fields) * written++, item.fields);
+      twin.put(kSortedAt + sizeof(Fields) * written++, item.fields);
       if (++taken[item.list] == info.elementLengths[item.list] && info.ifExhaustedSuspension) break;
     }
   }
   const std::string difference = twin.difference([&] {
     const MrgSortSrcList<T> src(twin.at<T>(starts[0]), twin.at<T>(starts[1]), twin.at<T>(starts[2]),
                                 twin.at<T>(starts[3]));
-    kProposal ? MrgSort4(twin.at<T>(kDst), src, info) : MrgSort(twin.at<T>(kDst), src, info);
+    kProposal ? MrgSort4(twin.at<T>(kSortedAt), src, info) : MrgSort(twin.at<T>(kSortedAt), src, info);
     GetMrgSortResult(reported[0], reported[1], reported[2], reported[3]);
   });
   return taken == reported ? difference : "GetMrgSortResult is wrong";
@@ -85,17 +86,17 @@ std::string proposals(MemoryTwin& twin, std::mt19937& random) {
   for (uint32_t first = 0; first < 16 * repeats; first += 16) {
     std::vector<Item<T, true>> items;
     for (uint32_t i = first; i < first + 16; ++i) {
-      if (api == 0) twin.put(kDst + (8 * i + field) * sizeof(T), twin.get<T>(i * sizeof(T)));
-      if (api == 1) twin.put(kDst + i * sizeof(T), twin.get<T>((8 * i + field) * sizeof(T)));
+      if (api == 0) twin.put(kSortedAt + (8 * i + field) * sizeof(T), twin.get<T>(i * sizeof(T)));
+      if (api == 1) twin.put(kSortedAt + i * sizeof(T), twin.get<T>((8 * i + field) * sizeof(T)));
       if (api == 2) items.push_back({twin.get<std::array<T, 8>>(8 * i * sizeof(T))});
     }
     std::stable_sort(items.begin(), items.end());
-    for (uint32_t i = 0; i < items.size(); ++i) twin.put(kDst + 8 * (first + i) * sizeof(T), items[i].fields);
+    for (uint32_t i = 0; i < items.size(); ++i) twin.put(kSortedAt + 8 * (first + i) * sizeof(T), items[i].fields);
   }
   return twin.difference([&] {
-    if (api == 0) ProposalConcat(twin.at<T>(kDst), twin.at<T>(kSrc), repeats, field);
-    if (api == 1) ProposalExtract(twin.at<T>(kDst), twin.at<T>(kSrc), repeats, field);
-    if (api == 2) RpSort16(twin.at<T>(kDst), twin.at<T>(kSrc), repeats);
+    if (api == 0) ProposalConcat(twin.at<T>(kSortedAt), twin.at<T>(kScoresAt), repeats, field);
+    if (api == 1) ProposalExtract(twin.at<T>(kSortedAt), twin.at<T>(kScoresAt), repeats, field);
+    if (api == 2) RpSort16(twin.at<T>(kSortedAt), twin.at<T>(kScoresAt), repeats);
   });
 }
 

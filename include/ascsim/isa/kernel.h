@@ -5,6 +5,8 @@
 
 namespace ascsim::isa {
 
+inline constexpr uint32_t kMaxBlocks = 65535;  // Of one launch.
+
 // Which cores make up a block. Coupled chips ignore it.
 struct CoreMix {
   uint8_t cubes, vectors;

@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kFormat = 1;
+constexpr int kProtocolFormat = 1;
 
 // A type that NumPy lacks goes as its scalars; where those are not one to an element, as a flat array.
 Json describe(const Tensor& tensor) {
@@ -30,7 +30,7 @@ Json describe(const Tensor& tensor) {
 
 std::string request_for(const Reference& reference, const Prototype& prototype, const Call& call) {
   Json request;
-  request["format"] = kFormat;
+  request["format"] = kProtocolFormat;
   request["reference"] = reference.text;
   request["msopst"] = reference.msopst;
   request["inputs"] = request["outputs"] = request["attributes"] = Json::array();

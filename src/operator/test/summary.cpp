@@ -14,7 +14,7 @@
 namespace ascsim::op {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr size_t kMostFailuresShown = 6, kMostWritersShown = 3, kMostFieldsShown = 40, kMostOutputLines = 10;
 
@@ -142,9 +142,9 @@ report::Case to_case(const CaseResult& result) {
   return entry;
 }
 
-Json to_json(const CaseResult& result, const Command& command) {
+OrderedJson to_json(const CaseResult& result, const Command& command) {
   const report::Case entry = to_case(result);
-  Json json;
+  OrderedJson json;
   json["shapes"] = entry.shapes;
   json["dtype"] = entry.dtype;
   if (ran(result)) json["verdict"] = entry.passed ? "pass" : "fail";
@@ -156,9 +156,9 @@ Json to_json(const CaseResult& result, const Command& command) {
   return json;
 }
 
-Json to_json(const Failure& failure, const Command& command) {
+OrderedJson to_json(const Failure& failure, const Command& command) {
   const Outcome& outcome = failure.smallest.outcome;
-  Json json = to_json(failure.smallest, command);
+  OrderedJson json = to_json(failure.smallest, command);
   json["cases"] = failure.cases;
   if (outcome.plan.ok()) {
     json["blocks"] = outcome.plan.tiling.blocks;
@@ -166,7 +166,7 @@ Json to_json(const Failure& failure, const Command& command) {
   }
   for (const FieldValue& field : failure.tiling) json["tiling"][field.name] = field.value;
   for (const report::Note& writer : outcome.writers) {
-    Json& entry = json["writers"].emplace_back();
+    OrderedJson& entry = json["writers"].emplace_back();
     entry["file"] = writer.location.file;
     entry["line"] = writer.location.line;
     entry["message"] = writer.message;
@@ -249,8 +249,8 @@ void write_json(const std::string& path, const TestReport& report, const Command
   report::Results results;
   results.failed = !report.failures.empty() || !report.error.empty();
   for (const CaseResult& result : report.cases) results.merge(result.outcome.results);
-  Json document = report::to_document(results);
-  document["cases"] = document["skipped"] = document["failures"] = Json::array();
+  OrderedJson document = report::to_document(results);
+  document["cases"] = document["skipped"] = document["failures"] = OrderedJson::array();
   for (const CaseResult& result : report.cases)
     document[ran(result) ? "cases" : "skipped"].push_back(to_json(result, command));
   for (const Failure& failure : report.failures) document["failures"].push_back(to_json(failure, command));

@@ -13,7 +13,7 @@ namespace ascsim::timing {
 namespace {
 
 constexpr int kPageFormat = 1;
-constexpr size_t kMostKernels = 16;  // For each run.
+constexpr size_t kMostKernelsOnPage = 16;  // For each run.
 constexpr off_t kMostSourceBytes = 2 << 20;
 
 std::optional<std::string> as_utf8(std::string text, const char* encoding) {
@@ -63,7 +63,7 @@ std::string page_data(std::span<const Run> runs) {
   for (const Run& run : runs) {
     size_t left_out = 0;
     std::string kernels;
-    for (const Repeats& repeats : costliest_repeats(run, kMostKernels, left_out)) {
+    for (const Repeats& repeats : costliest_repeats(run, kMostKernelsOnPage, left_out)) {
       add_item(kernels, kernel_data(repeats));
       for (const LineTime& line : repeats.median->profile.lines) files.insert(line.file);
       for (const Advice& advice : repeats.median->profile.advice) files.insert(advice.file);
