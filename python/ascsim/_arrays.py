@@ -65,12 +65,17 @@ def describe(value: Any) -> Tensor:
         # A single element may have any stride, which a view of its bytes does not allow.
         data = flat.as_strided(flat.shape, (1,)).view(sys.modules["torch"].uint8).numpy()
         return name_of(value.dtype), tuple(value.shape), data
+    return describe_array(value)
+
+
+def describe_array(value: object) -> Tensor:
     array = np.asarray(value)
-    if not (array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative):
-        array = np.array(array, array.dtype.newbyteorder("="), order="C")
-    if array.dtype.hasobject or array.dtype.kind in "SU":
-        raise TypeError(f"expected an array of numbers, not {type(value).__name__} of {array.dtype}")
-    return name_of(array.dtype), array.shape, array.reshape(-1).view(np.uint8)
+    dtype, flags = array.dtype, array.flags
+    if dtype.hasobject or dtype.kind in "SU":
+        raise TypeError(f"expected an array of numbers, not {type(value).__name__} of {dtype}")
+    if not (flags.c_contiguous and flags.aligned and dtype.isnative):
+        array = np.array(array, dtype.newbyteorder("="), order="C")
+    return name_of(dtype), array.shape, array.ravel().view(np.uint8)
 
 
 def wrap(dtype: str, shape: list[int], data: Array, *, torch: bool) -> Any:

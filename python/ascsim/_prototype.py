@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from ascsim._arrays import Spec, describe, has_dtype, is_torch, name_of, numpy_dtype
+from ascsim._arrays import Spec, describe, describe_array, has_dtype, is_torch, name_of, numpy_dtype
 
 if TYPE_CHECKING:
     from ascsim._native import Caller, Side, Tensor
@@ -66,6 +66,12 @@ class Prototype:
         )
         self.names = [identifier(name) for name, _, _ in inputs] + [identifier(name) for name, _, _ in attributes]
         self.required = [p.presence == "required" for p in self.inputs] + [a.required for a in self.attributes]
+        # Most calls give an array for each input and nothing else, and need none of the general binding.
+        self.takes_arrays_alone = not any(a.required for a in self.attributes) and all(
+            p.presence != "dynamic" for p in self.inputs + self.outputs
+        )
+        count = len(self.outputs)
+        self.defaults = Bound([], [[INFERRED]] * count, [False] * count, [None] * len(attributes), [[]] * count, False)
 
     def __str__(self) -> str:
         defaults = [None] * len(self.inputs) + [attribute.default for attribute in self.attributes]
@@ -76,6 +82,8 @@ class Prototype:
         return f"{self.name}({', '.join(arguments)}) -> {', '.join(output.name for output in self.outputs)}"
 
     def bind(self, positional: tuple[object, ...], named: dict[str, Any]) -> Bound:
+        if self.takes_arrays_alone and not named and list(map(type, positional)) == [np.ndarray] * len(self.inputs):
+            return Bound([[describe_array(value)] for value in positional], *self.defaults[1:])
         out = None if "out" in self.names else named.pop("out", None)
         values = self.in_order(positional, named)
         groups = [self.tensors_of(parameter, value) for parameter, value in zip(self.inputs, values, strict=False)]

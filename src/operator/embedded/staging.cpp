@@ -1,32 +1,17 @@
 #include "operator/embedded/staging.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstring>
 
 namespace ascsim::op {
 namespace {
 
 constexpr uint64_t kBlockBytes = 32, kPageBytes = 4096;
-constexpr size_t kMostSpares = 16;
-
-// Mapping memory anew would cost more than a small kernel does. Never destroyed: a daemon thread may still be calling.
-std::vector<std::shared_ptr<machine::Mapping>>& spares() {
-  static auto& mappings = *new std::vector<std::shared_ptr<machine::Mapping>>;
-  return mappings;
-}
 
 }  // namespace
 
 Staging::~Staging() {
   // In reverse, so that the next call finds each tensor's memory in the host's caches.
-  for (auto placed = placed_.rbegin(); placed != placed_.rend(); ++placed) {
-    device_.release(placed->begin);
-    if (placed->memory && placed->bytes <= kStagedBytes && spares().size() < kMostSpares) {
-      spares().push_back(std::move(placed->memory));
-    }
-  }
+  for (; !placed_.empty(); placed_.pop_back()) device_.release(placed_.back().begin);
 }
 
 bool Staging::can_stay(const uint8_t* begin, uint64_t bytes) const {
@@ -40,15 +25,7 @@ bool Staging::can_stay(const uint8_t* begin, uint64_t bytes) const {
 }
 
 void* Staging::allocate(uint64_t bytes) {
-  std::shared_ptr<machine::Mapping> memory;
-  if (bytes <= kStagedBytes && !spares().empty()) {
-    memory = std::move(spares().back());
-    spares().pop_back();
-    std::memset(memory->data(), 0, isa::round_up(bytes, kBlockBytes));
-  } else {
-    memory = std::make_shared<machine::Mapping>(machine::Mapping::global(std::max(bytes, kStagedBytes)));
-    if (!*memory) throw Error(fmt::format("out of memory for a tensor of {} bytes", bytes));
-  }
+  std::shared_ptr<machine::Mapping> memory = borrow_memory(bytes);
   uint8_t* const begin = memory->data();
   placed_.push_back({begin, bytes, std::move(memory)});
   device_.adopt(begin, std::max<uint64_t>(bytes, 1), false);

@@ -3,15 +3,14 @@
 
 #include <memory>
 
-#include "machine/device.h"
-#include "machine/mapping.h"
+#include "operator/kernel/device_memory.h"
 #include "operator/operator.h"
 
 namespace ascsim::op {
 
 // A tensor up to this size is copied into guarded memory, where an overrun harms nobody. A larger input is read where
 // it lies, and a larger output is handed over in the guarded memory that the kernel wrote.
-inline constexpr uint64_t kStagedBytes = 1 << 20;
+inline constexpr uint64_t kStagedBytes = kRecycledBytes;
 
 // One at a time in a process. Its functions set Tensor::data, and throw Error if the host is out of memory.
 class Staging {

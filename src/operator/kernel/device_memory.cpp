@@ -12,6 +12,9 @@
 namespace ascsim::op {
 namespace {
 
+constexpr size_t kMostSpares = 16;
+thread_local std::vector<std::unique_ptr<machine::Mapping>> spares;
+
 // Calls visit with a value of the C++ type.
 template <typename Visit>
 void with_type(ge::DataType dtype, Visit visit) {
@@ -38,16 +41,33 @@ void with_type(ge::DataType dtype, Visit visit) {
 
 }  // namespace
 
+std::shared_ptr<machine::Mapping> borrow_memory(uint64_t bytes) {
+  std::unique_ptr<machine::Mapping> memory;
+  if (bytes <= kRecycledBytes && !spares.empty()) {
+    memory = std::move(spares.back());
+    spares.pop_back();
+    std::memset(memory->data(), 0, isa::round_up(bytes, isa::kBlockBytes));
+  } else {
+    memory = std::make_unique<machine::Mapping>(machine::Mapping::global(std::max(bytes, kRecycledBytes)));
+    if (!*memory) throw Error(fmt::format("out of memory for {} bytes on the device", bytes));
+  }
+  if (bytes > kRecycledBytes) return memory;
+  return {memory.release(), [](machine::Mapping* returned) {
+            std::unique_ptr<machine::Mapping> spare(returned);
+            if (spares.size() < kMostSpares) spares.push_back(std::move(spare));
+          }};
+}
+
 CallMemory::CallMemory() : device_(runtime::Session::current().device()) {}
 
 CallMemory::~CallMemory() {
-  for (void* allocation : allocations_) device_.release(allocation);
+  for (; !allocations_.empty(); allocations_.pop_back()) device_.release(allocations_.back()->data());
 }
 
 uint8_t* CallMemory::allocate(uint64_t bytes, bool initialised) {
-  void* const begin = device_.allocate(bytes, initialised);
-  if (begin == nullptr) throw Error(fmt::format("cannot allocate {} bytes of device memory for the call", bytes));
-  return static_cast<uint8_t*>(allocations_.emplace_back(begin));
+  uint8_t* const begin = allocations_.emplace_back(borrow_memory(bytes))->data();
+  device_.adopt(begin, bytes, initialised);
+  return begin;
 }
 
 uint8_t* CallMemory::copy_of(const void* data, uint64_t bytes, uint64_t capacity) {

@@ -1,12 +1,20 @@
 // Device memory that the framework takes for one call.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "graph/types.h"
 #include "machine/device.h"
+#include "machine/mapping.h"
 
 namespace ascsim::op {
+
+// Mapping memory anew would cost more than a small kernel does, so memory up to this size is used again.
+inline constexpr uint64_t kRecycledBytes = 1 << 20;
+
+// Guarded zeros, not yet known to the device. Throws Error if the host is out of memory.
+std::shared_ptr<machine::Mapping> borrow_memory(uint64_t bytes);
 
 class CallMemory {
  public:
@@ -24,7 +32,7 @@ class CallMemory {
 
  private:
   machine::Device& device_;
-  std::vector<void*> allocations_;
+  std::vector<std::shared_ptr<machine::Mapping>> allocations_;
 };
 
 // One element. These throw Error for a type that is no plain number.
