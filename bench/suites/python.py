@@ -13,7 +13,7 @@ CALLS = 1000
 
 def measure() -> Iterator[Row]:
     op = ascsim.load(ROOT / "examples/sub", check=True, threads=int(THREADS))
-    for shape in ((256,), (8, 2048)):
+    for shape in ((16,), (256,), (8, 2048)):
         x, y = np.random.default_rng(1).random((2, *shape)).astype(np.float16)
         np.testing.assert_array_equal(op(x, y), x - y)
         seconds = min(timeit.repeat("op(x, y)", number=CALLS, repeat=ROUNDS, globals={"op": op, "x": x, "y": y}))
