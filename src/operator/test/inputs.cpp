@@ -11,7 +11,7 @@
 namespace ascsim::op {
 namespace {
 
-constexpr uint64_t kChunk = 1024;
+constexpr uint64_t kFilledAtOnce = 1024;
 
 // SplitMix64, whose values are the same with every standard library.
 class Random {
@@ -95,7 +95,7 @@ void fill_tensor(const Tensor& tensor, const Fill& fill, uint64_t seed) {
   const auto [low, high] = range_to_draw(scalars, fill.range);
   const bool by_rows = fill.distribution == Distribution::softmax && !tensor.shape.empty();
   Random random(seed);
-  std::vector<double> chunk(by_rows ? tensor.shape.back() : kChunk);
+  std::vector<double> chunk(by_rows ? tensor.shape.back() : kFilledAtOnce);
   for (uint64_t first = 0; first < scalars.count(); first += chunk.size()) {
     chunk.resize(std::min<uint64_t>(chunk.size(), scalars.count() - first));
     if (fill.values.empty()) {
