@@ -3,8 +3,9 @@
 #include "sync/cube_group.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
-#include <vector>
+#include <span>
 
 #include "ascsim/isa/scalar.h"
 
@@ -73,7 +74,8 @@ class MessageQueues::Mailbox {
 
 class MessageQueues::Server {
  public:
-  Server(const Mailbox& mailbox, Site site) : mailbox_(mailbox), queues_(mailbox.queues()), site_(site) {}
+  Server(const Mailbox& mailbox, Site site)
+      : mailbox_(mailbox), queues_(storage_.data(), mailbox.queues()), site_(site) {}
 
   void run(void (*handle)(void*, void*), void* context) {
     for (uint32_t number = 0; quit_ < queues_.size(); ++number) {
@@ -148,7 +150,9 @@ class MessageQueues::Server {
   }
 
   Mailbox mailbox_;
-  std::vector<Queue> queues_;
+  // Not on the heap, since a core that fails is never unwound. The API counts queues in 8 bits.
+  std::array<Queue, UINT8_MAX> storage_;
+  std::span<Queue> queues_;
   Site site_;
   uint32_t current_ = 0, skipped_ = 0, quit_ = 0;
 };

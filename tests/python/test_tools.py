@@ -8,10 +8,7 @@ import subprocess
 import ascsim
 import numpy as np
 import pytest
-
-
-def total(x, y):
-    return x + y
+from references import total
 
 
 def test_tiling_needs_only_shapes(scale):

@@ -52,8 +52,9 @@ int main() {
   const int64_t weights[] = {100, 1000};
   void* total = on_device(std::vector<int32_t>(2));
   aclTensor* count = tensor({2}, ACL_INT32, total);
-  if (aclnnCountListGetWorkspaceSize(aclCreateTensorList(members, 1), aclCreateIntArray(weights, 2), 10, true, count,
-                                     &bytes, &executor) == ACLNN_SUCCESS) {
+  aclTensorList* list = aclCreateTensorList(members, 1);
+  aclIntArray* array = aclCreateIntArray(weights, 2);
+  if (aclnnCountListGetWorkspaceSize(list, array, 10, true, count, &bytes, &executor) == ACLNN_SUCCESS) {
     aclnnCountList(nullptr, 0, executor, stream);
     aclrtSynchronizeStream(stream);
     int64_t* dims = nullptr;
@@ -63,4 +64,7 @@ int main() {
     delete[] dims;
   }
   std::printf("chip %s\n", aclrtGetSocName());
+  aclDestroyTensorList(list);
+  aclDestroyIntArray(array);
+  for (aclTensor* each : {x, out, count}) aclDestroyTensor(each);
 }

@@ -1,0 +1,5 @@
+"""References that another process imports."""
+
+
+def total(x, y):
+    return x + y
