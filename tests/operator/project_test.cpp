@@ -121,6 +121,11 @@ TEST(Attributes, AListsTextReadsBack) {
   EXPECT_EQ(to_attribute(to_text(list), list, "--attr"), list);
 }
 
+TEST(Attributes, ZeroKeepsItsSignOnlyAsAFloat) {
+  EXPECT_EQ(to_text(to_attribute("-0,0", std::vector<float>(), "--attr")), "-0,0");
+  EXPECT_EQ(to_text(to_attribute("-0,0", std::vector<int64_t>(), "--attr")), "0,0");
+}
+
 TEST_F(Folder, AChipsOwnKernelComesFirst) {
   write("op_host/add.cpp");
   for (const char* name : {"op_kernel/add.cpp", "op_kernel/add_arch22.cpp", "op_kernel/add_apt.cpp"}) {

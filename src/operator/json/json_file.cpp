@@ -140,7 +140,10 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
 
   bool null() override { return add(Kind::null, ""); }
   bool boolean(bool value) override { return add(Kind::boolean, value ? "true" : "false"); }
-  bool number_integer(number_integer_t value) override { return add(Kind::number, std::to_string(value)); }
+  // Only a number with a minus sign comes here.
+  bool number_integer(number_integer_t value) override {
+    return add(Kind::number, value == 0 ? "-0" : std::to_string(value));
+  }
   bool number_unsigned(number_unsigned_t value) override { return add(Kind::number, std::to_string(value)); }
   bool number_float(number_float_t /*value*/, const string_t& text) override { return add(Kind::number, text); }
   bool string(string_t& text) override { return add(Kind::string, text); }
