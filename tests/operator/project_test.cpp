@@ -122,8 +122,8 @@ TEST(Attributes, AListsTextReadsBack) {
 }
 
 TEST(Attributes, ZeroKeepsItsSignOnlyAsAFloat) {
-  EXPECT_EQ(to_text(to_attribute("-0,0", std::vector<float>(), "--attr")), "-0,0");
-  EXPECT_EQ(to_text(to_attribute("-0,0", std::vector<int64_t>(), "--attr")), "0,0");
+  EXPECT_EQ(to_text(to_attribute("-0,0", std::vector<float>(), "--attr")), "[-0,0]");
+  EXPECT_EQ(to_text(to_attribute("-0,0", std::vector<int64_t>(), "--attr")), "[0,0]");
 }
 
 TEST_F(Folder, AChipsOwnKernelComesFirst) {
