@@ -11,8 +11,8 @@ __global__ __vector__ void stuck(__gm__ int32_t* x, int mistake) {
   global.SetGlobalBuffer(x);
   LocalTensor<int32_t> local(TPosition::VECIN, 0, 8);
   if (GetBlockIdx() != 2) return;
-  if (mistake == 0) x[int64_t{1} << 38] = 1;
-  if (mistake == 1) DataCopy(local, global[int64_t{1} << 38], 8);
+  if (mistake == 0) x[int64_t{1} << 24] = 1;
+  if (mistake == 1) DataCopy(local, global[int64_t{1} << 24], 8);
   if (mistake == 2) x[0] = mistake / x[1];
   while (mistake == 3) *static_cast<volatile __gm__ int32_t*>(x) = 0;
   while (mistake == 4 && local.GetValue(0) == 0) DataCopy(local, global, 8);
