@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "isa/describe.h"
+#include "isa/per_thread.h"
 #include "isa/permute_walk.h"
 
 namespace ascsim::isa {
@@ -46,7 +47,8 @@ void add_indexed(const Permute& permute, const char* name, Use use, const CoreSt
   const Address& base = indexed_side(permute);
   const uint32_t size = indexed_bytes(permute), shift = std::countr_zero(size);
   const uint32_t places = core.capacity[static_cast<int>(Space::ub)] >> shift;
-  static thread_local std::vector<uint64_t> touched;  // A bit for each place; all clear between calls.
+  static const PerThread<std::vector<uint64_t>> scratch;
+  std::vector<uint64_t>& touched = scratch.get();  // A bit for each place; all clear between calls.
   touched.resize(std::max<size_t>(touched.size(), places / 64 + 2));
   uint32_t low = places, high = 0;
   bool outside = false;

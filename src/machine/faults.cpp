@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 
+#include "isa/per_thread.h"
 #include "machine/core.h"
 #include "machine/run.h"
 
@@ -198,8 +199,8 @@ FaultSignals::~FaultSignals() {
 }
 
 void catch_faults_on_this_thread() {
-  thread_local const HandlerStack stack;
-  stack.use();
+  static const isa::PerThread<HandlerStack> stack;
+  stack.get().use();
 }
 
 void recover_from_signal() {

@@ -51,6 +51,27 @@ Call count_call(const std::vector<int64_t>& weights, int64_t step) {
   return call;
 }
 
+TEST(CallMemory, ShowsNothingOfAnEarlierCall) {
+  const std::vector<uint8_t> ones(4096, 1);
+  const void* const earlier = [&] {
+    CallMemory memory;
+    return on_device(memory, ones);
+  }();
+  CallMemory memory;
+  const uint8_t* const again = memory.allocate(32, false);
+  ASSERT_EQ(again, earlier);
+  EXPECT_EQ(std::count(again, again + ones.size(), 0), ones.size());
+}
+
+TEST(CallMemory, CanBeTakenAtExit) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto use = [] {
+    CallMemory memory;
+    *memory.allocate(32, true) = 1;
+  };
+  EXPECT_EXIT((use(), std::atexit(use), std::exit(0)), testing::ExitedWithCode(0), "");
+}
+
 TEST(Call, ThePrototypeComesFromTheOpDef) {
   const Prototype& prototype = named("scale").prototype();
   EXPECT_EQ(named("Scale").soc().name, "Ascend910B1");

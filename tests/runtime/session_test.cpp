@@ -14,6 +14,11 @@ using ::testing::ExitedWithCode;
 
 void misalign(const void* /*arguments*/) { isa::error(isa::Rule::alignment, isa::Site::here("k.asc", 7), "askew"); }
 
+[[gnu::no_sanitize("undefined")]] void crash(const void* /*arguments*/) {
+  int* volatile nowhere = nullptr;
+  *nowhere = 1;  // NOLINT(clang-analyzer-core.NullDereference): that is the fault.
+}
+
 // A program that sets one variable, launches a faulty kernel three times and returns `status`.
 [[noreturn]] void program(const char* variable, const char* value, int status = 0, uint32_t arch = 2201) {
   setenv(variable, value, 1);
@@ -54,6 +59,17 @@ TEST_F(Process, TheBuildChoosesTheChipUnlessTheEnvironmentDoes) {
   };
   EXPECT_EXIT(cores(""), ExitedWithCode(40), "");
   EXPECT_EXIT(cores("Ascend950PR"), ExitedWithCode(64), "");
+}
+
+// Handlers and static destructors run after the thread's own objects are gone.
+TEST_F(Process, ACrashInAKernelLaunchedAtExitIsReported) {
+  const auto launch_again_at_exit = [] {
+    setenv("ASCSIM_THREADS", "1", 1);
+    isa::launch({.kernel = {}, .blocks = 1, .entry = [](const void* /*arguments*/) {}});
+    std::atexit([] { isa::launch({.kernel = {}, .blocks = 1, .entry = crash}); });
+    std::exit(0);
+  };
+  EXPECT_EXIT(launch_again_at_exit(), ExitedWithCode(1), "null pointer");
 }
 
 TEST_F(Process, AForkedChildStartsAfresh) {

@@ -3,6 +3,7 @@
 
 #include "ascsim/isa/sort.h"
 #include "check/constraints.h"
+#include "isa/per_thread.h"
 #include "isa/permute_walk.h"
 #include "isa/reduce_walk.h"
 
@@ -104,7 +105,8 @@ void check_constraints(const Permute& permute, const isa::Footprint& footprint, 
     case Permute::Op::spread: {
       // The pages forbid any sharing, but a single repeat reads everything before it writes.
       if (permute.repeats() <= 1) return;
-      static thread_local isa::Footprint data;  // Without the table, which a gather may overwrite as it goes.
+      static const isa::PerThread<isa::Footprint> scratch;
+      isa::Footprint& data = scratch.get();  // Without the table, which a gather may overwrite as it goes.
       data.clear();
       for (const isa::Access& a : footprint) {
         if (a.use != isa::Use::index && a.use != isa::Use::scratch)

@@ -6,6 +6,7 @@
 
 #include "check/constraints.h"
 #include "isa/map_layout.h"
+#include "isa/per_thread.h"
 #include "soc/api_table.h"
 
 namespace ascsim::check {
@@ -28,8 +29,8 @@ struct Overlap {
 
 Overlap find_overlap(const Map& map, const VectorOperand& source) {
   const VectorOperand& dst = map.dst();
-  // For each block of the destination, the bytes written so far.
-  thread_local std::vector<uint32_t> written;
+  static const isa::PerThread<std::vector<uint32_t>> scratch;
+  std::vector<uint32_t>& written = scratch.get();  // For each block of the destination, the bytes written so far.
   written.assign(isa::divide_up(isa::reach(map, dst), kBlockBytes), 0);
   const int64_t apart = (source.at.ptr - dst.at.ptr) / int64_t{kBlockBytes};
   Overlap found;

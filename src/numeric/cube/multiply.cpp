@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <memory>
 
+#include "isa/per_thread.h"
 #include "language/float16.h"
 #include "numeric/cube/lookahead.h"
 #include "numeric/cube/targets.h"
@@ -300,14 +300,15 @@ void multiply_with(const FractalProduct& product, size_t row_elements, Packed& p
 }  // namespace
 
 void multiply_fractals(const FractalProduct& product) {
-  thread_local const std::unique_ptr<Packed> packed(new Packed);
+  static const isa::PerThread<Packed> scratch;
+  Packed& packed = scratch.get();
   const Factor format = product.a_format;
-  if (format <= Factor::f32) return multiply_with<FloatSums>(product, format == Factor::f32 ? 8 : 16, *packed);
+  if (format <= Factor::f32) return multiply_with<FloatSums>(product, format == Factor::f32 ? 8 : 16, packed);
   const size_t row_elements = format == Factor::s4 ? 64 : 32;
 #if HWY_TARGET == HWY_AVX3_DL
-  if (product.b_format != Factor::u8) return multiply_with<IntegerSums<int8_t>>(product, row_elements, *packed);
+  if (product.b_format != Factor::u8) return multiply_with<IntegerSums<int8_t>>(product, row_elements, packed);
 #endif
-  multiply_with<IntegerSums<int16_t>>(product, row_elements, *packed);
+  multiply_with<IntegerSums<int16_t>>(product, row_elements, packed);
 }
 
 }  // namespace ascsim::numeric::HWY_NAMESPACE

@@ -18,7 +18,7 @@ bool Staging::can_stay(const uint8_t* begin, uint64_t bytes) const {
   // Kernels may read to the end of the last block, so that must not lie in a further page.
   const uintptr_t before = reinterpret_cast<uintptr_t>(begin) - 1;
   const bool safe_tail = (before + bytes) / kPageBytes == (before + isa::round_up(bytes, kBlockBytes)) / kPageBytes;
-  return bytes > kStagedBytes && safe_tail && std::ranges::none_of(placed_, [&](const Placed& other) {
+  return bytes > kRecycledBytes && safe_tail && std::ranges::none_of(placed_, [&](const Placed& other) {
            const bool same = other.begin == begin && other.bytes == bytes;
            return !same && begin < other.begin + other.bytes && other.begin < begin + bytes;
          });
@@ -48,7 +48,7 @@ void Staging::add_output(Tensor& tensor) { tensor.data = allocate(tensor.bytes()
 
 std::shared_ptr<void> Staging::home_for(const Tensor& tensor) const {
   const Placed& placed = *std::ranges::find(placed_, tensor.data, &Placed::begin);
-  if (placed.bytes > kStagedBytes) return {placed.memory, placed.begin};
+  if (placed.bytes > kRecycledBytes) return {placed.memory, placed.begin};
   return std::make_shared_for_overwrite<std::max_align_t[]>(placed.bytes / sizeof(std::max_align_t) + 1);
 }
 

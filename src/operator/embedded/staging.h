@@ -8,10 +8,9 @@
 
 namespace ascsim::op {
 
-// A tensor up to this size is copied into guarded memory, where an overrun harms nobody. A larger input is read where
-// it lies, and a larger output is handed over in the guarded memory that the kernel wrote.
-inline constexpr uint64_t kStagedBytes = kRecycledBytes;
-
+// A tensor up to kRecycledBytes is copied into guarded memory, where an overrun harms nobody. A larger input is read
+// where it lies, and a larger output is handed over in the guarded memory that the kernel wrote.
+//
 // One at a time in a process. Its functions set Tensor::data, and throw Error if the host is out of memory.
 class Staging {
  public:

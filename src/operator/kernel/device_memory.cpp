@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/per_thread.h"
 #include "language/float16.h"
 #include "operator/prototype.h"
 #include "runtime/session.h"
@@ -13,7 +14,12 @@ namespace ascsim::op {
 namespace {
 
 constexpr size_t kMostSpares = 16;
-thread_local std::vector<std::unique_ptr<machine::Mapping>> spares;
+
+// Each holds zeros, unless a kernel wrote past its tensor.
+std::vector<std::unique_ptr<machine::Mapping>>& spare_memory() {
+  static const isa::PerThread<std::vector<std::unique_ptr<machine::Mapping>>> spares;
+  return spares.get();
+}
 
 // Calls visit with a value of the C++ type.
 template <typename Visit>
@@ -43,18 +49,19 @@ void with_type(ge::DataType dtype, Visit visit) {
 
 std::shared_ptr<machine::Mapping> borrow_memory(uint64_t bytes) {
   std::unique_ptr<machine::Mapping> memory;
-  if (bytes <= kRecycledBytes && !spares.empty()) {
+  if (auto& spares = spare_memory(); bytes <= kRecycledBytes && !spares.empty()) {
     memory = std::move(spares.back());
     spares.pop_back();
-    std::memset(memory->data(), 0, isa::round_up(bytes, isa::kBlockBytes));
   } else {
     memory = std::make_unique<machine::Mapping>(machine::Mapping::global(std::max(bytes, kRecycledBytes)));
     if (!*memory) throw Error(fmt::format("out of memory for {} bytes on the device", bytes));
   }
   if (bytes > kRecycledBytes) return memory;
-  return {memory.release(), [](machine::Mapping* returned) {
+  return {memory.release(), [bytes](machine::Mapping* returned) {
             std::unique_ptr<machine::Mapping> spare(returned);
-            if (spares.size() < kMostSpares) spares.push_back(std::move(spare));
+            if (spare_memory().size() == kMostSpares) return;
+            std::memset(spare->data(), 0, isa::round_up(bytes, isa::kBlockBytes));
+            spare_memory().push_back(std::move(spare));
           }};
 }
 
