@@ -148,7 +148,7 @@ class Examination {
 
   void post_stage(const std::string& stage, bool built = true) {
     result_["built"] = built;
-    inside_.post(dump({{"stage", stage}, {"built", built}}));
+    inside_.post(dump(Json{{"stage", stage}, {"built", built}}));
   }
 
   void test() {

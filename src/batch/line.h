@@ -3,11 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/json_dump.h"
+
 namespace ascsim::batch {
 
 using Json = nlohmann::ordered_json;
-
-// Bytes that are not UTF-8 are replaced.
-inline std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+using report::dump;
 
 }  // namespace ascsim::batch

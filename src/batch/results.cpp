@@ -17,7 +17,7 @@ constexpr std::string_view kStartOfLine = R"({"format":1,"name":)";
 constexpr int kDeepestLine = 16;
 
 // As it reads back from the file, where bytes that are not UTF-8 have been replaced.
-std::string as_written(const std::string& text) { return Json::parse(dump(text)); }
+std::string as_written(const std::string& text) { return Json::parse(dump(Json(text))); }
 
 Json parse(std::string_view line) {
   return Json::parse(

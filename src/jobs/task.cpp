@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/process.h"
+#include "report/json_dump.h"
 
 namespace ascsim::jobs {
 namespace {
@@ -54,7 +55,7 @@ std::vector<std::string> Task::local(std::vector<std::string> words) const {
 }
 
 std::string Task::for_sender(std::string json) const {
-  const std::string quoted = Json(root_).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const std::string quoted = report::dump(Json(root_));
   const std::string root = quoted.substr(1, quoted.size() - 2);
   for (size_t at = 0; (at = json.find(root, at)) != std::string::npos;) json.erase(at, root.size());
   return json;

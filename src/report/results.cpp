@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/finding_set.h"
+#include "report/json_dump.h"
 #include "report/text.h"
 
 namespace ascsim::report {
@@ -19,8 +20,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1, kDeepestRecord = 8;
-
-std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
 
 const char* verdict(bool passed) { return passed ? "pass" : "fail"; }
 
@@ -119,7 +118,7 @@ void append(const char* kind, const Item* items, size_t count) {
   // The newline comes first, so that an unfinished line cannot swallow this one.
   std::string lines;
   for (size_t i = 0; i < count; ++i) {
-    lines += fmt::format("\n{{\"format\":{},\"{}\":{}}}", kFormat, kind, dump(encode(items[i]), -1));
+    lines += fmt::format("\n{{\"format\":{},\"{}\":{}}}", kFormat, kind, dump(encode(items[i])));
   }
   static std::atomic_flag warned;
   if (!write_file(path, O_APPEND, lines) && !warned.test_and_set()) {

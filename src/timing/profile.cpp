@@ -1,4 +1,5 @@
 #include "timing/profile.h"
+#include "report/json_dump.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -66,7 +67,7 @@ void append_spans(std::string& text, const std::vector<Span>& spans) {
 
 // An object with members, left open for more.
 std::string open_object(const Json& object) {
-  std::string text = object.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text = report::dump(object);
   text.back() = ',';
   return text;
 }

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/files.h"
+#include "report/json_dump.h"
 
 namespace ascsim::tune {
 namespace {
@@ -27,7 +28,7 @@ std::string to_line(const Values& values, const Trial& trial) {
   line["predicted_us"] = trial.times_us;
   line["model_error"] = trial.model_error;
   line["checked"] = trial.checked;
-  return line.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return report::dump(line);
 }
 
 std::optional<std::pair<Values, Trial>> from_line(std::string_view line) {

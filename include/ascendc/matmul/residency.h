@@ -8,6 +8,8 @@ namespace ascsim::matmul {
 
 using Tiling = AscendC::tiling::TCubeTiling;
 
+inline constexpr uint32_t kAccumulatorBytes = 4;  // Of an element in L0C or the bias table.
+
 // The side of the squares in which the cube unit transposes elements of this width.
 constexpr uint32_t square_side(uint32_t bits) { return bits >= 16 ? 16 : 256 / bits; }
 

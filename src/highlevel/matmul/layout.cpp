@@ -13,7 +13,7 @@ using isa::round_up;
 using isa::Rule;
 using isa::Space;
 
-constexpr uint32_t kAccumulatorBytes = 4, kWordBytes = 8;
+constexpr uint32_t kWordBytes = 8;
 
 uint32_t capacity_of(Space space) { return isa::core().capacity[static_cast<int>(space)]; }
 

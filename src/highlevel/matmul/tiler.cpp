@@ -20,7 +20,6 @@ using matmul_tiling::TPosition;
 using Sizes = Problem::Sizes;
 
 constexpr int64_t kFractal = 16;
-constexpr int64_t kSumBytes = 4;
 constexpr int32_t kMaxCores = 4096;
 constexpr double kLaunchCycles = 4000;  // Assumed: about two microseconds.
 
@@ -175,7 +174,7 @@ class Tiler {
 
   // The most elements of C in a tile. A kernel that takes tiles into the Unified Buffer needs room for two.
   int64_t tile_room() const {
-    const int64_t in_l0c = problem_.memory.l0c / kSumBytes;
+    const int64_t in_l0c = problem_.memory.l0c / kAccumulatorBytes;
     const bool local = problem_.c.position != TPosition::GM && problem_.c.position != TPosition::CO1;
     return local && problem_.memory.ub > 0 ? std::min(in_l0c, problem_.memory.ub * 4 / c_bits_) : in_l0c;
   }
@@ -193,7 +192,7 @@ class Tiler {
       return all <= room ? all : power;
     };
     const int64_t room = tile_room();
-    const int64_t widest = tiling_.isBias != 0 ? problem_.memory.bias / kSumBytes : 256;
+    const int64_t widest = tiling_.isBias != 0 ? problem_.memory.bias / kAccumulatorBytes : 256;
     int64_t n = fixed.n;
     if (n <= 0) {
       const int64_t rows = fixed.m > 0 ? fixed.m : std::min<int64_t>(all_m, room >= 128 * 128 ? 128 : m_unit_);
@@ -204,12 +203,12 @@ class Tiler {
     tiling_.baseM = static_cast<int32_t>(m);
     tiling_.baseN = static_cast<int32_t>(n);
 
-    const int64_t bytes = padded_m() * padded_n() * kSumBytes;
+    const int64_t bytes = padded_m() * padded_n() * kAccumulatorBytes;
     if (bytes > problem_.memory.l0c) {
       refuse("baseM {} x baseN {} needs {} bytes of L0C, and there are {}", m, n, bytes, problem_.memory.l0c);
     }
-    if (tiling_.isBias != 0 && n * kSumBytes > problem_.memory.bias) {
-      refuse("the bias of baseN {} needs {} bytes of the bias table, and there are {}", n, n * kSumBytes,
+    if (tiling_.isBias != 0 && n * kAccumulatorBytes > problem_.memory.bias) {
+      refuse("the bias of baseN {} needs {} bytes of the bias table, and there are {}", n, n * kAccumulatorBytes,
              problem_.memory.bias);
     }
     tiling_.dbL0C = 2 * bytes <= problem_.memory.l0c ? 2 : 1;
@@ -223,7 +222,7 @@ class Tiler {
 
   // What is left of L1 for A and B.
   int64_t l1_room() const {
-    const int64_t bias = tiling_.isBias != 0 ? kSumBytes : 0, words = problem_.quantise_by_column ? 8 : 0;
+    const int64_t bias = tiling_.isBias != 0 ? kAccumulatorBytes : 0, words = problem_.quantise_by_column ? 8 : 0;
     return problem_.memory.l1 - padded_n() * (bias + words);
   }
 

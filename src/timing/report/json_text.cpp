@@ -2,12 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/json_dump.h"
+
 namespace ascsim::timing {
 namespace {
 
-std::string dump(const nlohmann::json& value) {
+std::string script_safe(const nlohmann::json& value) {
   std::string text;
-  for (const char c : value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)) {
+  for (const char c : report::dump(value)) {
     if (c == '<') {
       text += "\\u003c";
     } else {
@@ -19,8 +21,8 @@ std::string dump(const nlohmann::json& value) {
 
 }  // namespace
 
-std::string json_text(std::string_view text) { return dump(text); }
+std::string json_text(std::string_view text) { return script_safe(text); }
 
-std::string json_text(const Profile& profile) { return dump(to_document(profile)); }
+std::string json_text(const Profile& profile) { return script_safe(to_document(profile)); }
 
 }  // namespace ascsim::timing
