@@ -38,9 +38,10 @@ std::vector<std::string> merged_environment(const Environment& added) {
   return rows;
 }
 
-// Between vfork and exec the child shares our memory, so this makes system calls and nothing else.
+// Between vfork and exec the child shares our memory, so this makes system calls and nothing else. If it cannot run,
+// it writes errno to the file `failure`, since emulators and sanitizers make vfork a fork.
 [[gnu::noinline]] pid_t start(const Process& process, const char* program, char** argv, char** envp, int output,
-                              volatile int& error) {
+                              int failure) {
   const pid_t child = vfork();
   if (child != 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -52,8 +53,8 @@ std::vector<std::string> merged_environment(const Environment& added) {
   const rlimit memory = {process.memory_bytes, process.memory_bytes};
   if (process.memory_bytes != 0) setrlimit(RLIMIT_DATA, &memory);
   if (process.directory.empty() || chdir(process.directory.c_str()) == 0) execve(program, argv, envp);
-  error = errno;
-  _exit(127);
+  const int error = errno;
+  _exit(write(failure, &error, sizeof(error)) < 0 ? 126 : 127);
 }
 
 void add_children(pid_t parent, std::vector<pid_t>& list) {
@@ -153,11 +154,12 @@ Exit run(const Process& process) {
   std::vector<char*> argv = pointers_to(process.arguments), envp = pointers_to(environment);
   const Descriptor output(process.capture ? memfd_create("output", MFD_CLOEXEC) : -1);
 
-  volatile int error = 0;
-  const pid_t child = start(process, program.c_str(), argv.data(), envp.data(), output.get(), error);
-  if (child < 0) error = errno;
+  const Descriptor failure(memfd_create("failure", MFD_CLOEXEC));
+  const pid_t child = start(process, program.c_str(), argv.data(), envp.data(), output.get(), failure.get());
+  int error = errno;
   Exit exit = child < 0 ? Exit() : wait_for(child, process.timeout_seconds);
-  if (error != 0) throw std::runtime_error(fmt::format("cannot run {}: {}", name, std::strerror(error)));
+  if (child < 0 || pread(failure.get(), &error, sizeof(error), 0) > 0)
+    throw std::runtime_error(fmt::format("cannot run {}: {}", name, std::strerror(error)));
   if (output.get() >= 0) {
     exit.output.resize(std::min<uint64_t>(lseek(output.get(), 0, SEEK_END), kMaxOutputBytes));
     exit.output.resize(std::max<ssize_t>(pread(output.get(), exit.output.data(), exit.output.size(), 0), 0));
