@@ -125,6 +125,7 @@ void open_pipe(void* pipe, Site site) {
   }
   reset_pipe(site);
   core.pipe = pipe;
+  core.buffers.pipe_opened_at = site;
 }
 
 void reset_pipe(Site site) {
@@ -136,6 +137,8 @@ void reset_pipe(Site site) {
 
 void close_pipe(void* pipe, bool drain, Site site) {
   if (current_core().pipe != pipe) return;
+  // A destructor has no line of its own.
+  if (site.file == nullptr) site = current_core().buffers.pipe_opened_at;
   reset_pipe(site);
   if (drain) barrier(Pipe::all, site);
   current_core().pipe = nullptr;

@@ -81,6 +81,7 @@ struct Buffers {
   std::array<isa::Arena, isa::kSpaces> arenas;
   uint32_t events_in_use[isa::kPipes][isa::kPipes];  // A bit for each id from AllocEventID.
   int32_t stray_tag;                                 // Of tensors that have no buffer.
+  isa::Site pipe_opened_at = isa::Site::unknown();
   Slots<Buffer, isa::kMaxBuffers> buffers;
   Slots<isa::Queue, 96> queues;
 

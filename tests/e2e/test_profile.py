@@ -107,6 +107,7 @@ def test_an_operator_project_is_profiled_at_a_shape(ascsim):
     (row,) = rows_of(ascsim.folder / "out" / "op_summary.csv")
     assert (row["Input Shapes"], row["Input Data Types"]) == ("8,2048;8,2048", "FLOAT16;FLOAT16")
     assert float(row["aiv_vec_time(us)"]) > 0
+    assert "unknown line" not in (ascsim.folder / "out" / "trace.json").read_text()
     assert "--shape" in ascsim("profile", project, "--shape", "M,8", "--json", "result.json", status=2).stderr
     assert ascsim.read_json("result.json")["verdict"] == "fail"
 
