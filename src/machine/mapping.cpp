@@ -33,7 +33,11 @@ class QuietRange {
 };
 
 QuietRange local_range(24 * kTiB, 16 * kTiB);
+#ifdef __SANITIZE_THREAD__
+QuietRange global_range(64 * kGiB, 384 * kGiB);  // It leaves a program little else.
+#else
 QuietRange global_range(41 * kTiB, 32 * kTiB);
+#endif
 
 }  // namespace
 

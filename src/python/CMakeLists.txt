@@ -13,6 +13,10 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN ascsim modu
 target_compile_options(_native PRIVATE ${options})
 target_link_libraries(_native PRIVATE ascsim nlohmann_json::nlohmann_json)
 target_compile_definitions(_native PRIVATE ASCSIM_VERSION="${PROJECT_VERSION}")
+# As for the machine's handlers: the thread sanitizer would hold back Ctrl-C while a kernel loops.
+if(ASCSIM_SANITIZE STREQUAL "thread")
+  target_compile_options(_native PRIVATE -fno-sanitize=thread -Dsigaction=__sigaction)
+endif()
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/ascsim/python/ascsim
                       BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/lib/ascsim")
 if(SKBUILD)
