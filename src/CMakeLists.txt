@@ -78,6 +78,13 @@ set_source_files_properties(compat/map.cpp compat/compare.cpp compat/data_copy.c
                             machine/postponed.cpp numeric/map_stream.cpp check/block_checker.cpp timing/recorder.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
+# These clear many small structs for each block, and g++'s `rep stos` is slow to start.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  foreach(layer IN ITEMS machine check)
+    target_compile_options(ascsim_${layer} PRIVATE -mstringop-strategy=libcall)
+  endforeach()
+endif()
+
 # These layers wait for compilers and kernels, and build a third faster so. Only the loops over elements are hot.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT ASCSIM_SANITIZE)
   foreach(layer IN ITEMS operator jobs tune batch cli)

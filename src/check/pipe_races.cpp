@@ -43,7 +43,8 @@ PipeRaces::PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, 
 
 void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
   memory.in_use |= 1U << (&list - memory.lists.data());
-  const size_t capacity = list.touches.empty() ? 0 : list.touches.size() - 1;
+  const size_t capacity = list.limit - list.first;
+  if (capacity == 0) list.begin = reinterpret_cast<const uint8_t*>(~uintptr_t{0});
   std::span<Touch> live(list.next - capacity, capacity);
 
   // What every pipe that uses this memory knows to be complete can race with nothing. But a pipe may yet start to use
@@ -63,15 +64,15 @@ void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
   if (crowded && capacity >= (global ? kMostGlobalTouches : kMostLocalTouches)) {
     live = live.last(capacity / 2);
   } else if (crowded) {
-    std::vector<Touch> larger(1 + (capacity == 0 ? kFirstTouches : std::max<size_t>(kLeastTouches, 2 * capacity)));
-    larger[0].tick = 0;
-    std::ranges::copy(live, larger.begin() + 1);
-    list.touches = std::move(larger);
-    live = {list.touches.data() + 1, live.size()};
+    const size_t larger = capacity == 0 ? kFirstTouches : std::max<size_t>(kLeastTouches, 2 * capacity);
+    Touch* const sentinel = std::pmr::polymorphic_allocator(&storage_).allocate_object<Touch>(1 + larger);
+    std::uninitialized_value_construct_n(sentinel, 1 + larger);
+    sentinel->tick = 0;
+    list.first = sentinel + 1;
+    list.limit = list.first + larger;
   }
-  std::memmove(list.touches.data() + 1, live.data(), live.size_bytes());
-  list.next = list.touches.data() + 1 + live.size();
-  list.limit = list.touches.data() + list.touches.size();
+  list.next = list.first + live.size();
+  if (!live.empty()) std::memmove(list.first, live.data(), live.size_bytes());
 }
 
 void PipeRaces::take_over(const isa::Record& record, const Reach& reach, Tick tick) {

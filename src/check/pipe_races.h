@@ -2,7 +2,7 @@
 // (同步控制/核内同步/关键特性说明.md).
 #pragma once
 
-#include <vector>
+#include <memory_resource>
 
 #include "check/touch.h"
 #include "soc/soc.h"
@@ -62,17 +62,14 @@ class PipeRaces {
   void take_over(const isa::Record& record, const Reach& reach, Tick tick);
 
  private:
-  // The reads or the writes of one pipe, oldest first.
+  // The reads or the writes of one pipe, oldest first. All zeros until its first use.
   struct List {
-    Tick newest = 0;
-    const uint8_t* begin = reinterpret_cast<const uint8_t*>(~uintptr_t{0});
-    const uint8_t* end = nullptr;
-    Touch* next = nullptr;
-    Touch* limit = nullptr;
-    std::vector<Touch> touches;
+    Tick newest;
+    const uint8_t *begin, *end;   // Around all of them.
+    Touch *first, *next, *limit;  // In storage_.
   };
   struct Memory {
-    uint32_t in_use = 0;  // A bit for each list.
+    uint32_t in_use;  // A bit for each list.
     std::array<List, 2 * isa::kPipes> lists;
   };
   static constexpr uint32_t kWriteLists = 0xaaaaaaaa;
@@ -104,7 +101,10 @@ class PipeRaces {
   Reporter& reporter_;
   const bool vector_in_order_, auto_sync_;
   bool vector_ordered_;  // By the hardware, or by the compiler for as long as every operand has been a tensor.
-  std::array<Memory, isa::kSpaces> memories_;
+  std::array<Memory, isa::kSpaces> memories_{};
+  // Lists only grow, so nothing is freed before the block ends. A small block needs no more than the first part.
+  std::array<std::byte, 4096> first_storage_;
+  std::pmr::monotonic_buffer_resource storage_{first_storage_.data(), first_storage_.size()};
 };
 
 }  // namespace ascsim::check

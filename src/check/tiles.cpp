@@ -17,9 +17,15 @@ const uint8_t* const kNowhere = reinterpret_cast<const uint8_t*>(~uintptr_t{0});
 Tiles::Tiles(PipeRaces& races, Definedness& definedness, const isa::CoreState& core)
     : races_(races), definedness_(definedness), memory_(core.memory[static_cast<int>(isa::Space::ub)]) {
   tiles_[0].begin = kNowhere;
+  slots_[0] = 0;
 }
 
 Tiles::Tile* Tiles::start(const isa::Address& at, uint64_t bytes) {
+  if (const uint64_t number = at.offset() / isa::kBlockBytes % kSlots; number > last_slot_) {
+    const uint64_t count = std::bit_ceil(number + 1);
+    std::fill(slots_.begin() + last_slot_ + 1, slots_.begin() + count, 0);
+    last_slot_ = count - 1;
+  }
   uint16_t& slot = slot_of(at.offset());
   if (slot >= kDelayUnit) {
     slot -= kDelayUnit;

@@ -81,7 +81,7 @@ class Tiles {
   // A slot's low bits are an index into tiles_. The others count the writes that must pass before a tile starts there.
   static constexpr uint16_t kDelayUnit = kTiles;
 
-  uint16_t& slot_of(uintptr_t address) { return slots_[address / isa::kBlockBytes % kSlots]; }
+  uint16_t& slot_of(uintptr_t address) { return slots_[address / isa::kBlockBytes & last_slot_]; }
   Tile& tile_at(const isa::Address& at) { return tiles_[slot_of(at.offset()) % kTiles]; }
   Tile* start(const isa::Address& at, uint64_t bytes);
   void forget_in_full(const isa::Address& buffer);
@@ -95,7 +95,10 @@ class Tiles {
   const uint8_t *begin_ = nullptr, *end_ = nullptr;  // Around all tiles.
   uint32_t live_ = 0;                                // A bit for each tile.
   std::array<Tile, kTiles> tiles_;                   // The first is never live, and matches nothing.
-  std::array<uint16_t, kSlots> slots_{};             // By the block in which a tile starts.
+  // By the block in which a tile starts. Clearing all would take longer than a small block runs, so only those up to
+  // last_slot_ are set. It is a power of two less one, and no tile lies beyond it.
+  uint64_t last_slot_ = 0;
+  std::array<uint16_t, kSlots> slots_;
 };
 
 }  // namespace ascsim::check

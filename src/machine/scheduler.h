@@ -8,11 +8,12 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <mutex>
 #include <span>
 #include <vector>
+
+#include "machine/waiting.h"
 
 namespace ascsim::machine {
 
@@ -22,7 +23,7 @@ class Scheduler {
  public:
   // Why a sleeping or polling core was resumed.
   enum class Wake : uint8_t { normally, stuck };
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<Mutex>;
 
   Scheduler(std::span<Core* const> cores, uint32_t group_size, uint32_t threads, uint64_t seed);
 
@@ -85,8 +86,8 @@ class Scheduler {
   uint32_t live_, asleep_ = 0, waiting_for_turn_ = 0;
   Clock::time_point last_progress_;
   bool progressed_ = true;
-  std::mutex mutex_;
-  std::condition_variable work_arrived_;
+  Mutex mutex_;
+  Condition work_arrived_;
 };
 
 }  // namespace ascsim::machine

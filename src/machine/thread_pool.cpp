@@ -25,20 +25,20 @@ void ThreadPool::share(uint32_t count, const std::function<void(uint32_t)>& task
   task(0);
   lock.lock();
   count_ = 0;
-  finished_.wait(lock, [&] { return busy_ == 0; });
+  while (busy_ > 0) finished_.wait(lock);
 }
 
 void ThreadPool::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
-    offered_.wait(lock, [&] { return closing_ || next_ < count_; });
+    while (!closing_ && next_ >= count_) offered_.wait(lock);
     if (closing_) return;
     const uint32_t index = next_++;
     ++busy_;
     lock.unlock();
     (*task_)(index);
     lock.lock();
-    if (--busy_ == 0) finished_.notify_one();
+    if (--busy_ == 0) finished_.notify_all();
   }
 }
 

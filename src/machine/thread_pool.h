@@ -1,11 +1,11 @@
 // Threads that outlive a launch, so that a small one does not pay for starting them.
 #pragma once
 
-#include <condition_variable>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
+
+#include "machine/waiting.h"
 
 namespace ascsim::machine {
 
@@ -20,8 +20,8 @@ class ThreadPool {
  private:
   void serve();
 
-  std::mutex mutex_;
-  std::condition_variable offered_, finished_;
+  Mutex mutex_;
+  Condition offered_, finished_;
   const std::function<void(uint32_t)>* task_ = nullptr;
   uint32_t next_ = 0, count_ = 0, busy_ = 0;
   bool closing_ = false;
