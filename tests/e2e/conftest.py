@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build"))
+SECONDS = 1800 if "TSAN_OPTIONS" in os.environ else 300  # For one command. Both sanitizer presets set that.
 
 
 class Ascsim:
@@ -37,7 +38,7 @@ class Ascsim:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=300,
+            timeout=SECONDS,
             check=False,
         )
         assert status is None or result.returncode == status, result.stdout + result.stderr
