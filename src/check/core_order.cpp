@@ -139,7 +139,7 @@ std::vector<CoreOrder::Delivery> CoreOrder::take_deliveries(const isa::CoreState
 bool in_open_ended_loop(Site site) {
   constexpr int kLinesAbove = 8;
   static std::mutex mutex;
-  static std::map<std::pair<std::string, int>, bool> answers;
+  static auto& answers = *new std::map<std::pair<std::string, int>, bool>;
   if (site.file == nullptr) return false;
   const std::lock_guard lock(mutex);
   const auto [answer, is_new] = answers.try_emplace({site.file, site.line}, false);

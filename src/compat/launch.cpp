@@ -21,7 +21,7 @@ struct CubeHalves {
 };
 
 CubeHalves& cube_halves() {
-  static CubeHalves halves;
+  static CubeHalves& halves = *new CubeHalves;
   return halves;
 }
 

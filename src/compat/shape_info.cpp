@@ -8,7 +8,7 @@ namespace ascsim::compat {
 
 const AscendC::ShapeInfo* intern(const AscendC::ShapeInfo& shape) {
   static std::mutex mutex;
-  static std::map<std::vector<uint32_t>, AscendC::ShapeInfo> shapes;
+  static auto& shapes = *new std::map<std::vector<uint32_t>, AscendC::ShapeInfo>;
   std::vector<uint32_t> key = {shape.shapeDim, shape.originalShapeDim, static_cast<uint32_t>(shape.dataFormat)};
   key.insert(key.end(), std::begin(shape.shape), std::end(shape.shape));
   key.insert(key.end(), std::begin(shape.originalShape), std::end(shape.originalShape));

@@ -111,7 +111,7 @@ std::string Key::digest() const {
 }
 
 const fs::path& cache_folder() {
-  static const fs::path folder = choose_folder();
+  static const auto& folder = *new fs::path(choose_folder());
   return folder;
 }
 

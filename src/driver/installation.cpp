@@ -30,12 +30,12 @@ fs::path find_installation() {
 }  // namespace
 
 const fs::path& installation() {
-  static const fs::path folder = find_installation();
+  static const auto& folder = *new fs::path(find_installation());
   return folder;
 }
 
 const fs::path& toolkit() {
-  static const fs::path folder = complete_toolkit(installation());
+  static const auto& folder = *new fs::path(complete_toolkit(installation()));
   return folder;
 }
 
@@ -50,7 +50,8 @@ std::string python() {
 
 bool is_ours(const std::string& file) {
   // Compilers may resolve the link that a build tree has for its headers.
-  static const std::string headers = installation() / "include/", resolved = fs::weakly_canonical(headers) / "";
+  static const auto& headers = *new std::string(installation() / "include/");
+  static const auto& resolved = *new std::string(fs::weakly_canonical(headers) / "");
   for (const std::string& root : {headers, resolved}) {
     if (file.starts_with(root + "ascendc/") || file.starts_with(root + "ascsim/")) return true;
   }

@@ -13,9 +13,9 @@ namespace {
 using Names = std::unordered_set<std::string_view>;
 
 const Names& intrinsics() {
-  static const Names names = [] {
+  static const Names& names = *[] {
     const auto family = std::ranges::find(soc::untyped_names(), "compiler intrinsics", &soc::NameFamily::family);
-    return Names(family->names.begin(), family->names.end());
+    return new Names(family->names.begin(), family->names.end());
   }();
   return names;
 }

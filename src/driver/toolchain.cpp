@@ -38,7 +38,7 @@ Compiler choose_compiler() {
 }  // namespace
 
 const Compiler& host_compiler() {
-  static const Compiler compiler = choose_compiler();
+  static const auto& compiler = *new Compiler(choose_compiler());
   return compiler;
 }
 

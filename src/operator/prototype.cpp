@@ -34,13 +34,13 @@ std::string lower_case_without(std::string_view prefix, std::string_view text) {
 }  // namespace
 
 std::string_view name_of(ge::DataType dtype) {
-  static const std::vector<std::string> names = [] {
+  static const auto& names = *new std::vector<std::string>([] {
     std::vector<std::string> by_number(ge::DT_MAX);
     for (const Spelling& row : kSpellings) {
       if (by_number[row.dtype].empty()) by_number[row.dtype] = lower_case(row.name);
     }
     return by_number;
-  }();
+  }());
   return names[dtype < ge::DT_MAX && !names[dtype].empty() ? dtype : ge::DT_UNDEFINED];
 }
 

@@ -32,12 +32,12 @@ NameList parse(std::string_view text) {
 }  // namespace
 
 const NameList& missing_names() {
-  static const NameList families = parse(kMissing[0].text);
+  static const auto& families = *new NameList(parse(kMissing[0].text));
   return families;
 }
 
 const NameList& untyped_names() {
-  static const NameList families = parse(kUntyped[0].text);
+  static const auto& families = *new NameList(parse(kUntyped[0].text));
   return families;
 }
 

@@ -13,7 +13,7 @@ thread_local Registry* loading = nullptr;
 }  // namespace
 
 Registry& open_registry() {
-  static Registry unread;
+  static Registry& unread = *new Registry;
   return loading == nullptr ? unread : *loading;
 }
 
