@@ -116,13 +116,33 @@ struct IntegerSums {
     if constexpr (kPerWord == 4) asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
     if constexpr (kPerWord == 2) asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
     return sum;
-#elif HWY_TARGET == HWY_AVX3
-    return hn::Add(sum, Words{_mm512_madd_epi16(a.raw, b.raw)});
-#elif HWY_TARGET == HWY_AVX2
-    return hn::Add(sum, Words{_mm256_madd_epi16(a.raw, b.raw)});
+#elif HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+    // With intrinsics, g++ keeps two copies of each sum, and so half of them on the stack.
+    Words pairs;
+    asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sum.raw), "=&v"(pairs.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
 #else
     const Words low = hn::Mul(hn::ShiftRight<16>(hn::ShiftLeft<16>(a)), hn::ShiftRight<16>(hn::ShiftLeft<16>(b)));
     return hn::Add(hn::Add(sum, low), hn::Mul(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b)));
+#endif
+  }
+
+  template <typename Byte>
+  static HWY_INLINE void widen_bytes(const uint8_t* src, int32_t* dst, int shift) {
+#if ASCSIM_PORTABLE_TARGET
+    convert_row<Byte, Narrow>(src, dst, [=](Byte value) { return value ^ shift; });
+#else
+    constexpr hn::CappedTag<Narrow, kRowBytes> kNarrow;
+    constexpr hn::Rebind<Byte, decltype(kNarrow)> kBytes;
+    for (size_t i = 0; i < kRowBytes; i += hn::MaxLanes(kNarrow)) {
+      const auto bytes = hn::LoadU(kBytes, reinterpret_cast<const Byte*>(src) + i);
+      Narrow* const to = reinterpret_cast<Narrow*>(dst) + i;
+      if constexpr (kPerWord == 2) {
+        hn::StoreU(hn::PromoteTo(kNarrow, bytes), kNarrow, to);
+      } else {
+        hn::StoreU(hn::Xor(hn::BitCast(kNarrow, bytes), hn::Set(kNarrow, static_cast<Narrow>(shift))), kNarrow, to);
+      }
+    }
 #endif
   }
 
@@ -130,9 +150,9 @@ struct IntegerSums {
                                int32_t* dst) {
     const int shift = kPerWord == 4 && left ? 128 : 0;
     if (format == Factor::s8) {
-      convert_row<int8_t, Narrow>(src, dst, [=](int8_t value) { return value ^ shift; });
+      widen_bytes<int8_t>(src, dst, shift);
     } else if (format == Factor::u8) {
-      convert_row<uint8_t, Narrow>(src, dst, [](uint8_t value) { return value; });
+      widen_bytes<uint8_t>(src, dst, 0);
     } else {
       Narrow out[2 * kRowBytes];
       for (size_t i = 0; i < kRowBytes; ++i) {
