@@ -8,8 +8,8 @@ ThreadPool::~ThreadPool() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
+    offered_.notify_all();
   }
-  offered_.notify_all();
   for (std::thread& thread : threads_) thread.join();
 }
 
@@ -20,8 +20,8 @@ void ThreadPool::share(uint32_t count, const std::function<void(uint32_t)>& task
   task_ = &task;
   next_ = 1;
   count_ = count;
-  lock.unlock();
   offered_.notify_all();
+  lock.unlock();
   task(0);
   lock.lock();
   count_ = 0;

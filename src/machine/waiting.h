@@ -47,7 +47,7 @@ class Condition {
     sleepers_.wait(plain, notified);
     plain.release();
   }
-  // What the waiters look for must have changed under the mutex.
+  // The caller must hold the mutex, or a waiter could miss the notice as it falls asleep.
   void notify_all() {
     ++notices_;
     sleepers_.notify_all();

@@ -1,0 +1,26 @@
+#include "machine/thread_pool.h"
+
+#include <gtest/gtest.h>
+
+namespace ascsim::machine {
+namespace {
+
+// The pauses pass through the moment at which an idle thread stops spinning and falls asleep.
+TEST(ThreadPool, AnOfferIsTakenWheneverItComes) {
+  using Clock = std::chrono::steady_clock;
+  ThreadPool pool;
+  for (int round = 0; round < 400; ++round) {
+    for (const auto end = Clock::now() + std::chrono::nanoseconds(250 * round); Clock::now() < end;) {
+    }
+    std::atomic<bool> taken = false;
+    const auto patience = Clock::now() + std::chrono::seconds(60);
+    pool.share(2, [&](uint32_t index) {
+      if (index == 1) taken = true;
+      while (!taken && Clock::now() < patience) std::this_thread::yield();
+    });
+    ASSERT_TRUE(taken) << "in round " << round;
+  }
+}
+
+}  // namespace
+}  // namespace ascsim::machine
