@@ -8,6 +8,10 @@
 
 #include <system_error>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace ascsim::isa {
 
 // Meant to be a function's static variable.
@@ -23,6 +27,9 @@ class PerThread {
     if (void* const known = pthread_getspecific(key_)) return *static_cast<Object*>(known);
     auto* const object = new Object;
     pthread_setspecific(key_, object);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_ignore_object(object);  // A forked child inherits it without its thread.
+#endif
     return *object;
   }
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "isa/per_thread.h"
+
 namespace ascsim::machine {
 namespace {
 
@@ -20,6 +22,17 @@ TEST(ThreadPool, AnOfferIsTakenWheneverItComes) {
     });
     ASSERT_TRUE(taken) << "in round " << round;
   }
+}
+
+TEST(PerThread, EachThreadHasItsOwnUntilItEnds) {
+  static const isa::PerThread<std::shared_ptr<int>> held;
+  const auto value = std::make_shared<int>();
+  std::thread([&] {
+    held.get() = value;
+    EXPECT_EQ(value.use_count(), 2);
+  }).join();
+  EXPECT_EQ(held.get(), nullptr);
+  EXPECT_EQ(value.use_count(), 1);
 }
 
 }  // namespace
