@@ -9,6 +9,7 @@
 #include "machine/global_access.h"
 #include "machine/run.h"
 #include "numeric/bytes.h"
+#include "numeric/lookahead.h"
 #include "numeric/map_stream.h"
 
 namespace ascsim::machine {
@@ -71,6 +72,7 @@ Postponed::Tile* Postponed::holder(Range range) {
 
 void Postponed::write(const Tile& tile) {
   if (tile.routine == nullptr) {
+    numeric::lookahead.note(tile.sources[0].begin, 1, tile.place.bytes, 0);
     return numeric::fetch_bytes(const_cast<uint8_t*>(tile.place.begin), tile.sources[0].begin, tile.place.bytes);
   }
   // Computing it twice has cost more than was saved, and the kernel will probably do the same again.

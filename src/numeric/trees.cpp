@@ -1,5 +1,6 @@
 #include "numeric/trees.h"
 
+#include "numeric/lookahead.h"
 #include "numeric/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -60,8 +61,10 @@ HWY_INLINE hn::Vec<D> subtree(D d, const hn::TFromD<D>* in, Join join) {
 
 template <int kLevels, typename D, typename Join>
 HWY_INLINE void fold(D d, hn::TFromD<D>* out, const hn::TFromD<D>* in, size_t results, Join join) {
-  for (size_t i = 0; i < results; i += hn::Lanes(d))
+  for (size_t i = 0; i < results; i += hn::Lanes(d)) {
+    if (kLevels > 1 && (i << kLevels) * sizeof(*in) % Lookahead::kBytesAtOnce == 0) lookahead.advance();
     hn::StoreU(subtree<kLevels>(d, in + (i << kLevels), join), d, out + i);
+  }
 }
 
 // Only the first pass reads `in`, in whole vectors. Later ones may take in slack, and put its results in slack.

@@ -6,8 +6,8 @@
 #include "machine/global_access.h"
 #include "machine/issue.h"
 #include "numeric/bytes.h"
-#include "numeric/cube/lookahead.h"
 #include "numeric/cube/rearrange.h"
+#include "numeric/lookahead.h"
 
 namespace ascsim::isa {
 namespace {

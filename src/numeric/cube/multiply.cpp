@@ -8,8 +8,8 @@
 
 #include "isa/per_thread.h"
 #include "language/float16.h"
-#include "numeric/cube/lookahead.h"
 #include "numeric/cube/targets.h"
+#include "numeric/lookahead.h"
 
 #define HWY_WANT_AVX3_DL  // For VNNI.
 #undef HWY_TARGET_INCLUDE
@@ -336,8 +336,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace ascsim::numeric {
-
-__thread Lookahead lookahead;
 
 HWY_EXPORT(multiply_fractals);
 

@@ -1,7 +1,8 @@
-// Fetches the next tiles from memory while the product keeps the arithmetic units busy.
+// Fetches the next tiles from memory while a product or a reduction keeps the arithmetic units busy.
 //
-// A kernel's tiles advance along K by a fixed step, but their rows lie too far apart for the hardware to foresee them.
-// Without this, waiting for them takes a seventh of a large product's time. A wrong guess changes no result.
+// A kernel's tiles advance by a fixed step, which the hardware cannot foresee: their rows lie too far apart, and
+// nothing reads memory meanwhile. Without this, waiting for them takes a seventh of a large product's time, and half of
+// a sum's. A wrong guess changes no result.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,8 @@ namespace ascsim::numeric {
 
 class Lookahead {
  public:
+  static constexpr uint32_t kBytesAtOnce = 512;
+
   // A tile is being read.
   void note(const uint8_t* tile, uint64_t rows, uint64_t row_bytes, uint64_t stride) {
     const auto at = reinterpret_cast<uintptr_t>(tile);
@@ -22,7 +25,7 @@ class Lookahead {
     *stream = {at, jump, step, at + step, 0, step == 0 ? 0 : rows, row_bytes, stride};
   }
 
-  // Asks for a few more cache lines.
+  // Asks for kBytesAtOnce more.
   void advance() {
     for (Stream& stream : streams_) {
       if (stream.rows_left == 0) continue;
@@ -38,7 +41,7 @@ class Lookahead {
   }
 
  private:
-  static constexpr uint32_t kStreams = 4, kLine = 64, kLinesAtOnce = 8;
+  static constexpr uint32_t kStreams = 4, kLine = 64, kLinesAtOnce = kBytesAtOnce / kLine;
   static constexpr uint64_t kRegion = 256 << 20;  // Allocations lie further apart, so this tells operands apart.
   static constexpr uint64_t kLargestTile = 256 << 10;
 
