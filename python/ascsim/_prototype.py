@@ -66,7 +66,7 @@ class Prototype:
         )
         self.names = [identifier(name) for name, _, _ in inputs] + [identifier(name) for name, _, _ in attributes]
         self.required = [p.presence == "required" for p in self.inputs] + [a.required for a in self.attributes]
-        # Most calls give an array for each input and nothing else, and save a tenth of a small call by skipping the rest.
+        # Most calls give an array for each input and nothing else, and the general binding would add a tenth.
         self.takes_arrays_alone = not any(a.required for a in self.attributes) and all(
             p.presence != "dynamic" for p in self.inputs + self.outputs
         )
