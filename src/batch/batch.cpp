@@ -14,13 +14,15 @@ namespace {
 
 class Batch {
  public:
-  Batch(const BatchOptions& options, const Progress& progress)
-      : options_(options), progress_(progress), results_(options.out) {}
+  Batch(const Candidates& candidates, const BatchOptions& options, const Progress& progress)
+      : candidates_(candidates), options_(options), progress_(progress), results_(options.out) {}
 
-  Tally run(const std::vector<Candidate>& candidates) {
+  Tally run() {
     const jobs::Interruption guard;
-    tally_.total = candidates.size();
-    for (size_t i = 0; i < candidates.size() && jobs::Interruption::received() == 0; ++i) consider(candidates[i]);
+    tally_.total = candidates_.size();
+    for (size_t i = 0; i < candidates_.size() && jobs::Interruption::received() == 0; ++i) {
+      if (!keeps_its_result(i)) waiting_.push_back(i);
+    }
     start_ = tune::seconds_now();
     if (!waiting_.empty() && jobs::Interruption::received() == 0) options_.ray.empty() ? run_here() : run_on_cluster();
     tally_.interruption = tally_.done < tally_.total ? jobs::Interruption::received() : 0;
@@ -28,19 +30,30 @@ class Batch {
   }
 
  private:
-  struct Waiting {
-    const Candidate& candidate;
+  struct InHand {
+    Candidate candidate;
     std::string digest;
   };
 
-  void consider(const Candidate& candidate) {
-    std::string digest = candidate.digest();
+  bool keeps_its_result(size_t index) {
+    if (results_.empty()) return false;
+    const Candidate candidate = candidates_[index];
+    if (!results_.knows(candidate)) return false;
+    const std::string digest = candidate.digest();
     if (const std::optional<Result> result = results_.standing(candidate, digest)) {
       ++tally_.kept;
-      return count(*result);
+      count(*result);
+      return true;
     }
     tally_.changed += results_.has_changed(candidate, digest);
-    waiting_.push_back({candidate, std::move(digest)});
+    tally_.outdated += results_.is_outdated(candidate, digest);
+    return false;
+  }
+
+  const Candidate& take_up(size_t task) {
+    Candidate candidate = candidates_[waiting_[task]];
+    std::string digest = candidate.digest();
+    return (in_hand_[task] = {std::move(candidate), std::move(digest)}).candidate;
   }
 
   void count(const Result& result) {
@@ -49,7 +62,8 @@ class Batch {
   }
 
   void deliver(size_t task, std::string_view judgement) {
-    const Result result = results_.add(waiting_[task].candidate, waiting_[task].digest, judgement);
+    const Result result = results_.add(in_hand_.at(task).candidate, in_hand_.at(task).digest, judgement);
+    in_hand_.erase(task);
     count(result);
     report(&result);
   }
@@ -65,9 +79,10 @@ class Batch {
     driver::cache_folder();
     jobs::Work work;
     for (size_t task = 0; task < waiting_.size(); ++task) work.batches.push_back({task});
+    work.prepare = [&](size_t task) { take_up(task); };
     work.attempt = [&](size_t task, size_t /*slot*/) {
       results_.let_go();
-      return judge(waiting_[task].candidate, options_.jobs == 1 || waiting_.size() == 1);
+      return judge(in_hand_.at(task).candidate, options_.jobs == 1 || waiting_.size() == 1);
     };
     work.deliver = [&](size_t task, std::string_view judgement) { deliver(task, judgement); };
     work.lose = [&](size_t task, int /*status*/) { deliver(task, unjudged("the process that watched it was killed")); };
@@ -79,7 +94,7 @@ class Batch {
     jobs::RemoteWork work;
     work.count = waiting_.size();
     work.pack = [&](size_t task) -> std::optional<std::string> {
-      const Candidate& candidate = waiting_[task].candidate;
+      const Candidate& candidate = take_up(task);
       try {
         return jobs::pack_task(kTaskKind, to_json(candidate), candidate.files());
       } catch (const std::runtime_error& error) {
@@ -95,18 +110,20 @@ class Batch {
     jobs::Cluster(options_.ray, options_.jobs).run(work);
   }
 
+  const Candidates& candidates_;
   const BatchOptions& options_;
   const Progress& progress_;
   Results results_;
-  std::vector<Waiting> waiting_;
+  std::vector<size_t> waiting_;       // The candidate of each task.
+  std::map<size_t, InHand> in_hand_;  // By task.
   Tally tally_;
   double start_ = 0;
 };
 
 }  // namespace
 
-Tally run_batch(const std::vector<Candidate>& candidates, const BatchOptions& options, const Progress& progress) {
-  return Batch(options, progress).run(candidates);
+Tally run_batch(const Candidates& candidates, const BatchOptions& options, const Progress& progress) {
+  return Batch(candidates, options, progress).run();
 }
 
 }  // namespace ascsim::batch

@@ -16,7 +16,7 @@ struct BatchOptions {
 struct Tally {
   std::map<std::string, size_t> verdicts;  // Also of the results that the file had.
   size_t total = 0, done = 0;
-  size_t kept = 0, changed = 0;  // Of the candidates that the file had results for.
+  size_t kept = 0, changed = 0, outdated = 0;  // Of the candidates that the file had results for.
   double seconds = 0;
   int interruption = 0;  // The signal.
 };
@@ -25,6 +25,6 @@ struct Tally {
 using Progress = std::function<void(const Tally& so_far, const Result* latest)>;
 
 // Throws std::runtime_error if the results cannot be written or the cluster fails. What was written stays.
-Tally run_batch(const std::vector<Candidate>& candidates, const BatchOptions& options, const Progress& progress);
+Tally run_batch(const Candidates& candidates, const BatchOptions& options, const Progress& progress);
 
 }  // namespace ascsim::batch

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <unordered_set>
 
 #include "batch/manifest.h"
 #include "batch/remote.h"
@@ -27,15 +28,64 @@ bool has_one_half(const fs::path& folder) {
   return fs::is_directory(folder / "op_host", unreadable) || fs::is_directory(folder / "op_kernel", unreadable);
 }
 
+// A manifest may name the folder above a project.
+fs::path root_of(const fs::path& folder) {
+  const std::vector<fs::path> projects = op::find_projects(folder);
+  std::error_code unreadable;
+  const fs::path root = fs::weakly_canonical(fs::absolute(projects.size() == 1 ? projects[0] : folder), unreadable);
+  return unreadable ? fs::absolute(folder) : root;
+}
+
+// Whether any candidate has each file that the command line names.
+using Lookups = std::map<std::string, bool>;
+
+// `file` is as the user wrote it, in a manifest in `base` or, if that is empty, on the command line.
+std::string locate(const std::string& file, const fs::path& base, const fs::path& project, Lookups& lookups) {
+  const bool own = file.starts_with(kProjectPrefix);
+  const fs::path in_project = project / file.substr(own ? kProjectPrefix.size() : 0);
+  const fs::path in_base = fs::absolute(base / file);
+  std::error_code missing;
+  const bool project_has = !file.starts_with("./") && !file.starts_with("../") && fs::exists(in_project, missing);
+  const bool base_has = !own && fs::exists(in_base, missing);
+  if (project_has && base_has && !fs::equivalent(in_project, in_base, missing)) {
+    throw op::Error(fmt::format("{0} may be {1} or {2}: write ./{0} for the first, or {3}{0} for the second", file,
+                                in_base.string(), in_project.string(), kProjectPrefix));
+  }
+  if (base.empty()) lookups[file] |= project_has || base_has;
+  return base_has ? in_base : in_project;
+}
+
+bool names_files(const Candidate& candidate) {
+  return !candidate.case_file.empty() || !jobs::file_of_reference(candidate.project.cases.reference).empty();
+}
+
+// With the places of its project, its reference and its case file.
+Candidate located(ManifestEntry entry, Lookups& lookups) {
+  Candidate& candidate = entry.candidate;
+  const fs::path& project = candidate.project.folder = root_of(candidate.project.folder);
+  std::string& reference = candidate.project.cases.reference;
+  if (const std::string file = jobs::file_of_reference(reference); !file.empty()) {
+    if (file == reference) throw op::Error(fmt::format("name the reference's function too: {}:FUNCTION", file));
+    reference.replace(0, file.size(), locate(file, entry.reference_folder, project, lookups));
+  }
+  if (!candidate.case_file.empty())
+    candidate.case_file = locate(candidate.case_file, entry.cases_folder, project, lookups);
+  return std::move(candidate);
+}
+
 class Finder {
  public:
   explicit Finder(const Candidate& defaults) : defaults_(defaults) {}
 
   void add_manifest(const fs::path& path) {
-    for (ManifestEntry& entry : read_manifest(path, defaults_)) {
-      entry.candidate.project.folder = root_of(entry.candidate.project.folder);
-      add(std::move(entry.candidate), entry.reference_folder, entry.cases_folder);
-    }
+    const auto manifest = std::make_shared<Manifest>(path, defaults_, [&](const ManifestEntry& entry) {
+      if (names_files(entry.candidate)) located(entry, lookups_);
+      admit(entry.candidate);
+    });
+    found_.candidates.append(manifest->size(), [manifest](size_t index) {
+      Lookups settled;
+      return located((*manifest)[index], settled);
+    });
   }
 
   void add_folder(const fs::path& folder) {
@@ -53,7 +103,9 @@ class Finder {
       candidate.project.folder = fs::canonical(project);
       if (!folders_.insert(candidate.project.folder).second) continue;
       candidate.name = name_for(folder / project.lexically_relative(real));
-      add(std::move(candidate), {}, {});
+      candidate = located({std::move(candidate)}, lookups_);
+      admit(candidate);
+      found_.candidates.append(1, [candidate](size_t /*index*/) { return candidate; });
     }
   }
 
@@ -65,14 +117,6 @@ class Finder {
   }
 
  private:
-  // A manifest may name the folder above a project.
-  static fs::path root_of(const fs::path& folder) {
-    const std::vector<fs::path> projects = op::find_projects(folder);
-    std::error_code unreadable;
-    const fs::path root = fs::weakly_canonical(fs::absolute(projects.size() == 1 ? projects[0] : folder), unreadable);
-    return unreadable ? fs::absolute(folder) : root;
-  }
-
   void add_strays(const fs::path& folder, std::vector<fs::path>& projects) {
     std::set<fs::path> covered, passed_over;
     for (const fs::path& project : projects) covered.insert(folder / *project.lexically_relative(folder).begin());
@@ -89,30 +133,7 @@ class Finder {
                     passed_over.size() == 1 ? "" : fmt::format(", nor do {} more beside it", passed_over.size() - 1)));
   }
 
-  // `file` is as the user wrote it, in a manifest in `base` or, if that is empty, on the command line.
-  std::string locate(const std::string& file, const fs::path& base, const Candidate& candidate) {
-    const bool own = file.starts_with(kProjectPrefix);
-    const fs::path in_project = candidate.project.folder / file.substr(own ? kProjectPrefix.size() : 0);
-    const fs::path in_base = fs::absolute(base / file);
-    std::error_code missing;
-    const bool project_has = !file.starts_with("./") && !file.starts_with("../") && fs::exists(in_project, missing);
-    const bool base_has = !own && fs::exists(in_base, missing);
-    if (project_has && base_has && !fs::equivalent(in_project, in_base, missing)) {
-      throw op::Error(fmt::format("{0} may be {1} or {2}: write ./{0} for the first, or {3}{0} for the second", file,
-                                  in_base.string(), in_project.string(), kProjectPrefix));
-    }
-    if (base.empty()) lookups_[file] |= project_has || base_has;
-    return base_has ? in_base : in_project;
-  }
-
-  void add(Candidate candidate, const fs::path& reference_folder, const fs::path& cases_folder) {
-    std::string& reference = candidate.project.cases.reference;
-    if (const std::string file = jobs::file_of_reference(reference); !file.empty()) {
-      if (file == reference) throw op::Error(fmt::format("name the reference's function too: {}:FUNCTION", file));
-      reference.replace(0, file.size(), locate(file, reference_folder, candidate));
-    }
-    if (!candidate.case_file.empty()) candidate.case_file = locate(candidate.case_file, cases_folder, candidate);
-
+  void admit(const Candidate& candidate) {
     const op::CaseOptions& cases = candidate.project.cases;
     if (!candidate.case_file.empty() && candidate.shapes.size() + cases.dtypes.size() + cases.ranges.size() +
                                                 cases.values.size() + cases.absent.size() >
@@ -127,14 +148,13 @@ class Finder {
     }
     if (names_.size() > kMostCandidates)
       throw op::Error(fmt::format("a batch may have {} candidates at most", kMostCandidates));
-    found_.candidates.push_back(std::move(candidate));
   }
 
   const Candidate& defaults_;
   Found found_;
-  std::set<std::string> names_;
+  std::unordered_set<std::string> names_;
   std::set<fs::path> folders_;
-  std::map<std::string, bool> lookups_;  // Whether any candidate has each file that the command line names.
+  Lookups lookups_;
 };
 
 }  // namespace
@@ -158,6 +178,13 @@ std::string Candidate::digest() const {
   std::string options;
   nlohmann::json::to_cbor(to_json(bare), options);
   return driver::Key("candidate").add(options).add(files().digest(project.folder)).digest();
+}
+
+void Candidates::append(size_t count, Maker make) { parts_.emplace(size() + count, std::move(make)); }
+
+Candidate Candidates::operator[](size_t index) const {
+  const auto part = parts_.upper_bound(index);
+  return part->second(index - (part == parts_.begin() ? 0 : std::prev(part)->first));
 }
 
 uint64_t parse_memory(std::string_view text) {

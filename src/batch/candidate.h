@@ -1,6 +1,8 @@
 // What `ascsim batch` judges: an operator project, with all that bears on its verdict.
 #pragma once
 
+#include <functional>
+
 #include "jobs/contain.h"
 #include "tune/target.h"
 
@@ -28,8 +30,22 @@ struct Candidate {
 // "512M", "1.5G", "2GiB"; a bare number is in MiB. Throws std::invalid_argument.
 uint64_t parse_memory(std::string_view text);
 
+// A Candidate takes a kilobyte, so those of a manifest are made when they are asked for.
+class Candidates {
+ public:
+  using Maker = std::function<Candidate(size_t index)>;
+
+  // `make` is asked for those from 0 to count - 1.
+  void append(size_t count, Maker make);
+  size_t size() const { return parts_.empty() ? 0 : parts_.rbegin()->first; }
+  Candidate operator[](size_t index) const;
+
+ private:
+  std::map<size_t, Maker> parts_;  // By the index that follows their last.
+};
+
 struct Found {
-  std::vector<Candidate> candidates;
+  Candidates candidates;
   std::vector<std::string> notes;  // What was passed over.
 };
 

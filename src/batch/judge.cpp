@@ -10,7 +10,10 @@
 
 #include "batch/line.h"
 #include "batch/verdict.h"
+#include "driver/installation.h"
+#include "driver/machine_fault.h"
 #include "driver/messages.h"
+#include "driver/toolchain.h"
 #include "operator/project/host_code.h"
 #include "operator/test/summary.h"
 #include "operator/test/sweep.h"
@@ -29,8 +32,8 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> sig
 
 // A request too vast to be granted never shows in the keeper's count.
 bool ran_out_of_memory(std::string_view text) {
-  return mentions(text, {"std::bad_alloc", "out of memory", "bytes of device memory", "for want of memory",
-                         "memory exhausted", "MemoryError", "Killed signal terminated"});
+  return mentions(text,
+                  {"std::bad_alloc", "out of memory", "bytes of device memory", "memory exhausted", "MemoryError"});
 }
 
 // A test's messages name its --timeout.
@@ -95,6 +98,8 @@ class Examination {
       if (build()) test();
     } catch (const op::BuildError& failure) {
       fail_build(failure.what());
+    } catch (const driver::MachineFault& fault) {
+      conclude(result_, kUnjudged, fault.what());
     } catch (const std::exception& error) {
       const std::string message = with_our_option(error.what());
       conclude(result_,
@@ -135,15 +140,16 @@ class Examination {
 
   void fail_build(const std::string& output) {
     const std::vector<driver::Message> errors = driver::errors_in(output);
-    const bool is_ours = mentions(output, {"No space left on device", "Disk quota exceeded", "ASCSIM_CACHE_DIR"});
-    conclude(result_,
-             is_ours                                       ? kUnjudged
-             : errors.empty() && ran_out_of_memory(output) ? kOutOfMemory
-                                                           : kBuildFailure,
+    conclude(result_, errors.empty() && ran_out_of_memory(output) ? kOutOfMemory : kBuildFailure,
              errors.empty() ? output.substr(0, output.find('\n'))
                             : at_place(errors[0].file, errors[0].line, errors[0].text));
     result_["built"] = false;
     result_["output"] = output.substr(0, kLongestOutput);
+    try {
+      if (errors.empty() || driver::is_ours(errors[0].file)) driver::prove_toolchain();
+    } catch (const std::runtime_error& fault) {
+      conclude(result_, kUnjudged, fault.what());
+    }
   }
 
   void post_stage(const std::string& stage, bool built = true) {
@@ -312,12 +318,31 @@ Json result_of(const jobs::Ending& ending, const jobs::Limits& limits, const Jso
     conclude(result, kCrash, fmt::format("it started more than {} processes, {}", jobs::kMostProcesses, stage));
   } else if (signal == 0) {
     conclude(result, kCrash, fmt::format("it called exit({}), {}", WEXITSTATUS(ending.status), stage));
+  } else if (driver::is_from_outside(signal)) {
+    conclude(result, kUnjudged, fmt::format("its process was ended from outside ({}), {}", strsignal(signal), stage));
   } else {
     conclude(result, ran_out_of_memory(ending.output) ? kOutOfMemory : kCrash,
              fmt::format("its process died ({}), {}", strsignal(signal), stage));
   }
   if (!ending.output.empty()) result["output"] = ending.output;
   return result;
+}
+
+// Withdraws the verdict on a build or a process that broke down, if its last words blame the machine.
+void acquit(Json& result) {
+  const std::string verdict = result["verdict"];
+  if (verdict != kBuildFailure && verdict != kCrash && verdict != kOutOfMemory) return;
+  // Where there is a finding, the output is what the candidate printed.
+  std::string words =
+      result.value("message", "") + '\n' + (result["findings"].empty() ? result.value("output", "") : "");
+  for (const Json& finding : result["findings"]) {
+    if (finding["rule"] != isa::name_of(isa::Rule::crash)) continue;
+    for (const Json& note : finding["notes"]) words += '\n' + note.value("message", "");
+  }
+  const std::string fault = driver::machine_fault_in(words);
+  if (fault.empty()) return;
+  conclude(result, kUnjudged, "this machine failed: " + fault);
+  result["findings"] = Json::array();
 }
 
 }  // namespace
@@ -334,6 +359,7 @@ std::string judge(const Candidate& candidate, bool alone) {
   }
   const Json last = ending.posts.empty() ? Json() : Json::parse(ending.posts.back(), nullptr, false);
   Json result = last.contains("verdict") ? last : result_of(ending, candidate.limits, last);
+  acquit(result);
   result["seconds"] = std::round(ending.seconds * 100) / 100;
   return dump(result);
 }

@@ -111,8 +111,8 @@ void check_format(const JsonValue& value) {
 
 class EntryReader {
  public:
-  EntryReader(const JsonValue& object, fs::path folder, const Candidate& defaults)
-      : object_(object), folder_(std::move(folder)), entry_{defaults} {}
+  EntryReader(const JsonValue& object, const fs::path& folder, const Candidate& defaults)
+      : object_(object), folder_(folder), entry_{defaults} {}
 
   ManifestEntry read() {
     if (object_.kind == Kind::object && object_.find("digest") != nullptr && object_.find("verdict") != nullptr) {
@@ -123,7 +123,6 @@ class EntryReader {
     entry_.candidate.name = name_for(project);
     std::set<std::string_view> seen;
     for (const JsonValue& member : object_.children) {
-      if (member.key.starts_with('_')) continue;
       const std::string_view key = key_of(member);
       if (!seen.insert(key).second) member.fail(fmt::format("\"{}\" is given twice", key));
       if (member.kind == Kind::null) continue;
@@ -208,20 +207,18 @@ class EntryReader {
   }
 
   const JsonValue& object_;
-  fs::path folder_;
+  const fs::path& folder_;
   ManifestEntry entry_;
 };
 
-// The candidates of one whole value of the file: itself, a list, or {"format": 1, "candidates": [...]}.
-std::span<const JsonValue> entries_of(const JsonValue& value) {
-  const JsonValue* const list = value.kind == Kind::object ? value.find("candidates") : nullptr;
-  if (list == nullptr) return value.items();
-  if (const JsonValue* const format = value.find("format")) check_format(*format);
-  for (const JsonValue& member : value.children) {
-    if (&member == list || &member == value.find("format") || member.key.starts_with('_')) continue;
+// Of {"format": 1, "candidates": [...]}, the members beside the list.
+void check_envelope(const JsonValue& envelope) {
+  const JsonValue* const format = envelope.find("format");
+  if (format != nullptr) check_format(*format);
+  for (const JsonValue& member : envelope.children) {
+    if (&member == format) continue;
     member.fail(fmt::format("\"{}\" belongs in a candidate, or on the command line for all of them", member.key));
   }
-  return list->items();
 }
 
 }  // namespace
@@ -232,14 +229,19 @@ std::string name_for(const fs::path& folder) {
   return name == "." ? fs::current_path().filename() : name;
 }
 
-std::vector<ManifestEntry> read_manifest(const fs::path& path, const Candidate& defaults) {
-  const fs::path folder = path.has_parent_path() && fs::is_regular_file(path) ? path.parent_path() : ".";
-  std::vector<ManifestEntry> entries;
-  for (const JsonValue& value : op::read_json_values(path, kLargestManifest)) {
-    for (const JsonValue& object : entries_of(value)) entries.push_back(EntryReader(object, folder, defaults).read());
-  }
-  if (entries.empty()) throw op::Error(fmt::format("{} lists no candidate", path.string()));
-  return entries;
+Manifest::Manifest(const fs::path& path, Candidate defaults, const std::function<void(const ManifestEntry&)>& visit)
+    : folder_(path.has_parent_path() && fs::is_regular_file(path) ? path.parent_path() : "."),
+      defaults_(std::move(defaults)) {
+  const auto take = [&](const JsonValue& entry) {
+    visit(EntryReader(entry, folder_, defaults_).read());
+    entries_.push_back(entry);
+  };
+  op::read_json_records(path, kLargestManifest, {"candidates", take, check_envelope});
+  if (size() == 0) throw op::Error(fmt::format("{} lists no candidate", path.string()));
+}
+
+ManifestEntry Manifest::operator[](size_t index) const {
+  return EntryReader(entries_[index], folder_, defaults_).read();
 }
 
 }  // namespace ascsim::batch

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch/candidate.h"
+#include "operator/json/packed_values.h"
 
 namespace ascsim::batch {
 
@@ -11,8 +12,21 @@ struct ManifestEntry {
   std::filesystem::path reference_folder = {}, cases_folder = {};
 };
 
-// What an entry leaves out comes from `defaults`. Throws op::Error, with the position.
-std::vector<ManifestEntry> read_manifest(const std::filesystem::path& path, const Candidate& defaults);
+class Manifest {
+ public:
+  // What an entry leaves out comes from `defaults`. `visit` sees each one as it is read. Throws op::Error, with the
+  // position.
+  Manifest(const std::filesystem::path& path, Candidate defaults,
+           const std::function<void(const ManifestEntry&)>& visit);
+
+  size_t size() const { return entries_.size(); }
+  ManifestEntry operator[](size_t index) const;
+
+ private:
+  std::filesystem::path folder_;
+  Candidate defaults_;
+  op::PackedValues entries_;
+};
 
 // What a candidate is called that has only its folder to go by.
 std::string name_for(const std::filesystem::path& folder);

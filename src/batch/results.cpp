@@ -8,6 +8,7 @@
 #include "batch/judge.h"
 #include "batch/line.h"
 #include "batch/verdict.h"
+#include "driver/installation.h"
 
 namespace ascsim::batch {
 namespace {
@@ -33,6 +34,7 @@ bool is_unfinished(std::string_view line) {
 }  // namespace
 
 Results::Results(const std::filesystem::path& path) {
+  driver::build_identity();  // Now, in case ascsim is replaced while the batch runs.
   if (path.empty()) return;
   const jobs::Journal& file = file_.emplace(path);
   if (!std::filesystem::is_regular_file(path)) return;
@@ -64,7 +66,8 @@ bool Results::note(std::string_view text) {
     const Line line = {{json.at("name"), json.at("verdict"), json.at("message")},
                        json.at("digest"),
                        {limits.at("seconds"), limits.at("memory_bytes")},
-                       limits.value("case_seconds", 0.0)};
+                       limits.value("case_seconds", 0.0),
+                       json.value("build", "") == driver::build_identity()};
     by_name_[line.result.name] = by_project_[json.at("project")] = line;
     return true;
   } catch (const Json::exception&) {
@@ -83,7 +86,7 @@ const Results::Line* Results::last_for(const Candidate& candidate, const std::st
 
 std::optional<Result> Results::standing(const Candidate& candidate, const std::string& digest) const {
   const Line* const line = last_for(candidate, digest);
-  if (line == nullptr || line->digest != digest) return std::nullopt;
+  if (line == nullptr || line->digest != digest || !line->by_this_build) return std::nullopt;
   const std::string& verdict = line->result.verdict;
   const double case_seconds = candidate.project.timeout_seconds;
   const bool more_time =
@@ -100,6 +103,11 @@ bool Results::has_changed(const Candidate& candidate, const std::string& digest)
   return line != nullptr && line->digest != digest;
 }
 
+bool Results::is_outdated(const Candidate& candidate, const std::string& digest) const {
+  const Line* const line = last_for(candidate, digest);
+  return line != nullptr && line->digest == digest && !line->by_this_build;
+}
+
 Result Results::add(const Candidate& candidate, const std::string& digest, std::string_view judgement) {
   Json line = {{"format", kResultsFormat}, {"name", candidate.name}};
   const Json parsed = parse(judgement);
@@ -108,10 +116,11 @@ Result Results::add(const Candidate& candidate, const std::string& digest, std::
   line["limits"] = {{"seconds", candidate.limits.seconds}, {"memory_bytes", candidate.limits.memory_bytes}};
   if (candidate.project.timeout_seconds > 0) line["limits"]["case_seconds"] = candidate.project.timeout_seconds;
   line["digest"] = digest;
+  line["build"] = driver::build_identity();
 
   Result result = {candidate.name, line["verdict"], line["message"]};
   const Line* const last = last_for(candidate, digest);
-  if (result.verdict == verdict::kUnjudged && last != nullptr && last->digest == digest &&
+  if (result.verdict == verdict::kUnjudged && last != nullptr && last->digest == digest && last->by_this_build &&
       last->result.verdict == result.verdict) {
     return result;
   }

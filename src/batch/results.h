@@ -16,11 +16,14 @@ class Results {
   // Throws std::runtime_error, leaving the file alone, if it holds anything else or another batch is writing it.
   explicit Results(const std::filesystem::path& path);
 
-  // The candidate's last result, unless it is to be judged again: its digest has changed, it was stopped by a limit
-  // that has been raised since, or it could not be judged.
+  // The candidate's last result, unless it is to be judged again: its digest has changed, another build of ascsim
+  // judged it, it was stopped by a limit that has been raised since, or it could not be judged.
   std::optional<Result> standing(const Candidate& candidate, const std::string& digest) const;
-  // Whether the file had a line for it, with another digest.
+  // Whether the file had a line for it: at all, with another digest, and from another build.
+  bool knows(const Candidate& candidate) const { return last_for(candidate, "") != nullptr; }
   bool has_changed(const Candidate& candidate, const std::string& digest) const;
+  bool is_outdated(const Candidate& candidate, const std::string& digest) const;
+  bool empty() const { return by_name_.empty(); }
 
   // `judgement` is from judge(). A line that would only repeat why the candidate cannot be judged is not written.
   Result add(const Candidate& candidate, const std::string& digest, std::string_view judgement);
@@ -34,6 +37,7 @@ class Results {
     std::string digest;
     jobs::Limits limits;
     double case_seconds = 0;
+    bool by_this_build = false;
   };
 
   void read(const std::filesystem::path& path);

@@ -36,6 +36,7 @@ std::string format_tally(const batch::Tally& tally) {
   text += fmt::format("\njudged {} in {:.1f} s", tally.done - tally.kept, tally.seconds);
   if (tally.kept != 0) text += fmt::format("; kept the results of {}", tally.kept);
   if (tally.changed != 0) text += fmt::format("; the files or options of {} had changed", tally.changed);
+  if (tally.outdated != 0) text += fmt::format("; another build of ascsim had judged {}", tally.outdated);
   return text + '\n';
 }
 
@@ -50,7 +51,8 @@ class Batch : public Command {
             "  ascsim batch candidates/ --ref reference.py:golden --shape 8,2048 --timeout 30 --out results.jsonl\n"
             "  ascsim batch manifest.jsonl --out results.jsonl --ray head:6379",
         .options = {{"CANDIDATES", "DIR|FILE", "Projects, folders of projects, and manifests", &paths_, true},
-                    {"-o,--out", "FILE", "Append a JSON line for each there, and resume from it", &out_},
+                    writing(report::OutputKind::journal,
+                            {"-o,--out", "FILE", "Append a JSON line for each there, and resume from it", &out_}),
                     {"--memory", "SIZE", "For all the processes of a candidate (4G, by default)", &memory_},
                     {"--case-timeout", "SECONDS", "For one run of its kernel, as in `ascsim test`", &case_seconds_},
                     {"--cases", "FILE", "An msopst case file, in place of the sweep", &case_file_}}};
@@ -87,12 +89,8 @@ class Batch : public Command {
   void validate() const {
     shared_.validate();
     jobs_.validate();
-    expect_writable("--out", out_);
     if (out_.empty()) return;
     const auto place = [](const std::string& path) { return driver::fs::weakly_canonical(driver::fs::absolute(path)); };
-    if (!shared_.json.empty() && place(out_) == place(shared_.json)) {
-      throw op::Error("--json would overwrite the results: name another file");
-    }
     for (const std::string& path : jobs_.sent) {
       if (*place(out_).lexically_relative(place(path)).begin() == "..") continue;
       throw op::Error(fmt::format("--send {} holds the results, so each of them would count as a change", path));
@@ -121,7 +119,7 @@ class Batch : public Command {
     return candidate;
   }
 
-  batch::Tally judge(const std::vector<batch::Candidate>& candidates) const {
+  batch::Tally judge(const batch::Candidates& candidates) const {
     ProgressLine line;
     line.show(fmt::format("reading {} candidates", candidates.size()));
     const batch::BatchOptions options = {out_, jobs_.ray, jobs_.ray.empty() ? jobs_.local_jobs(shared_) : jobs_.jobs};

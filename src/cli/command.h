@@ -5,9 +5,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "report/outputs.h"
 
 namespace ascsim::cli {
 
@@ -23,7 +26,14 @@ struct Option {
   // A bool is a flag. A vector takes one value each time that its option is given.
   std::variant<bool*, std::string*, std::vector<std::string>*, uint64_t*, double*> value;
   bool required = false;
+  // Set if it names something to write. That is checked before the command runs, also against the other options' files.
+  std::optional<report::OutputKind> writes = {};
 };
+
+inline Option writing(report::OutputKind kind, Option option) {
+  option.writes = kind;
+  return option;
+}
 
 struct Syntax {
   std::string name, summary;

@@ -29,6 +29,12 @@ class Install : public Command {
     if (!vendor_.empty()) layout.vendor = vendor_;
     driver::fs::path folder = path_.empty() ? driver::environment_variable("ASCEND_OPP_PATH") : path_;
     if (folder.empty()) folder = driver::toolkit() / "opp";
+    const driver::fs::path place =
+        driver::fs::weakly_canonical(driver::fs::absolute(folder / "vendors" / layout.vendor));
+    if (*layout.root.lexically_relative(place).begin() != "..") {
+      throw std::invalid_argument(fmt::format(
+          "the package would be written over the project in {}: give another --install-path", place.string()));
+    }
 
     const driver::fs::path package =
         op::install(std::move(layout), {options_.soc, options_.compile_options().flags}, folder / "vendors");

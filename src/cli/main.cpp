@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "driver/build.h"
 
 namespace ascsim::cli {
@@ -75,6 +76,7 @@ int parse_and_run(const Entry& entry, std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(fmt::format("{}\nSee `{} --help`.", error.what(), app.get_name()));
   }
+  check_outputs(syntax);
   return entry.command->run();
 }
 

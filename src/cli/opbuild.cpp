@@ -22,24 +22,25 @@ op::KernelSetting setting_from(const std::string& text) {
 class OpBuild : public Command {
  public:
   Syntax syntax() override {
-    return {
-        .name = "opbuild",
-        .summary = "Run a step of the npu_op_* CMake functions",
-        .options = {{"--generate", "DIR", "Step: writes the aclnn functions", &generate_},
-                    {"--archive", "FILE", "Step: checks the kernels, and writes the source of the archive", &archive_},
-                    {"--pack", "DIR", "Step: writes the package into DIR/vendors", &pack_},
-                    {"--installer", "FILE", "With --pack, also writes a script that installs it", &installer_},
-                    {"--library", "FILE", "For --pack: the aclnn library", &library_},
-                    {"--headers", "DIR", "For --pack: the aclnn headers", &headers_},
-                    {"--vendor", "NAME", "The package's name", &vendor_, true},
-                    {"--root", "DIR", "The project's folder", &root_},
-                    {"--chip", "NAME", "A chip that the project is built for", &chips_},
-                    {"--host", "FILE", "A host source", &host_sources_},
-                    {"--host-flag", "FLAG", "A compiler option for the host sources", &host_flags_},
-                    {"--kernel-base", "DIR", "A folder of kernel sources", &kernel_bases_},
-                    {"--kernel-file", "OP|CHIP|FILE", "An operator's kernel, below a base", &kernel_files_},
-                    {"--kernel-flag", "OP|CHIP|FLAG", "A compiler option for kernels", &kernel_flags_}},
-        .hidden = true};
+    return {.name = "opbuild",
+            .summary = "Run a step of the npu_op_* CMake functions",
+            .options = {{"--generate", "DIR", "Step: writes the aclnn functions", &generate_},
+                        writing(report::OutputKind::generated_source,
+                                {"--archive", "FILE", "Step: checks the kernels, and writes the source of the archive",
+                                 &archive_}),
+                        {"--pack", "DIR", "Step: writes the package into DIR/vendors", &pack_},
+                        {"--installer", "FILE", "With --pack, also writes a script that installs it", &installer_},
+                        {"--library", "FILE", "For --pack: the aclnn library", &library_},
+                        {"--headers", "DIR", "For --pack: the aclnn headers", &headers_},
+                        {"--vendor", "NAME", "The package's name", &vendor_, true},
+                        {"--root", "DIR", "The project's folder", &root_},
+                        {"--chip", "NAME", "A chip that the project is built for", &chips_},
+                        {"--host", "FILE", "A host source", &host_sources_},
+                        {"--host-flag", "FLAG", "A compiler option for the host sources", &host_flags_},
+                        {"--kernel-base", "DIR", "A folder of kernel sources", &kernel_bases_},
+                        {"--kernel-file", "OP|CHIP|FILE", "An operator's kernel, below a base", &kernel_files_},
+                        {"--kernel-flag", "OP|CHIP|FLAG", "A compiler option for kernels", &kernel_flags_}},
+            .hidden = true};
   }
 
   int run() override {

@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "driver/command_line.h"
 #include "report/findings.h"
@@ -44,7 +43,7 @@ std::vector<Option> SharedOptions::run_options() {
           {"--timeout", "SECONDS", "Stop a kernel that runs longer", &timeout_seconds},
           {"--threads", "N", "Host threads to use (all, by default)", &threads},
           {"--seed", "N", "Choose inputs and the cores' schedule repeatably", &seed},
-          {"--json", "FILE", "Write the result there, for programs", &json}};
+          writing(report::OutputKind::document, {"--json", "FILE", "Write the result there, for programs", &json})};
 }
 
 void SharedOptions::validate() const {
@@ -53,16 +52,6 @@ void SharedOptions::validate() const {
     for (const std::string& rule : driver::split(list, ',')) report::rule_named(rule);
   }
   if (threads > kMaxThreads) throw std::invalid_argument(fmt::format("--threads can be at most {}", kMaxThreads));
-  expect_writable("--json", json);
-}
-
-void expect_writable(std::string_view option, const std::string& path) {
-  if (path.empty()) return;
-  const driver::fs::path file = driver::fs::absolute(path);
-  const driver::fs::path written = driver::fs::exists(file) ? file : file.parent_path();
-  if (driver::fs::is_directory(file) || access(written.c_str(), W_OK) != 0) {
-    throw std::invalid_argument(fmt::format("{}: cannot write {}", option, path));
-  }
 }
 
 driver::CompileOptions SharedOptions::compile_options() const { return command_line(*this).options; }

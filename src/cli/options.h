@@ -24,7 +24,7 @@ struct SharedOptions {
   // --no-check, --allow, --timeout, --threads, --seed, --json
   std::vector<Option> run_options();
 
-  // Throws on an unknown chip or rule, or a --json that cannot be written: call it before any slow work.
+  // Throws on an unknown chip or rule: call it before any slow work.
   void validate() const;
 
   // For the default chip, unless --soc or ASCSIM_SOC names another.
@@ -33,8 +33,5 @@ struct SharedOptions {
   // The ASCSIM_* variables, for the options that were given.
   driver::Environment environment() const;
 };
-
-// Throws unless the path is empty or a file can be written there.
-void expect_writable(std::string_view option, const std::string& path);
 
 }  // namespace ascsim::cli

@@ -65,7 +65,8 @@ class Profile : public Command {
             "  ascsim profile SubCustom --shape 8,2048 --dtype float16 --out prof\n"
             "  ascsim profile --out new --versus old -- ./demo 1024",
         .options = {{"TARGET", "PATH", "Sources, or an operator project; a program follows `--`", &target_.paths},
-                    {"-o,--out", "DIR", "Write report.html, op_summary.csv and trace.json there", &out_},
+                    writing(report::OutputKind::profile_folder,
+                            {"-o,--out", "DIR", "Write report.html, op_summary.csv and trace.json there", &out_}),
                     {"--versus", "OTHER",
                      "Compare with other sources, a project, a program, an earlier --out, "
                      "-DNAME=VALUE or --soc=NAME",
@@ -132,6 +133,7 @@ class Profile : public Command {
     Profiled other;
     if (const fs::path earlier = fs::path(versus_[0]) / timing::kProfilesFile;
         versus_.size() == 1 && fs::exists(earlier)) {
+      report::guard_outputs({{"--out", out_, report::OutputKind::profile_folder}}, {earlier});
       other.run.label = versus_[0];
       for (timing::Profile& profile : timing::read_profiles(earlier))
         other.run.launches.push_back({std::move(profile)});

@@ -55,11 +55,6 @@ std::vector<std::string> prepare_program(const std::vector<std::string>& sources
   if (sources.empty() && after_dashes.empty())
     throw std::invalid_argument("name source files, or a program after `--`");
   if (sources.empty()) return after_dashes;
-  for (const std::string& source : sources) {
-    if (std::error_code ignored; fs::equivalent(source, options.json, ignored)) {
-      throw std::invalid_argument(fmt::format("--json would overwrite the source {}", source));
-    }
-  }
   try {
     std::vector<std::string> command = {build_program(sources, options)};
     driver::append(command, after_dashes);

@@ -22,7 +22,7 @@ class Test : public Command {
     syntax.add(operator_.options());
     syntax.add({{"--cases", "FILE", "An msopst case file, in place of the sweep", &case_file_},
                 {"--case", "NAME", "Only these entries of it", &case_names_},
-                {"--junit", "FILE", "Write the result there as JUnit XML", &junit_},
+                writing(report::OutputKind::junit, {"--junit", "FILE", "Write the result there as JUnit XML", &junit_}),
                 {"--verbose", "", "Show every case, and what it printed", &verbose_}});
     syntax.add(shared_.build_options());
     syntax.add(shared_.run_options());
@@ -63,7 +63,6 @@ class Test : public Command {
  private:
   void validate() const {
     shared_.validate();
-    expect_writable("--junit", junit_);
     if (case_file_.empty() && !case_names_.empty())
       throw op::Error("--case names an entry of a file: give --cases too");
     const OperatorOptions& given = operator_;

@@ -25,8 +25,10 @@ class Tune : public Command {
                     {"--vary", "NAME=A,B,C", "A macro, constant, tiling field or `blocks`; 1..48, 64..8192:x2",
                      &varied_},
                     {"--budget", "N|90s|5m", "Candidates to try (200, by default), or time to spend", &budget_},
-                    {"--patch", "FILE", "Write the winner's patch there, in place of printing it", &patch_},
-                    {"--log", "FILE", "Keep the trials there, and resume from it", &log_},
+                    writing(report::OutputKind::patch,
+                            {"--patch", "FILE", "Write the winner's patch there, in place of printing it", &patch_}),
+                    writing(report::OutputKind::journal,
+                            {"--log", "FILE", "Keep the trials there, and resume from it", &log_}),
                     {"--top", "N", "Length of the shortlist (10, by default)", &top_},
                     {"--self-check", "", "Judge a program by its exit status, not by its output", &self_checking_},
                     {"--verbose", "", "Show the reason for every rejection", &verbose_}},
@@ -66,14 +68,6 @@ class Tune : public Command {
  private:
   tune::TuneOptions validated_options() const {
     shared_.validate();
-    expect_writable("--patch", patch_);
-    expect_writable("--log", log_);
-    for (const fs::path output : {patch_, shared_.json}) {
-      for (const char* extension : {".asc", ".cce", ".cpp", ".cc", ".c", ".h", ".hpp"}) {
-        if (output.extension() == extension)
-          throw op::Error(fmt::format("{} is named like a source, and would be overwritten", output.string()));
-      }
-    }
     if (targets_.empty() && after_dashes_.empty())
       throw op::Error("name source files, a project, or a program after `--`");
     if (varied_.size() > tune::kMostKnobs) throw op::Error(fmt::format("at most {} names can vary", tune::kMostKnobs));

@@ -6,11 +6,12 @@
 #include <stdexcept>
 
 #include "driver/files.h"
+#include "driver/machine_fault.h"
 
 namespace ascsim::driver {
 
-// The compiler or linker refused. what() is its output, as the user should see it. Other failures, such as a missing
-// file or compiler, are plain std::runtime_error.
+// The compiler or linker refused. what() is its output, as the user should see it. A missing source is a plain
+// std::runtime_error, and a missing compiler or a full disk is a MachineFault.
 class BuildError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

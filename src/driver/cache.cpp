@@ -9,7 +9,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "driver/machine_fault.h"
 #include "driver/process.h"
+#include "driver/seal.h"
 
 namespace ascsim::driver {
 namespace {
@@ -19,7 +21,8 @@ using namespace std::chrono_literals;
 constexpr auto kLease = 10min, kTrimInterval = 1min;
 constexpr uint64_t kDefaultMegabytes = 2048;
 constexpr const char* kLayout = "v1";
-constexpr const char* kComplete = "complete";
+// Release 0.2 may share the folder. Its entries have no seal, and keep their names to themselves.
+constexpr const char* kEntrySuffix = ".2";
 
 // Lock files lie beside the entries and go with them, so check that the one we hold is still the one at the path.
 class Lock {
@@ -28,8 +31,8 @@ class Lock {
     for (struct stat held = {}, named = {};;) {
       file_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
       if (file_ < 0) {
-        throw std::runtime_error(fmt::format("cannot write {}: {}; set ASCSIM_CACHE_DIR to another folder",
-                                             path_.string(), std::strerror(errno)));
+        throw MachineFault(fmt::format("cannot write {}: {}; set ASCSIM_CACHE_DIR to another folder", path_.string(),
+                                       std::strerror(errno)));
       }
       const int error = flock(file_, wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
       busy_ = error == EWOULDBLOCK;
@@ -68,7 +71,7 @@ bool can_use(const fs::path& folder) {
 fs::path choose_folder() {
   if (const std::string chosen = environment_variable("ASCSIM_CACHE_DIR"); !chosen.empty()) {
     if (can_use(fs::path(chosen) / kLayout)) return fs::absolute(chosen) / kLayout;
-    throw std::runtime_error(fmt::format("cannot write to {}, which ASCSIM_CACHE_DIR names", chosen));
+    throw MachineFault(fmt::format("cannot write to {}, which ASCSIM_CACHE_DIR names", chosen));
   }
   const fs::path caches = environment_variable("XDG_CACHE_HOME"), home = environment_variable("HOME");
   for (const fs::path& parent : {caches, home / ".cache"}) {
@@ -82,7 +85,7 @@ fs::path choose_folder() {
       can_use(spare / kLayout)) {
     return spare / kLayout;
   }
-  throw std::runtime_error("found no folder for the build cache; set ASCSIM_CACHE_DIR");
+  throw MachineFault("found no folder for the build cache; set ASCSIM_CACHE_DIR");
 }
 
 void trim_now_and_then(const fs::path& folder) {
@@ -90,6 +93,21 @@ void trim_now_and_then(const fs::path& folder) {
   write_file(folder / "trimmed", "\n");
   const uint64_t megabytes = std::strtoull(environment_variable("ASCSIM_CACHE_MB").c_str(), nullptr, 10);
   trim_cache(folder, std::min<uint64_t>(megabytes == 0 ? kDefaultMegabytes : megabytes, UINT32_MAX) << 20);
+}
+
+// `prepare` runs under the entry's lock, and says whether the cache has grown.
+fs::path use_entry(const Key& key, const std::function<bool(const fs::path&)>& prepare) {
+  fs::path entry = cache_folder() / (key.name() + kEntrySuffix);
+  bool has_grown = false;
+  try {
+    const Lock lock(entry, true);
+    has_grown = prepare(entry);
+    utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
+  } catch (const fs::filesystem_error& error) {
+    throw MachineFault(error.what());
+  }
+  if (has_grown) trim_now_and_then(cache_folder());
+  return entry;
 }
 
 }  // namespace
@@ -106,6 +124,11 @@ Key& Key::add(const std::vector<std::string>& texts) {
   return add(std::to_string(texts.size()));
 }
 
+Key& Key::add_file(const fs::path& path) {
+  read_in_pieces(path, [&](std::string_view piece) { add(std::to_string(std::hash<std::string_view>()(piece))); });
+  return add("");
+}
+
 std::string Key::digest() const {
   return fmt::format("{:016x}{:016x}", static_cast<uint64_t>(state_ >> 64), static_cast<uint64_t>(state_));
 }
@@ -117,27 +140,29 @@ const fs::path& cache_folder() {
 
 fs::path cached(const Key& key, const std::function<void(const fs::path&)>& fill,
                 const std::function<bool(const fs::path&)>& is_fresh) {
-  fs::path entry = cache_folder() / key.name();
-  {
-    const Lock lock(entry, true);
-    if (fs::exists(entry / kComplete) && (!is_fresh || is_fresh(entry))) {
-      utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
-      return entry;
-    }
-    fs::remove(entry / kComplete);
+  return use_entry(key, [&](const fs::path& entry) {
+    if (is_intact(entry) && (!is_fresh || is_fresh(entry))) return false;
+    break_seal(entry);
     fs::remove_all(entry);
     fs::create_directory(entry);
     try {
       fill(entry);
-      write_file(entry / kComplete, "");
+      seal(entry);
     } catch (...) {
       std::error_code ignored;
       fs::remove_all(entry, ignored);
       throw;
     }
-  }
-  trim_now_and_then(cache_folder());
-  return entry;
+    return true;
+  });
+}
+
+fs::path cached_workplace(const Key& key, const std::function<void(const fs::path&)>& mend) {
+  return use_entry(key, [&](const fs::path& entry) {
+    const bool is_new = fs::create_directory(entry);
+    mend(entry);
+    return is_new;
+  });
 }
 
 void trim_cache(const fs::path& folder, uint64_t bytes) {
@@ -165,7 +190,8 @@ void trim_cache(const fs::path& folder, uint64_t bytes) {
     if (total <= bytes) break;
     const Lock lock(entry.path, false);
     if (lock.busy() || age_of(entry.path) < kLease) continue;
-    fs::remove(entry.path / kComplete, ignored);
+    break_seal(entry.path);
+    fs::remove(entry.path / "complete", ignored);  // The mark of release 0.2.
     fs::remove_all(entry.path, ignored);
     total -= entry.bytes;
   }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "driver/process.h"
 #include "driver/toolchain.h"
+#include "report/outputs.h"
 #include "soc/soc.h"
 
 namespace ascsim::driver {
@@ -207,23 +209,67 @@ class Parser {
   CommandLine command_;
 };
 
-void process_source(const CommandLine& command, const CommandLine::Input& source,
-                    std::vector<std::string>& link_inputs) {
+// The object of -c, which is also the target of the source's Makefile rule.
+fs::path target_of(const CommandLine& command, const CommandLine::Input& source) {
+  return command.output.empty() ? fs::path(source.text).filename().replace_extension(".o") : command.output;
+}
+
+CompileOptions options_for(const CommandLine& command, const CommandLine::Input& source) {
   CompileOptions options = command.options;
   options.language = source.language;
+  if (command.goal == Goal::preprocessed) return options;
+  if (options.dependency_target.empty()) options.dependency_target = target_of(command, source);
+  if (command.write_dependencies && options.dependency_file.empty()) {
+    options.dependency_file = target_of(command, source).replace_extension(".d");
+  }
+  return options;
+}
+
+// The files that it names, and those that -l may stand for.
+std::vector<std::string> files_read_by(const CommandLine& command) {
+  std::vector<std::string> files, folders = split(environment_variable("LIBRARY_PATH"), ':');
+  for (const CommandLine::Input& input : command.inputs) {
+    if (input.text.starts_with("-L")) folders.push_back(input.text.substr(2));
+    if (!input.text.starts_with("-")) files.push_back(input.text);
+  }
+  for (const CommandLine::Input& input : command.inputs) {
+    if (!input.text.starts_with("-l")) continue;
+    for (const std::string& folder : folders) {
+      for (const char* const kind : {"so", "a"}) {
+        const std::string library = fmt::format("{}/lib{}.{}", folder, input.text.substr(2), kind);
+        if (std::error_code missing; fs::exists(library, missing)) files.push_back(library);
+      }
+    }
+  }
+  return files;
+}
+
+// `linked` is empty unless it links.
+void guard_outputs_of(const CommandLine& command, const fs::path& linked) {
+  using report::OutputKind;
+  std::vector<report::Destination> outputs = {{"-o", linked, OutputKind::binary}};
+  if (command.goal == Goal::preprocessed) outputs.push_back({"-o", command.output, OutputKind::preprocessed});
+  fs::path last_rule;  // The sources of one program share it.
+  for (const CommandLine::Input& input : command.inputs) {
+    if (!input.is_source) continue;
+    if (command.goal == Goal::objects) outputs.push_back({"-o", target_of(command, input), OutputKind::binary});
+    const CompileOptions options = options_for(command, input);
+    if (std::exchange(last_rule, options.dependency_file) == options.dependency_file) continue;
+    outputs.push_back({"-MF", options.dependency_file, OutputKind::dependencies, options.dependency_target + ':'});
+  }
+  report::guard_outputs(outputs, files_read_by(command));
+}
+
+void process_source(const CommandLine& command, const CommandLine::Input& source,
+                    std::vector<std::string>& link_inputs) {
+  const CompileOptions options = options_for(command, source);
   if (command.goal == Goal::preprocessed) {
     const std::string text = preprocess(source.text, options);
     return command.output.empty() ? fmt::print("{}", text) : write_file(command.output, text);
   }
-  const fs::path target =
-      command.output.empty() ? fs::path(source.text).filename().replace_extension(".o") : command.output;
-  if (options.dependency_target.empty()) options.dependency_target = target;
-  if (command.write_dependencies && options.dependency_file.empty()) {
-    options.dependency_file = fs::path(target).replace_extension(".d");
-  }
   const Object object = compile(source.text, options);
   fmt::print(stderr, "{}", object.warnings);
-  if (command.goal == Goal::objects) replace_file(object.path, target);
+  if (command.goal == Goal::objects) replace_file(object.path, target_of(command, source));
   link_inputs.push_back(object.path);
 }
 
@@ -249,18 +295,14 @@ void execute(const CommandLine& command) {
   for (const CommandLine::Input& input : command.inputs) {
     sources += input.is_source ? 1 : 0;
     files += input.text.starts_with("-") ? 0 : 1;
-    if (std::error_code ignored; fs::equivalent(input.text, command.output, ignored)) {
-      throw std::invalid_argument(fmt::format("-o would overwrite the input {}", input.text));
-    }
   }
   const bool links = command.goal != Goal::objects && command.goal != Goal::preprocessed;
   if ((links ? files : sources) == 0) throw std::invalid_argument("no input files");
   if (!links && sources > 1 && !command.output.empty()) {
     throw std::invalid_argument("with -c or -E, -o takes a single source");
   }
-  if (const fs::path extension = command.output.extension(); extension == ".asc" || extension == ".cpp") {
-    throw std::invalid_argument(fmt::format("-o {} names a source file", command.output.string()));
-  }
+  const fs::path output = !links ? fs::path() : command.output.empty() ? "a.out" : command.output;
+  guard_outputs_of(command, output);
 
   std::vector<std::string> link_inputs;
   for (const CommandLine::Input& input : command.inputs) {
@@ -270,7 +312,6 @@ void execute(const CommandLine& command) {
       link_inputs.push_back(input.text);
     }
   }
-  const fs::path output = command.output.empty() ? "a.out" : command.output;
   if (command.goal == Goal::static_library) return archive(output, link_inputs);
   if (links) fmt::print(stderr, "{}", link_to(output, link_inputs, command.goal == Goal::shared_library));
 }

@@ -16,6 +16,7 @@
 #include "driver/prelude.h"
 #include "driver/rewriter/rewriter.h"
 #include "driver/rewriter/tokens.h"
+#include "report/outputs.h"
 
 namespace ascsim::driver {
 namespace {
@@ -128,7 +129,9 @@ class Compilation {
       fs::create_directories(options_.launch_headers);
       for (const auto& file : fs::directory_iterator(entry)) {
         if (file.path().extension() != ".h") continue;
-        update_file(options_.launch_headers / file.path().filename(), read_file(file));
+        const fs::path header = options_.launch_headers / file.path().filename();
+        report::guard_outputs({{"--launch-headers", header, report::OutputKind::generated_source}});
+        update_file(header, read_file(file));
       }
     }
     return {entry / "object.o", read_file(entry / "warnings")};

@@ -7,25 +7,34 @@
 
 #include <cstring>
 
+#include "driver/machine_fault.h"
+
 namespace ascsim::driver {
 namespace {
 
-[[noreturn]] void fail(const char* verb, const fs::path& path, int error = errno) {
-  throw std::runtime_error(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(error)));
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int error = errno) {
+  const std::string message = fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(error));
+  if (verb == "read" && machine_fault_in(message).empty()) throw std::runtime_error(message);
+  throw MachineFault(message);
 }
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+void read_in_pieces(const fs::path& path, const std::function<void(std::string_view)>& take) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) fail("read", path);
-  std::string text;
   for (char chunk[1 << 16];;) {
     const ssize_t bytes = read(file.get(), chunk, sizeof(chunk));
     if (bytes < 0) fail("read", path);
-    if (bytes == 0) return text;
-    text.append(chunk, bytes);
+    if (bytes == 0) return;
+    take({chunk, static_cast<size_t>(bytes)});
   }
+}
+
+std::string read_file(const fs::path& path) {
+  std::string text;
+  read_in_pieces(path, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 void write_file(const fs::path& path, std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,8 @@ namespace ascsim::driver {
 namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path);
+// Of 64 KiB each, but for the last, if it is a regular file.
+void read_in_pieces(const fs::path& path, const std::function<void(std::string_view)>& take);
 void write_file(const fs::path& path, std::string_view text);
 // Leaves the file's time alone if it already has this text.
 void update_file(const fs::path& path, std::string_view text);

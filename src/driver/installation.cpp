@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "driver/cache.h"
 #include "driver/toolkit.h"
 
@@ -27,11 +29,28 @@ fs::path find_installation() {
   return fs::canonical(library.dli_fname).parent_path().parent_path();
 }
 
+std::string identify_build() {
+  std::set<fs::path> files = {"lib/libascsim.so", "share/ascsim/python/ascsim/reference.py"};
+  for (const char* const folder : {"include/ascendc", "include/ascsim"}) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(installation() / folder)) {
+      if (entry.is_regular_file()) files.insert(entry.path().lexically_relative(installation()));
+    }
+  }
+  Key key("build");
+  for (const fs::path& file : files) key.add(file.string()).add_file(installation() / file);
+  return key.digest();
+}
+
 }  // namespace
 
 const fs::path& installation() {
   static const auto& folder = *new fs::path(find_installation());
   return folder;
+}
+
+const std::string& build_identity() {
+  static const auto& identity = *new std::string(identify_build());
+  return identity;
 }
 
 const fs::path& toolkit() {

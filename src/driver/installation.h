@@ -9,6 +9,10 @@ namespace ascsim::driver {
 // The folder that holds bin, include, lib and share.
 const fs::path& installation();
 
+// Tells this build of ascsim from any other, whatever their versions say: a digest of the library, the headers and the
+// script that evaluates references. Copies of a build have the same, wherever they lie.
+const std::string& build_identity();
+
 // The stand-in for the vendor's toolkit: ASCEND_HOME_PATH. It is mostly links, which a wheel cannot hold, so an
 // installation that lacks them lays it out in the user's data folder on first use.
 const fs::path& toolkit();

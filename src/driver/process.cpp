@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "driver/files.h"
+#include "driver/machine_fault.h"
 
 namespace ascsim::driver {
 namespace {
@@ -85,7 +86,7 @@ Exit wait_for(pid_t child, double timeout_seconds) {
     const pid_t ended = waitpid(child, &status, timeout_seconds > 0 && !exit.timed_out ? WNOHANG : 0);
     if (ended == child) break;
     if (ended < 0 && errno == EINTR) continue;
-    if (ended < 0) throw std::runtime_error(fmt::format("cannot wait for a child process: {}", std::strerror(errno)));
+    if (ended < 0) throw MachineFault(fmt::format("cannot wait for a child process: {}", std::strerror(errno)));
     const double elapsed = Seconds(std::chrono::steady_clock::now() - began).count();
     if (elapsed > timeout_seconds) {
       exit.timed_out = true;
@@ -147,19 +148,21 @@ Exit run(const Process& process) {
                                ? fs::path(name)
                                : find_program(name, path == process.environment.end() ? "" : path->second);
   if (program.empty()) {
-    throw std::runtime_error(fmt::format("cannot run {}: it is not in PATH{}", name,
-                                         is_executable(name) ? fmt::format("; write ./{}", name) : ""));
+    throw MachineFault(fmt::format("cannot run {}: it is not in PATH{}", name,
+                                   is_executable(name) ? fmt::format("; write ./{}", name) : ""));
   }
   const std::vector<std::string> environment = merged_environment(process.environment);
   std::vector<char*> argv = pointers_to(process.arguments), envp = pointers_to(environment);
   const Descriptor output(process.capture ? memfd_create("output", MFD_CLOEXEC) : -1);
 
   const Descriptor failure(memfd_create("failure", MFD_CLOEXEC));
+  if (failure.get() < 0 || (process.capture && output.get() < 0))
+    throw MachineFault(fmt::format("cannot run {}: {}", name, std::strerror(errno)));
   const pid_t child = start(process, program.c_str(), argv.data(), envp.data(), output.get(), failure.get());
   int error = errno;
   Exit exit = child < 0 ? Exit() : wait_for(child, process.timeout_seconds);
   if (child < 0 || pread(failure.get(), &error, sizeof(error), 0) > 0)
-    throw std::runtime_error(fmt::format("cannot run {}: {}", name, std::strerror(error)));
+    throw MachineFault(fmt::format("cannot run {}: {}", name, std::strerror(error)));
   if (output.get() >= 0) {
     exit.output.resize(std::min<uint64_t>(lseek(output.get(), 0, SEEK_END), kMaxOutputBytes));
     exit.output.resize(std::max<ssize_t>(pread(output.get(), exit.output.data(), exit.output.size(), 0), 0));

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "driver/build.h"
+#include "driver/machine_fault.h"
 #include "driver/messages.h"
 #include "driver/process.h"
 
@@ -26,12 +27,12 @@ std::optional<Compiler> find_compiler(const std::string& name) {
 Compiler choose_compiler() {
   if (const std::string chosen = environment_variable("ASCSIM_CXX"); !chosen.empty()) {
     if (const auto compiler = find_compiler(chosen)) return *compiler;
-    throw std::runtime_error(fmt::format("cannot find the compiler {}, which ASCSIM_CXX names", chosen));
+    throw MachineFault(fmt::format("cannot find the compiler {}, which ASCSIM_CXX names", chosen));
   }
   for (const char* name : {"g++", "clang++"}) {
     if (const auto compiler = find_compiler(name)) return *compiler;
   }
-  throw std::runtime_error(
+  throw MachineFault(
       "found no C++ compiler: install g++ 12 or clang 14, or later (apt install g++), or name one in ASCSIM_CXX");
 }
 
@@ -65,10 +66,26 @@ std::string run_tool(const std::vector<std::string>& arguments) {
     fmt::print(stderr, "{}\n", line);
   }
   // We read its messages, so they must be in English.
-  Exit exit = run({.arguments = arguments, .environment = {{"LC_ALL", "C.UTF-8"}}, .capture = true});
+  Exit exit = run({.arguments = arguments, .environment = {{"LC_ALL", "C.UTF-8"}, {"LANGUAGE", ""}}, .capture = true});
   if (exit.signal != 0) exit.output += fmt::format("{}: {}\n", arguments[0], strsignal(exit.signal));
-  if (!exit.ok()) throw BuildError(condensed(exit.output));
-  return exit.output;
+  if (exit.ok()) return exit.output;
+  // A script that wraps the tool passes its signal on as a status.
+  if (is_from_outside(exit.status - 128)) {
+    throw MachineFault(fmt::format("{} was ended from outside ({})", arguments[0], strsignal(exit.status - 128)));
+  }
+  if (const std::string fault = machine_fault_in(exit.output); !fault.empty()) throw MachineFault(fault);
+  throw BuildError(condensed(exit.output));
+}
+
+void prove_toolchain() {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "main.cpp", "#include <cstdint>\nint main() { return 0; }\n");
+  try {
+    link_to(folder.path() / "program", {folder.path() / "main.cpp"}, false);
+  } catch (const BuildError& error) {
+    throw MachineFault(
+        fmt::format("{} cannot build even an empty program: {}", host_compiler().path.string(), error.what()));
+  }
 }
 
 }  // namespace ascsim::driver

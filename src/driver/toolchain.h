@@ -23,7 +23,11 @@ std::optional<Compiler> second_compiler();
 // with.
 std::vector<std::string> linker_choice();
 
-// Runs a compiler or linker and returns its output. Throws BuildError if it fails.
+// Runs a compiler or linker and returns its output. Throws BuildError if it refuses its input, and MachineFault if it
+// fails for another reason.
 std::string run_tool(const std::vector<std::string>& arguments);
+
+// Throws MachineFault unless an empty program builds. For a failure whose messages do not tell whose it is.
+void prove_toolchain();
 
 }  // namespace ascsim::driver

@@ -234,13 +234,15 @@ fs::path Bundle::unpack(const Json& packed) {
   std::string whole;
   Json::to_cbor(packed, whole);
   // Like an operator package's, these sources are the user's although they lie in the cache.
-  const fs::path entry = driver::cached(driver::Key("package").add(whole), [&](const fs::path& folder) {
+  const fs::path entry = driver::cached_workplace(driver::Key("package").add(whole), [&](const fs::path& folder) {
     const auto place = [&](const Json& name) {
       return folder / "root" / ("/" / Path(text_in(name))).lexically_normal().relative_path();
     };
     for (const Json& name : packed.at("folders")) fs::create_directories(place(name));
-    for (const Json& file : packed.at("files")) driver::write_file(place(file.at(0)), text_in(file.at(1)));
-    for (const Json& link : packed.at("links")) fs::create_symlink(place(link.at(1)), place(link.at(0)));
+    for (const Json& file : packed.at("files")) driver::update_file(place(file.at(0)), text_in(file.at(1)));
+    for (const Json& link : packed.at("links")) {
+      if (!fs::is_symlink(place(link.at(0)))) fs::create_symlink(place(link.at(1)), place(link.at(0)));
+    }
   });
   return fs::canonical(entry / "root");
 }

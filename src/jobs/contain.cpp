@@ -120,7 +120,9 @@ class Keeper {
     setenv("TMPDIR", scratch_.path().c_str(), 1);
     // If the machine runs short first, this is what the system ends.
     std::ofstream("/proc/self/oom_score_adj") << 1000;
-    const uint64_t largest = std::max(limits_.memory_bytes, kLargestFile);
+    rlimit inherited = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &inherited);
+    const uint64_t largest = std::min<uint64_t>(std::max(limits_.memory_bytes, kLargestFile), inherited.rlim_cur);
     const rlimit no_core = {0, 0}, file_size = {largest, largest};
     setrlimit(RLIMIT_CORE, &no_core);
     if (limits_.memory_bytes != 0) setrlimit(RLIMIT_FSIZE, &file_size);

@@ -60,6 +60,9 @@ class Pool {
 
  private:
   void start(size_t slot) {
+    for (const size_t task : waiting_.front()) {
+      if (work_.prepare) work_.prepare(task);
+    }
     int ends[2];
     std::fflush(nullptr);
     const pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;

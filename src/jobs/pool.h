@@ -31,6 +31,8 @@ struct Work {
   std::function<void(size_t task, int status)> lose;
   // Asked several times a second. Once it is true, or after an interruption, the rest are dropped.
   std::function<bool()> enough;
+  // If set, in the caller, before the process that takes the task starts.
+  std::function<void(size_t task)> prepare = {};
 };
 
 // The calling process must have no other threads.

@@ -119,6 +119,8 @@ void Operator::build(std::span<const Variant> variants) {
         throw Error(fmt::format("cannot load the kernel of {}: {}", prototype().name, load_error()));
       parts_->entries[missing[i]] = reinterpret_cast<VariantEntry>(entry);
     }
+  } catch (const driver::MachineFault&) {
+    throw;
   } catch (const std::runtime_error& failure) {
     throw BuildError(failure.what());
   }

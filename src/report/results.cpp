@@ -19,7 +19,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1, kDeepestRecord = 8;
+constexpr int kFormat = 1, kDeepestRecord = 8, kNoVerdictStatus = 2;
 
 const char* verdict(bool passed) { return passed ? "pass" : "fail"; }
 
@@ -121,9 +121,13 @@ void append(const char* kind, const Item* items, size_t count) {
     lines += fmt::format("\n{{\"format\":{},\"{}\":{}}}", kFormat, kind, dump(encode(items[i])));
   }
   static std::atomic_flag warned;
-  if (!write_file(path, O_APPEND, lines) && !warned.test_and_set()) {
-    print_problem(Severity::warning, fmt::format("cannot write {} '{}': {}", kResultsVariable, path, strerror(errno)));
-  }
+  if (write_file(path, O_APPEND, lines)) return;
+  // Whoever reads the file would take the silence for a pass.
+  const bool is_shortage = errno == ENOSPC || errno == EDQUOT || errno == EMFILE || errno == ENFILE;
+  const bool is_fatal = is_shortage && std::is_same_v<Item, Finding>;
+  const std::string message = fmt::format("cannot write {} '{}': {}", kResultsVariable, path, strerror(errno));
+  if (is_fatal || !warned.test_and_set()) print_problem(is_fatal ? Severity::error : Severity::warning, message);
+  if (is_fatal) _exit(kNoVerdictStatus);
 }
 
 }  // namespace

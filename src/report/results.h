@@ -49,6 +49,7 @@ struct Results {
 };
 
 // Each is one write, so several processes may share the file. Without ASCSIM_RESULTS they do nothing.
+// If findings cannot be written for want of space or descriptors, the process ends with status 2.
 void append_results(const std::vector<Finding>& findings);
 void append_results(const LaunchResult& launch);
 

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "report/findings.h"
+#include "report/results.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -56,7 +57,18 @@ std::vector<isa::Rule> parse_rules(std::string_view list) {
 
 }  // namespace
 
+std::vector<report::Destination> outputs_of_environment() {
+  std::vector<report::Destination> outputs;
+  for (const auto& [variable, kind] : {std::pair{report::kResultsVariable, report::OutputKind::launches},
+                                       {timing::kProfileVariable, report::OutputKind::profiles},
+                                       {kReadBackVariable, report::OutputKind::read_back}}) {
+    if (const char* const path = std::getenv(variable)) outputs.push_back({variable, path, kind});
+  }
+  return outputs;
+}
+
 Settings Settings::from_environment() {
+  report::guard_outputs(outputs_of_environment());
   using Text = std::string_view;
   Settings settings;
   machine::Options& options = settings.machine;

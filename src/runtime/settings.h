@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "machine/device.h"
+#include "report/outputs.h"
 #include "timing/profile.h"
 
 namespace ascsim::runtime {
@@ -24,5 +25,8 @@ struct Settings {
   // Throws std::invalid_argument, naming the variable.
   static Settings from_environment();
 };
+
+// The files that the variables name.
+std::vector<report::Destination> outputs_of_environment();
 
 }  // namespace ascsim::runtime

@@ -25,7 +25,10 @@ class Files : public testing::Test {
   }
 
   std::vector<Candidate> read(std::string_view manifest) const {
-    return find_candidates({write("manifest", manifest)}, {}).candidates;
+    const Candidates found = find_candidates({write("manifest", manifest)}, {}).candidates;
+    std::vector<Candidate> candidates(found.size());
+    for (size_t i = 0; i < found.size(); ++i) candidates[i] = found[i];
+    return candidates;
   }
 
   const driver::TemporaryFolder scratch_;
@@ -40,6 +43,23 @@ TEST_F(Files, AManifestHasThreeForms) {
     EXPECT_EQ(candidates[0].project.folder, folder_ / "a");
     EXPECT_EQ(candidates[1].name, "b");
   }
+}
+
+TEST_F(Files, NotesMayHoldAnythingAndOtherValuesAreLimited) {
+  std::string many = "[0";
+  for (size_t i = 0; i < op::kMostValuesInRecord; ++i) many += ",0";
+  many += ']';
+  const std::string entry =
+      R"({"_a": {"project": [], "_": {}}, "project": "a", "attr": {"_k": 1}, "_b": )" + many + '}';
+  for (const std::string& text : {entry, '[' + entry + ']', R"({"_c": )" + many + R"(, "candidates": )" + entry + '}',
+                                  R"({"candidates": [)" + entry + R"(], "_c": 1, "format": 1})"}) {
+    const std::vector<Candidate> candidates = read(text + R"( ["b"] {"project": "c"})");
+    ASSERT_EQ(candidates.size(), 3U);
+    EXPECT_THAT(candidates[0].project.cases.attributes, ElementsAre("_k=1"));
+    EXPECT_EQ(candidates[2].name, "c");
+  }
+  EXPECT_THAT([&] { read(R"({"project": "a", "shape": )" + many + '}'); },
+              ThrowsMessage<op::Error>(HasSubstr("65536 values at most")));
 }
 
 TEST_F(Files, AManifestsValuesBecomeOptions) {
@@ -67,6 +87,7 @@ TEST_F(Files, AWrongManifestIsRefusedWithItsPlace) {
        {std::pair{"{\"project\":\"a\"}\n{\"project\":\"b\",\"shap\":1}", ":2:23: there is no key"},
         {"{\"project\":\"a\"}\n{\"project\":", ":2:"},
         {R"({"format": 2, "candidates": []})", "format 1"},
+        {R"({"candidates": ["a"], "ref": "x"})", "belongs in a candidate"},
         {R"({"project": "a", "memory": "4 lots"})", "no size of memory"},
         {R"({"project": "a", "timeout": -1})", "above 0"},
         {R"({"project": "a", "ref": "r.py:f"})", "{project}/r.py"},

@@ -5,6 +5,7 @@ import shutil
 import signal
 
 from batches import all_200, count_lines, operators, processes_in, read_results, start, verdicts, wait_until
+from conftest import ROOT
 
 BATCH = ["batch", "all/manifest.jsonl", "--out", "results.jsonl"]
 
@@ -77,6 +78,21 @@ def test_judges_again_only_what_changed(ascsim):
     assert new_lines("生成 1") == []
     ascsim.write("生成 1/a/helper.py", "def golden(x, y): return x")
     assert new_lines("生成 1") == [("生成 1/a", "wrong-result")]
+
+
+def test_results_of_another_build_are_judged_again(ascsim):
+    operators.write_project(ascsim.folder / "a", 0)
+    out = shutil.copy(ROOT / "tests/e2e/release-0.2/results.jsonl", ascsim.folder / "results.jsonl")
+    old = out.read_text()
+    batch = ["batch", "a", "--ref", "reference.py:golden", "--shape", 999, "--dtype", "fp32", "--out", out]
+    ascsim(*batch)
+    assert out.read_text().startswith(old) and count_lines(out) == 2
+    assert "kept the results of 1" in ascsim(*batch).stdout
+
+    line = json.loads(out.read_text().splitlines()[-1])
+    out.write_text(json.dumps(line | {"build": "another", "verdict": "crash"}) + "\n")
+    assert "another build of ascsim had judged 1" in ascsim(*batch).stdout
+    assert count_lines(out) == 2
 
 
 @all_200

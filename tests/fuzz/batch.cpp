@@ -9,10 +9,13 @@ namespace {
 
 void try_manifest(const std::string& file) {
   accepts<op::Error>(file, [&] {
-    for (const batch::ManifestEntry& entry : batch::read_manifest(file, {})) {
+    std::vector<std::string> names;
+    const batch::Manifest manifest(file, {}, [&](const batch::ManifestEntry& entry) {
       const jobs::Limits& limits = entry.candidate.limits;
       require(limits.seconds > 0 && limits.memory_bytes > 0, "a candidate has limits");
-    }
+      names.push_back(entry.candidate.name);
+    });
+    for (size_t i = 0; i < names.size(); ++i) require(manifest[i].candidate.name == names[i], "an entry is kept");
   });
 }
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "report/text.h"
 
@@ -17,6 +18,8 @@ namespace ascsim::op {
 namespace {
 
 using Kind = JsonValue::Kind;
+
+constexpr size_t kLongestInheritedKey = 64;  // Every item of a list has a copy, for messages.
 
 std::string_view trimmed(std::string_view text) {
   const size_t first = text.find_first_not_of(" \t\r\n");
@@ -46,29 +49,36 @@ std::optional<Number> parse_number(const JsonValue& value) {
   return number;
 }
 
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
+std::optional<std::string> to_utf8(const std::string& bytes, const char* encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(2 * bytes.size(), 0);
-  char *from = bytes.data(), *to = text.data();
-  size_t from_left = bytes.size(), to_left = text.size();
-  const bool converted = iconv(converter, &from, &from_left, &to, &to_left) != static_cast<size_t>(-1);
+  std::string text;
+  text.reserve(bytes.size());
+  char* from = const_cast<char*>(bytes.data());
+  size_t from_left = bytes.size();
+  for (bool more = true; more;) {
+    char piece[1 << 16], *to = piece;
+    size_t to_left = sizeof(piece);
+    more = iconv(converter, &from, &from_left, &to, &to_left) == static_cast<size_t>(-1) && errno == E2BIG;
+    text.append(piece, to);
+  }
   iconv_close(converter);
-  if (!converted) return std::nullopt;
-  text.resize(text.size() - to_left);
+  if (from_left != 0) return std::nullopt;
   return text;
 }
 
 // If no encoding fits, the parser names the first bad byte.
-std::string decoded(const std::string& bytes) {
+std::string decoded(std::string bytes) {
   const bool wide = bytes.size() >= 2;
   const char* encoding = "UTF-8";
   if (wide && (bytes.starts_with("\xff\xfe") || bytes[1] == 0)) encoding = "UTF-16LE";
   if (wide && (bytes.starts_with("\xfe\xff") || bytes[0] == 0)) encoding = "UTF-16BE";
   std::optional<std::string> converted = to_utf8(bytes, encoding);
   if (!converted) converted = to_utf8(bytes, "GB18030");
-  std::string text = converted.value_or(bytes);
-  while (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  std::string text = std::move(converted ? *converted : bytes);
+  size_t start = 0;
+  while (text.compare(start, 3, "\xef\xbb\xbf") == 0) start += 3;
+  text.erase(0, start);
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
   }
@@ -89,7 +99,7 @@ std::string read_text(const std::filesystem::path& path, const JsonValue& origin
   }
   if (!file.is_open() || file.bad()) origin.fail(fmt::format("cannot read it: {}", std::strerror(errno)));
   if (bytes.size() > most_bytes) origin.fail(fmt::format("a JSON file may have {} MiB at most", most_bytes >> 20));
-  std::string text = decoded(bytes);
+  std::string text = decoded(std::move(bytes));
   if (trimmed(text).empty()) origin.fail("the file is empty");
   return text;
 }
@@ -128,14 +138,14 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
     return std::move(open_.front().children.front());
   }
 
-  std::vector<JsonValue> parse_all() {
+  void parse_records(const RecordReader& reader) {
+    reader_ = &reader;
     open_.emplace_back();
     for (skip_blanks(); read_ != end_; skip_blanks()) {
       count_to(read_);
       if (*read_ != '{' && *read_ != '[') here().fail("malformed JSON: expected an object");
       nlohmann::json::sax_parse(Cursor{&read_}, Cursor{&end_}, this, nlohmann::json::input_format_t::json, false, true);
     }
-    return std::move(open_.front().children);
   }
 
   bool null() override { return add(Kind::null, ""); }
@@ -146,15 +156,23 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   }
   bool number_unsigned(number_unsigned_t value) override { return add(Kind::number, std::to_string(value)); }
   bool number_float(number_float_t /*value*/, const string_t& text) override { return add(Kind::number, text); }
-  bool string(string_t& text) override { return add(Kind::string, text); }
+  bool string(string_t& text) override { return add(Kind::string, std::move(text)); }
   bool binary(binary_t& /*bytes*/) override { return false; }
   bool start_object(size_t /*size*/) override { return open(Kind::object); }
   bool start_array(size_t /*size*/) override { return open(Kind::list); }
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
   bool key(string_t& name) override {
-    key_ = name;
     count_to(read_);
+    if (in_note_) return true;
+    key_ = std::move(name);
+    if (reader_ == nullptr) return true;
+    in_note_ = key_.starts_with('_') && (open_.size() == 2 || holds_records(open_.size() - 2));
+    if (open_.size() != 2) return true;
+    at_records_ = lower_cased(trimmed(key_)) == reader_->key;
+    if (!at_records_) return true;
+    if (std::exchange(is_envelope_, true)) here().fail(fmt::format("\"{}\" is given twice", reader_->key));
+    reader_->check(open_.back());
     return true;
   }
   bool parse_error(size_t /*offset*/, const std::string& /*token*/, const nlohmann::json::exception& error) override {
@@ -204,27 +222,65 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
     JsonValue value = here();
     count_to(read_);
     value.kind = kind;
-    value.key = open_.back().kind == Kind::object ? key_ : open_.back().key;
+    value.key = open_.back().kind == Kind::object ? key_ : open_.back().key.substr(0, kLongestInheritedKey);
     return value;
   }
 
-  bool add(Kind kind, const std::string& text) {
-    open_.back().children.emplace_back(next(kind)).text = text;
+  // Whether the value that is being read inside open_[level] is a record, other than one that stands alone.
+  bool holds_records(size_t level) const {
+    if (level == 1) return open_[1].kind == Kind::list || at_records_;
+    return level == 2 && at_records_ && open_[2].kind == Kind::list;
+  }
+
+  bool finish(JsonValue value) {
+    const size_t level = open_.size() - 1;
+    if (reader_ == nullptr || (level != 0 && !holds_records(level))) {
+      if (reader_ != nullptr && ++values_ > kMostValuesInRecord) {
+        value.fail(fmt::format("an entry may have {} values at most, beside its notes", kMostValuesInRecord));
+      }
+      open_.back().children.push_back(std::move(value));
+      return true;
+    }
+    values_ = 0;
+    const bool was_list_of_records = value.kind == Kind::list && (level == 0 || (level == 1 && at_records_));
+    if (level == 0 && is_envelope_) {
+      reader_->check(value);
+    } else if (!was_list_of_records) {
+      reader_->take(value);
+    }
+    if (level == 0) is_envelope_ = at_records_ = false;
     return true;
   }
 
+  // After a value of a note, or the end of one.
+  bool pass_over() {
+    in_note_ = note_depth_ != 0;
+    return true;
+  }
+
+  bool add(Kind kind, std::string text) {
+    if (in_note_) return pass_over();
+    JsonValue value = next(kind);
+    value.text = std::move(text);
+    return finish(std::move(value));
+  }
+
   bool open(Kind kind) {
-    open_.push_back(next(kind));
-    if (open_.size() > kDeepestJson + 1) open_.back().fail(fmt::format("JSON may nest {} deep at most", kDeepestJson));
+    if (open_.size() + note_depth_ > kDeepestJson)
+      next(kind).fail(fmt::format("JSON may nest {} deep at most", kDeepestJson));
+    in_note_ ? void(++note_depth_) : open_.push_back(next(kind));
     return true;
   }
 
   bool close() {
     count_to(read_);
+    if (in_note_) {
+      --note_depth_;
+      return pass_over();
+    }
     JsonValue done = std::move(open_.back());
     open_.pop_back();
-    open_.back().children.push_back(std::move(done));
-    return true;
+    return finish(std::move(done));
   }
 
   const char *read_, *end_, *counted_;
@@ -233,6 +289,11 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   bool whole_file_;
   std::vector<JsonValue> open_;
   std::string key_;
+
+  const RecordReader* reader_ = nullptr;
+  bool is_envelope_ = false, at_records_ = false;  // Of the outermost value, and of its member that is being read.
+  bool in_note_ = false;
+  size_t note_depth_ = 0, values_ = 0;
 };
 
 template <typename Item>
@@ -348,10 +409,10 @@ JsonValue read_json_file(const std::filesystem::path& path) {
   return TreeBuilder(text, origin, true).parse();
 }
 
-std::vector<JsonValue> read_json_values(const std::filesystem::path& path, size_t most_bytes) {
+void read_json_records(const std::filesystem::path& path, size_t most_bytes, const RecordReader& reader) {
   const JsonValue origin = origin_of(path);
   const std::string text = read_text(path, origin, most_bytes);
-  return TreeBuilder(text, origin, true).parse_all();
+  TreeBuilder(text, origin, true).parse_records(reader);
 }
 
 AttributeValue to_attribute(const JsonValue& value, const AttributeValue& like) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -11,6 +12,7 @@ namespace ascsim::op {
 
 inline constexpr size_t kLargestJsonBytes = 2 << 20;
 inline constexpr size_t kDeepestJson = 32;
+inline constexpr size_t kMostValuesInRecord = 65536;
 
 // Every function that finds another kind of value than it needs throws Error, with the position.
 struct JsonValue {
@@ -43,8 +45,18 @@ struct JsonValue {
 
 // Takes UTF-8 or UTF-16 with or without a BOM, GBK, any line ends, and comments.
 JsonValue read_json_file(const std::filesystem::path& path);
-// The same for a file of any number of objects and lists, such as JSON Lines.
-std::vector<JsonValue> read_json_values(const std::filesystem::path& path, size_t most_bytes);
+
+// A file of records is any number of these: a record that is an object, as in JSON Lines; a list of records; and an
+// envelope, which is an object that has records under a certain key. Members of records and envelopes whose keys start
+// with _ are notes, and are left out.
+struct RecordReader {
+  std::string_view key;
+  std::function<void(const JsonValue& record)> take;
+  // With its other members: once with those before the key, and once with all.
+  std::function<void(const JsonValue& envelope)> check;
+};
+// Read as any other file, but only one record at a time is held as values.
+void read_json_records(const std::filesystem::path& path, size_t most_bytes, const RecordReader& reader);
 
 // `value`, as the same alternative as `like`. A list may also be a string, "[1, 2]" or "1,2".
 AttributeValue to_attribute(const JsonValue& value, const AttributeValue& like);

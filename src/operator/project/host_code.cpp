@@ -112,6 +112,8 @@ fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOption
     for (const driver::Object& object : driver::compile_all(host_sources_for(layout, soc), compile))
       objects.push_back(object.path);
     return driver::link(objects, {.shared = true});
+  } catch (const driver::MachineFault&) {
+    throw;
   } catch (const std::runtime_error& failure) {
     throw BuildError(failure.what());
   }
