@@ -33,6 +33,13 @@ def has_dtype(value: object) -> bool:
     return hasattr(value, "dtype") or hasattr(value, "__array__")
 
 
+def address_of(value: Any) -> int | None:
+    """Of an array's first element."""
+    if is_torch(value):
+        return int(value.data_ptr())
+    return value.ctypes.data if isinstance(value, np.ndarray) else None
+
+
 @cache
 def name_of(dtype: Any) -> str:
     if dtype is None or isinstance(dtype, str):

@@ -116,7 +116,8 @@ class Operator:
 
     def _call(self, step: Step, arguments: tuple[object, ...], named: dict[str, Any]) -> tuple[_native.Called, Any]:
         bound = self._prototype.bind(arguments, named)
-        called = self._caller.call(step, threading.current_thread() is threading.main_thread(), *bound[:4])
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        called = self._caller.call(step, on_main_thread, *bound[:4], bound.in_place)
         if printed := called.printed:
             sys.stdout.write(printed)
         if refusal := called.refusal:

@@ -1,6 +1,7 @@
 """The module of src/python/module.cpp. Paths and flags go as bytes."""
 
 import enum
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -56,7 +57,15 @@ class Caller:
     ) -> None: ...
     def prototype(self) -> tuple[str, list[RawParameter], list[RawParameter], list[tuple[str, bool, object]]]: ...
     def call(
-        self, step: Step, on_main_thread: bool, inputs: Side, outputs: Side, given: list[bool], values: list[object], /
+        self,
+        step: Step,
+        on_main_thread: bool,
+        inputs: Side,
+        outputs: Side,
+        given: list[bool],
+        values: list[object],
+        in_place: Sequence[tuple[int, int]],
+        /,
     ) -> Called: ...
     def tiling(self, called: Called, /) -> tuple[int, int, int, bytes, list[tuple[str, str]]]: ...
     def options(self, inputs: Side, outputs: Side, given: list[bool], values: list[object], /) -> list[str]: ...

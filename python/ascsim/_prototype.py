@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from ascsim._arrays import Spec, describe, describe_array, has_dtype, is_torch, name_of, numpy_dtype
+from ascsim._arrays import Spec, address_of, describe, describe_array, has_dtype, is_torch, name_of, numpy_dtype
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ascsim._native import Caller, Side, Tensor
 
 INFERRED: Tensor = ("", (), None)
@@ -43,6 +45,7 @@ class Bound(NamedTuple):
     attributes: list[object]
     targets: list[list[object]]  # For each output, what `out` gave.
     torch: bool
+    in_place: Sequence[tuple[int, int]] = ()  # The inputs that `out` gives too, by parameter and place in its list.
 
 
 def identifier(name: str) -> str:
@@ -99,7 +102,14 @@ class Prototype:
         ]
         given = [target is not None for target in targets]
         attributes = [plain(value) for value in values[len(self.inputs) :]]
-        return Bound(inputs, outputs, given, attributes, [target or [] for target in targets], torch)
+        filled = {address_of(target) for group in targets for target in group or []} - {None}
+        in_place = [
+            (i, j)
+            for i, group in enumerate(groups)
+            for j, one in enumerate(group)
+            if filled and address_of(one) in filled
+        ]
+        return Bound(inputs, outputs, given, attributes, [target or [] for target in targets], torch, in_place)
 
     def in_order(self, positional: tuple[object, ...], named: dict[str, Any]) -> list[Any]:
         """A value for each input and attribute; None for one that is left out."""

@@ -1,7 +1,6 @@
 #include "check/block_checker.h"
 
 #include <bit>
-#include <cstring>
 
 #include "check/constraints.h"
 #include "isa/visit.h"
@@ -22,25 +21,6 @@ constexpr uint64_t kFlagBytes = 64, kPollBytes = 2048;
 constexpr uint32_t kCounterLimit = 15;
 constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8;
 
-// Two samples are enough to tell whether two cores store the same tile. 0 stands for unknown values.
-[[gnu::always_inline]] inline uint64_t sample_of(const Record& record) {
-  uint64_t first = 0, last = 0;
-  if (record.kind == Kind::fixpipe) {
-    const auto& fixpipe = static_cast<const isa::Fixpipe&>(record);
-    std::memcpy(&first, fixpipe.src.ptr, sizeof(first));
-    std::memcpy(&last, fixpipe.src.ptr + uint64_t{fixpipe.rows - 1} * fixpipe.src_row_stride(), sizeof(last));
-    if ((first | last) == 0) return 0;
-  } else if (record.kind != Kind::copy) {
-    return 0;
-  } else if (const auto& copy = static_cast<const isa::Copy&>(record); copy.bytes >= sizeof(last)) {
-    std::memcpy(&first, copy.src.ptr, sizeof(first));
-    std::memcpy(&last, copy.src.ptr + copy.bytes - sizeof(last), sizeof(last));
-  } else {
-    std::memcpy(&first, copy.src.ptr, copy.bytes);
-  }
-  return ((first * 0x9e3779b97f4a7c15 + last) << 1) + 1;
-}
-
 }  // namespace
 
 BlockChecker::BlockChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical)
@@ -60,6 +40,10 @@ BlockChecker::~BlockChecker() {
   std::vector<GlobalTouch> touches = log_.take();
   const std::lock_guard lock(launch_.mutex);
   std::ranges::move(touches, std::back_inserter(launch_.touches));
+  launch_.touches_are_complete &= !log_.has_dropped_entries();
+  if (last_call_.file == nullptr || isa::rank_of(core_) > launch_.first_rank) return;
+  launch_.first_rank = isa::rank_of(core_);
+  launch_.last_call = last_call_;
 }
 
 void BlockChecker::queue_set(uint32_t token, Pipe from, Site site) { order_.queue_set(token, from, site); }
@@ -80,6 +64,7 @@ isa::Address BlockChecker::queue_allocated(const isa::Address& buffer, uint32_t 
 // Every path ends in a jump, so that a flag costs no stack frame.
 void BlockChecker::executing(const Record& record) {
   if (ASCSIM_UNLIKELY(poll_.begin != nullptr)) return finish_poll(record);
+  if (ASCSIM_LIKELY(record.site.file != nullptr)) assign(last_call_, record.site);
   if (record.kind == Kind::copy) {
     const auto& copy = static_cast<const isa::Copy&>(record);
     return copy.pipe == Pipe::mte2 ? check_tile_copy<true>(copy) : check_tile_copy<false>(copy);
@@ -128,7 +113,7 @@ void BlockChecker::executing(const Record& record) {
   if (record.pipe == Pipe::scalar || (!isa::is_float(record.type) && reach.extent() <= kPollBytes)) {
     return log_possible_signal(record, reach, region, tick);
   }
-  log_.add(record, reach, region, {tick, 0, Role::data, write ? sample_of(record) : 0}, knowledge_);
+  log_.add(record, reach, region, {tick, 0, Role::data}, knowledge_);
 }
 
 [[gnu::noinline]] void BlockChecker::check_memory(const Record& record) {
@@ -358,7 +343,9 @@ void BlockChecker::define_filled() {
   Run run{scalar.at, scalar.bytes};
   if ((scalar.use == ScalarUse::load || scalar.use == ScalarUse::reference) && !scalar.bypasses_cache &&
       is_harmless(Pipe::scalar, run, Use::read, 1)) {
-    if (run.region != nullptr) commit(scalar, run, Use::read, order_.issue(Pipe::scalar));
+    if (run.region == nullptr) return;
+    if (scalar.use == ScalarUse::reference) run.region->note_reference();
+    commit(scalar, run, Use::read, order_.issue(Pipe::scalar));
   } else if (scalar.use == ScalarUse::store && !scalar.bypasses_cache &&
              is_harmless(Pipe::scalar, run, Use::write, 1)) {
     commit(scalar, run, Use::write, order_.issue(Pipe::scalar));
@@ -462,8 +449,7 @@ Role BlockChecker::role_of(const Record& record, const Reach& reach) {
   const bool cached =
       write && record.kind == Kind::scalar_access && !static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
   const Role role = launch_.several_cores ? role_of(record, reach) : Role::data;
-  log_.add(record, reach, region, {tick, cached ? order_.write_backs() + 1 : 0, role, write ? sample_of(record) : 0},
-           knowledge_);
+  log_.add(record, reach, region, {tick, cached ? order_.write_backs() + 1 : 0, role}, knowledge_);
   if (ASCSIM_LIKELY(role == Role::data)) return;
 
   const uint8_t* const first = reach.begin;

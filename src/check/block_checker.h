@@ -19,10 +19,14 @@ struct LaunchState {
   const size_t log_limit;
   CoreOrder order;
   std::mutex mutex = {};
-  std::vector<GlobalTouch> touches = {};  // Of the blocks that have ended.
+  // Of the blocks that have ended.
+  std::vector<GlobalTouch> touches = {};
+  bool touches_are_complete = true;
+  uint64_t first_rank = ~uint64_t{0};
+  Site last_call = kernel.site;  // Of the core of that rank.
 };
 
-class BlockChecker final : public isa::Shortcuts {
+class BlockChecker final : public isa::Shortcuts, public isa::WantsDigests {
  public:
   BlockChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical);
   ~BlockChecker() override;
@@ -34,6 +38,7 @@ class BlockChecker final : public isa::Shortcuts {
   void queue_waited(uint32_t token, Pipe to) override;
   isa::Address queue_allocated(const isa::Address& buffer, uint32_t token, Pipe to) override;
   bool admit(const isa::PlainMap& map) override;
+  isa::Digest* digest_of_stores() override { return launch_.several_cores ? &log_.unsettled_digest() : nullptr; }
 
  private:
   // An operand that is one run.
@@ -91,6 +96,7 @@ class BlockChecker final : public isa::Shortcuts {
   GlobalLog log_;
   isa::Footprint footprint_;
   std::vector<Place> places_;
+  Site last_call_ = Site::unknown();
 
   // APIs and types that have been looked up.
   struct Signature {

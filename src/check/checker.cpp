@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "check/block_checker.h"
+#include "check/operands.h"
 
 namespace ascsim::check {
 namespace {
@@ -12,7 +13,8 @@ class Checker final : public isa::Listener {
   explicit Checker(const soc::Soc& soc) : soc_(soc) {}
 
   void launch_began(const isa::Launch& launch, uint32_t physical_cores) override {
-    global_.launch_began(launch.kernel);
+    global_.launch_began(launch);
+    operands_ = launch.operands;
     // The logs together stay well below the size of the program's own memory.
     constexpr uint64_t kLeastEntries = 256;
     const uint64_t cores = launch.blocks * std::max(1, launch.kernel.mix.cubes + launch.kernel.mix.vectors);
@@ -28,8 +30,10 @@ class Checker final : public isa::Listener {
 
   void launch_ended(bool completed) override {
     if (completed) launch_->order.finish(launch_->kernel);
-    find_core_races(std::move(launch_->touches), launch_->kernel);
-    global_.launch_ended(completed);
+    find_core_races(launch_->touches, launch_->kernel);
+    if (operands_ != nullptr) check_inputs(*operands_, *launch_);
+    if (operands_ != nullptr && completed) check_outputs(*operands_, *launch_);
+    global_.launch_ended(completed, {launch_->kernel.name, launch_->last_call});
     launch_.reset();
   }
 
@@ -43,6 +47,7 @@ class Checker final : public isa::Listener {
   const soc::Soc& soc_;
   GlobalMemory global_;
   std::unique_ptr<LaunchState> launch_;
+  const isa::Operands* operands_ = nullptr;  // Of that launch.
 };
 
 }  // namespace

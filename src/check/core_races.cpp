@@ -5,8 +5,10 @@
 #include <queue>
 #include <set>
 #include <span>
+#include <unordered_map>
 
 #include "check/constraints.h"
+#include "numeric/digest.h"
 
 namespace ascsim::check {
 namespace {
@@ -34,17 +36,29 @@ Run reach_of(Run run) {
   return {line_start(run.begin), line_start(run.end + kLineBytes - 1), run.touch};
 }
 
-std::string core_name(const GlobalTouch& touch) {
-  isa::CoreState core{};
-  core.unit = touch.unit;
-  core.sub_block = touch.core_number;
-  return isa::name_of(core);
-}
-
 using Entries = std::span<const GlobalTouch* const>;
 
 bool may_meet(const GlobalTouch& a, const GlobalTouch& b) {
   return may_intersect(a.begin, a.pattern, b.begin, b.pattern);
+}
+
+bool same_place(const GlobalTouch& a, const GlobalTouch& b) {
+  const isa::Pattern &ours = a.pattern, &theirs = b.pattern;
+  return a.begin == b.begin && ours.bytes == theirs.bytes &&
+         std::equal(ours.loops, ours.loops + ours.depth, theirs.loops, theirs.loops + theirs.depth,
+                    [](auto one, auto other) { return one.count == other.count && one.stride == other.stride; });
+}
+
+// Whether it stored each of its bytes once, and memory holds those values now.
+bool values_remain(const GlobalTouch& store) {
+  const Region& region = *store.region;
+  if (store.begin < region.begin || store.end > region.begin + isa::round_up(region.bytes, isa::kBlockBytes))
+    return false;
+  isa::Digest present;
+  store.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
+    present += numeric::digest_of(store.begin + offset, store.begin + offset, bytes);
+  });
+  return present == store.digest;
 }
 
 // Whether the cached stores are notes that each core keeps for itself, and reads back from its own cache.
@@ -105,12 +119,19 @@ class Judge {
 
   enum class Clash : uint8_t { bytes, same_values, rewritten_product, line, private_line };
 
-  static bool same_values(const GlobalTouch& a, const GlobalTouch& b) {
-    return a.begin == b.begin && a.end == b.end && a.checksum == b.checksum && a.checksum != 0;
+  // True only if every byte that both store gets one value from both.
+  bool same_values(const GlobalTouch& a, const GlobalTouch& b) {
+    if (a.use != isa::Use::write || b.use != isa::Use::write || a.digest.bytes == 0) return false;
+    if (a.digest == b.digest && a.history == b.history && same_place(a, b)) return true;
+    return std::ranges::all_of(std::array{&a, &b}, [&](const GlobalTouch* store) {
+      const auto [known, is_new] = remains_.try_emplace(store);
+      if (is_new) known->second = values_remain(*store);
+      return known->second;
+    });
   }
 
   // Two vector cores ask for one product, and each reads it while the other's is stored over it.
-  bool only_rewrites(const GlobalTouch& store, const GlobalTouch& read) const {
+  bool only_rewrites(const GlobalTouch& store, const GlobalTouch& read) {
     if (store.pipe != Pipe::fix || store.use != isa::Use::write || entries_.size() > kPairwiseLimit) return false;
     bool was_there = false;
     for (const GlobalTouch* other : entries_) {
@@ -126,9 +147,7 @@ class Judge {
       if (!private_stores_) private_stores_ = stores_are_private(entries_);
       return *private_stores_ ? Clash::private_line : Clash::line;
     }
-    if (isa::writes(mine.use)) {
-      return mine.use == other.use && same_values(mine, other) ? Clash::same_values : Clash::bytes;
-    }
+    if (isa::writes(mine.use)) return same_values(mine, other) ? Clash::same_values : Clash::bytes;
     return only_rewrites(other, mine) ? Clash::rewritten_product : Clash::bytes;
   }
 
@@ -147,7 +166,7 @@ class Judge {
                  {},
                  {},
                  kernel_.name,
-                 core_name(mine),
+                 mine.core_name(),
                  order};
       describe(a, b, clash, finding);
     }
@@ -164,13 +183,13 @@ class Judge {
       finding.message = fmt::format(
           "{} stores into the 64-byte line at offset {} of an allocation of {} bytes, as {} does; "
           "each core writes back whole lines, so one store is lost",
-          mine.api, line_start(first) - region.begin, region.bytes, core_name(other));
+          mine.api, line_start(first) - region.begin, region.bytes, other.core_name());
       repair = "give each core whole lines, or gather the values in a LocalTensor and store them with DataCopyPad";
     } else {
       finding.message =
           fmt::format("{} {} {} bytes at offset {} of an allocation of {} bytes, which {} writes {}", mine.api,
                       isa::writes(mine.use) ? "writes" : "reads", std::min(a.end, b.end) - first, first - region.begin,
-                      region.bytes, core_name(other),
+                      region.bytes, other.core_name(),
                       clash == Clash::same_values         ? "too, with the same values"
                       : clash == Clash::rewritten_product ? "again meanwhile, with the same values"
                                                           : "with nothing to order the two");
@@ -181,12 +200,13 @@ class Judge {
         repair = "that store is still in its core's data cache: call DataCacheCleanAndInvalid before synchronising";
       }
     }
-    finding.notes = {{other.site, fmt::format("the {} of {} is here", other.api, core_name(other))}, {{}, repair}};
+    finding.notes = {{other.site, fmt::format("the {} of {} is here", other.api, other.core_name())}, {{}, repair}};
   }
 
   const isa::Kernel& kernel_;
   Entries entries_;
   std::optional<bool> private_stores_;
+  std::unordered_map<const GlobalTouch*, bool> remains_;  // What values_remain() has said.
   std::map<std::tuple<const char*, int, const char*, int, Clash>, report::Finding> findings_;
 };
 
@@ -263,7 +283,7 @@ void drop_the_separate(std::vector<const GlobalTouch*>& touches) {
 
 }  // namespace
 
-void find_core_races(std::vector<GlobalTouch> touches, const isa::Kernel& kernel) {
+void find_core_races(std::span<GlobalTouch> touches, const isa::Kernel& kernel) {
   // A line shows that it polls only on its second pass.
   std::set<std::pair<const char*, int>> polling_lines;
   for (const GlobalTouch& touch : touches) {

@@ -36,8 +36,8 @@ template <typename Visit>
 void Definedness::for_each_undefined(const View& view, Visit&& visit) {
   if (view.shadow == nullptr || (view.region != nullptr && view.region->all_defined)) return;
   view.shadow->for_each_undefined(view.begin, view.end, [&](uint64_t begin, uint64_t end, const Origin& origin) {
-    const bool unseen_store = view.region != nullptr && origin.api == nullptr &&
-                              (view.region->exposed_to_raw_stores || view.region->holds_unseen_stores(begin, end));
+    const bool unseen_store =
+        view.region != nullptr && origin.api == nullptr && view.region->may_hold_unseen_stores(begin, end);
     if (!unseen_store) visit(begin, end, origin);
   });
 }
@@ -85,6 +85,7 @@ void Definedness::escape(const isa::Address& at) {
 
 void Definedness::assume_defined(const isa::Address& at, uint64_t bytes, const GlobalMemory& global) {
   Region* const region = at.space == Space::gm ? global.near(at.ptr) : nullptr;
+  if (region != nullptr) region->note_reference();
   const View part = view(at.ptr, bytes, at.space, region);
   if (part.shadow != nullptr) part.shadow->defined.assign<true, true>(part.begin, part.end);
 }

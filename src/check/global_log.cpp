@@ -12,15 +12,25 @@ auto identity(const GlobalTouch& touch) {
 
 }  // namespace
 
+std::string GlobalTouch::core_name() const {
+  isa::CoreState core{};
+  core.unit = unit;
+  core.sub_block = core_number;
+  return isa::name_of(core);
+}
+
 GlobalTouch& GlobalLog::append(const isa::Record& record, const Reach& reach, Region& region, Tick tick,
                                GlobalTouch::Role role, const Knowledge& knowledge) {
-  if (touches_.size() >= compact_at_) compact();
+  if (touches_.size() >= compact_at_ && record.sequence != storing_sequence_) compact();
   if (touches_.size() == touches_.capacity()) {
     std::vector<GlobalTouch> larger;
     larger.reserve(2 * touches_.size() + 4);
     std::ranges::move(touches_, std::back_inserter(larger));
-    for (GlobalTouch*& latest : latest_)
-      latest = latest == nullptr ? nullptr : larger.data() + (latest - touches_.data());
+    const auto follow = [&](GlobalTouch*& entry) {
+      if (entry != nullptr) entry = larger.data() + (entry - touches_.data());
+    };
+    std::ranges::for_each(latest_, follow);
+    std::ranges::for_each(storing_, follow);
     touches_ = std::move(larger);
   }
   GlobalTouch& touch = touches_.emplace_back();
@@ -28,7 +38,8 @@ GlobalTouch& GlobalLog::append(const isa::Record& record, const Reach& reach, Re
   touch.region = &region;
   touch.knowledge = knowledge;
   touch.rank = isa::rank_of(core_);
-  touch.checksum = 0;
+  touch.digest = {};
+  touch.history = 0;
   touch.core_number = core_.block * core_.sub_blocks + core_.sub_block;
   touch.unit = core_.unit;
   touch.pipe = record.pipe;
@@ -37,6 +48,7 @@ GlobalTouch& GlobalLog::append(const isa::Record& record, const Reach& reach, Re
 }
 
 void GlobalLog::compact() {
+  settle();
   std::ranges::stable_sort(touches_, {}, identity);
   size_t kept = 0;
   for (size_t i = 0; i < touches_.size(); ++i) {
@@ -53,7 +65,7 @@ void GlobalLog::compact() {
         before.pattern.bytes = before.end - before.begin;
         before.tick = before.last_tick = std::min(before.tick, touch.tick);
         before.write_back = std::min(before.write_back, touch.write_back);
-        before.checksum += touch.checksum;
+        before.add_values(touch.digest, touch.history);
         continue;
       }
     }
@@ -63,6 +75,7 @@ void GlobalLog::compact() {
   if (kept > limit_) {
     std::ranges::stable_partition(touches_, [](const GlobalTouch& touch) { return isa::writes(touch.use); });
     touches_.resize(limit_ / 2);
+    dropped_ = true;
   }
   compact_at_ = std::max(compact_at_, std::min(2 * touches_.size(), limit_ + limit_ / 2));
   cut();

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "ascsim/isa/listener.h"
 #include "check/shadow.h"
@@ -18,12 +19,23 @@ struct Region : isa::Allocation {
   void leave_all_defined();
   // Between launches: the reverse, if what was written has filled the last gap.
   void review();
-  // Bytes that nothing was seen to write may still have been stored through a raw pointer. Memory starts as zeros.
+  void note_reference() {
+    if (!referenced.load(std::memory_order_relaxed)) referenced = true;
+  }
+  // Whether the bytes started as poison. Others start as zeros.
+  bool is_poisoned(uint64_t from, uint64_t to) const {
+    return !poison.empty() && begin + from >= poison.data() && begin + to <= poison.data() + poison.size();
+  }
+  // Bytes that nothing was seen to write may still have been stored through a raw pointer. The first says that they
+  // have changed, and the second that such a store cannot be ruled out.
   bool holds_unseen_stores(uint64_t from, uint64_t to) const;
+  bool may_hold_unseen_stores(uint64_t from, uint64_t to) const;
 
   Shadow shadow;
   std::atomic<bool> all_defined = false;  // The bitmap is then not kept.
   bool exposed_to_raw_stores = false;
+  std::atomic<bool> referenced = false;  // By a tensor's operator(), whose result may be written through.
+  std::span<const uint8_t> poison;
   bool host_visible = false;                    // Pinned host memory, or the like: a copy into it is a copy back.
   std::atomic<bool> written = false;            // Since the last review().
   isa::Site last_store = isa::Site::unknown();  // Of any launch; set when one ends.
@@ -33,6 +45,11 @@ struct Region : isa::Allocation {
   std::mutex mutex;
 };
 
+struct LastLaunch {
+  std::string kernel;
+  isa::Site last_call = isa::Site::unknown();  // Of its first core.
+};
+
 class GlobalMemory {
  public:
   void add(const isa::Allocation& allocation, bool initialised);
@@ -40,18 +57,17 @@ class GlobalMemory {
 
   // The allocation that holds the address, or else the nearest within reach of a wrong index. May be null.
   Region* near(const uint8_t* address) const;
+  // Null unless one allocation holds all the bytes.
+  Region* holding(const uint8_t* address, uint64_t bytes) const;
   uint64_t total_bytes() const;
 
-  void launch_began(const isa::Kernel& kernel);
-  void launch_ended(bool completed);
+  void launch_began(const isa::Launch& launch);
+  void launch_ended(bool completed, LastLaunch launch);
   void host_copied(const uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Site site);
 
  private:
-  Region* holding(const uint8_t* address, uint64_t bytes) const;
-  void check_copied_back(Region& region, uint64_t begin, uint64_t end, isa::Site site) const;
-
   std::map<const uint8_t*, std::unique_ptr<Region>> regions_;
-  std::string last_kernel_;
+  std::optional<LastLaunch> last_launch_;
 };
 
 }  // namespace ascsim::check

@@ -90,7 +90,8 @@ void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, Ker
       .stream = innermost->stream,
       .system_workspace = innermost->system_workspace != nullptr ? innermost->system_workspace : declared_workspace,
       .entry = run_on_core,
-      .arguments = &call};
+      .arguments = &call,
+      .operands = innermost->operands};
   if (innermost->mix != nullptr) launch.kernel.mix = *innermost->mix;
   isa::launch(launch);
 }

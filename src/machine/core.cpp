@@ -42,6 +42,10 @@ void Core::begin_block(uint32_t index) {
   for (isa::Listener* listener : run->listeners) {
     if (auto watcher = listener->block_began(*this, physical)) listeners.push_back(std::move(watcher));
   }
+  for (const auto& listener : listeners) {
+    if (auto* const wants = dynamic_cast<isa::WantsDigests*>(listener.get()))
+      traffic.digest = wants->digest_of_stores();
+  }
   offered_shortcuts = listeners.size() == 1 ? dynamic_cast<isa::Shortcuts*>(listeners[0].get()) : nullptr;
   postponed.begin_block(*this);
   choose_path();

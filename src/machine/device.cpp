@@ -8,6 +8,7 @@
 
 #include "machine/core.h"
 #include "machine/faults.h"
+#include "machine/input_guard.h"
 #include "machine/run.h"
 #include "machine/thread_pool.h"
 #include "machine/watchdog.h"
@@ -151,6 +152,8 @@ Outcome Device::run(const isa::Launch& launch) {
   Run run(launch, parts.options, parts.listeners, mix, cores, watchdog);
   const FaultSignals signals;
   run.allocation_of = [&](const void* pointer) { return parts.allocation_of(pointer); };
+  std::optional<InputGuard> input_guard;
+  if (launch.operands != nullptr) run.input_guard = &input_guard.emplace(launch, run.allocation_of);
   watchdog.watch(&run);
   if (parts.options.timeout_seconds > 0) watchdog.expire_in(parts.options.timeout_seconds);
   parts.threads->pool.share(run.scheduler.threads(), [&](uint32_t thread) {
@@ -161,6 +164,7 @@ Outcome Device::run(const isa::Launch& launch) {
   watchdog.watch(nullptr);
   for (Core* core : cores) core->listeners.clear();
   for (isa::Listener* listener : parts.listeners) listener->launch_ended(!run.failure());
+  if (input_guard) input_guard->report();
   return run.outcome();
 }
 

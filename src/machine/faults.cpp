@@ -11,6 +11,7 @@
 
 #include "isa/per_thread.h"
 #include "machine/core.h"
+#include "machine/input_guard.h"
 #include "machine/run.h"
 
 namespace ascsim::machine {
@@ -93,6 +94,12 @@ std::string describe(const Core& core, int signal, const siginfo_t& info) {
   }
 }
 
+InputGuard::Culprit culprit_of(const Core& core, const void* context) {
+  if (core.scope.depth > 0) return {core.scope.api, core.scope.site, core.name()};
+  if (executing_record != nullptr) return {executing_record->api, executing_record->site, core.name()};
+  return {"the kernel", report::user_line(callers(context)), core.name()};
+}
+
 void pass_on(int signal, siginfo_t* info, void* context) {
   const struct sigaction& earlier = earlier_actions[signal];
   if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);
@@ -116,13 +123,12 @@ void handle(int signal, siginfo_t* info, void* context) {
     core.dropped_by_signal = true;
     core.run->stop(core, nullptr, callers(context));
   }
+  InputGuard* const guard = core.run->input_guard;
+  if (signal == SIGSEGV && guard != nullptr &&
+      guard->lets_through(info->si_addr, [&] { return culprit_of(core, context); }))
+    return;
   core.dropped_by_signal = true;
-  const isa::Record* const record = executing_record;
-  const bool in_scope = core.scope.depth > 0;
-  const char* const culprit = in_scope ? core.scope.api : record != nullptr ? record->api : "the kernel";
-  const report::Location location = in_scope            ? report::Location(core.scope.site)
-                                    : record != nullptr ? report::Location(record->site)
-                                                        : report::user_line(callers(context));
+  const auto [culprit, location, name] = culprit_of(core, context);
   core.report({isa::Rule::crash,
                report::Severity::error,
                location,

@@ -4,6 +4,7 @@
 #include "machine/core.h"
 #include "machine/run.h"
 #include "numeric/bytes.h"
+#include "numeric/digest.h"
 #include "numeric/map_stream.h"
 
 namespace ascsim::machine {
@@ -67,6 +68,7 @@ bool note_store(Core& core, uint64_t bytes) {
 }
 
 void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  if (core.traffic.digest != nullptr) *core.traffic.digest += numeric::digest_of(dst, src, bytes);
   (note_store(core, bytes) ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
 }
 
@@ -117,7 +119,7 @@ void store_global(const isa::MapRun& run, numeric::MapRoutine routine) {
   Core& core = current_core();
   const uint64_t bytes = numeric::bytes_of(run.count, run.type);
   apply_deferred_within(core, run.dst, bytes);
-  (note_store(core, bytes) ? numeric::stream_map : numeric::map_from_memory)(run, routine);
+  (note_store(core, bytes) ? numeric::stream_map : numeric::map_from_memory)(run, routine, core.traffic.digest);
 }
 
 void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::AtomicOp op, isa::DType type) {

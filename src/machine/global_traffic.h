@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ascsim/isa/core.h"
+#include "isa/digest.h"
 
 namespace ascsim::machine {
 
@@ -41,6 +42,8 @@ struct GlobalTraffic {
       __builtin_prefetch(ahead + 64);
     }
   }
+
+  isa::Digest* digest = nullptr;  // Of its stores, if a listener wants one.
 
   // Atomics that wait for this core's turn.
   struct Deferred {

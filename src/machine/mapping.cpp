@@ -26,6 +26,7 @@ class QuietRange {
  public:
   constexpr QuietRange(uint64_t begin, uint64_t bytes) : begin_(begin), bytes_(bytes) {}
   uint64_t next(uint64_t step) { return begin_ + used_.fetch_add(step) % bytes_; }
+  bool holds(uint64_t address) const { return address - begin_ < bytes_; }
 
  private:
   uint64_t begin_, bytes_;
@@ -81,6 +82,24 @@ Mapping Mapping::global(uint64_t bytes) {
   uint8_t* const begin = map(hint, total);
   if (begin != nullptr && bytes >= kHugePage) madvise(begin, total, MADV_HUGEPAGE);
   return {begin, total, skip};
+}
+
+bool Mapping::is_global(const void* address) { return global_range.holds(reinterpret_cast<uintptr_t>(address)); }
+
+void Mapping::move_to_host() {
+  uint8_t* const reserved = map(0, bytes_ + kHugePage, PROT_NONE);
+  if (reserved == nullptr) return;
+  // Huge pages move whole only to the same offset into one.
+  const uint64_t skipped = (reinterpret_cast<uintptr_t>(begin_) - reinterpret_cast<uintptr_t>(reserved)) % kHugePage;
+  uint8_t* const target = reserved + skipped;
+  if (mremap(begin_, bytes_, bytes_, MREMAP_MAYMOVE | MREMAP_FIXED, target) == MAP_FAILED) {
+    munmap(reserved, bytes_ + kHugePage);
+    return;
+  }
+  munmap(reserved, skipped);
+  munmap(target + bytes_, kHugePage - skipped);
+  data_ = target + (data_ - begin_);
+  begin_ = target;
 }
 
 Mapping Mapping::stack(uint64_t bytes) {

@@ -18,6 +18,11 @@ class Mapping {
   static Mapping global(uint64_t bytes);  // With isa::kGlobalSlack on both sides.
   static Mapping stack(uint64_t bytes);   // Above a guard.
 
+  // Whether the address lies among those of global mappings. Under a sanitizer they may lie elsewhere.
+  static bool is_global(const void* address);
+  // Moves the memory to where the host keeps its own, far beyond the reach of a kernel's wrong index.
+  void move_to_host();
+
   uint8_t* data() const { return data_; }
   explicit operator bool() const { return data_ != nullptr; }
 

@@ -16,7 +16,6 @@ namespace ascsim::machine {
 namespace {
 
 using numeric::bytes_of;
-using numeric::part_of;
 
 // A block that has loaded less than this is too short to gain, since its last tiles are written after all.
 constexpr uint64_t kWarmUpBytes = 128 << 10;
@@ -182,33 +181,6 @@ void Postponed::store(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   isa::MapRun run = tile->run;
   run.dst = dst;
   store_global(run, tile->routine);
-}
-
-bool Postponed::store_before_listeners(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  if (bytes <= kShortBytes || !fits({src, bytes}) || !is_allocated({dst, bytes})) {
-    catch_up();
-    return false;
-  }
-  store(dst, src, bytes);
-  write_ends({src, bytes});
-  return true;
-}
-
-// After store(), which leaves a tile there only if it is a copy or exactly this place.
-void Postponed::write_ends(Range place) {
-  constexpr uint64_t kSampled = 8;
-  const Tile* const tile = holder(place);
-  if (tile == nullptr) return;
-  if (tile->routine == nullptr) {
-    const uint8_t* const global = find_source(place);
-    for (const uint64_t at : {uint64_t{0}, place.bytes - kSampled}) {
-      std::memcpy(const_cast<uint8_t*>(place.begin) + at, global + at, kSampled);
-    }
-  } else {
-    const uint64_t last = (tile->run.count - kSampled) / 2 * 2;
-    tile->routine(part_of(tile->run, 0, kSampled));
-    tile->routine(part_of(tile->run, last, tile->run.count - last));
-  }
 }
 
 }  // namespace ascsim::machine

@@ -45,10 +45,6 @@ class Postponed {
   // Of a run with no bits, which one call of the routine can do.
   void map(const isa::MapRun& run, numeric::MapRoutine routine);
 
-  // Listeners sample the first and last bytes of what a store reads, and those are cheap to make only afterwards.
-  // So a store that cannot fault is made early, and this returns true. Either way those bytes are then in place.
-  bool store_before_listeners(uint8_t* dst, const uint8_t* src, uint64_t bytes);
-
  private:
   struct Range {
     const uint8_t* begin;
@@ -73,7 +69,6 @@ class Postponed {
   bool fits(Range place) const;
   Tile& replace(Range place);
   void write(const Tile& tile);
-  void write_ends(Range place);
   void write_all();
   template <typename Predicate>
   void write_if(Predicate&& chosen);

@@ -12,6 +12,7 @@
 
 namespace ascsim::machine {
 
+class InputGuard;
 class Watchdog;
 
 class Run {
@@ -34,6 +35,7 @@ class Run {
   const std::span<Core* const> cores;  // Group by group, cube before vector.
   const uint32_t groups;               // Blocks beyond these run in later waves.
   std::function<std::optional<isa::Allocation>(const void*)> allocation_of;
+  InputGuard* input_guard = nullptr;
   Scheduler scheduler;
   Channels channels;
   std::map<std::pair<uint32_t, const void*>, std::vector<uint64_t>> group_locals;  // By block and key.

@@ -1,6 +1,7 @@
 // Map routines over sources that are probably in no cache.
 #pragma once
 
+#include "isa/digest.h"
 #include "numeric/map.h"
 
 namespace ascsim::numeric {
@@ -18,9 +19,10 @@ inline MapCall part_of(const MapCall& call, uint64_t first, uint64_t count) {
   return part;
 }
 
-// As routine(call), fetching the sources ahead. The call has no bits.
-void map_from_memory(const MapCall& call, MapRoutine routine);
+// As routine(call), fetching the sources ahead. The call has no bits. If there is a `digest`, the results are added to
+// it, and the routine must not read its destination.
+void map_from_memory(const MapCall& call, MapRoutine routine, isa::Digest* digest = nullptr);
 // The same with the stores of stream_bytes(), for a routine that does not read its destination.
-void stream_map(const MapCall& call, MapRoutine routine);
+void stream_map(const MapCall& call, MapRoutine routine, isa::Digest* digest = nullptr);
 
 }  // namespace ascsim::numeric

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "operator/kernel/device_memory.h"
+#include "operator/kernel/operands.h"
 #include "operator/parts.h"
 #include "operator/project/host_code.h"
 #include "platform/platform_infos_def.h"
@@ -126,7 +127,7 @@ void Operator::build(std::span<const Variant> variants) {
   }
 }
 
-void Operator::launch(Call& call, const Tiling& tiling, void* workspace, void* stream) {
+void Operator::launch(Call& call, const Tiling& tiling, const LaunchOptions& options) {
   const size_t combination = combination_of(call);
   if (parts_->skips(call)) return;
   const Variant variant = parts_->kernel->variant_of(combination, tiling.key);
@@ -153,21 +154,29 @@ void Operator::launch(Call& call, const Tiling& tiling, void* workspace, void* s
     shapes = reinterpret_cast<uint64_t*>(arguments.back());
   }
   // Never null: kernels take a null workspace as a reason to return.
-  auto* const base = workspace != nullptr ? static_cast<uint8_t*>(workspace)
-                                          : memory.allocate(std::max<uint64_t>(tiling.workspace_bytes, 1), false);
+  auto* const base = options.workspace != nullptr
+                         ? static_cast<uint8_t*>(options.workspace)
+                         : memory.allocate(std::max<uint64_t>(tiling.workspace_bytes, 1), false);
   uint8_t* const user_workspace = tiling.workspace_bytes < system_bytes(soc()) ? base : base + system_bytes(soc());
   arguments.push_back(user_workspace);
   arguments.push_back(memory.copy_of(tiling.data.data(), tiling.data.size(), tiling.data.size() + kTilingSlack));
 
+  const auto settle_shapes = [&] {
+    if (shapes != nullptr) read_shapes(prototype(), shapes, call);
+  };
+  isa::Operands operands = operands_of(parts_->definition, call, settle_shapes);
+  if (options.poisoned) poison(operands, call, {user_workspace, base + tiling.workspace_bytes});
+
   const std::optional<uint64_t> kernel_type = parts_->kernel->selected_kernel_type(tiling.key);
   const isa::CoreMix mix = compat::cores_of(static_cast<int>(kernel_type.value_or(0)));
-  compat::LaunchConfiguration configuration(tiling.blocks, tiling.dynamic_ub_bytes, stream);
+  compat::LaunchConfiguration configuration(tiling.blocks, tiling.dynamic_ub_bytes, options.stream);
   configuration.system_workspace =
       reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(user_workspace) - system_bytes(soc()));
+  configuration.operands = &operands;
   configuration.mix = kernel_type ? &mix : nullptr;
   if (parts_->kernel->reads_argument_block()) configuration.argument_block = argument_block(arguments, tiling, memory);
   parts_->entries.at(variant)(arguments.data());
-  if (shapes != nullptr) read_shapes(prototype(), shapes, call);
+  settle_shapes();
 }
 
 }  // namespace ascsim::op

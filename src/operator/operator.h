@@ -28,6 +28,7 @@ struct Tensor {
   ge::Format format = ge::FORMAT_ND;
   Shape shape;
   void* data = nullptr;  // Contiguous. Device memory for launch(); before that any memory, or null unless value_depend.
+  bool in_place = false;  // It stands for memory that the caller passed as both an input and an output.
 
   int64_t elements() const;
   uint64_t bytes() const;
@@ -77,6 +78,14 @@ struct BuildOptions {
   std::vector<std::string> flags;  // -D, -I, -O and -g, for the host code and the kernel.
 };
 
+struct LaunchOptions {
+  void* workspace = nullptr;  // Null: one is allocated for the call.
+  void* stream = nullptr;
+  // The outputs are new allocations, and there is no `workspace`. Both then start as poison (isa/poison.h), apart from
+  // outputs that are in place or have an InitValue, and the system's part of the workspace.
+  bool poisoned = false;
+};
+
 // Not thread-safe. Its functions throw Error.
 class Operator {
  public:
@@ -116,9 +125,8 @@ class Operator {
   void build(std::initializer_list<Variant> variants) { build({variants.begin(), variants.size()}); }
 
   // Runs the kernel to its end on the runtime's device, building it if need be. Findings go to the report, and a
-  // failure becomes the stream's error. Without a `workspace` it allocates one for the call.
-  // Sets the shapes of outputs that are shape_from_kernel.
-  void launch(Call& call, const Tiling& tiling, void* workspace = nullptr, void* stream = nullptr);
+  // failure becomes the stream's error. Sets the shapes of outputs that are shape_from_kernel.
+  void launch(Call& call, const Tiling& tiling, const LaunchOptions& options = {});
 
  private:
   std::unique_ptr<Parts> parts_;

@@ -33,6 +33,10 @@ std::string lower_case_without(std::string_view prefix, std::string_view text) {
 
 }  // namespace
 
+std::string tensor_name(const Parameter& parameter, size_t index) {
+  return parameter.presence == Presence::dynamic ? parameter.name + std::to_string(index) : parameter.name;
+}
+
 std::string_view name_of(ge::DataType dtype) {
   static const auto& names = *new std::vector<std::string>([] {
     std::vector<std::string> by_number(ge::DT_MAX);

@@ -62,6 +62,9 @@ struct Prototype {
   size_t combinations() const { return inputs.empty() ? outputs.at(0).dtypes.size() : inputs[0].dtypes.size(); }
 };
 
+// "x", or "x0" for the first tensor of a dynamic parameter.
+std::string tensor_name(const Parameter& parameter, size_t index);
+
 // NumPy's names where it has one: "float16", "float32", "bfloat16", "bool".
 std::string_view name_of(ge::DataType dtype);
 // Also takes "fp16", "half", "float", "bf16", "DT_FLOAT16" and the like, in any letter case.

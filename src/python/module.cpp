@@ -150,8 +150,10 @@ void load(op::Caller* self, const nb::bytes& folder, const std::string& name, co
 }
 
 op::Called call(op::Caller& caller, op::Caller::Step step, bool on_main_thread, const Side& inputs, const Side& outputs,
-                std::vector<bool> given, const nb::list& attributes) {
+                std::vector<bool> given, const nb::list& attributes,
+                const std::vector<std::tuple<size_t, size_t>>& in_place) {
   op::Arguments arguments = arguments_of(caller, inputs, outputs, std::move(given), attributes);
+  for (const auto& [parameter, index] : in_place) arguments.call.inputs.at(parameter).at(index).in_place = true;
   try {
     const Interruption interruption(on_main_thread);
     const nb::gil_scoped_release released;

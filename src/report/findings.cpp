@@ -76,6 +76,17 @@ void flush(Ledger& ledger) {
 
 }  // namespace
 
+Finding modified_input(std::string_view culprit, std::string_view input, uint64_t offset) {
+  return {isa::Rule::input_modified,
+          Severity::error,
+          {},
+          fmt::format("{} writes to the input {}, at offset {}, and the caller may still need its values", culprit,
+                      input, offset),
+          {{{}, "keep scratch values in the workspace; an operator that works in place has an output of that name"}},
+          {},
+          {}};
+}
+
 void add(Finding finding) {
   Report& report = the_report();
   const std::lock_guard lock(report.mutex);
@@ -133,6 +144,13 @@ bool has_errors() {
   const std::lock_guard lock(the_report().mutex);
   return std::ranges::any_of(the_report().ledger.set.findings(),
                              [](const Finding& finding) { return finding.severity == Severity::error; });
+}
+
+uint64_t count_of(isa::Rule rule) {
+  const std::lock_guard lock(the_report().mutex);
+  uint64_t count = 0;
+  for (const Finding& finding : the_report().ledger.set.findings()) count += finding.rule == rule ? finding.count : 0;
+  return count;
 }
 
 std::vector<Finding> take_all() {

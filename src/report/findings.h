@@ -37,6 +37,9 @@ struct Finding {
   uint64_t count = 1;
 };
 
+// The checker and the machine can each find this. It has no place yet.
+Finding modified_input(std::string_view culprit, std::string_view input, uint64_t offset);
+
 // Findings with the same rule, severity, location and location of the first note are one, with a count.
 void add(Finding finding);
 
@@ -61,6 +64,8 @@ class Withholding {
 void finish();
 
 bool has_errors();
+// How often the rule has been broken, repeats included.
+uint64_t count_of(isa::Rule rule);
 
 // Removes and returns every finding, printed or not.
 std::vector<Finding> take_all();

@@ -250,6 +250,82 @@ TEST_F(Rules, CoresThatTakeTurnsByTileRaceOnlyIfTheTilesOverlap) {
       4);
 }
 
+TEST_F(Rules, RacingStoresOnlyWarnIfEveryByteThatTheyShareIsEqual) {
+  // Element i is i, and the second core gets `wrong` wrong.
+  const auto race = [&](uint32_t wrong, const std::function<void(const LocalTensor<float>&, uint32_t)>& store) {
+    return chip.run(
+        [&] {
+          const LocalTensor<float> values = ub(0, 2048);
+          for (uint32_t i = 0; i < 2048; ++i) values.SetValue(i, GetBlockIdx() == 1 && i == wrong ? -1.0F : 1.0F * i);
+          store(values, GetBlockIdx());
+        },
+        2);
+  };
+  const auto expect = [&](uint32_t shared, uint32_t apart, const auto& store) {
+    EXPECT_FINDING(core_race, race(shared, store));
+    const Result equal = race(apart, store);
+    EXPECT_TRUE(only_warns(equal, Rule::core_race)) << equal;
+  };
+  expect(500, 2000, [&](auto& values, uint32_t /*core*/) { DataCopy(y, values, 1024); });
+  expect(700, 1500, [&](auto& values, uint32_t core) { DataCopy(y[core * 512], values[core * 512], 1024); });
+  expect(81, 90, [&](auto& values, uint32_t core) {
+    DataCopy(y, values,
+             {8, static_cast<uint16_t>(1 + core), static_cast<uint16_t>(1 - core), static_cast<uint16_t>(1 - core)});
+  });
+  expect(17, 20, [&](auto& values, uint32_t core) {
+    const DataCopyExtParams first = {1, 19 * 4 - 1, 0, 0, 0}, second = {1, 9 * 4 + 2, 0, 0, 0};
+    DataCopyPad(y[core * 16].ReinterpretCast<uint8_t>(), values[core * 16].template ReinterpretCast<uint8_t>(),
+                core == 0 ? first : second);
+  });
+}
+
+TEST_F(Rules, EqualStoresMayBeOverwrittenLaterButNotComeInAnotherOrder) {
+  const auto fill = [&](float value) {
+    Duplicate(ub(0), value, 64);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(y, ub(0), 64);
+    PipeBarrier<PIPE_ALL>();
+  };
+  const Result cleared = chip.run(
+      [&] {
+        fill(0);
+        SyncAll();
+        if (GetBlockIdx() == 0) fill(1);
+      },
+      2, kSyncedVectorCores);
+  EXPECT_TRUE(only_warns(cleared, Rule::core_race)) << cleared;
+  EXPECT_FINDING(core_race, chip.run(
+                                [&] {
+                                  for (const int64_t pass : {0, 1}) fill(pass == GetBlockIdx() ? 1 : 0);
+                                },
+                                2));
+}
+
+TEST_F(Rules, LongTilesThatSkipTheUnifiedBufferAreComparedToo) {
+  constexpr uint32_t kTile = 4096, kCount = 320 * kTile;  // Enough to be stored past the host's caches in the end.
+  const auto out = chip.output<float>(kCount + 8);
+  for (const uint32_t wrong : {20 * kTile + 999, 300 * kTile + 5, kCount}) {
+    std::vector<float> values(2 * kCount + 1, 1);
+    values[kCount + wrong] = 2;
+    const auto in = chip.input(values);
+    const Result result = chip.run(
+        [&] {
+          const LocalTensor<float> source = ub(0, kTile), sum = ub(4 * kTile, kTile);
+          for (uint32_t at = 0; at < kCount; at += kTile) {
+            DataCopy(source, in[GetBlockIdx() * kCount + at], kTile);
+            order<HardEvent::MTE2_V>();
+            Adds(sum, source, 1.0F, kTile);
+            order<HardEvent::V_MTE3>();
+            DataCopy(out[at + GetBlockIdx() * 8], sum, kTile);
+            order<HardEvent::MTE3_MTE2>();
+          }
+        },
+        2);
+    EXPECT_EQ(only_warns(result, Rule::core_race), wrong == kCount) << result;
+    EXPECT_EQ(result.has_error(Rule::core_race), wrong != kCount) << result;
+  }
+}
+
 TEST_F(Rules, ACrossCoreFlagCoversOnlyItsOwnPipe) {
   expect_pair(
       Rule::core_race,
@@ -469,6 +545,17 @@ TEST_F(Rules, AnOversizedOutputOnlyWarnsUnlessCoresShareItsStart) {
     const Result result = Chip::findings();
     EXPECT_NE(result.find(Rule::unwritten_output), nullptr);
     EXPECT_EQ(result.has_error(Rule::unwritten_output), cores == 2);
+  }
+}
+
+TEST_F(Rules, AWhollyUnwrittenOutputIsAnErrorWhereTheKernelEnded) {
+  for (const size_t count : {8, 256}) {
+    const int line = __LINE__ + 1;
+    EXPECT_CLEAN(chip.run([&] { DataCopy(ub(0), x, 64); }));
+    chip.read(chip.output<float>(count));
+    const Result result = Chip::findings();
+    ASSERT_TRUE(result.has_error(Rule::unwritten_output)) << result;
+    EXPECT_EQ(result.findings[0].location.line, line);
   }
 }
 

@@ -38,15 +38,22 @@ TEST(Rewriter, InfersTheCoresFromWhatTheKernelReaches) {
 
 TEST(Rewriter, SeesStoresThroughPointers) {
   const auto stores = [](const std::string& body) { return rewrite(kernel(body), {}).usage["k"].raw_global_stores; };
-  for (const char* body : {"*p = 1;", "p[i] += 1;", "*(p + 1) = 1;", "if (a) *p = 1;", "((__gm__ S*)p)->x = 1;",
-                           "++*p;", "*reinterpret_cast<__gm__ T*>(p) = 1;", "*(__gm__ T*)p = 1;",
-                           "auto q = p; q[0].x = 1;", "*p++ = 1;", "*t.GetPhyAddr() = 1;", "s->x++;"}) {
+  for (const char* body :
+       {"*p = 1;", "p[i] += 1;", "*(p + 1) = 1;", "if (a) *p = 1;", "((__gm__ S*)p)->x = 1;", "++*p;",
+        "*reinterpret_cast<__gm__ T*>(p) = 1;", "*(__gm__ T*)p = 1;", "auto q = p; q[0].x = 1;", "*p++ = 1;",
+        "*t.GetPhyAddr() = 1;", "s->x++;", "__builtin_memcpy(p, &v, 4);", "memset(&p[1], 0, 4);",
+        "auto q = (__gm__ T*)p; *q = 1;", "__gm__ Box<T>* q = f(); q->x = 1;", "__gm__ T* m; s.m[0] = 1;",
+        "auto q = f(); n = n * q; q[0] = 1;"}) {
     EXPECT_TRUE(stores(body)) << body;
   }
   for (const char* body :
        {"int x = *p;", "__gm__ int* q = p;", "int a[2]; a[0] = p[1];", "this->x = 1;", "s.x = a * b;",
         "t.SetGlobalBuffer((__gm__ int*)p);", "__ubuf__ int* u = f(); u[0] = 1; *u = 2;",
-        "for (int i = 0; i < n; ++i) t.SetValue(i, p[i]);", "Box<int>* b = f();"}) {
+        "for (int i = 0; i < n; ++i) t.SetValue(i, p[i]);", "Box<int>* b = f();",
+        "S v; __builtin_memcpy((void*)&v, (const void*)(p), sizeof(v));", "int a[2]; memset(a, 0, 8);",
+        "uint32_t* to = (uint32_t*)&v; for (;; ++to) *to = p[0];",
+        "auto to = reinterpret_cast<uint32_t*>(&v); to[i] = p[i];", "ns::S* s = &v; s->x = 1; ++s->x;",
+        "params.lengths[0] = 1;"}) {
     EXPECT_FALSE(stores(body)) << body;
   }
 }

@@ -9,8 +9,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-PRINTS, TELLS_ADDRESS = 1, 9
-LARGE = 1 << 19  # Floats that are too many to be staged.
+PRINTS = 1
+LARGE = 1 << 19  # Floats that are too many for recycled memory.
 
 
 def random(*shape, dtype=np.float32):
@@ -37,12 +37,6 @@ def test_large_inputs_may_be_one_array_or_overlap(sub):
     x = random(LARGE + 8)
     np.testing.assert_array_equal(sub(x, x), np.zeros_like(x))
     np.testing.assert_array_equal(sub(x[8:], x[:-8]), x[8:] - x[:-8])
-
-
-def test_large_arrays_are_not_copied(unruly, capsys):
-    x = random(LARGE)
-    y = unruly(x, TELLS_ADDRESS)
-    assert capsys.readouterr().out.split()[-2:] == [str(x.ctypes.data), str(y.ctypes.data)]
 
 
 def test_results_outlive_later_calls(sub, unruly):

@@ -11,7 +11,7 @@ import ascsim
 import numpy as np
 import pytest
 
-ENDLESS_LOOP, LOST_TAIL = 7, 8
+ENDLESS_LOOP, LOST_TAIL, CLEARS_INPUT, RAW_STORE_TO_INPUT, PASSES_INPUT, TRUSTS_WORKSPACE = range(7, 13)
 X = np.arange(64, dtype=np.float32)
 
 
@@ -57,8 +57,41 @@ def test_findings_have_fields_and_keep_the_result(unruly, length, capfd):
         assert (finding.rule, finding.count) == ("unwritten-output", 1)
         assert "DataCopyPad(target" in source_line(finding) and "tail" in finding.notes[0].message
         assert str(error).startswith(f"{finding.file}:{finding.line}: error: in the output y, no kernel wrote 64 of")
-        np.testing.assert_array_equal(error.outputs, [*x[:-16], *[0] * 16])
+        np.testing.assert_array_equal(error.outputs, [*x[:-16], *[np.nan] * 16])
     assert capfd.readouterr().err == ""
+
+
+@pytest.fixture(scope="module")
+def unchecked(root):
+    return ascsim.load(root / "tests/python/project", "Unruly", check=False)
+
+
+@pytest.mark.parametrize("length", [64, 1 << 19])
+@pytest.mark.parametrize(("fault", "line"), [(CLEARS_INPUT, "DataCopyPad(target"), (RAW_STORE_TO_INPUT, "kRawStore")])
+def test_a_store_to_an_input_is_an_error_and_never_reaches_the_array(unruly, unchecked, length, fault, line):
+    x = np.ones(length, np.float32)
+    for op in (unruly, unchecked):
+        with pytest.raises(ascsim.FindingsError, match="the input x") as raised:
+            op(x, fault)
+        (finding,) = raised.value.findings
+        assert finding.rule == "input-modified"
+        assert line in source_line(finding)
+        assert (x == 1).all()
+    assert (unruly(x, fault, out=x) == 1).all()
+
+
+def test_a_store_past_an_input_leaves_its_neighbour_alone(unchecked):
+    rows = np.ones((2, 1 << 19), np.float32)
+    unchecked(rows[0], PASSES_INPUT)
+    assert (rows == 1).all()
+
+
+@pytest.mark.parametrize("length", [64, 1 << 20])
+def test_the_workspace_starts_as_poison(unruly, unchecked, length):
+    x = np.ones(length, np.float32)
+    assert np.isnan(unchecked(x, TRUSTS_WORKSPACE)).all()
+    with pytest.raises(ascsim.FindingsError, match=r"\[uninitialized-read\]"):
+        unruly(x, TRUSTS_WORKSPACE)
 
 
 def test_each_operator_keeps_its_own_settings(unruly, root):

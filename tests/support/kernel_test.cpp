@@ -43,12 +43,14 @@ Result Chip::run(const std::function<void()>& kernel, uint32_t blocks, isa::Core
   return run(kernel, blocks, isa::Kernel{.name = "kernel", .mix = mix});
 }
 
-Result Chip::run(const std::function<void()>& kernel, uint32_t blocks, const isa::Kernel& description) {
+Result Chip::run(const std::function<void()>& kernel, uint32_t blocks, const isa::Kernel& description,
+                 const isa::Operands* operands) {
   const machine::Outcome outcome =
       device_->run({.kernel = description,
                     .blocks = blocks,
                     .entry = [](const void* body) { (*static_cast<const std::function<void()>*>(body))(); },
-                    .arguments = &kernel});
+                    .arguments = &kernel,
+                    .operands = operands});
   return {!outcome.failure, report::take_all()};
 }
 

@@ -59,7 +59,8 @@ class Chip {
   }
 
   Result run(const std::function<void()>& kernel, uint32_t blocks = 1, isa::CoreMix mix = kVectorCores);
-  Result run(const std::function<void()>& kernel, uint32_t blocks, const isa::Kernel& description);
+  Result run(const std::function<void()>& kernel, uint32_t blocks, const isa::Kernel& description,
+             const isa::Operands* operands = nullptr);
   static Result findings() { return {true, report::take_all()}; }
 
  private:

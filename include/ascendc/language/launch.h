@@ -71,6 +71,7 @@ class LaunchConfiguration {
   uint8_t* system_workspace = nullptr;
   const isa::CoreMix* mix = nullptr;
   const void* argument_block = nullptr;
+  const isa::Operands* operands = nullptr;
 
  private:
   void enter();

@@ -22,6 +22,8 @@ struct Kernel {
   bool raw_global_stores = false;  // It may store through a __gm__ pointer, which listeners cannot see.
 };
 
+struct Operands;
+
 struct Launch {
   Kernel kernel;
   uint64_t blocks = 1;
@@ -31,6 +33,7 @@ struct Launch {
   // Called once on every core of every block. core().unit tells which.
   void (*entry)(const void* arguments) = nullptr;
   const void* arguments = nullptr;
+  const Operands* operands = nullptr;  // Only an operator's call knows them.
 };
 
 // Runs the kernel to its end. A failure becomes the stream's error. The runtime implements this.

@@ -29,8 +29,10 @@ enum class Rule : uint8_t {
   timeout,
   assertion,
   not_implemented,
+  // Only of an operator's kernel, with checks on or off. The launch runs on.
+  input_modified,
 };
-inline constexpr int kRules = 20;
+inline constexpr int kRules = 21;
 
 // "local-overflow"
 const char* name_of(Rule rule);

@@ -22,31 +22,47 @@ bool is_assignment(const Token& token) {
 
 bool ends_type(const Token& token) { return token.is_name() ? !token.is_any({"return", "else", "do"}) : token == ">"; }
 
-// Names that lead to no global memory when subscripted: arrays, and pointers into local memories.
-Names private_names(const Tokens& t, const std::vector<const Declaration*>& code) {
-  Names names = {"this"}, global;
-  for (const Declaration* declaration : code) {
-    for (Index i = declaration->all.begin; i < declaration->all.end; ++i) {
-      if (t[i].is_name() && t[i + 1] == "[" && ends_type(t[i - 1])) names.insert(t[i].text);
-      if (!is_address_space(t[i])) continue;
-      Index name = i + 1;
-      while (name < i + 8 && (t[name].is_name() || t[name] == "::")) ++name;
-      if (t[name] == "*" && t[name + 1].is_name()) (t[i] == "__gm__" ? global : names).insert(t[name + 1].text);
-    }
-  }
-  for (const std::string_view name : global) names.erase(name);
-  return names;
+// Whether the initialiser at `i` is a cast to a pointer outside global memory.
+bool casts_to_private(const Tokens& t, Index i) {
+  const bool named = t[i].is_any({"reinterpret_cast", "static_cast"});
+  const Index end = named ? t.closing_angle(i + 1) : t[i] == "(" ? t[i].partner : kNone;
+  return end != kNone && t[end - 1] == "*" && !t.mentions({i, end}, "__gm__");
 }
 
+// On the device a pointer into global memory says so in its type, unless `auto` or an alias hides that.
+struct Pointers {
+  Pointers(const Tokens& t, const std::vector<const Declaration*>& code) {
+    for (const Declaration* declaration : code) {
+      for (Index i = declaration->all.begin; i < declaration->all.end; ++i) {
+        if (t[i].is_name() && t[i + 1] == "[" && ends_type(t[i - 1])) local.insert(t[i].text);
+        if (t[i] == "auto") {
+          const Index name = t[i + 1].is_name() ? i + 1 : i + 2;
+          if (t[name + 1] == "=") (casts_to_private(t, name + 2) ? local : global).insert(t[name].text);
+        } else if (t[i] == "*" && ends_type(t[i - 1]) && t[i + 1].is_name() && t[i + 2].is_any({"=", ",", ")", ";"})) {
+          Index type = t[i - 1] == ">" ? t.opening_angle(i - 1) - 1 : i - 1;
+          while (t[type] != "__gm__" && (t[type - 1].is_name() || t[type - 1] == "::")) --type;
+          (t[type] == "__gm__" ? global : local).insert(t[i + 1].text);
+        }
+      }
+    }
+    for (const std::string_view name : global) local.erase(name);
+  }
+
+  Names local = {"this"};  // Arrays, and pointers to the stack or a local memory.
+  Names global;            // Perhaps.
+};
+
 // Whether the operand that ends at `last` is reached through a pointer that may be global.
-bool is_indirect(const Tokens& t, Index last, const Names& known) {
+bool is_indirect(const Tokens& t, Index last, const Pointers& pointers) {
   Index i = last;
   for (;; i -= 2) {
     const bool subscripted = t[i] == "]";
     while (t[i] == "]") i = t[i].partner - 1;
     if (t[i] == ")") break;
     if (!t[i].is_name()) return false;
-    if ((subscripted || t[i + 1] == "->") && !known.contains(t[i].text)) return true;
+    // A member that the user's code does not declare is an array in a struct of ours.
+    const bool local = t[i - 1] == "." ? !pointers.global.contains(t[i].text) : pointers.local.contains(t[i].text);
+    if ((subscripted || t[i + 1] == "->") && !local) return true;
     if (!t[i - 1].is_any({".", "->"})) break;
   }
   if (t[i] == ")") {
@@ -56,7 +72,7 @@ bool is_indirect(const Tokens& t, Index last, const Names& known) {
     if (t[i - 1] == ">") i = t.opening_angle(i - 1);
     if (ends_type(t[i - 1])) --i;
     while (t[i - 1] == "." && t[i - 2].is_name()) i -= 2;
-  } else if (known.contains(t[i].text)) {
+  } else if (pointers.local.contains(t[i].text)) {
     return false;
   }
   while (t[i - 1] == ")" && !t[t[i - 1].partner - 1].is_any({"if", "for", "while"})) i = t[i - 1].partner;  // Casts.
@@ -65,13 +81,25 @@ bool is_indirect(const Tokens& t, Index last, const Names& known) {
   return t[star] == "*" && !ends_type(t[star - 1]);
 }
 
+// Whether the first argument of the call that opens at `open` may point into global memory.
+bool has_global_target(const Tokens& t, Index open, const Pointers& pointers) {
+  if (t[open] != "(") return true;
+  const Range target = {open + 1, t.find({open + 1, t[open].partner}, ",")};
+  if (t.find(target, "&") != target.end) return is_indirect(t, target.end - 1, pointers);
+  return !pointers.local.contains(t[target.end - 1].text);
+}
+
 bool stores_through_pointers(const Tokens& t, const std::vector<const Declaration*>& code) {
-  const Names known = private_names(t, code);
+  const Pointers known(t, code);
   for (const Declaration* declaration : code) {
     for (Index i = declaration->all.begin; i < declaration->all.end; ++i) {
-      if (t[i].is_any({"memcpy", "memset", "__builtin_memcpy", "__builtin_memset"})) return true;
+      if (t[i].is_any({"memcpy", "memset", "__builtin_memcpy", "__builtin_memset"}) &&
+          has_global_target(t, i + 1, known))
+        return true;
       if (t[i] == "__gm__" && t[i - 1] != "const" && t[i + 2] == "&") return true;
-      if (t[i].is_any({"++", "--"}) && (t[i + 1] == "*" || t[i + 2].is_any({"[", "->"}))) return true;
+      if (t[i].is_any({"++", "--"}) && !known.local.contains(t[i + 1 + (t[i + 1] == "*")].text) &&
+          (t[i + 1] == "*" || t[i + 2].is_any({"[", "->"})))
+        return true;
       if (is_assignment(t[i]) && is_indirect(t, i - 1, known)) return true;
       if (t[i] == "=" && t[i - 1].is_any({"++", "--"}) && is_indirect(t, i - 2, known)) return true;
     }

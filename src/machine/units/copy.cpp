@@ -68,12 +68,7 @@ void ascsim::isa::issue_load(const Copy& copy) {
 }
 
 void ascsim::isa::issue_store(const Copy& copy) {
-  machine::Core& core = machine::current_core();
-  if (ASCSIM_UNLIKELY(core.postponed.any()) && !running_unrecorded &&
-      core.postponed.store_before_listeners(copy.dst.ptr, copy.src.ptr, copy.bytes)) {
-    return machine::issue_as_is<machine::no_effect<Copy>>(core, copy);
-  }
-  machine::issue_as_is<machine::execute_store>(core, copy);
+  machine::issue_as_is<machine::execute_store>(machine::current_core(), copy);
 }
 
 void ascsim::isa::issue(const Copy& copy) {

@@ -195,9 +195,12 @@ void aclOpExecutor::run(void* workspace, uint64_t workspace_bytes, void* stream)
       throw AclnnError(ACLNN_ERR_PARAM_NULLPTR, fmt::format("a tensor of aclnn{} has no data", op_.prototype().name));
     }
     tensor.data = is_contiguous(source.view) ? first_element(source.view) : memory.allocate(tensor.bytes(), false);
+    tensor.in_place = std::ranges::any_of(sources_, [&](const Source& other) {
+      return other.is_output != source.is_output && first_element(other.view) == first_element(source.view);
+    });
     if (!is_contiguous(source.view)) copy_strided(source.view, tensor, false, memory.device());
   }
-  op_.launch(call_, tiling_, tiling_.workspace_bytes == 0 ? nullptr : workspace, stream);
+  op_.launch(call_, tiling_, {tiling_.workspace_bytes == 0 ? nullptr : workspace, stream});
   for (const Source& source : sources_) {
     if (!source.is_output) continue;
     const Tensor& tensor = tensor_of(source);

@@ -158,7 +158,8 @@ void Caller::launch(const Call& given, Called& called) {
       call.inputs[i][j].data = given.inputs[i][j].data;
       if (call.inputs[i][j].data == nullptr && call.inputs[i][j].bytes() > 0)
         throw Error(fmt::format("a call needs the values of {}, and not only its shape", prototype.inputs[i].name));
-      staging.add_input(call.inputs[i][j], written);
+      call.inputs[i][j].in_place = given.inputs[i][j].in_place;
+      staging.add_input(call.inputs[i][j], written || call.inputs[i][j].in_place);
     }
   }
   for (size_t i = 0; i < call.outputs.size(); ++i) {
@@ -167,25 +168,20 @@ void Caller::launch(const Call& given, Called& called) {
       input != nullptr ? void(call.outputs[i][j].data = input->data) : staging.add_output(call.outputs[i][j]);
     }
   }
-  std::vector<std::vector<Tensor>> homes = call.outputs;
+  const std::vector<std::vector<Tensor>> rooms = call.outputs;
 
   const report::Withholding withholding;
-  op_->launch(call, called.plan.tiling);
+  op_->launch(call, called.plan.tiling, {.poisoned = true});
   called.completed = aclrtSynchronizeStream(nullptr) == ACL_SUCCESS;
   called.findings = report::take_all();
   called.output += report::take_kernel_output();
   if (!called.completed && cancelled) throw Error("the kernel was interrupted");
   for (size_t i = 0; i < call.outputs.size() && called.completed; ++i) {
     for (size_t j = 0; j < call.outputs[i].size(); ++j) {
-      Tensor& home = homes[i][j];
-      home.data = called.memory.emplace_back(staging.home_for(home)).get();
-      for (report::Finding& finding : copy_back(*op_, i, call.outputs[i][j], home)) {
-        if (std::ranges::count(settings_.allowed, finding.rule) > 0) finding.severity = report::Severity::warning;
-        called.findings.push_back(std::move(finding));
-      }
-      call.outputs[i][j].data = home.data;
+      called.memory.push_back(staging.hand_over(call.outputs[i][j], rooms[i][j]));
     }
   }
+  std::ranges::move(report::take_all(), std::back_inserter(called.findings));
 }
 
 Called Caller::call(Arguments arguments, Step step) {

@@ -8,8 +8,8 @@
 
 namespace ascsim::op {
 
-// A tensor up to kRecycledBytes is copied into guarded memory, where an overrun harms nobody. A larger input is read
-// where it lies, and a larger output is handed over in the guarded memory that the kernel wrote.
+// The kernel sees only guarded memory of ours, so whatever it does there, the caller's arrays keep their values. An
+// input is copied once. An output of more than kRecycledBytes is handed over in the memory that the kernel wrote.
 //
 // One at a time in a process. Its functions set Tensor::data, and throw Error if the host is out of memory.
 class Staging {
@@ -19,21 +19,22 @@ class Staging {
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
 
-  // `tensor.data` holds its values. If the kernel is to write it, it is copied at any size.
+  // `tensor.data` holds its values. A large array that is given twice is copied once, unless the kernel is to write it.
   void add_input(Tensor& tensor, bool written);
-  // Zeros, which count as undefined.
+  // Its bytes count as undefined.
   void add_output(Tensor& tensor);
-  // Memory for the caller to keep a tensor of this call in: the tensor's own if that is large, and otherwise new.
-  std::shared_ptr<void> home_for(const Tensor& tensor) const;
+  // After the kernel: moves an output to memory that the caller may keep, and returns that. `room` is the tensor as it
+  // was added.
+  std::shared_ptr<void> hand_over(Tensor& output, Tensor room);
 
  private:
   struct Placed {
     uint8_t* begin;
     uint64_t bytes;
-    std::shared_ptr<machine::Mapping> memory;  // Null if it is the caller's.
+    std::shared_ptr<machine::Mapping> memory;
+    const void* copy_of = nullptr;  // If other inputs may share it.
   };
 
-  bool can_stay(const uint8_t* begin, uint64_t bytes) const;
   void* allocate(uint64_t bytes);
 
   machine::Device& device_;

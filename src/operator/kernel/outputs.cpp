@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isa/poison.h"
+#include "operator/kernel/operands.h"
 #include "runtime/session.h"
 
 namespace ascsim::op {
@@ -16,8 +18,7 @@ const Tensor* in_place_input(const Prototype& prototype, const Call& call, size_
   return fits ? &tensors[index] : nullptr;
 }
 
-std::vector<report::Finding> copy_back(const Operator& op, size_t parameter, const Tensor& output,
-                                       const Tensor& target) {
+void copy_back(const Tensor& output, const Tensor& target) {
   if (output.elements() < 0 || output.bytes() > target.bytes()) {
     throw Error(fmt::format("the kernel gives an output the shape [{}], and was given room for [{}]",
                             fmt::join(output.shape, ","), fmt::join(target.shape, ",")));
@@ -28,16 +29,25 @@ std::vector<report::Finding> copy_back(const Operator& op, size_t parameter, con
   } else {
     device.copy(target.data, output.data, output.bytes());
   }
-  // A plain run cannot know that the host needs every byte that it copies back, and may only warn. An operator's does.
-  std::vector<report::Finding> findings = report::take_all();
-  for (report::Finding& finding : findings) {
-    finding.severity = report::Severity::error;
-    finding.message = fmt::format("in the output {}, {}", op.prototype().outputs[parameter].name, finding.message);
-    if (finding.location.file.empty()) finding.location = {op.kernel_source(), 1};
-    // The copy is ours, and has no line of the user's.
-    std::erase_if(finding.notes, [](const report::Note& note) { return note.message.starts_with("the host reads"); });
+}
+
+void report_poison(const Operator& op, const Call& call) {
+  for (size_t i = 0; i < call.outputs.size(); ++i) {
+    for (size_t j = 0; j < call.outputs[i].size(); ++j) {
+      const Tensor& output = call.outputs[i][j];
+      const std::span<const uint8_t> found = isa::find_poison(bytes_of(output), poison_unit(output.dtype));
+      if (found.empty()) continue;
+      report::add(
+          {isa::Rule::unwritten_output,
+           report::Severity::error,
+           {op.kernel_source(), 1},
+           fmt::format("in the output {}, {} bytes in a row at offset {} hold what new memory was filled with",
+                       tensor_name(op.prototype().outputs[i], j), found.size(), found.data() - bytes_of(output).data()),
+           {{{}, "nothing wrote them, or they come from memory that nothing wrote; the checks would name the line"}},
+           {},
+           {}});
+    }
   }
-  return findings;
 }
 
 }  // namespace ascsim::op

@@ -116,19 +116,15 @@ Message launch(Operator& op, const Call& host, const Tiling& tiling, double seco
   if (watched)
     watch.watch(static_cast<uint8_t*>(call.outputs[watched->parameter][watched->tensor].data) + watched->offset);
 
-  op.launch(call, tiling);
+  op.launch(call, tiling, {.poisoned = true});
 
   Message message;
   const bool completed = aclrtSynchronizeStream(nullptr) == ACL_SUCCESS;
   message["completed"] = completed;
   for (size_t i = 0; i < call.outputs.size() && completed; ++i) {
-    for (size_t j = 0; j < call.outputs[i].size(); ++j) {
-      const Tensor &output = call.outputs[i][j], &target = host.outputs[i][j];
-      report::flush();
-      report::take_all();
-      for (report::Finding& finding : copy_back(op, i, output, target)) report::add(std::move(finding));
-    }
+    for (size_t j = 0; j < call.outputs[i].size(); ++j) copy_back(call.outputs[i][j], host.outputs[i][j]);
   }
+  if (completed && !runtime::Session::current().settings().machine.checks) report_poison(op, call);
   message["outputs"] = outputs_of(call);
   for (const report::Note& note : watch.writers())
     message["writers"].push_back({note.location.file, note.location.line, note.message});

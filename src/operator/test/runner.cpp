@@ -44,10 +44,6 @@ void conclude(Outcome& outcome, Verdict verdict, std::string message) {
 
 }  // namespace
 
-std::string tensor_name(const Parameter& parameter, size_t index) {
-  return parameter.presence == Presence::dynamic ? parameter.name + std::to_string(index) : parameter.name;
-}
-
 HostCall with_inputs(const Prototype& prototype, const TestCase& test_case, bool all) {
   HostCall call(test_case.call);
   for (size_t i = 0; i < call.inputs.size(); ++i) {

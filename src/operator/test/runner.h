@@ -22,9 +22,6 @@ struct TestCase {
 // The case's call, with values in its inputs: in all, or only in those that the host functions read.
 HostCall with_inputs(const Prototype& prototype, const TestCase& test_case, bool all = true);
 
-// "x", or "x0" for a tensor of a dynamic parameter.
-std::string tensor_name(const Parameter& parameter, size_t index);
-
 enum class Verdict : uint8_t {
   pass,
   fail,

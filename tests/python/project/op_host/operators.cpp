@@ -11,6 +11,7 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   data.bytes = context->GetInputTensor(0)->GetSize();
   data.fault = *context->GetAttrs()->GetInt(0);
   if (data.fault == kPrints) std::printf("tiling %d bytes\n", static_cast<int>(data.bytes));
+  if (data.fault == kTrustsWorkspace) context->GetWorkspaceSizes(1)[0] = (16 << 20) + 4 * data.bytes;
   context->SetBlockDim(1);
   return ge::GRAPH_SUCCESS;
 }

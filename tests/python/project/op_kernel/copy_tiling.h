@@ -12,7 +12,10 @@ enum Fault : int64_t {
   kFarOverrun,
   kEndlessLoop,
   kLostTail,
-  kTellsAddress,
+  kClearsInput,
+  kRawStoreToInput,
+  kPassesInput,
+  kTrustsWorkspace,
 };
 
 struct CopyTiling {

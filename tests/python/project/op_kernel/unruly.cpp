@@ -19,5 +19,8 @@ extern "C" __global__ __aicore__ void unruly(GM_ADDR x, GM_ADDR y, GM_ADDR works
   if (data.fault == kEndlessLoop) while (zero == 0) {}
   // clang-format on
   CopyBytes(y, x, data.fault == kLostTail ? data.bytes - 64 : data.bytes);
-  if (data.fault == kTellsAddress) AscendC::printf("%llu %llu", (unsigned long long)x, (unsigned long long)y);
+  if (data.fault == kClearsInput) CopyBytes(x, nullptr, data.bytes);
+  if (data.fault == kRawStoreToInput) x[data.bytes / 2] ^= 1;
+  if (data.fault == kPassesInput) CopyBytes(x + data.bytes, nullptr, 4096);
+  if (data.fault == kTrustsWorkspace) CopyBytes(y, workspace + 3 * data.bytes, data.bytes);
 }
