@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
     from ascsim._native import Run
 
+# Each file of a profile always starts with the same ones.
+TELLING_BYTES = 10
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -52,9 +55,18 @@ class Profile:
         return self._run.page()
 
     def save(self, folder: str | PathLike[str]) -> Path:
-        """Writes the files of `ascsim profile --out`, and returns the report's path."""
-        for name, content in self._run.files():
-            path = Path(folder, name)
+        """Writes the files of `ascsim profile --out`, and returns the report's path.
+
+        Raises FileExistsError, and writes nothing, if one would replace a file that is not from an earlier profile.
+        """
+        files = {Path(folder, name): content for name, content in self._run.files()}
+        for path, content in files.items():
+            if path.is_file():
+                with path.open("rb") as old:
+                    start = old.read(TELLING_BYTES)
+                if not content.startswith(start):
+                    raise FileExistsError(f"{path} is no part of an earlier profile: name another folder, or remove it")
+        for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         return Path(folder, "report.html")

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "cli/job_options.h"
 #include "cli/operator_options.h"
 #include "cli/progress_line.h"
@@ -30,6 +32,8 @@ class Tune : public Command {
                     writing(report::OutputKind::journal,
                             {"--log", "FILE", "Keep the trials there, and resume from it", &log_}),
                     {"--top", "N", "Length of the shortlist (10, by default)", &top_},
+                    {"--no-sweep", "", "Let a project's winner be wrong on other shapes than the given ones",
+                     &no_sweep_},
                     {"--self-check", "", "Judge a program by its exit status, not by its output", &self_checking_},
                     {"--verbose", "", "Show the reason for every rejection", &verbose_}},
         .after_dashes = &after_dashes_};
@@ -80,6 +84,7 @@ class Tune : public Command {
     options.shortlist = std::max<uint64_t>(top_, 1);
     options.seed = shared_.seed;
     options.checks = !shared_.no_check;
+    options.sweep = !no_sweep_;
     options.log = log_;
     return options;
   }
@@ -116,8 +121,11 @@ class Tune : public Command {
       options.jobs = cluster->slots();
     }
     line.show("building and running the baseline");
+    bool announced = false;
     return tune::tune(*target, options, [&](const tune::Tuning& so_far, size_t total) {
-      if (so_far.tried == 0) {
+      if (so_far.confirming)
+        return line.show(fmt::format("trying the fastest on other shapes; {} rejected", so_far.rejected.size()));
+      if (!std::exchange(announced, true)) {
         line.clear();
         report::print_to_stderr(tune::format_knobs(so_far));
       }
@@ -145,7 +153,7 @@ class Tune : public Command {
   std::vector<std::string> targets_, after_dashes_, varied_;
   std::string budget_, patch_, log_;
   uint64_t top_ = tune::TuneOptions().shortlist;
-  bool self_checking_ = false, verbose_ = false;
+  bool no_sweep_ = false, self_checking_ = false, verbose_ = false;
   JobOptions jobs_;
   OperatorOptions operator_;
   SharedOptions shared_;

@@ -28,6 +28,7 @@ std::string to_line(const Values& values, const Trial& trial) {
   line["predicted_us"] = trial.times_us;
   line["model_error"] = trial.model_error;
   line["checked"] = trial.checked;
+  if (trial.broken_case) line["broken_case"] = *trial.broken_case;
   return report::dump(line);
 }
 
@@ -36,31 +37,34 @@ std::optional<std::pair<Values, Trial>> from_line(std::string_view line) {
     const Json json = parse(line);
     Trial trial = {json.at("rejection"), json.at("reason"), json.at("predicted_us"), json.at("model_error"),
                    json.at("checked")};
-    if (trial.counts() && trial.times_us.empty()) return std::nullopt;
+    if (json.contains("broken_case")) trial.broken_case = json["broken_case"].get<size_t>();
     return std::pair(json.at("values").get<Values>(), std::move(trial));
   } catch (const Json::exception&) {
     return std::nullopt;
   }
 }
 
-Log::Log(std::filesystem::path path, const std::string& search) : file_(std::move(path)) {
-  const uintmax_t bytes = file_.bytes();
-  if (bytes == 0) {
-    file_.append(fmt::format("{{\"format\":{},\"search\":\"{}\"}}", kFormat, search));
-    return;
-  }
-  const std::string text = bytes > kLargestLog ? "" : driver::read_file(file_.path());
-  const std::vector<std::string> lines = driver::split(text, '\n');
-  Json header = lines.empty() ? Json() : parse(lines[0]);
+Log::Log(std::filesystem::path path, const std::string& search, const std::string& build) : file_(std::move(path)) {
   const auto refuse = [&](std::string_view what) {
     throw std::runtime_error(fmt::format("{} {}; name another file, or remove it", file_.path().string(), what));
   };
-  if (!header.is_object() || !header.contains("search")) refuse("is not a log of ascsim tune");
-  if (header["format"] != kFormat) refuse(fmt::format("is not in format {} of the log", kFormat));
-  if (header["search"] != search) refuse("is the log of other sources, inputs or options");
+  const uintmax_t bytes = file_.bytes();
+  const std::vector<std::string> lines =
+      driver::split(bytes == 0 || bytes > kLargestLog ? "" : driver::read_file(file_.path()), '\n');
+  if (bytes != 0 && (lines.empty() || !parse(lines[0]).contains("search"))) refuse("is not a log of ascsim tune");
+
+  bool under_ours = false;
   for (const std::string& line : lines) {
-    if (auto entry = from_line(line)) trials_[entry->first] = std::move(entry->second);
+    if (auto entry = from_line(line)) {
+      const bool is_whole = !entry->second.counts() || !entry->second.times_us.empty();
+      if (under_ours && is_whole) trials_[entry->first] = std::move(entry->second);
+    } else if (Json other = parse(line); other.contains("search")) {
+      if (other["format"] != kFormat) refuse(fmt::format("is not in format {} of the log", kFormat));
+      under_ours = other["build"] == build;
+      if (under_ours && other["search"] != search) refuse("is the log of other sources, inputs or options");
+    }
   }
+  if (!under_ours) file_.append(fmt::format(R"({{"format":{},"search":"{}","build":"{}"}})", kFormat, search, build));
 }
 
 const Trial* Log::find(const Values& values) const {
@@ -68,6 +72,8 @@ const Trial* Log::find(const Values& values) const {
   return found == trials_.end() ? nullptr : &found->second;
 }
 
-void Log::add(const Values& values, const Trial& trial) { file_.append(to_line(values, trial)); }
+void Log::add(const Values& values, const Trial& trial) {
+  if (trial.rejection != kUnjudged) file_.append(to_line(values, trial));
+}
 
 }  // namespace ascsim::tune

@@ -1,5 +1,5 @@
-// The trials of a search, on disk: a line of JSON for each, after one that names the search. docs/tuning.md has the
-// format.
+// The trials of a search, on disk: a line of JSON for each, under one that names the search and the build of ascsim.
+// docs/tuning.md has the format.
 #pragma once
 
 #include <filesystem>
@@ -16,11 +16,13 @@ std::optional<std::pair<Values, Trial>> from_line(std::string_view line);
 
 class Log {
  public:
-  // Reads the file, or starts it. Throws std::runtime_error, leaving the file alone, if it is anything other than a log
-  // of this search.
-  Log(std::filesystem::path path, const std::string& search);
+  // Reads the file, or starts it. What other builds wrote stays, and is not used; their digests of a search cannot be
+  // compared with ours. Throws std::runtime_error, leaving the file alone, if it is no log, or if this build has logged
+  // another search in it.
+  Log(std::filesystem::path path, const std::string& search, const std::string& build);
 
   const Trial* find(const Values& values) const;
+  // Leaves out a trial that the machine spoilt.
   void add(const Values& values, const Trial& trial);
 
  private:

@@ -5,6 +5,7 @@
 
 #include "operator/project/layout.h"
 #include "operator/test/summary.h"
+#include "tune/other_shapes.h"
 #include "tune/remote.h"
 
 namespace ascsim::tune {
@@ -27,6 +28,7 @@ class ProjectTarget : public Target {
     const bool has_reference = !options_.cases.reference.empty();
     if (has_reference) references.start();
     load(layout_, options_.build);
+    baseline_ = project_;
     make_cases(references);
 
     Survey survey;
@@ -59,20 +61,21 @@ class ProjectTarget : public Target {
       const op::Plan plan = op::plan_call(*op_, one.call, given, kHostLimit);
       one.tiling = plan.tiling;
       if (plan.ok()) continue;
-      const std::string refusal = fmt::to_string(fmt::join(driver::split(plan.refusal, '\n'), ": "));
-      untiled_ = labelled(plan.failure ? rejected_for(*plan.failure) : Trial{"refused", refusal}, one);
+      untiled_ = labelled(rejected_for(plan), one);
       return;
     }
   }
 
   Trial run(const Changes& changes) override {
     if (untiled_) return *untiled_;
+    for (const auto& [name, value] : changes.fields) {
+      if (has_moved(name)) return {kDerivedField, name + " comes from a constant that varies too: vary one of them"};
+    }
     Trial trial;
     for (const Case& one : cases_) {
       op::Tiling tiling = one.tiling;
-      if (changes.blocks != 0) tiling.blocks = changes.blocks;
       try {
-        for (const auto& [name, value] : changes.fields) op_->set_field(one.call, tiling, name, value);
+        apply(changes, *op_, one.call, tiling);
       } catch (const op::Error& error) {
         return {"refused", error.what()};
       }
@@ -80,6 +83,22 @@ class ProjectTarget : public Target {
       if (!trial.counts()) return labelled(std::move(trial), one);
     }
     return trial;
+  }
+
+  bool has_moved(const std::string& field) const override {
+    if (project_ == baseline_ || untiled_) return false;
+    return std::ranges::any_of(cases_, [&](const Case& one) {
+      const auto before = one.fields.find(field);
+      return before != one.fields.end() && fields_of(one)[field] != before->second;
+    });
+  }
+
+  size_t find_other_shapes(const std::function<void()>& between_cases) override {
+    return other_shapes_.emplace(*baseline_, *op_, options_, between_cases).size();
+  }
+
+  Trial run_other_shapes(const Changes& changes, const std::vector<size_t>& cases) override {
+    return other_shapes_ ? other_shapes_->run(*project_, changes, cases) : Trial();
   }
 
   nlohmann::json pack(jobs::Bundle& files) const override {
@@ -93,6 +112,7 @@ class ProjectTarget : public Target {
     op::HostCall call;
     op::Tiling tiling;
     op::HostCall reference = {}, baseline = {};  // With outputs, if there are any to go by.
+    Values fields = {};                          // The baseline's.
     double seconds = 0;
     bool strict = false;
 
@@ -106,8 +126,14 @@ class ProjectTarget : public Target {
     }
   };
 
+  Values fields_of(const Case& one) const {
+    Values fields;
+    for (const auto& [name, value] : op_->fields(one.call, one.tiling)) fields[name] = value;
+    return fields;
+  }
+
   void load(const op::Layout& layout, const op::BuildOptions& build) {
-    project_ = std::make_unique<op::Project>(layout, build);
+    project_ = std::make_shared<op::Project>(layout, build);
     op_ = options_.op.empty() ? &project_->only_operator() : &project_->find(options_.op);
   }
 
@@ -142,6 +168,7 @@ class ProjectTarget : public Target {
         throw op::Error(fmt::format("{}: the reference raised {}", one.label, expected.error));
       one.reference = std::move(expected.call);
     }
+    one.fields = fields_of(one);
     cases_.push_back(std::move(one));
   }
 
@@ -160,7 +187,7 @@ class ProjectTarget : public Target {
     for (const Case& one : cases_) {
       survey.cases.push_back(one.label);
       if (one.tiling.blocks != cases_[0].tiling.blocks) survey.blocks.clear();
-      for (const auto& [name, value] : op_->fields(one.call, one.tiling)) {
+      for (const auto& [name, value] : one.fields) {
         if (value.starts_with('[')) continue;
         std::string& shared = survey.fields.try_emplace(name, value).first->second;
         if (shared != value) shared.clear();
@@ -198,13 +225,9 @@ class ProjectTarget : public Target {
       for (size_t j = 0; j < one.call.outputs[i].size() && trial.counts(); ++j) {
         const op::Tensor &actual = execution.call.outputs[i][j], *const expected = one.expected(i, j);
         if (expected == nullptr) continue;
-        const std::string name = op::tensor_name(op_->prototype().outputs[i], j);
-        if (actual.bytes() != expected->bytes()) {
-          trial = {"wrong-result", fmt::format("{} has the shape [{}], and should have [{}]", name,
-                                               op::to_text(actual.shape), op::to_text(expected->shape))};
-        } else if (const auto mismatch = op::compare(actual, *expected, options_.cases.tolerance)) {
-          trial = rejected_for(*mismatch, name);
-        }
+        Trial verdict =
+            compared(actual, *expected, options_.cases.tolerance, op::tensor_name(op_->prototype().outputs[i], j));
+        if (!verdict.counts()) trial = std::move(verdict);
       }
     }
     return execution;
@@ -212,9 +235,10 @@ class ProjectTarget : public Target {
 
   ProjectOptions options_;
   op::Layout layout_;
-  std::unique_ptr<op::Project> project_;
+  std::shared_ptr<op::Project> project_, baseline_;
   op::Operator* op_ = nullptr;
   std::vector<Case> cases_;
+  std::optional<OtherShapes> other_shapes_;
   std::optional<Trial> untiled_;  // Why the rebuilt tiling function gave nothing to run.
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +25,8 @@ struct Knob {
   std::string name;
   std::vector<std::string> values;  // Ascending, if they are all integers.
   Kind kind = Kind::constant;
-  std::string current = {};  // Empty if the target has no one value for it.
+  std::string current = {};               // Empty if the target has no one value for it.
+  std::set<std::string> comes_from = {};  // Of a field: the knobs from which the host works it out.
 
   bool needs_build() const { return kind == Kind::constant || kind == Kind::macro; }
   std::string field() const { return name.starts_with(kFieldPrefix) ? name.substr(kFieldPrefix.size()) : name; }
@@ -42,12 +44,16 @@ struct Changes {
   bool needs_build() const { return !constants.empty() || !macros.empty(); }
 };
 
+// Rejections that the tuner itself acts on.
+inline constexpr const char *kOtherShapes = "other-shapes", *kDerivedField = "derived-field", *kUnjudged = "unjudged";
+
 struct Trial {
   std::string rejection = {};         // Empty if it counts. Otherwise a rule's name, "wrong-result", "build"...
   std::string reason = {};            // One line.
   std::vector<double> times_us = {};  // Predicted, for each case.
   double model_error = 0;             // Relative; 0 if unknown.
   bool checked = true;
+  std::optional<size_t> broken_case = {};  // For kOtherShapes.
 
   bool counts() const { return rejection.empty(); }
   double total_us() const;

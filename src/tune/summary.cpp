@@ -65,14 +65,16 @@ std::string format_cases(const Tuning& tuning) {
   return text;
 }
 
-std::string format_rejections(const Tuning& tuning, bool every_one) {
+std::string format_rejections(const Tuning& tuning, size_t shortlist, bool every_one) {
   std::map<std::string, std::vector<const Entry*>> kinds;
   for (const Entry& entry : tuning.rejected) kinds[entry.trial.rejection].push_back(&entry);
   std::string text;
   for (const auto& [kind, entries] : kinds) {
+    // These would have led the shortlist.
+    const size_t shown = std::min(entries.size(), every_one ? entries.size() : kind == kOtherShapes ? shortlist : 1);
     text += fmt::format("{} rejected for {}{}\n", entries.size(), report::printable(kind),
-                        every_one || entries.size() == 1 ? ":" : ", such as");
-    for (size_t i = 0; i < (every_one ? entries.size() : 1); ++i) {
+                        shown == entries.size() ? ":" : ", such as");
+    for (size_t i = 0; i < shown; ++i) {
       text += fmt::format("  {}: {}\n", label_of(tuning, entries[i]->candidate),
                           report::printable(entries[i]->trial.reason));
     }
@@ -86,10 +88,18 @@ std::string format_verdict(const Tuning& tuning) {
                                  tuning.search_seconds);
   if (tuning.resumed > 0) text += fmt::format(", {} of them from the log", tuning.resumed);
   text += fmt::format("; outputs were judged by {}\n", tuning.survey.judge);
+  if (std::ranges::any_of(tuning.rejected, [](const Entry& entry) { return entry.trial.rejection == kOtherShapes; })) {
+    text +=
+        "faster candidates break shapes that the baseline gets right; if it needs only the given ones, add "
+        "--no-sweep\n";
+  }
   if (tuning.ranked.empty()) return text + "no candidate is right\n";
   const Entry& best = tuning.ranked[0];
   text += fmt::format("best: {}, predicted at {:.2f} us on {}\n", label_of(tuning, best.candidate),
                       best.trial.total_us(), tuning.survey.soc->name);
+  if (tuning.other_shapes > 0) {
+    text += fmt::format("it holds on the {} cases of the sweep that the baseline gets right\n", tuning.other_shapes);
+  }
   for (const std::string& note : tuning.notes) text += fmt::format("note: {}\n", report::printable(note));
   return text;
 }
@@ -107,6 +117,9 @@ std::string format_knobs(const Tuning& tuning) {
     text +=
         report::printable(fmt::format("  --vary {}={}  ({}{}{})", knob.name, list, kKinds[static_cast<int>(knob.kind)],
                                       knob.current.empty() ? "" : ", now ", knob.current));
+    if (!knob.comes_from.empty()) {
+      text += fmt::format("; left to the host where {} changes", fmt::join(knob.comes_from, " or "));
+    }
     text += '\n';
   }
   return text;
@@ -121,7 +134,7 @@ std::string format_summary(const Tuning& tuning, size_t shortlist, bool every_re
   }
   std::string text;
   if (!tuning.ranked.empty()) text = fmt::format("{}{}\n", format_shortlist(tuning, shortlist), format_cases(tuning));
-  if (!tuning.rejected.empty()) text += format_rejections(tuning, every_rejection) + '\n';
+  if (!tuning.rejected.empty()) text += format_rejections(tuning, shortlist, every_rejection) + '\n';
   return text + format_verdict(tuning);
 }
 
@@ -142,6 +155,7 @@ void write_json(const std::string& path, const Tuning& tuning) {
   document["tried"] = tuning.tried;
   document["resumed"] = tuning.resumed;
   document["search_seconds"] = tuning.search_seconds;
+  document["other_shapes"] = tuning.other_shapes;
   document["patch"] = tuning.patch;
   auto& candidates = document["candidates"] = nlohmann::ordered_json::array();
   for (const std::vector<Entry>* entries : {&tuning.ranked, &tuning.rejected}) {

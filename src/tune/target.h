@@ -1,6 +1,7 @@
 // What is tuned: an operator project at some shapes, or a program.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "driver/build.h"
@@ -36,6 +37,14 @@ class Target {
   virtual void rebuild(const Overlay& overlay, const std::vector<std::string>& flags) = 0;
   // Applies the changes that need no build. The user's code runs in child processes.
   virtual Trial run(const Changes& changes) = 0;
+  // Whether the rebuilt host code gives the field another value than the baseline's does.
+  virtual bool has_moved(const std::string& /*field*/) const { return false; }
+
+  // Finds the further cases that the unchanged target gets right, and counts them. It leaves no thread, as survey().
+  virtual size_t find_other_shapes(const std::function<void()>& /*between_cases*/) { return 0; }
+  // As run(), for these of them. It stops at the first that is wrong, and predicts no time.
+  virtual Trial run_other_shapes(const Changes& /*changes*/, const std::vector<size_t>& /*cases*/) { return {}; }
+
   // Its options, for another machine, and the files that it needs there. Throws std::runtime_error if it cannot move.
   virtual nlohmann::json pack(jobs::Bundle& files) const = 0;
 };

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "driver/cache.h"
 #include "driver/installation.h"
 #include "jobs/pool.h"
+#include "tune/derived.h"
 #include "tune/log.h"
+#include "tune/offer.h"
 #include "tune/remote.h"
 #include "tune/search.h"
 #include "tune/workers.h"
@@ -22,10 +24,10 @@ constexpr size_t kRound = 8;          // Of a guided search: the least number of
 constexpr size_t kLongRound = 4096;   // Of an exhaustive one.
 constexpr size_t kMostSamples = 64;   // Taken at random before a guided search starts to climb.
 constexpr size_t kLongestBatch = 64;  // Trials that share a process.
-constexpr size_t kMostDoubtfulEdits = 12;
-constexpr double kSameTime = 1e-6;  // Relative.
 
 using jobs::Interruption;
+
+struct Interrupted {};
 
 class Tuner {
  public:
@@ -40,15 +42,12 @@ class Tuner {
     if (!tuning_.survey.can_judge) return tuning_;
 
     const Interruption guard;
-    const std::string identity = identify();
-    const fs::path log =
-        options_.log.empty() ? driver::cache_folder() / fmt::format("tune-{}.jsonl", identity) : options_.log;
-    log_.emplace(log, identity);
+    const fs::path log = open_log();
+    follow_constants();
     start_ = seconds_now();
     search();
     tuning_.search_seconds = seconds_now() - start_;
-    check_shortlist();
-    if (!tuning_.ranked.empty()) make_patch();
+    choose_winner();
     tuning_.interruption = Interruption::received();
     if (options_.log.empty() && tuning_.interruption == 0) fs::remove(log);
     return tuning_;
@@ -64,7 +63,28 @@ class Tuner {
     }
   }
 
-  // All that a trial's result depends on, apart from its values.
+  void follow_constants() {
+    find_derived_fields(tuning_.knobs, attempts_, options_.cluster == nullptr ? options_.jobs : 1);
+    if (tuning_.proposed) std::erase_if(tuning_.knobs, [](const Knob& knob) { return !knob.comes_from.empty(); });
+  }
+
+  fs::path open_log() {
+    const std::string search = identify(), &build = driver::build_identity();
+    if (!options_.log.empty()) {
+      log_.emplace(options_.log, search, build);
+      return options_.log;
+    }
+    fs::path log = driver::cache_folder() / (driver::Key("tune").add(search).add(build).name() + ".jsonl");
+    try {
+      log_.emplace(log, search, build);
+    } catch (const std::runtime_error&) {
+      fs::remove(log);  // Like any damaged part of the cache.
+      log_.emplace(log, search, build);
+    }
+    return log;
+  }
+
+  // All that a trial's result depends on, apart from its values and the build of ascsim.
   std::string identify() const {
     const Survey& survey = tuning_.survey;
     driver::Key key("tune");
@@ -72,7 +92,7 @@ class Tuner {
     key.add(survey.flags).add(survey.cases).add(survey.soc->name).add(survey.judge).add(survey.inputs);
     for (const char* name : {"ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"})
       key.add(driver::environment_variable(name));
-    return key.add(driver::stamp_of(driver::installation() / "lib/libascsim.so")).digest();
+    return key.digest();
   }
 
   bool out_of_time() const { return options_.budget.seconds > 0 && seconds_now() - start_ > options_.budget.seconds; }
@@ -87,24 +107,31 @@ class Tuner {
                   options_.seed);
     const Candidate baseline = baseline_of(tuning_.knobs);
     file({baseline, tuning_.survey.baseline});
+    std::map<Candidate, Trial> done = {{baseline, tuning_.survey.baseline}};
     progress_(tuning_, total_);
 
     while (tuning_.tried < total_ && !out_of_time() && Interruption::received() == 0) {
       const size_t round = in_order ? kLongRound : std::max(kRound, options_.jobs);
+      // Points of the space that differ only in derived fields are one candidate.
+      std::map<Candidate, std::vector<Candidate>> points;
       const auto note = [&](const Candidate& candidate, const Trial& trial) {
-        ++tuning_.tried;
-        if (trial.counts()) search.record(candidate, trial.total_us());
-        if (candidate != baseline) file({candidate, trial});
+        for (const Candidate& point : std::exchange(points[candidate], {})) {
+          ++tuning_.tried;
+          if (trial.counts()) search.record(point, trial.total_us());
+        }
+        if (done.emplace(candidate, trial).second) file({candidate, trial});
         progress_(tuning_, total_);
       };
       std::vector<Candidate> fresh;
-      for (Candidate& candidate : search.next(std::min(round, total_ - tuning_.tried))) {
-        if (candidate == baseline) {
-          note(candidate, tuning_.survey.baseline);
+      for (const Candidate& point : search.next(std::min(round, total_ - tuning_.tried))) {
+        Candidate candidate = without_derived_fields(tuning_.knobs, point);
+        points[candidate].push_back(point);
+        if (const auto known = done.find(candidate); known != done.end()) {
+          note(candidate, known->second);
         } else if (const Trial* const logged = log_->find(values_of(tuning_.knobs, candidate))) {
           ++tuning_.resumed;
           note(candidate, *logged);
-        } else {
+        } else if (points[candidate].size() == 1) {
           fresh.push_back(std::move(candidate));
         }
       }
@@ -189,65 +216,48 @@ class Tuner {
     std::erase_if(ranked, [](const Entry& entry) { return !entry.trial.checked; });
   }
 
-  void make_patch() {
-    const Entry& best = tuning_.ranked[0];
-    if (best.candidate == baseline_of(tuning_.knobs)) return;
-    const Changes changes = changes_of(tuning_.knobs, best.candidate);
-    Adoption adoption = adopt(changes, sources_, tuning_.survey);
-    std::string problem;
-    if (!adoption.by_hand.empty()) {
-      problem = fmt::format("found no place in the sources that sets {}", fmt::join(adoption.by_hand, " or "));
-    } else if (changes.blocks != 0 || !changes.fields.empty()) {
-      problem = settle(adoption, best.trial);
-    }
-    if (!problem.empty()) {
-      return tuning_.notes.push_back(fmt::format("there is no patch: {}; set the winner's values by hand", problem));
-    }
-    const Files files = sources_.edited(adoption.edits);
-    tuning_.patch = unified_diff(sources_.files(), files);
-    tuning_.patch_folder = patch_folder(sources_.files(), files);
-    if (!adoption.macros.empty()) {
-      tuning_.notes.push_back(fmt::format("build with {}", fmt::join(flags_for(adoption.macros), " ")));
-    }
-    if (std::ranges::any_of(adoption.edits,
-                            [](const Edit& edit) { return !integer_of(edit.place.text) && integer_of(edit.value); })) {
-      tuning_.notes.emplace_back(
-          "the patch puts a number where there was an expression; it was tried on these inputs alone");
+  size_t find_other_shapes() {
+    tuning_.confirming = true;
+    try {
+      return target_.find_other_shapes([&] {
+        if (Interruption::received() != 0) throw Interrupted();
+        progress_(tuning_, total_);
+      });
+    } catch (...) {
+      // Ctrl-C reaches the compiler and the reference too.
+      if (Interruption::received() == 0) throw;
+      return 0;
     }
   }
 
-  // Blocks and fields were set from outside, so the sources that are meant to set them have not run yet. Takes those
-  // of the doubtful edits that are needed to give the winner's result, or returns why that fails.
-  std::string settle(Adoption& adoption, const Trial& winner) {
-    if (adoption.doubtful.size() > kMostDoubtfulEdits) return "the sources set its values in too many places";
-    const size_t certain = adoption.edits.size();
-    adoption.edits.insert(adoption.edits.end(), adoption.doubtful.begin(), adoption.doubtful.end());
-    bool confirmed = false;
-    for (size_t i = adoption.edits.size(); i-- > certain;) {
-      Adoption fewer = adoption;
-      fewer.edits.erase(fewer.edits.begin() + static_cast<ptrdiff_t>(i));
-      if (!objection_to(fewer, winner).empty()) continue;
-      adoption = std::move(fewer);
-      confirmed = true;
+  // Rejects the fastest until one holds on the other shapes, or is the baseline.
+  void choose_winner() {
+    std::vector<Entry>& ranked = tuning_.ranked;
+    std::optional<Offers> offers;
+    size_t other_shapes = 0;
+    for (check_shortlist(); !ranked.empty() && ranked[0].candidate != baseline_of(tuning_.knobs); check_shortlist()) {
+      if (!offers) {
+        if (options_.sweep && Interruption::received() == 0) other_shapes = find_other_shapes();
+        offers.emplace(tuning_.survey, sources_, attempts_, other_shapes);
+      }
+      progress_(tuning_, total_);
+      Offer offer = offers->make(changes_of(tuning_.knobs, ranked[0].candidate), ranked[0].trial);
+      if (Interruption::received() != 0) {
+        tuning_.notes = {"there is no patch: the search was interrupted before it could be tried"};
+        return;
+      }
+      if (offer.objection.counts()) {
+        tuning_.other_shapes = other_shapes;
+        tuning_.patch = std::move(offer.patch);
+        tuning_.patch_folder = std::move(offer.patch_folder);
+        tuning_.notes = std::move(offer.notes);
+        return;
+      }
+      offer.objection.reason =
+          fmt::format("predicted at {:.2f} us, but {}", ranked[0].trial.total_us(), offer.objection.reason);
+      tuning_.rejected.push_back({std::move(ranked[0].candidate), std::move(offer.objection)});
+      ranked.erase(ranked.begin());
     }
-    return confirmed && Interruption::received() == 0 ? "" : objection_to(adoption, winner);
-  }
-
-  std::string objection_to(const Adoption& adoption, const Trial& winner) {
-    Changes changes;
-    changes.macros = adoption.macros;
-    std::optional<Trial> patched;
-    run_in_workers({{{0}},
-                    [&](size_t /*trial*/, size_t slot) {
-                      return attempts_.run(changes, sources_.edited(adoption.edits), true, slot);
-                    },
-                    [&](size_t /*trial*/, const Trial& trial) { patched = trial; },
-                    [] { return false; }},
-                   1);
-    if (!patched) return "the search was interrupted";
-    if (!patched->counts()) return fmt::format("the edited sources fail ({})", patched->reason);
-    if (std::abs(patched->total_us() / winner.total_us() - 1) < kSameTime) return "";
-    return fmt::format("the edited sources are predicted at {:.2f} us", patched->total_us());
   }
 
   Target& target_;

@@ -24,6 +24,7 @@ struct TuneOptions {
   size_t jobs = 1, shortlist = 10;
   uint64_t seed = 0;
   bool checks = true;                // If false, only the shortlist is checked.
+  bool sweep = true;                 // If false, the winner need not hold on other shapes.
   std::filesystem::path log;         // Empty: one in the cache, which lasts until the search ends.
   jobs::Cluster* cluster = nullptr;  // If set, the candidates run there,
   std::vector<std::string> sent;     // with these files beside those that the target is seen to need.
@@ -43,6 +44,9 @@ struct Tuning {
   size_t tried = 0, resumed = 0;  // Of the knobs' values. The first includes the second.
   double search_seconds = 0;
   int interruption = 0;  // The signal.
+
+  bool confirming = false;  // The search is over, and the fastest are being tried on other shapes.
+  size_t other_shapes = 0;  // The cases on which the first of `ranked` has held.
 
   std::string patch;  // For the first of `ranked`.
   std::filesystem::path patch_folder;

@@ -32,19 +32,21 @@ void run_in_workers(const Work& work, size_t slots) {
     work.deliver(trial, line ? line->second : Trial{"crash", "its result could not be read"});
   };
   const auto lose = [&](size_t trial, int status) {
-    work.deliver(trial,
-                 {"crash", WIFSIGNALED(status) ? fmt::format("its process died: {}", strsignal(WTERMSIG(status)))
-                                               : fmt::format("its host code called exit({})", WEXITSTATUS(status))});
+    const bool killed = WIFSIGNALED(status) && driver::is_from_outside(WTERMSIG(status));
+    work.deliver(trial, {killed ? kUnjudged : "crash",
+                         WIFSIGNALED(status) ? fmt::format("its process died: {}", strsignal(WTERMSIG(status)))
+                                             : fmt::format("its host code called exit({})", WEXITSTATUS(status))});
   };
   jobs::run_in_pool({work.batches, attempt, deliver, lose, work.enough}, slots);
 }
 
-Trial Attempts::run(const Changes& changes, bool checks, size_t slot) {
-  if (built_ || !changes.needs_build()) return run(changes, std::nullopt, checks, slot);
-  return run(changes, sources_.edited(sources_.edits_for(changes.constants)), checks, slot);
+Trial Attempts::run(const Changes& changes, bool checks, size_t slot, const Step& step) {
+  if (built_ || !changes.needs_build()) return run(changes, std::nullopt, checks, slot, step);
+  return run(changes, sources_.edited(sources_.edits_for(changes.constants)), checks, slot, step);
 }
 
-Trial Attempts::run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot) {
+Trial Attempts::run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot,
+                    const Step& step) {
   // The worker's own temporary files go there too, so that none is left if it is killed.
   setenv("TMPDIR", scratch_.path().c_str(), 1);
   setenv("ASCSIM_CHECK", checks ? "1" : "0", 1);
@@ -55,11 +57,14 @@ Trial Attempts::run(const Changes& changes, const std::optional<Files>& files, b
       built_ = true;
       target_.rebuild(Overlay(scratch_.path() / std::to_string(slot), *files), flags_for(changes.macros));
     }
-    if (!unbuilt_) trial = target_.run(changes);
+    if (!unbuilt_) trial = step ? step(target_) : target_.run(changes);
+  } catch (const driver::MachineFault& fault) {
+    unbuilt_ = {kUnjudged, fault.what()};
   } catch (const std::exception& error) {
     unbuilt_ = failed_build(error.what());
   }
   if (unbuilt_) trial = *unbuilt_;
+  if (!driver::machine_fault_in(trial.reason).empty()) trial = {kUnjudged, trial.reason};
   trial.reason.resize(std::min(trial.reason.size(), kLongestReason));
   trial.checked = checks;
   return trial;

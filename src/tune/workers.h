@@ -26,9 +26,12 @@ class Attempts {
   // If `alone`, a kernel may take every processor.
   Attempts(Target& target, const Sources& sources, bool alone) : target_(target), sources_(sources), alone_(alone) {}
 
-  Trial run(const Changes& changes, bool checks, size_t slot);
+  // What to do with the target once it is built. By default, Target::run().
+  using Step = std::function<Trial(Target&)>;
+
+  Trial run(const Changes& changes, bool checks, size_t slot, const Step& step = {});
   // With these sources, in place of those that `changes` ask for.
-  Trial run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot);
+  Trial run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot, const Step& step);
 
  private:
   Target& target_;

@@ -9,7 +9,8 @@ import pytest
 from conftest import ROOT
 
 UNTUNED = ROOT / "tests/e2e/projects/untuned"
-EIGHT = [UNTUNED, "--op", "EightByEight"]
+EIGHT = [UNTUNED, "--op", "EightByEight", "--no-sweep"]
+CHUNKS = ROOT / "tests/e2e/projects/chunks"
 
 # MODE picks a way to go wrong. The work is dealt out by GetBlockNum, so any count of blocks is right.
 PROGRAM = """\ufeff// 填充
@@ -67,7 +68,7 @@ def contents(folder):
 )
 def test_a_guided_search_comes_within_five_percent_of_an_exhaustive_one(ascsim, op, field, values, tile_of):
     length = 196608
-    space = [UNTUNED, "--op", op, "--shape", length, "--ref", "x + y"]
+    space = [UNTUNED, "--op", op, "--shape", length, "--ref", "x + y", "--no-sweep"]
     space += ["--vary", "blocks=1..32:x2,3..48:x2,5", "--vary", f"{field}={values}"]
     whole, guided = tune(ascsim, *space, "--budget", 1000), tune(ascsim, *space, "--budget", 48)
     assert whole["exhaustive"] and not guided["exhaustive"] and guided["tried"] == 48
@@ -86,7 +87,7 @@ def test_a_guided_search_comes_within_five_percent_of_an_exhaustive_one(ascsim, 
 def test_proposals_give_a_patch_that_reproduces_the_winner(ascsim):
     project = shutil.copytree(UNTUNED, ascsim.folder / "我的 add")
     before = contents(project)
-    case = [project.name, "--op", "EightByEight", "--shape", "8,2048", "--shape", "256,2048"]
+    case = [project.name, "--op", "EightByEight", "--shape", "8,2048", "--shape", "256,2048", "--no-sweep"]
     result = tune(ascsim, *case, "--budget", 24, "--patch", "best.patch")
     assert set(result["best"]["values"]) == {"blocks", "tileNum", "BUFFER_NUM"}
     assert result["baseline"]["values"] == {"blocks": "8", "tileNum": "8", "BUFFER_NUM": "2"}
@@ -105,6 +106,48 @@ def test_a_failing_baseline_needs_a_reference(ascsim):
     assert result["best"]["values"] == {"TILE_NUM": "32"} and "baseline" not in result
     assert "+const uint32_t TILE_NUM = 32;" in result["patch"]
     assert "best" not in tune(ascsim, *EIGHT, "--shape", 16384, "--vary", "blocks=4", "--ref", "x - y", status=1)
+
+
+@pytest.mark.parametrize(
+    ("vary", "reference", "best", "broken"),
+    [
+        ("kChunk=32,64,2048,4096", ["--ref", "2 * x"], "64", {"2048", "4096"}),
+        ("kChunk=4096", [], "64", {"4096"}),
+        ("blocks=1,8,16", [], "1", {"8", "16"}),
+        ("batch=1,8,64", ["--ref", "2 * x"], "8", {"64"}),
+    ],
+)
+def test_the_winner_holds_where_the_baseline_does(ascsim, vary, reference, best, broken):
+    shutil.copytree(CHUNKS, ascsim.folder / "p")
+    name = vary.partition("=")[0]
+    for _ in range(2):  # The second time from the log.
+        result = tune(ascsim, "p", "--shape", 65536, "--vary", vary, *reference, "--log", "log", "--patch", "patch")
+        assert result["best"]["values"] == {name: best}
+        assert rejections(result, name) == {(value,): "other-shapes" for value in broken}
+        assert bool(result["patch"]) == (result["best"] != result["baseline"]) == (result["other_shapes"] > 0)
+        assert "us, but at [" in result["text"]
+
+
+def test_a_field_follows_the_constant_that_it_comes_from(ascsim):
+    case = [CHUNKS, "--shape", 65536, "--no-sweep"]
+    result = tune(ascsim, *case, "--vary", "kChunk=64,128", "--vary", "chunks=512,1024", "--vary", "batch=1")
+    assert sorted(sorted(one["values"].items()) for one in result["candidates"]) == [
+        [("batch", "1"), ("chunks", "1024"), ("kChunk", "64")],
+        [("batch", "1"), ("chunks", "512"), ("kChunk", "64")],
+        [("batch", "1"), ("kChunk", "128")],
+    ]
+    assert [line for line in result["patch"].splitlines() if line.startswith("+c")] == [
+        "+constexpr uint32_t kChunk = 128;"
+    ]
+    assert set(tune(ascsim, *case, "--budget", 1)["baseline"]["values"]) == {"blocks", "kChunk"}
+
+
+def test_a_log_of_release_0_2_is_kept_and_its_trials_run_again(ascsim):
+    log = shutil.copy(ROOT / "tests/e2e/release-0.2/tune.jsonl", ascsim.folder / "log")
+    old = log.read_text()
+    search = [*EIGHT, "--shape", 16384, "--vary", "tileNum=1,2,3", "--log", log]
+    assert [tune(ascsim, *search)["resumed"] for _ in range(2)] == [0, 3]
+    assert log.read_text().startswith(old) and log.read_text().count("\n") == 8
 
 
 def test_without_checks_the_shortlist_is_still_checked(ascsim):

@@ -42,8 +42,8 @@ void try_log(const std::string& file, std::string_view input) {
     require(again && tune::to_line(again->first, again->second) == line, "a trial reads back", line);
   }
   const tune::Values values = {{"n", "1"}};
-  if (accepts<std::runtime_error>(file, [&] { tune::Log(file, "a").add(values, {.times_us = {1}}); })) {
-    require(tune::Log(file, "a").find(values) != nullptr, "a damaged log takes further trials");
+  if (accepts<std::runtime_error>(file, [&] { tune::Log(file, "a", "b").add(values, {.times_us = {1}}); })) {
+    require(tune::Log(file, "a", "b").find(values) != nullptr, "a damaged log takes further trials");
   } else {
     require(driver::read_file(file) == input, "a file that is refused stays as it was");
   }

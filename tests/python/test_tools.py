@@ -43,7 +43,10 @@ def test_advice_has_fields(root):
 def test_tuning_finds_larger_tiles(root):
     op = ascsim.load(root / "tests/e2e/projects/untuned", "SmallTiles")
     x = ascsim.Spec((1 << 16,), "float16")
-    tuning = op.tune(x, x, vary={"tileLength": [64, 48, 4096]}, ref=total)
+    cautious = op.tune(x, x, vary={"tileLength": [64, 4096]}, ref=total)
+    assert (cautious.best.values, cautious.patch) == ({"tileLength": "64"}, "")
+    assert cautious.candidates[-1].rejection == "other-shapes"
+    tuning = op.tune(x, x, vary={"tileLength": [64, 48, 4096]}, ref=total, options=["--no-sweep"])
     assert tuning.best.values == {"tileLength": "4096"}
     assert tuning.best.predicted_us < tuning.baseline.predicted_us
     assert [candidate.values for candidate in tuning.candidates if candidate.rejection] == [{"tileLength": "48"}]

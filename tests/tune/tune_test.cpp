@@ -110,11 +110,29 @@ TEST(Workers, LoseOnlyTheTrialThatDies) {
 TEST(Log, RefusesOtherFilesAndLeavesThemAlone) {
   const driver::TemporaryFolder folder;
   const std::filesystem::path path = folder.path() / "log";
-  for (const char* text : {"notes", R"({"format":2,"search":"s"})", R"({"format":1,"search":"other"})"}) {
+  for (const char* text : {"notes", R"({"format":2,"search":"s"})", R"({"format":1,"search":"other","build":"b"})"}) {
     driver::write_file(path, text);
-    EXPECT_THROW(Log(path, "s"), std::runtime_error);
+    EXPECT_THROW(Log(path, "s", "b"), std::runtime_error);
     EXPECT_EQ(driver::read_file(path), text);
   }
+}
+
+TEST(Log, KeepsEachBuildsTrialsApart) {
+  const driver::TemporaryFolder folder;
+  const std::filesystem::path path = folder.path() / "log";
+  const Values one = {{"n", "1"}}, two = {{"n", "2"}}, three = {{"n", "3"}};
+  Log(path, "s", "old").add(one, {.times_us = {1}});
+  EXPECT_EQ(Log(path, "t", "new").find(one), nullptr);
+  Log(path, "t", "new").add(one, {.times_us = {2}});
+  Log(path, "s", "old").add(two, {.times_us = {3}});
+  Log(path, "t", "new").add(three, {kUnjudged, "No space left on device"});
+
+  const Log old_log(path, "s", "old"), new_log(path, "t", "new");
+  EXPECT_EQ(old_log.find(one)->total_us(), 1);
+  EXPECT_EQ(old_log.find(two)->total_us(), 3);
+  EXPECT_EQ(new_log.find(one)->total_us(), 2);
+  EXPECT_EQ(new_log.find(two), nullptr);
+  EXPECT_EQ(new_log.find(three), nullptr);
 }
 
 }  // namespace
