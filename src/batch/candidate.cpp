@@ -30,8 +30,9 @@ bool has_one_half(const fs::path& folder) {
 
 // A manifest may name the folder above a project.
 fs::path root_of(const fs::path& folder) {
-  const std::vector<fs::path> projects = op::find_projects(folder);
   std::error_code unreadable;
+  if (!fs::exists(folder, unreadable)) return fs::absolute(folder).lexically_normal();
+  const std::vector<fs::path> projects = op::find_projects(folder);
   const fs::path root = fs::weakly_canonical(fs::absolute(projects.size() == 1 ? projects[0] : folder), unreadable);
   return unreadable ? fs::absolute(folder) : root;
 }
@@ -59,6 +60,13 @@ bool names_files(const Candidate& candidate) {
   return !candidate.case_file.empty() || !jobs::file_of_reference(candidate.project.cases.reference).empty();
 }
 
+size_t hash_of_places(const ManifestEntry& entry) {
+  const Candidate& candidate = entry.candidate;
+  return std::hash<std::string>()(fmt::format("{}\n{}\n{}\n{}\n{}", candidate.project.folder.native(),
+                                              candidate.project.cases.reference, entry.reference_folder.native(),
+                                              candidate.case_file, entry.cases_folder.native()));
+}
+
 // With the places of its project, its reference and its case file.
 Candidate located(ManifestEntry entry, Lookups& lookups) {
   Candidate& candidate = entry.candidate;
@@ -78,9 +86,12 @@ class Finder {
   explicit Finder(const Candidate& defaults) : defaults_(defaults) {}
 
   void add_manifest(const fs::path& path) {
+    std::unordered_set<size_t> asked;
     const auto manifest = std::make_shared<Manifest>(path, defaults_, [&](const ManifestEntry& entry) {
-      if (names_files(entry.candidate)) located(entry, lookups_);
-      admit(entry.candidate);
+      // Many entries differ only in their shapes, and the file system is slow to ask.
+      const Candidate& candidate = entry.candidate;
+      if (names_files(candidate) && asked.insert(hash_of_places(entry)).second) located(entry, lookups_);
+      admit(candidate);
     });
     found_.candidates.append(manifest->size(), [manifest](size_t index) {
       Lookups settled;

@@ -213,10 +213,9 @@ class EntryReader {
 
 // Of {"format": 1, "candidates": [...]}, the members beside the list.
 void check_envelope(const JsonValue& envelope) {
-  const JsonValue* const format = envelope.find("format");
-  if (format != nullptr) check_format(*format);
+  if (const JsonValue* const format = envelope.find("format")) check_format(*format);
   for (const JsonValue& member : envelope.children) {
-    if (&member == format) continue;
+    if (&member == envelope.find("format") || member.kind == Kind::null) continue;
     member.fail(fmt::format("\"{}\" belongs in a candidate, or on the command line for all of them", member.key));
   }
 }

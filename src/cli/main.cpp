@@ -54,6 +54,7 @@ int parse_and_run(const Entry& entry, std::vector<std::string> arguments) {
       !arguments.empty() && (arguments[0] == "--help" || arguments[0] == "-h" || arguments[0] == "-help");
   if (syntax.everything != nullptr && !wants_help) {
     *syntax.everything = std::move(arguments);
+    check_outputs(syntax);
     return entry.command->run();
   }
   if (wants_help) arguments = {"--help"};

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <system_error>
+
 namespace ascsim::machine {
 
 ThreadPool::~ThreadPool() {
@@ -16,7 +18,11 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::share(uint32_t count, const std::function<void(uint32_t)>& task) {
   if (count <= 1) return task(0);
   std::unique_lock lock(mutex_);
-  while (threads_.size() + 1 < count) threads_.emplace_back([this] { serve(); });
+  try {
+    while (threads_.size() + 1 < count) threads_.emplace_back([this] { serve(); });
+  } catch (const std::system_error&) {
+    count = threads_.size() + 1;  // The machine gives no more, and any number does the work.
+  }
   task_ = &task;
   next_ = 1;
   count_ = count;

@@ -83,6 +83,7 @@ def test_nor_does_a_variable_name_a_source(ascsim, variable):
     before = contents(ascsim.folder)
     assert variable in ascsim("run", source, status=2, env={variable: source}).stderr
     assert variable in ascsim.start(["./program"], status=2, env={variable: source}).stderr
+    assert variable in ascsim("mssanitizer", "./program", status=2, env={variable: source}).stderr
     assert contents(ascsim.folder) == before
     for _ in range(2):
         ascsim.start(["./program"], env={variable: "appended"})
