@@ -56,7 +56,7 @@ Marks marks_of(OutputKind kind) {
     case OutputKind::profile_folder:
       break;
   }
-  return {"part of a profile", {}};
+  return {"part of a profile", {}, {".html", ".json", ".jsonl"}, "<{[\0"sv};
 }
 
 std::vector<Destination> files_of(const std::vector<Destination>& outputs) {
