@@ -53,8 +53,10 @@ def field_value(text: str) -> object:
 class Operator:
     """Made by `load`. Its arguments are the inputs and then the attributes, by position or by name."""
 
-    def __init__(self, caller: _native.Caller, options: list[str]) -> None:
+    def __init__(self, caller: _native.Caller, folder: str, flags: list[str], options: list[str]) -> None:
         self._caller = caller
+        self._folder = folder
+        self._flags = flags
         self._options = options
         self._prototype = Prototype(caller)
         self.name = self._prototype.name
@@ -108,11 +110,16 @@ class Operator:
         Neither the sources nor this object change. Raises Error if no candidate is right.
         """
         bound = self._prototype.bind(arguments, named)
-        command = [*self._options, f"--op={self.name}", *self._caller.options(*bound[:4])]
+        copy, folder, flags = "", self._folder, self._flags
+        if edited := self._caller.copy_of_sources():
+            copy, folder, flags = os.fsdecode(edited[0]), os.fsdecode(edited[1]), list(map(os.fsdecode, edited[2]))
+        command = [copy + folder, *(f"--flag={flag}" for flag in flags), *self._options]
+        command += [f"--op={self.name}", *self._caller.options(*bound[:4])]
         command += _tuning.vary_options(vary or {})
         command += [] if ref is None else [f"--ref={_tuning.reference_option(ref)}"]
         command += [] if budget is None else [f"--budget={budget}"]
-        return _tuning.tune([*command, *options])
+        tuning = _tuning.tune([*command, *options])
+        return _tuning.of_originals(tuning, copy, folder) if copy else tuning
 
     def _call(self, step: Step, arguments: tuple[object, ...], named: dict[str, Any]) -> tuple[_native.Called, Any]:
         bound = self._prototype.bind(arguments, named)
@@ -168,7 +175,7 @@ def load(
 
     `name` chooses among several operators. The rest are the command's options: --soc, -D (None gives a macro no
     value), -I, --flag, --no-check, --allow, --timeout, --threads and --seed. The ASCSIM_ variables are their defaults.
-    Load again after editing the sources.
+    The operator keeps the sources as they are now: load again after an edit.
     """
     if not 0 <= (timeout or 0) < float("inf") or not 0 <= (threads or 0) <= MOST_THREADS or (seed or 0) >> 64:
         raise ValueError(f"timeout and seed must be from 0 up, and threads from 0 to {MOST_THREADS}")
@@ -184,5 +191,5 @@ def load(
 
     settings = {"soc": caller.soc, "timeout": timeout, "threads": threads, "seed": seed}
     options = [f"--{option}={value}" for option, value in settings.items() if value is not None]
-    options += [f"--flag={flag}" for flag in flags] + [f"--allow={rule}" for rule in allowed]
-    return Operator(caller, [folder, *options, *(["--no-check"] if check is False else [])])
+    options += [f"--allow={rule}" for rule in allowed]
+    return Operator(caller, folder, flags, [*options, *(["--no-check"] if check is False else [])])

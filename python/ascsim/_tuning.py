@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import inspect
 import json
+import os
+import re
 import subprocess
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +65,15 @@ def vary_options(vary: Mapping[str, str | Iterable[object]]) -> list[str]:
 
 def candidate_of(item: dict[str, Any]) -> Candidate:
     return Candidate(item["values"], item.get("predicted_us"), item.get("rejection", ""), item.get("reason", ""))
+
+
+def of_originals(tuning: Tuning, copy: str, project: str) -> Tuning:
+    """For a search on the copy of a project that lies below `copy`: the result with the names of the user's files."""
+    start = os.path.commonpath([os.getcwd(), project])
+    header = re.compile(rf"^([-+]{{3}} [ab]/).*?{re.escape(os.path.basename(copy))}(/[^\t\n]*)", re.MULTILINE)
+    patch = header.sub(lambda found: found[1] + os.path.relpath(found[2], start), tuning.patch)
+    summary = tuning.summary.partition("the patch, for")[0].replace(copy, "").rstrip()
+    return replace(tuning, patch=patch, summary=summary)
 
 
 def tune(arguments: list[str]) -> Tuning:

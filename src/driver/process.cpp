@@ -135,6 +135,15 @@ fs::path find_program(const std::string& name, const std::string& search_path) {
   return {};
 }
 
+std::string shell_command(const std::vector<std::string>& words) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::strchr("_-+=,./:", c) != nullptr; };
+  std::string line;
+  for (const std::string& word : words) {
+    line += (line.empty() ? "" : " ") + (!word.empty() && std::ranges::all_of(word, plain) ? word : shell_quoted(word));
+  }
+  return line;
+}
+
 std::string shell_quoted(const std::string& text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);

@@ -49,5 +49,7 @@ std::vector<pid_t> descendants_of(pid_t root);
 
 // The text as one word of a POSIX shell.
 std::string shell_quoted(const std::string& text);
+// For a person to read: only the words that need it are quoted.
+std::string shell_command(const std::vector<std::string>& words);
 
 }  // namespace ascsim::driver

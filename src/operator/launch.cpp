@@ -86,6 +86,33 @@ std::string load_error() {
   return fmt::format("{}{}", kUndefined, name ? name.get() : symbol);
 }
 
+std::vector<std::filesystem::path> build_from(const std::filesystem::path& file, const Kernel& kernel,
+                                              std::span<const Variant> variants,
+                                              const driver::CompileOptions& options) {
+  std::vector<std::filesystem::path> sources;
+  for (const Variant& variant : variants)
+    sources.push_back(generated_source("variant.cpp", kernel.source_of(variant, file)));
+  return driver::build_libraries(sources, options);
+}
+
+// The user's own files are built while they are unchanged, since the cache may have that from another command.
+std::vector<std::filesystem::path> libraries_of(const Operator::Parts& parts, std::span<const Variant> variants) {
+  const std::filesystem::path& file = parts.kernel->text().files()[0];
+  const auto edited = [&] { return parts.snapshot != nullptr && !parts.snapshot->changed_files().empty(); };
+  try {
+    if (!edited()) {
+      std::vector<std::filesystem::path> libraries = build_from(file, *parts.kernel, variants, parts.compile_options);
+      if (!edited()) return libraries;
+    }
+  } catch (const std::runtime_error&) {
+    if (!edited()) throw;
+  }
+  const std::filesystem::path copy = parts.snapshot->copy(Snapshot::Naming::originals);
+  driver::CompileOptions options = parts.compile_options;
+  options.flags = moved_below(copy, options.flags);
+  return build_from(moved_below(copy, file), *parts.kernel, variants, options);
+}
+
 // The kernel gets the part after the system's. A workspace too small to hold that is the user's alone.
 uint64_t system_bytes(const soc::Soc& soc) {
   fe::PlatFormInfos platform(soc);
@@ -103,16 +130,14 @@ Variant Operator::any_variant() const { return parts_->kernel->variant_of(0, par
 
 void Operator::build(std::span<const Variant> variants) {
   std::vector<Variant> missing;
-  std::vector<std::filesystem::path> sources;
   try {
     for (const Variant& variant : variants) {
       if (variant == kNoKernel || parts_->entries.contains(variant) || std::ranges::count(missing, variant) != 0)
         continue;
       missing.push_back(variant);
-      sources.push_back(generated_source("variant.cpp", parts_->kernel->source_of(variant)));
     }
     if (missing.empty()) return;
-    const std::vector<std::filesystem::path> libraries = driver::build_libraries(sources, parts_->compile_options);
+    const std::vector<std::filesystem::path> libraries = libraries_of(*parts_, missing);
     for (size_t i = 0; i < missing.size(); ++i) {
       void* const handle = dlopen(libraries[i].c_str(), RTLD_NOW | RTLD_LOCAL);
       void* const entry = handle == nullptr ? nullptr : dlsym(handle, kVariantEntryName);

@@ -76,6 +76,7 @@ struct Variant {
 struct BuildOptions {
   std::string soc;                 // Empty: the project's own choice, Ascend910B1 if it registers that.
   std::vector<std::string> flags;  // -D, -I, -O and -g, for the host code and the kernel.
+  bool pinned = false;             // Kernels that are built after an edit come from the sources as they were loaded.
 };
 
 struct LaunchOptions {
@@ -136,6 +137,7 @@ class Operator {
 bool is_project(const std::filesystem::path& folder);
 
 struct Layout;
+struct Snapshot;
 
 class Project {
  public:
@@ -151,6 +153,8 @@ class Project {
   // By its type or its kernel's name. The errors list the project's operators.
   Operator& find(std::string_view name) const;
   Operator& only_operator() const;
+  // Null unless it is pinned.
+  const Snapshot* snapshot() const;
 
  private:
   struct Parts;

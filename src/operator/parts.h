@@ -3,6 +3,7 @@
 
 #include "driver/build.h"
 #include "operator/kernel/kernel.h"
+#include "operator/project/snapshot.h"
 
 namespace ascsim::op {
 
@@ -11,6 +12,7 @@ struct Operator::Parts {
   host::Definition definition;
   std::filesystem::path host_library;
   driver::CompileOptions compile_options;
+  const Snapshot* snapshot = nullptr;  // If the project is pinned.
   std::unique_ptr<Kernel> kernel = nullptr;
   std::map<Variant, VariantEntry> entries = {};
   std::shared_ptr<void> compile_info = nullptr;  // Made on the first tiling.

@@ -175,6 +175,13 @@ nb::tuple tiling_of(const op::Caller& caller, const op::Called& called) {
                         list_of(fields, [](const auto& field) { return nb::make_tuple(field.name, field.value); }));
 }
 
+nb::object copy_of_sources(const op::Caller& caller) {
+  const auto bytes = [](const std::string& word) { return nb::bytes(word.data(), word.size()); };
+  const auto copy = caller.copy_of_sources();
+  if (!copy) return nb::none();
+  return nb::make_tuple(bytes(copy->first), bytes(caller.root()), list_of(copy->second, bytes));
+}
+
 std::optional<timing::Run> run_of(const op::Called& called) {
   if (!called.launch) return std::nullopt;
   return timing::Run{called.launch->op_type, {*called.launch}};
@@ -217,6 +224,7 @@ void define_caller(nb::module_& module) {
       .def("prototype", [](const Caller& caller) { return describe(caller.op().prototype()); })
       .def("call", call)
       .def("tiling", tiling_of)
+      .def("copy_of_sources", copy_of_sources)
       .def("options", [](const Caller& caller, const Side& inputs, const Side& outputs, std::vector<bool> given,
                          const nb::list& attributes) {
         return caller.options_for(arguments_of(caller, inputs, outputs, std::move(given), attributes));

@@ -50,6 +50,15 @@ def test_install_needs_no_cmake_and_sets_the_chip(ascsim, project):
     result = ascsim.shell(CALL.format("customize"))
     assert result.stdout.startswith(SCALE + "chip Ascend310B")
     assert "no operator CountList for ascend310b" in result.stderr
+    assert "changed since" not in result.stderr
+
+    kernel = project / "op_kernel/scale.cpp"
+    kernel.write_text("#error edited\n")
+    again = ascsim.shell("source opp/vendors/customize/bin/set_env.bash && ./call")
+    assert again.stdout == result.stdout
+    assert again.stderr.count(f"{kernel} has changed since the package customize was built") == 1
+    command = f"ascsim install '{project}' --install-path {ascsim.folder}/opp --vendor customize --soc ascend310b\n"
+    assert command in again.stderr
 
 
 def test_install_refuses_what_is_no_project_or_no_name(ascsim, project):

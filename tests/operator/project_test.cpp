@@ -101,10 +101,11 @@ TEST_F(Folder, APackageKeepsTheSourcesThatItWasBuiltFrom) {
   write("op_kernel/add.cpp", "#include \"../common/add.h\"");
   write("common/add.h", "// \xd7\xa2");
   const std::string archive = pack(find_layout(root_));
-  EXPECT_EQ(unpack(archive).root, root_);
+  EXPECT_EQ(unpack(archive).layout.root, root_);
 
   write("common/add.h", "// ed");
-  EXPECT_EQ(read_source(unpack(archive).root / "common/add.h"), "// \xd7\xa2");
+  EXPECT_EQ(read_source(unpack(archive).layout.root / "common/add.h"), "// \xd7\xa2");
+  EXPECT_EQ(unpack(archive).changed, std::vector{(root_ / "common/add.h").string()});
   EXPECT_THAT([&] { unpack(archive.substr(0, 40)); }, ThrowsMessage<Error>(HasSubstr("build it again")));
 }
 

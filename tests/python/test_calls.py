@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-PRINTS = 1
+PRINTS, LOST_TAIL = 1, 8
 LARGE = 1 << 19  # Floats that are too many for recycled memory.
 
 
@@ -140,6 +140,25 @@ def test_loading_again_sees_an_edit(sub, root, tmp_path):
     kernel.write_text(source.replace("Sub(", "Add("))
     np.testing.assert_array_equal(ascsim.load(project)(x, y), x + y)
     np.testing.assert_array_equal(sub(x, y), x - y)
+
+
+def test_a_loaded_operator_keeps_its_sources(root, tmp_path):
+    project = shutil.copytree(root / "tests/python/project", tmp_path / "project")
+    header, outside = project / "op_kernel/copy_bytes.h", tmp_path / "include/step.h"
+    outside.parent.mkdir()
+    outside.write_text("constexpr int64_t kStep = 32768;\n")
+    (project / "op_kernel/linked.h").symlink_to(outside)
+    text = header.read_text().replace("kTile = 32768", "kTile = kStep")
+    header.write_text(f'#pragma once\n#include "{project}/op_kernel/linked.h"\n' + text)
+    op = ascsim.load(project, "Unruly")
+    header.write_text("#error edited\n")
+    outside.unlink()
+    x = random(64)
+    np.testing.assert_array_equal(op.profile(x).outputs, x)
+    with pytest.raises(ascsim.FindingsError) as raised:
+        op(x, LOST_TAIL)
+    finding = raised.value.findings[0]
+    assert finding.file == str(header) and "DataCopyPad(target" in text.splitlines()[finding.line - 3]
 
 
 def test_operators_of_two_chips_take_turns(scale, root):

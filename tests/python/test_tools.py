@@ -3,6 +3,7 @@
 import csv
 import html
 import json
+import shutil
 import subprocess
 
 import ascsim
@@ -55,3 +56,14 @@ def test_tuning_finds_larger_tiles(root):
         op.tune(x, x, vary={"blocks": "4..8:x2"}, ref="x - y")
     with pytest.raises(TypeError, match="another process"):
         op.tune(x, x, ref=lambda x, y: x + y)
+
+
+def test_tuning_is_of_the_sources_as_they_were_loaded(root, tmp_path, monkeypatch):
+    project = shutil.copytree(root / "tests/e2e/projects/untuned", tmp_path / "untuned")
+    op = ascsim.load(project, "SmallTiles")
+    (project / "op_kernel/add_tiles.h").write_text("#error edited\n")
+    monkeypatch.chdir(project)
+    x = ascsim.Spec((1 << 16,), "float16")
+    tuning = op.tune(x, x, vary={"tileLength": [64, 4096]})
+    assert tuning.best.values == {"tileLength": "4096"}
+    assert tuning.patch.startswith("--- a/op_host/adds.cpp\n+++ b/op_host/adds.cpp\n")

@@ -63,8 +63,8 @@ aclnnStatus prepare(const Archive& archive, const char* op_type, uint32_t versio
     }
     auto project = state().projects.find(&archive);
     if (project == state().projects.end()) {
-      const op::BuildOptions options = {runtime::Session::chip().name, {}};
-      project = state().projects.try_emplace(&archive, op::unpack({archive.bytes, archive.size}), options).first;
+      const op::BuildOptions options = {runtime::Session::chip().name, {}, true};
+      project = state().projects.try_emplace(&archive, op::open_package({archive.bytes, archive.size}), options).first;
     }
     auto made = std::make_unique<aclOpExecutor>(project->second.find(op_type), version, arguments);
     *workspace_bytes = made->workspace_bytes();

@@ -104,14 +104,24 @@ void choose_formats(const Operator& op, Arguments& arguments) {
 
 }  // namespace
 
-Caller::Caller(const std::filesystem::path& folder, const std::string& name, const BuildOptions& options,
+Caller::Caller(const std::filesystem::path& folder, const std::string& name, BuildOptions options,
                runtime::Settings settings)
     : settings_(std::move(settings)) {
   const std::lock_guard lock(shared().turn);
-  project_ = std::make_unique<Project>(folder, options);
+  const Layout layout = find_layout(folder);
+  root_ = layout.root;
+  flags_ = options.flags;
+  options.pinned = true;
+  project_ = std::make_unique<Project>(layout, options);
   op_ = name.empty() ? &project_->only_operator() : &project_->find(name);
   settings_.soc = &op_->soc();
   settings_.machine.cancelled = &cancelled;
+}
+
+std::optional<std::pair<std::filesystem::path, std::vector<std::string>>> Caller::copy_of_sources() const {
+  if (project_->snapshot()->changed_files().empty()) return std::nullopt;
+  const std::filesystem::path copy = project_->snapshot()->copy(Snapshot::Naming::copies);
+  return std::pair(copy, moved_below(copy, flags_));
 }
 
 void Caller::cancel() { cancelled = true; }

@@ -32,8 +32,8 @@ class Caller {
  public:
   enum class Step : uint8_t { plan, run, profile };
 
-  // An empty name is the project's only operator.
-  Caller(const std::filesystem::path& folder, const std::string& name, const BuildOptions& options,
+  // An empty name is the project's only operator. Later edits to its sources have no effect.
+  Caller(const std::filesystem::path& folder, const std::string& name, BuildOptions options,
          runtime::Settings settings);
 
   const Operator& op() const { return *op_; }
@@ -41,6 +41,11 @@ class Caller {
   std::vector<FieldValue> fields(const Plan& plan) const;
   // The options that give a command these shapes, dtypes and attributes, and the values that the tiling depends on.
   std::vector<std::string> options_for(Arguments arguments) const;
+
+  // For a command that is to build the sources as they were loaded: a folder that stands for the root of the file
+  // system, with copies of them, and the compiler's flags for those. Nothing while the sources are unchanged.
+  std::optional<std::pair<std::filesystem::path, std::vector<std::string>>> copy_of_sources() const;
+  const std::filesystem::path& root() const { return root_; }
 
   // Ends the kernel that is running, and all later ones until resume(). Safe in a signal handler.
   static void cancel();
@@ -52,6 +57,8 @@ class Caller {
   void launch(const Call& given, Called& called);
 
   std::unique_ptr<Project> project_;
+  std::filesystem::path root_;
+  std::vector<std::string> flags_;
   Operator* op_;
   runtime::Settings settings_;
   std::unordered_map<std::string, Plan> plans_;

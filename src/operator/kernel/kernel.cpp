@@ -224,9 +224,8 @@ std::string Kernel::tiling_declarations(const std::optional<host::Instantiation>
          "#include \"kernel_tiling/operator_kernel.h\"\n" + host::kernel_structs(layouts);
 }
 
-std::string Kernel::source_of(const Variant& variant) const {
+std::string Kernel::source_of(const Variant& variant, const std::string& file) const {
   const Prototype& prototype = definition_.prototype;
-  const std::string file = text_.files()[0];
   const size_t count = argument_count();
   if (!entry_.parameters.empty() && entry_.parameters.size() != count) {
     throw Error(

@@ -27,8 +27,9 @@ class Kernel {
   // Why no kernel would run for this key on a card; empty if one would.
   std::string objection_to(uint64_t key) const;
   Variant variant_of(size_t combination, uint64_t key) const;
-  // Throws Error if the kernel's parameters do not match the prototype.
-  std::string source_of(const Variant& variant) const;
+  // It includes `file`: the first of text(), or a copy of that. Throws Error if the kernel's parameters do not match
+  // the prototype.
+  std::string source_of(const Variant& variant, const std::string& file) const;
   // The BEGIN_TILING_DATA_DEF struct for that key, or null.
   const host::TilingLayout* layout_for(uint64_t key) const;
   // ASCENDC_TPL_AIV_ONLY and so on, if the key's template selection names one.

@@ -60,7 +60,8 @@ isa::Operands operands_of(const host::Definition& definition, const Call& call,
                           const std::function<void()>& read_shapes) {
   const Prototype& prototype = definition.prototype;
   isa::Operands operands;
-  for (size_t i = 0; i < call.inputs.size(); ++i) {
+  // An operator that declares no output can only work in place.
+  for (size_t i = 0; i < call.inputs.size() && !prototype.outputs.empty(); ++i) {
     for (size_t j = 0; j < call.inputs[i].size(); ++j) {
       const Tensor& input = call.inputs[i][j];
       if (input.bytes() == 0 || is_on_both_sides(prototype.inputs[i], input, prototype.outputs, call.outputs)) continue;

@@ -1,13 +1,17 @@
 #include "operator/package/archive.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "driver/cache.h"
-#include "operator/project/source_text.h"
+#include "driver/files.h"
+#include "driver/process.h"
+#include "operator/project/snapshot.h"
 #include "operator/prototype.h"
+#include "report/text.h"
 
 namespace ascsim::op {
 
@@ -18,74 +22,79 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, root, host_sources, kernel_sources, h
 namespace {
 
 namespace fs = std::filesystem;
-using Files = std::map<std::string, std::string>;
 
 constexpr int kFormat = 1;
 
-bool is_unchanged(const Files::value_type& file) {
+// `address` lies in the package's library.
+std::string how_to_rebuild(const Unpacked& package, const void* address) {
+  Dl_info library{};
   std::error_code missing;
-  return fs::file_size(file.first, missing) == file.second.size() && read_source(file.first) == file.second;
-}
-
-void move_below(const fs::path& folder, Layout& layout) {
-  const auto move_path = [&](fs::path& path) { path = folder / path.relative_path(); };
-  const auto move_flag = [&](std::string& flag) {
-    if (flag.starts_with("-I/")) flag.insert(2, folder);
-  };
-  move_path(layout.root);
-  std::ranges::for_each(layout.host_sources, move_path);
-  std::ranges::for_each(layout.kernel_sources, move_path);
-  std::ranges::for_each(layout.host_flags, move_flag);
-  std::ranges::for_each(layout.kernel_flags, move_flag, &KernelSetting::value);
+  fs::path folder = dladdr(address, &library) != 0 ? fs::canonical(library.dli_fname, missing) : "";
+  // INSTALL_PATH/vendors/VENDOR/op_api/lib/libcust_opapi.so
+  for (int level = 0; level < 4; ++level) folder = folder.parent_path();
+  if (folder.filename() != "vendors") return "build the project again, and link to its new library";
+  std::vector<std::string> words = {
+      "ascsim", "install", package.root, "--install-path", folder.parent_path(), "--vendor", package.layout.vendor};
+  driver::append(words, package.options);
+  return driver::shell_command(words);
 }
 
 }  // namespace
 
 // CBOR, because sources need not be UTF-8.
-std::string pack(const Layout& layout) {
-  Files files;
-  const auto add = [&](const std::vector<fs::path>& sources, const std::vector<fs::path>& folders) {
-    for (const fs::path& source : sources) {
-      const SourceText text(source, folders);
-      files.try_emplace(source, read_source(source));
-      for (const fs::path& file : text.files()) files.try_emplace(file, read_source(file));
-    }
-  };
-  add(layout.host_sources, host_include_folders(layout));
-  add(layout.kernel_sources, kernel_include_folders(layout));
+std::string pack(const Layout& layout, const std::vector<std::string>& options) {
+  const Snapshot sources = Snapshot::take(layout);
   std::string archive;
-  nlohmann::json::to_cbor({{"format", kFormat}, {"layout", layout}, {"files", files}}, archive);
+  nlohmann::json::to_cbor({{"format", kFormat},
+                           {"layout", layout},
+                           {"files", sources.files},
+                           {"links", sources.links},
+                           {"options", options}},
+                          archive);
   return archive;
 }
 
-Layout unpack(std::string_view archive) {
-  Layout layout;
-  Files files;
+Unpacked unpack(std::string_view archive) {
+  Unpacked package;
+  Snapshot sources;
   try {
     const nlohmann::json contents = nlohmann::json::from_cbor(archive);
     if (contents.at("format") != kFormat) {
       throw Error("another version of ascsim built this operator package: build it again");
     }
-    contents.at("layout").get_to(layout);
-    contents.at("files").get_to(files);
+    contents.at("layout").get_to(package.layout);
+    contents.at("files").get_to(sources.files);
+    // The format does not require these.
+    sources.links = contents.value("links", sources.links);
+    package.options = contents.value("options", package.options);
   } catch (const nlohmann::json::exception&) {
     throw Error("this operator package is damaged: build it again");
   }
-  if (std::ranges::all_of(files, is_unchanged)) return layout;
+  package.root = package.layout.root;
+  package.changed = sources.changed_files();
+  if (!package.changed.empty()) package.layout = moved_below(sources.copy(Snapshot::Naming::copies), package.layout);
+  return package;
+}
 
-  const auto fill = [&](const fs::path& folder) {
-    for (const auto& [name, text] : files) {
-      const fs::path path = folder / (fs::path("/") / name).lexically_normal().relative_path();
-      try {
-        fs::create_directories(path.parent_path());
-        driver::write_file(path, text);
-      } catch (const std::runtime_error& error) {
-        throw Error(fmt::format("cannot unpack this operator package: {}", error.what()));
-      }
-    }
-  };
-  move_below(driver::cached(driver::Key("package").add(archive), fill), layout);
-  return layout;
+Layout open_package(std::string_view archive) {
+  static std::mutex mutex;
+  static auto& opened = *new std::set<const void*>;
+  Unpacked package = unpack(archive);
+  const std::lock_guard lock(mutex);
+  // A package that has left its project behind is as it should be.
+  std::error_code missing;
+  if (opened.insert(archive.data()).second && !package.changed.empty() && fs::exists(package.root, missing)) {
+    const size_t others = package.changed.size() - 1;
+    report::print_problem(
+        report::Severity::warning,
+        fmt::format("{}{} changed since the package {} was built, and the package runs the earlier sources",
+                    package.changed[0], others == 0 ? " has" : fmt::format(" and {} more have", others),
+                    package.layout.vendor));
+    report::print_to_stderr(
+        report::printable("ascsim: note: findings name its copy of those, in " + package.layout.root.string()) + "\n" +
+        report::printable("ascsim: note: to run the present ones: " + how_to_rebuild(package, archive.data())) + "\n");
+  }
+  return std::move(package.layout);
 }
 
 }  // namespace ascsim::op

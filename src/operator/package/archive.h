@@ -8,10 +8,22 @@ namespace ascsim::op {
 // The symbol in a package's library that points to its package::Archive.
 inline constexpr const char* kArchivePointerName = "ascsim_package_archive";
 
-std::string pack(const Layout& layout);
+// `options` are those of `ascsim install` that would build it again, apart from where it goes.
+std::string pack(const Layout& layout, const std::vector<std::string>& options = {});
 
-// While the project's files are as they were packed, the layout names them, so that findings do too. Otherwise it names
-// a copy of the packed ones, in the cache. Throws Error for an archive of another format.
-Layout unpack(std::string_view archive);
+struct Unpacked {
+  // While the project's files are as they were packed, it names them, so that findings do too. Otherwise it names a
+  // copy of the packed ones, in the cache.
+  Layout layout;
+  std::filesystem::path root;        // Of the project itself.
+  std::vector<std::string> changed;  // Its files that differ from the packed ones, or are gone.
+  std::vector<std::string> options;
+};
+
+// Throws Error for an archive of another format.
+Unpacked unpack(std::string_view archive);
+
+// The same for an archive in a loaded library. It warns, once for each, if the project has been edited since.
+Layout open_package(std::string_view archive);
 
 }  // namespace ascsim::op

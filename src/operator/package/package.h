@@ -13,8 +13,9 @@ namespace ascsim::op {
 std::vector<std::filesystem::path> write_aclnn_functions(const Layout& layout, const BuildOptions& options,
                                                          const std::filesystem::path& folder);
 
-// Checks that every kernel compiles, and writes the source that holds the archive.
-void write_archive_source(const Layout& layout, const BuildOptions& options, const std::filesystem::path& file);
+// Checks that every kernel compiles, and writes the source that holds the archive. See pack() for `install_options`.
+void write_archive_source(const Layout& layout, const BuildOptions& options, const std::filesystem::path& file,
+                          const std::vector<std::string>& install_options = {});
 
 // Writes the package into `vendors`/VENDOR, over an earlier one. `headers` is the folder of its aclnn headers.
 // Returns the package's folder.

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "operator/host/definition.h"
 #include "operator/project/cmake_text.h"
@@ -16,6 +18,10 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxProjectDepth = 3, kMaxSourceDepth = 6;
 constexpr size_t kMaxPresetBytes = 1 << 20;
+constexpr const char* kPresetsFile = "CMakePresets.json";
+constexpr std::array kCMakeFiles = {"CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt"};
+constexpr std::array<std::string_view, 3> kSourceExtensions = {".cpp", ".cc", ".asc"};
+constexpr std::array<std::string_view, 5> kHeaderExtensions = {".h", ".hpp", ".hh", ".inc", ".inl"};
 
 bool is_stale(const fs::path& folder) {
   const std::string name = folder.filename();
@@ -32,14 +38,14 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
   return entries;
 }
 
-void collect_sources(const fs::path& folder, int depth, std::vector<fs::path>& sources) {
+void collect_sources(const fs::path& folder, int depth, std::vector<fs::path>& sources,
+                     std::span<const std::string_view> extensions = kSourceExtensions) {
   std::error_code unreadable;
   for (const fs::directory_entry& entry : entries_of(folder)) {
     const fs::path& path = entry.path();
-    const fs::path extension = path.extension();
     if (entry.is_directory(unreadable)) {
-      if (depth > 0 && !is_stale(path)) collect_sources(path, depth - 1, sources);
-    } else if ((extension == ".cpp" || extension == ".cc" || extension == ".asc") &&
+      if (depth > 0 && !is_stale(path)) collect_sources(path, depth - 1, sources, extensions);
+    } else if (std::ranges::count(extensions, path.extension().native()) != 0 &&
                !path.filename().string().starts_with('.')) {
       sources.push_back(path);
     }
@@ -95,7 +101,7 @@ void set_variable(Layout& layout, std::string_view name, const std::vector<std::
 
 // A preset that does not parse is CMake's to refuse: the OpDef still names the chips.
 void read_presets(Layout& layout) {
-  const fs::path path = layout.root / "CMakePresets.json";
+  const fs::path path = layout.root / kPresetsFile;
   std::error_code unreadable;
   if (!fs::is_regular_file(path, unreadable) || fs::file_size(path, unreadable) > kMaxPresetBytes) return;
   const auto presets = nlohmann::json::parse(read_source(path), nullptr, false, true);
@@ -129,7 +135,7 @@ void read_kernel_settings(Layout& layout, const CMakeCommand& command) {
 }
 
 void read_cmake(Layout& layout) {
-  for (const char* const file : {"CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt"}) {
+  for (const char* const file : kCMakeFiles) {
     const CMakeText text(layout.root / file, layout.root);
     for (const CMakeCommand& command : text.commands()) {
       if (command.conditional) continue;
@@ -169,6 +175,16 @@ std::vector<fs::path> sources_below(const fs::path& folder) {
   std::vector<fs::path> sources;
   collect_sources(folder, kMaxSourceDepth, sources);
   return sources;
+}
+
+std::vector<fs::path> supporting_files(const Layout& layout) {
+  std::vector<fs::path> files = {layout.root / kPresetsFile};
+  for (const char* const file : kCMakeFiles) files.push_back(layout.root / file);
+  for (const char* const half : {"op_host", "op_kernel"})
+    collect_sources(layout.root / half, kMaxSourceDepth, files, kHeaderExtensions);
+  std::error_code unreadable;
+  std::erase_if(files, [&](const fs::path& file) { return !fs::is_regular_file(file, unreadable); });
+  return files;
 }
 
 std::vector<fs::path> find_projects(const fs::path& folder) {

@@ -36,6 +36,9 @@ Layout find_layout(const std::filesystem::path& folder);
 // The C++ sources in and below a folder, sorted, without tests, build trees and hidden folders.
 std::vector<std::filesystem::path> sources_below(const std::filesystem::path& folder);
 
+// The headers in and below op_host/ and op_kernel/, and the files that find_layout() reads settings from.
+std::vector<std::filesystem::path> supporting_files(const Layout& layout);
+
 // Where the project's own headers are looked for.
 std::vector<std::filesystem::path> host_include_folders(const Layout& layout);
 std::vector<std::filesystem::path> kernel_include_folders(const Layout& layout);

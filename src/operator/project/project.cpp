@@ -34,6 +34,7 @@ driver::CompileOptions kernel_options(const Layout& layout, const std::string& o
 
 struct Project::Parts {
   const soc::Soc* soc = nullptr;
+  std::optional<Snapshot> snapshot;
   std::vector<std::unique_ptr<Operator>> operators;
 
   std::string names() const {
@@ -48,6 +49,7 @@ bool is_project(const fs::path& folder) { return !find_projects(folder).empty();
 Project::Project(const fs::path& folder, const BuildOptions& options) : Project(find_layout(folder), options) {}
 
 Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std::make_unique<Parts>()) {
+  if (options.pinned) parts_->snapshot = Snapshot::take(layout, options.flags);
   const auto [soc, library, registry] = load_host_code(layout, options);
   parts_->soc = soc;
   isa::built_for(soc->name.c_str());  // Host code may also ask PlatformAscendCManager, which knows no context.
@@ -58,7 +60,8 @@ Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std
     if (!host::has_family(host::chips_of(*registry, def), *soc) || std::ranges::any_of(parts_->operators, is_same))
       continue;
     std::unique_ptr<Operator::Parts> op(new Operator::Parts{*soc, host::define(*registry, def, *soc), library,
-                                                            kernel_options(layout, def.ascsim_type, *soc, options)});
+                                                            kernel_options(layout, def.ascsim_type, *soc, options),
+                                                            snapshot()});
     op->kernel = Kernel::find(layout, *registry, op->definition, *soc);
     if (op->kernel != nullptr) parts_->operators.push_back(std::make_unique<Operator>(std::move(op)));
     missing = def.ascsim_type;
@@ -67,10 +70,15 @@ Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std
     throw Error(fmt::format("{0} has no kernel for {1}: expected the __global__ function {2} in op_kernel/{2}.cpp",
                             layout.root.string(), missing, snake_case(missing)));
   }
+  if (!options.pinned) return;
+  if (const std::vector<std::string> changed = snapshot()->changed_files(); !changed.empty()) {
+    throw Error(fmt::format("{} changed while the operator was being loaded: try again", changed[0]));
+  }
 }
 
 Project::~Project() = default;
 
+const Snapshot* Project::snapshot() const { return parts_->snapshot ? &*parts_->snapshot : nullptr; }
 const soc::Soc& Project::soc() const { return *parts_->soc; }
 const std::vector<std::unique_ptr<Operator>>& Project::operators() const { return parts_->operators; }
 

@@ -30,7 +30,7 @@ const Registry& registry_of(const std::filesystem::path& library) {
   const auto* const archive =
       static_cast<const ascsim::package::Archive* const*>(dlsym(handle, ascsim::op::kArchivePointerName));
   if (archive == nullptr) return own;
-  return *ascsim::op::load_host_code(ascsim::op::unpack({(*archive)->bytes, (*archive)->size}), {}).registry;
+  return *ascsim::op::load_host_code(ascsim::op::open_package({(*archive)->bytes, (*archive)->size}), {}).registry;
 }
 
 TilingFunc find_in(const Registry& registry, const std::string& type) {
