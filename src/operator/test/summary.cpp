@@ -20,11 +20,7 @@ constexpr size_t kMostFailuresShown = 6, kMostWritersShown = 3, kMostFieldsShown
 
 std::string command_for(const CaseResult& result, Command command) {
   command.insert(command.end(), result.arguments.begin(), result.arguments.end());
-  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::strchr("_-+=,./:", c) != nullptr; };
-  for (std::string& word : command) {
-    if (word.empty() || !std::ranges::all_of(word, plain)) word = driver::shell_quoted(word);
-  }
-  return fmt::format("{}", fmt::join(command, " "));
+  return driver::shell_command(command);
 }
 
 std::string counted(size_t count, std::string_view noun) {
