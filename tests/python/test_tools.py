@@ -64,6 +64,6 @@ def test_tuning_is_of_the_sources_as_they_were_loaded(root, tmp_path, monkeypatc
     (project / "op_kernel/add_tiles.h").write_text("#error edited\n")
     monkeypatch.chdir(project)
     x = ascsim.Spec((1 << 16,), "float16")
-    tuning = op.tune(x, x, vary={"tileLength": [64, 4096]})
+    tuning = op.tune(x, x, vary={"tileLength": [64, 4096]}, options=["--no-sweep"])
     assert tuning.best.values == {"tileLength": "4096"}
     assert tuning.patch.startswith("--- a/op_host/adds.cpp\n+++ b/op_host/adds.cpp\n")
