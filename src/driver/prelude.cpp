@@ -83,7 +83,8 @@ Prelude precompile(const Compiler& compiler, const std::vector<std::string>& fla
   if (compiler.clang) {
     // clang's preprocessor cannot load a precompiled header: it reads the text for its macros, and prints none of it.
     prelude.preprocess_flags = {"-imacros", entry / "prelude.h"};
-    prelude.compile_flags = {"-include-pch", entry / "prelude.pch"};
+    // Its driver drops a plain -include-pch when the input is preprocessed.
+    prelude.compile_flags = {"-Xclang", "-include-pch", "-Xclang", entry / "prelude.pch"};
   } else {
     prelude.preprocess_flags = {"-fpch-preprocess", "-include", entry / "prelude.h"};
   }
