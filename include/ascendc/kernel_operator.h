@@ -5,7 +5,7 @@
 #include "language/constants.h"
 #include "language/core_role.h"
 #include "language/launch.h"
-#include "language/min_max.h"
+#include "language/scalar_functions.h"
 
 // Memory
 #include "memory/global_tensor.h"

@@ -66,6 +66,12 @@ def test_device_dialect(ascsim, compiler):
     assert ascsim("run", source, "--no-check", env=env).stderr == ""
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("flag", ["-DHEADERS_FIRST", "-DNO_PRELUDE"])
+def test_scalar_functions_keep_their_types(ascsim, compiler, flag):
+    assert ascsim("run", SOURCES / "scalars.asc", flag, env={"ASCSIM_CXX": compiler}).stderr == ""
+
+
 def test_code_that_only_builds_without_the_prelude(ascsim):
     ascsim.write("a.asc", "int y1 = 3, link = 4;\n__global__ __vector__ void k() {}\nint main() { return y1 + link; }")
     ascsim("run", "a.asc", status=7)

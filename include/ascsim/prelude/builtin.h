@@ -5,6 +5,7 @@
 #include "language/dialect.h"
 #include "language/from_bytes.h"
 #include "language/launch.h"
+#include "language/scalar_functions.h"
 #include "language/types.h"
 
 using float16_t = half;

@@ -5,4 +5,5 @@
 #include "ascsim/prelude/host.h"
 //
 #include "ascsim/prelude/builtin.h"
+#include "ascsim/prelude/float_functions.h"
 #include "kernel_operator.h"

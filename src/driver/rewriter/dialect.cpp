@@ -193,16 +193,28 @@ std::unordered_set<std::string_view> maybe_half_variables(const Unit& unit) {
   return names;
 }
 
+bool defines_device_function(const Declaration& declaration) {
+  return declaration.users && declaration.device && declaration.kind == Declaration::Kind::function &&
+         declaration.body != kNone;
+}
+
 }  // namespace
 
 void mark_dialect(Unit& unit) {
   const std::unordered_set<std::string_view> maybe_half = maybe_half_variables(unit);
   for (const Declaration& function : unit.declarations) {
-    if (!function.users || !function.device || function.kind != Declaration::Kind::function) continue;
-    if (function.body == kNone) continue;
+    if (!defines_device_function(function)) continue;
     DialectMarker marker(unit, function);
     marker.mark_features();
     if (unit.options.arch != 3510) marker.mark_scalars(maybe_half);
+  }
+}
+
+// Unlike a using-declaration, a directive hides no function of the user's.
+void open_device_math(Unit& unit) {
+  for (const Declaration& function : unit.declarations) {
+    if (!defines_device_function(function)) continue;
+    unit.tokens.insert_after(function.body, " using namespace ::ascsim::device_math;");
   }
 }
 

@@ -42,6 +42,9 @@ void rewrite_storage(Unit& unit);
 // What the device compiler refuses reports `device-dialect` when a core reaches it.
 void mark_dialect(Unit& unit);
 
+// Device functions see the forms of sqrt and its like that keep a float a float (language/scalar_functions.h).
+void open_device_math(Unit& unit);
+
 Usage usage_of(const Unit& unit, const std::vector<const Declaration*>& code);
 
 }  // namespace ascsim::driver::rewriter

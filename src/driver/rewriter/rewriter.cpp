@@ -113,6 +113,7 @@ Result rewrite(std::string_view text, const Options& options) {
   const std::string appendix = rewrite_kernels(unit, result);
   rewrite_storage(unit);
   mark_dialect(unit);
+  open_device_math(unit);
   result.text = tokens.edited_text() + "\n# 1 \"<ascsim>\" 3\n" + appendix;
   result.text +=
       fmt::format("static const bool ascsim_target __attribute__((unused)) = ::ascsim::isa::built_for({});\n",
