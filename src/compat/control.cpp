@@ -18,8 +18,8 @@ constexpr BitField kScalarsUseCache = {49, 49}, kCounterMode = {56, 56};
 constexpr uint64_t kModelled = kAtomicType.mask() | kAtomicOp.mask() | kFloatsKeepInfinity.mask() |
                                kIntegersSaturate.mask() | kCastsWrap.mask() | kScalarsUseCache.mask() |
                                kCounterMode.mask();
-// As a block finds it.
-constexpr uint64_t kInitial = kFloatsKeepInfinity.mask() | kModesAreGlobal.mask();
+// What ResetCtrlSpr restores. It turns saturation on, whatever the block started with (ResetCtrlSpr(ISASI).md).
+constexpr uint64_t kDefaults = kModesAreGlobal.mask();
 
 constexpr DType kAtomicTypes[] = {DType::none, DType::f32, DType::f16,  DType::s16,
                                   DType::s32,  DType::s8,  DType::bf16, DType::none};
@@ -51,13 +51,14 @@ int64_t read_control(BitField field) { return static_cast<int64_t>(extract(contr
 
 void write_control(BitField field, int64_t value, Site site) {
   const uint64_t bits = (control_bits() & ~field.mask()) | place(value, field);
-  if (const uint64_t others = (bits ^ kInitial) & ~kModelled) {
+  if (const uint64_t others = (bits ^ kDefaults) & ~kModelled) {
     isa::trap(isa::Rule::not_implemented, site, "ascsim does not implement bit %d of CTRL", __builtin_ctzll(others));
   }
   isa::CoreState& core = isa::core();
   core.overflow = {.floats_saturate = extract(bits, kFloatsKeepInfinity) == 0,
                    .integers_saturate = extract(bits, kIntegersSaturate) != 0,
-                   .casts_wrap = extract(bits, kCastsWrap) != 0};
+                   .casts_wrap = extract(bits, kCastsWrap) != 0,
+                   .algorithm = core.overflow.algorithm};
   isa::registers<IdleFields>().scalars_use_cache = extract(bits, kScalarsUseCache);
   if (!core.counter_mode) core.counter_mode_site = site;
   core.counter_mode = extract(bits, kCounterMode) != 0;
@@ -73,7 +74,7 @@ void write_control(BitField field, int64_t value, Site site) {
 }
 
 void reset_control(BitField field, Site site) {
-  write_control(field, static_cast<int64_t>(extract(kInitial, field)), site);
+  write_control(field, static_cast<int64_t>(extract(kDefaults, field)), site);
 }
 
 }  // namespace ascsim::compat

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 
 #include "ascsim/isa/function.h"
 #include "compat/map_record.h"
+#include "highlevel/rows.h"
 
 namespace ascsim::highlevel {
 namespace {
@@ -93,6 +95,61 @@ bool works_in_float(const Row& row, isa::DType type) {
   return isa::is_float(type) && isa::bits_of(type) == 16 && row.narrow_scratch > row.scratch;
 }
 
+// The largest magnitude that the API's page allows in a source, or 0 for an API whose Function takes no limit.
+float limit_of(const ElementwiseCall& call) {
+  constexpr float kLargestHalf = 65504, kNone = std::numeric_limits<float>::infinity();
+  switch (call.api) {
+    case Elementwise::Acosh:
+    case Elementwise::Asinh:
+    case Elementwise::Tan:
+      return kLargestHalf;
+    case Elementwise::Cos:
+    case Elementwise::Sin:
+      return call.choices.precise ? kNone : kLargestHalf;
+    case Elementwise::Ceil:
+    case Elementwise::Floor:
+    case Elementwise::Fmod:
+    case Elementwise::Frac:
+    case Elementwise::Trunc:
+      return isa::core().arch == 2002 ? 0x1p31F : kNone;
+    default:
+      return 0;
+  }
+}
+
+// Where a page gives the chip's formula or its domain, the result follows that rather than the exact function.
+void set_computation(isa::Map& map, const Row& row, const ElementwiseCall& call) {
+  // From here on the rest of Exp's series is below half a unit of float.
+  constexpr uint8_t kExactSeries = 10;
+  const auto use = [&](Function function) {
+    map.op = MapOp::function;
+    map.variant = static_cast<uint8_t>(function);
+  };
+  const float limit = limit_of(call);
+  map.rounding = row.computation.rounding;
+  map.variant = static_cast<uint8_t>(row.computation.function);
+  map.parameter = limit != 0 ? limit : call.parameter;
+  map.overflow.algorithm = isa::Algorithm::precise;
+  const bool precise = call.choices.precise;
+  const uint8_t series_terms = call.choices.series_terms;
+  const bool by_exp = isa::core().arch == 3510 && !precise;
+  if (call.api == Elementwise::Power && !isa::is_float(call.type)) return use(Function::integer_power);
+  if (call.api == Elementwise::Power && by_exp) return use(Function::power_by_exp);
+  if (call.api == Elementwise::Tanh && by_exp) return use(Function::tanh_by_exp);
+  if (call.api == Elementwise::Fmod && !precise) return use(Function::fmod_by_division);
+  if (map.op == MapOp::cast && limit != 0 && isa::core().arch == 2002) return use(Function::whole);
+  if (series_terms == 0 || series_terms >= kExactSeries) return;
+  map.parameter = series_terms;
+  use(Function::exp_by_series);
+}
+
+// The other pages call isReuseSource reserved.
+bool reuses_source(const ElementwiseCall& call) {
+  using enum Elementwise;
+  constexpr Elementwise kReusing[] = {Cos, Digamma, Exp, Lgamma, Sin};
+  return call.choices.reuses_source && call.type == isa::DType::f32 && std::ranges::count(kReusing, call.api) != 0;
+}
+
 void take_scratch(isa::Map& map, const Row& row, const isa::Address* given) {
   const uint32_t tensors = scratch_tensors(row.api, isa::bits_of(map.source_type) / 8),
                  least = tensors * isa::kRepeatBytes;
@@ -149,16 +206,17 @@ void apply(const ElementwiseCall& call, isa::Site site) {
   if (count == 0) return;
   isa::Map map = compat::dense_record({row.name, row.computation.op, call.type, call.source_type, 0}, call.dst,
                                       call.sources, count, site);
-  map.rounding = row.computation.rounding;
-  const bool integer_power = call.api == Elementwise::Power && !isa::is_float(call.type);
-  map.variant = static_cast<uint8_t>(integer_power ? Function::integer_power : row.computation.function);
-  map.parameter = call.parameter;
-  map.instructions = row.instructions + call.extra_instructions;
+  set_computation(map, row, call);
+  // A term of a series takes three instructions, and splitting off the integer part five.
+  map.instructions = row.instructions + (call.choices.series_terms == 0 ? 0 : 5 + 3 * call.choices.series_terms);
   // Twice the repeats, and a cast each way.
   if (works_in_float(row, call.type)) map.instructions = 2 * (map.instructions + 2);
   take_scratch(map, row, call.scratch);
   check_operands(map, row);
   isa::issue(map);
+  if (!reuses_source(call)) return;
+  finish_step();
+  spoil_source({call.sources.a.at, call.type, 0}, count, {call.dst});
 }
 
 }  // namespace ascsim::highlevel

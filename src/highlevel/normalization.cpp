@@ -43,6 +43,12 @@ void scale_and_store(const Piece& piece, const Normalization& job, Extent extent
   piece.convert(y, result);
 }
 
+// The pages give isReuseSource an effect only in float.
+void reuse(const Invocation& call, const Tensor& source, Extent extent, std::initializer_list<isa::Address> results) {
+  if (call.reuses_source && !is_narrow(source))
+    spoil_source({source, 0}, uint64_t{extent.rows} * extent.pitch, results);
+}
+
 }  // namespace
 
 void layer_norm(const Invocation& call, const Normalization& job, Extent extent, const Tensor& residual, float alpha) {
@@ -66,6 +72,7 @@ void layer_norm(const Invocation& call, const Normalization& job, Extent extent,
     store_each(piece, job.rstd, variance, 2);
     scale_and_store(piece, job, extent, work, variance);
   });
+  reuse(call, job.x, extent, {job.y.at, job.mean.at, job.variance.at});
 }
 
 void normalize(const Invocation& call, const Normalization& job, Extent extent) {
@@ -153,6 +160,7 @@ void group_norm(const Invocation& call, const Normalization& job, const AscendC:
     piece.map(MapOp::add, work, work, piece.load(piece.statistic(1), Rows(job.beta, 1).from(channel), 2));
     piece.convert(y, work);
   }
+  reuse(call, job.x, {tiling.n * tiling.c, tiling.hw, pitch}, {job.y.at, job.mean.at, job.variance.at});
 }
 
 // With n the normalised x and g = dy * gamma, the formulas of LayerNormGrad.md come to
@@ -178,6 +186,7 @@ void layer_norm_gradient(const Invocation& call, const Tensor& dx, const Tensor&
     piece.map(MapOp::mul, g, g, rstd);
     piece.convert(piece.of({dx, extent.pitch}), g);
   });
+  reuse(call, forward.x, extent, {dx.at, forward.y.at});
 }
 
 void parameter_gradients(const Invocation& call, const Tensor& dgamma, const Tensor& dbeta, const Tensor& normalized,
@@ -197,6 +206,7 @@ void parameter_gradients(const Invocation& call, const Tensor& dgamma, const Ten
     piece.convert(piece.of({dgamma, extent.pitch}), gamma);
     piece.convert(piece.of({dbeta, extent.pitch}), beta);
   });
+  reuse(call, dy, extent, {dgamma.at, dbeta.at});
 }
 
 void welford_update(const Invocation& call, const Moments& out, const Moments& in, const Tensor& x,

@@ -31,7 +31,7 @@ void reduce_rows(const Invocation& call, const AxisReduction& job, const Rows& s
   if (aligned && job.fold != Fold::product && (src.type == DType::f16 || src.type == DType::f32)) {
     return whole.reduce(op, dst, src);
   }
-  const bool copies = !aligned || !job.may_change_source;
+  const bool copies = !aligned || !call.reuses_source;
   Workspace(call, need::folding(copies, src.bytes(1)), whole).for_each([&](const Piece& piece) {
     const Rows rows = copies ? piece.line(0, src.type) : piece.of(src);
     if (copies) piece.move(rows, piece.of(src));
@@ -75,6 +75,7 @@ void reduce_axis(const Invocation& call, const AxisReduction& job) {
     });
   }
   job.along_rows ? reduce_rows(call, job, src) : reduce_columns(call, job, src);
+  if (call.reuses_source) spoil_source(src, uint64_t{extent.rows} * extent.pitch, {job.dst.at});
   if (job.fold != Fold::mean) return;
   const Rows dst(job.dst, 0);
   Tile{1, job.along_rows ? extent.rows : extent.columns}.map(MapOp::div, dst, dst,
@@ -93,6 +94,8 @@ void xor_sum(const Invocation& call, const Tensor& dst, const Tensor& a, const T
     one.map(MapOp::add, total, total, piece.statistic(1));
   });
   one.convert({dst, 1}, total);
+  if (!call.reuses_source) return;
+  for (const Tensor* source : {&a, &b}) spoil_source({*source, 0}, count, {dst.at});
 }
 
 void running_sum(const Invocation& call, const Tensor& dst, const Tensor& last_row, const Tensor& src, uint32_t rows,

@@ -79,6 +79,7 @@ uint64_t bits_as(DType type, double value) {
 isa::Map flat_record(MapOp op, const Rows& dst, const Value& a, const Value& b, uint64_t count) {
   const DType source_type = a.input == Input::tensor ? a.rows.type : dst.type;
   isa::Map map = compat::dense_record({"", op, dst.type, source_type, 0}, dst.at, {}, count, kNowhere);
+  map.overflow.algorithm = isa::Algorithm::precise;
   if (op == MapOp::cast) map.rounding = isa::Rounding::nearest_even;
   const Value* const sources[] = {&a, &b};
   for (int i = 0; i < 2; ++i) {
@@ -94,6 +95,20 @@ isa::Map flat_record(MapOp op, const Rows& dst, const Value& a, const Value& b, 
 }
 
 void finish_step() { isa::barrier(isa::Pipe::vector, kNowhere); }
+
+void spoil_source(const Rows& source, uint64_t count, std::initializer_list<isa::Address> results) {
+  const auto bytes = static_cast<uint32_t>(std::min<uint64_t>(source.bytes(count), source.at.room));
+  const auto lies_within = [&](const isa::Address& at) {
+    return at.ptr >= source.at.ptr && at.ptr < source.at.ptr + bytes;
+  };
+  if (bytes == 0 || std::ranges::any_of(results, lies_within)) return;
+  // The scratch of an instruction over one lane, which takes next to no time.
+  isa::Map map = flat_record(MapOp::fill, {source.at, DType::u8, 0}, 0.0, {}, 1);
+  map.scratch = source.at;
+  map.scratch_bytes = bytes;
+  isa::issue(map);
+  finish_step();
+}
 
 void Tile::map(MapOp op, const Rows& dst, const Value& a, const Value& b) const {
   if (rows == 0 || columns == 0) return;

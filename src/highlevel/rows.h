@@ -65,6 +65,10 @@ isa::Map flat_record(MapOp op, const Rows& dst, const Value& a, const Value& b, 
 // Ends a step. Every method of Tile does so itself, so the APIs are right without automatic synchronisation.
 void finish_step();
 
+// With isReuseSource the chip works in the first `count` elements of a source, so here they become NaN. One that
+// also holds a result is left alone.
+void spoil_source(const Rows& source, uint64_t count, std::initializer_list<isa::Address> results);
+
 // The top left corner of every operand.
 struct Tile {
   uint32_t rows, columns;

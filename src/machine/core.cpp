@@ -31,6 +31,9 @@ void Core::begin_block(uint32_t index) {
   atomic = isa::AtomicOp::none;
   atomic_type = isa::DType::f32;
   overflow = {};
+  overflow.floats_saturate = soc.half_overflow == soc::HalfOverflow::saturates || run->launch.saturates;
+  if (soc.estimates_reciprocals) overflow.algorithm = isa::Algorithm::estimates;
+  if (soc.flushes_subnormals) overflow.algorithm = isa::Algorithm::flushing;
   pad_value = 0;
   pad_value_set = false;
   pipes = {};

@@ -21,14 +21,19 @@ __thread uint64_t stored_bytes __attribute__((tls_model("initial-exec")));
 // Another thread may be writing there, which does no harm, for the value is dropped.
 [[gnu::no_sanitize_thread]] void probe(const volatile uint8_t* address) { static_cast<void>(*address); }
 
+void apply(const GlobalTraffic::Deferred& atomic, const uint8_t* src) {
+  numeric::combine(atomic.dst, src, atomic.bytes, atomic.op, atomic.type);
+  if (atomic.saturates) numeric::map_routines.saturate(atomic.dst, atomic.bytes / 2, atomic.type);
+}
+
 void apply_deferred(Core& core) {
   GlobalTraffic& traffic = core.traffic;
   if (traffic.deferred.empty()) return;
   core.run->scheduler.wait_for_turn(core);
   const uint8_t* src = traffic.deferred_data.data();
-  for (const auto& [dst, bytes, op, type] : traffic.deferred) {
-    numeric::combine(dst, src, bytes, op, type);
-    src += bytes;
+  for (const GlobalTraffic::Deferred& atomic : traffic.deferred) {
+    apply(atomic, src);
+    src += atomic.bytes;
   }
   core.run->deferred_bytes -= traffic.deferred_data.size() + traffic.deferred.size() * sizeof(GlobalTraffic::Deferred);
   traffic.deferred = {};
@@ -127,12 +132,15 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
   GlobalTraffic& traffic = core.traffic;
   traffic.busy = true;
   if (bytes == 0) return;
+  // 附录/原子操作类接口边界值汇总.md
+  const GlobalTraffic::Deferred atomic = {dst, bytes, op, type,
+                                          core.overflow.floats_saturate && numeric::can_saturate(type)};
   if (!core.run->scheduler.has_turn(core) && core.run->deferred_bytes < kDeferredBytes) {
     // A bad address should fault now, while its line is known.
     probe(dst);
     probe(dst + bytes - 1);
     core.run->deferred_bytes += bytes + sizeof(GlobalTraffic::Deferred);
-    traffic.deferred.push_back({dst, bytes, op, type});
+    traffic.deferred.push_back(atomic);
     traffic.deferred_data.insert(traffic.deferred_data.end(), src, src + bytes);
     traffic.deferred_begin = std::min(traffic.deferred_begin, reinterpret_cast<uintptr_t>(dst));
     traffic.deferred_end = std::max(traffic.deferred_end, reinterpret_cast<uintptr_t>(dst + bytes));
@@ -142,7 +150,7 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
   }
   core.run->scheduler.wait_for_turn(core);
   apply_deferred(core);
-  numeric::combine(dst, src, bytes, op, type);
+  apply(atomic, src);
 }
 
 }  // namespace ascsim::machine

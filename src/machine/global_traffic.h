@@ -51,6 +51,7 @@ struct GlobalTraffic {
     uint64_t bytes;
     isa::AtomicOp op;
     isa::DType type;
+    bool saturates;
   };
   std::vector<Deferred> deferred;
   std::vector<uint8_t> deferred_data;

@@ -138,6 +138,13 @@ HWY_INLINE Floats rounded_to(Floats x) {
   }
 }
 
+// A value of T, float or half, that is subnormal becomes a zero of its sign.
+template <typename T>
+HWY_INLINE Floats flushed(Floats x) {
+  const float least_normal = std::is_same_v<T, ::half> ? 0x1p-14F : 0x1p-126F;
+  return hn::IfThenElse(hn::Abs(x) < floats(least_normal), hn::And(x, floats(-0.0F)), x);
+}
+
 // Elements of T: float, half, bfloat16_t, or an integer of at most 16 bits, or int32_t, which may round.
 template <typename T>
 HWY_INLINE Floats load_floats(const uint8_t* from, size_t count = kFloatLanes) {

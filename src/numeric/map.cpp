@@ -131,21 +131,6 @@ void saturating(const MapCall& call) {
   }
 }
 
-// What a 16-bit float would have been but for saturation tells what it becomes.
-void then_saturate(const MapCall& call) {
-  MapCall plain = call;
-  plain.overflow.floats_saturate = false;
-  routine_for(plain)(plain);
-  const uint16_t infinity = call.type == DType::f16 ? 0x7c00 : 0x7f80;
-  for (uint64_t i = 0; i < call.count; ++i) {
-    uint16_t bits;
-    std::memcpy(&bits, call.dst + 2 * i, 2);
-    const uint16_t magnitude = bits & 0x7fff;
-    bits = magnitude > infinity ? 0 : bits - (magnitude == infinity);
-    std::memcpy(call.dst + 2 * i, &bits, 2);
-  }
-}
-
 MapRoutine routine_without_float_saturation(const MapCall& call) {
   if (call.op == MapOp::cast) return call.type != DType::none && call.source_type != DType::none ? cast : nullptr;
   if (call.op == MapOp::dequantize || call.op == MapOp::add_dequantize_relu) {
@@ -159,6 +144,11 @@ MapRoutine routine_without_float_saturation(const MapCall& call) {
     if (const MapRoutine direct = routine_in(call, call.type)) return direct;
   }
   return routine_in(call, working_type(call)) != nullptr ? in_working_type : nullptr;
+}
+
+void then_saturate(const MapCall& call) {
+  routine_without_float_saturation(call)(call);
+  map_routines.saturate(call.dst, call.count, call.type);
 }
 
 [[maybe_unused]] const bool kChosen = (choose_map_routines(), true);
@@ -176,8 +166,8 @@ void choose_map_routines() {
 
 MapRoutine chained_routine(const MapCall& call) {
   const MapRoutine routine = routine_without_float_saturation(call);
-  const bool saturates = call.overflow.floats_saturate && isa::is_float(call.type) && isa::bits_of(call.type) == 16 &&
-                         !isa::is_move(call.op) && call.op != MapOp::compare;
+  const bool saturates =
+      call.overflow.floats_saturate && can_saturate(call.type) && !isa::is_move(call.op) && call.op != MapOp::compare;
   return routine != nullptr && saturates ? then_saturate : routine;
 }
 

@@ -17,6 +17,8 @@ struct MapRoutines {
   MapRoutine plain[isa::kMapOps][kTypes];  // The sources have the destination's type.
   MapRoutine casts[kTypes][kTypes];        // To, from.
   MapRoutine functions[isa::kFunctions];   // Of floats, but for Function::integer_power.
+  // Overflow::floats_saturate, for elements of a 16-bit float that were computed without it.
+  void (*saturate)(uint8_t* elements, uint64_t count, isa::DType type);
 
   MapRoutine& at(isa::MapOp op, isa::DType type) { return plain[static_cast<int>(op)][static_cast<int>(type)]; }
   MapRoutine& function(isa::Function which) { return functions[static_cast<int>(which)]; }
@@ -27,12 +29,15 @@ extern MapRoutines map_routines __attribute__((visibility("hidden")));
 // Fills map_routines for the best target that Highway reports. It runs when the library loads.
 void choose_map_routines();
 
+constexpr bool can_saturate(isa::DType type) { return type == isa::DType::f16 || type == isa::DType::bf16; }
+
 // Any other combination of operation, types and modes, as a chain of those routines. Null if there is none.
 MapRoutine chained_routine(const MapCall& call);
 
 // It reads only the call's operation, types and modes.
 inline MapRoutine routine_for(const MapCall& call) {
-  const bool usual = !call.overflow.floats_saturate && !call.overflow.integers_saturate && !call.overflow.casts_wrap;
+  const bool usual = !(call.overflow.floats_saturate && can_saturate(call.type)) && !call.overflow.integers_saturate &&
+                     !call.overflow.casts_wrap;
   const MapRoutine direct = call.op == isa::MapOp::cast     ? map_routines.cast(call.type, call.source_type)
                             : call.type == call.source_type ? map_routines.at(call.op, call.type)
                                                             : nullptr;

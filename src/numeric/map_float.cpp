@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "numeric/map_float.cpp"
 #include <hwy/foreach_target.h>
 
+#include "numeric/estimates-inl.h"
 #include "numeric/exp_log-inl.h"
 #include "numeric/map_loop-inl.h"
 
@@ -12,6 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace ascsim::numeric::HWY_NAMESPACE {
 namespace {
 
+using isa::Algorithm;
 using isa::DType;
 using isa::MapOp;
 
@@ -36,18 +38,67 @@ Floats ln(const Arguments& in) { return logarithm(in.a); }
 Floats reciprocal(const Arguments& in) { return floats(1) / in.a; }
 Floats sqrt(const Arguments& in) { return hn::Sqrt(in.a); }
 Floats rsqrt(const Arguments& in) { return floats(1) / hn::Sqrt(in.a); }
+Floats rough_reciprocal(const Arguments& in) { return reciprocal_estimate(in.a); }
+Floats rough_rsqrt(const Arguments& in) { return rsqrt_estimate(in.a); }
 
-template <typename T>
-Floats mul_add_dst(const Arguments& in) {
-  return rounded_to<T>(in.a * in.b) + in.d;
+// Algorithm::fast_inverse (基础算术/Sqrt.md and Rsqrt.md).
+FloatMask is_too_large(Floats x) { return x > floats(0x1p126F); }
+Floats fast_sqrt(const Arguments& in) { return hn::IfThenZeroElse(is_too_large(in.a), sqrt(in)); }
+Floats fast_rsqrt(const Arguments& in) { return hn::IfThenElse(is_too_large(in.a), floats(kInfinity), rsqrt(in)); }
+
+using Lane = Floats (*)(const Arguments&);
+
+template <typename T, Lane lane>
+Floats without_subnormals(const Arguments& in) {
+  Arguments normal = in;
+  normal.a = flushed<T>(in.a);
+  normal.b = flushed<T>(in.b);
+  return flushed<T>(rounded_to<T>(lane(normal)));
 }
-template <typename T>
-Floats dst_mul_add(const Arguments& in) {
-  return rounded_to<T>(in.a * in.d) + in.b;
+
+template <typename T, int kSources, Lane precise, Lane estimated = precise, Lane fast = precise>
+void by_algorithm(const MapCall& call) {
+  switch (call.overflow.algorithm) {
+    case Algorithm::estimates:
+      return map_floats<T, T, kSources, estimated>(call);
+    case Algorithm::flushing:
+      return map_floats<T, T, kSources, without_subnormals<T, precise>>(call);
+    case Algorithm::fast_inverse:
+      return map_floats<T, T, kSources, fast>(call);
+    default:
+      return map_floats<T, T, kSources, precise>(call);
+  }
 }
-template <typename T>
-Floats dst_mul_add_relu(const Arguments& in) {
-  return rectified(dst_mul_add<T>(in));
+
+// The product of a multiply-add is a value of T, so in half it saturates before the sum does.
+template <typename T, MapOp kOp, bool kSaturates>
+Floats multiply_add(const Arguments& in) {
+  constexpr bool kOntoDst = kOp == MapOp::mul_add_dst;
+  Floats product = in.a * (kOntoDst ? in.b : in.d);
+  if (kSaturates) product = hn::IfThenElseZero(product == product, at_least(at_most(product, 65504), -65504));
+  const Floats sum = rounded_to<T>(product) + (kOntoDst ? in.d : in.b);
+  return kOp == MapOp::dst_mul_add_relu ? rectified(sum) : sum;
+}
+
+template <typename T, MapOp kOp>
+void multiply_adds(const MapCall& call) {
+  if (call.overflow.floats_saturate) return map_floats<T, T, 3, multiply_add<T, kOp, sizeof(T) == 2>>(call);
+  map_floats<T, T, 3, multiply_add<T, kOp, false>>(call);
+}
+
+void saturate_lanes(uint8_t* elements, uint64_t count, DType type) {
+  const hn::ScalableTag<int16_t> tag;
+  constexpr size_t kLanes = hn::MaxLanes(tag);
+  const auto infinity = hn::Set(tag, static_cast<int16_t>(type == DType::f16 ? 0x7c00 : 0x7f80));
+  const auto step = [&](size_t lanes) HWY_ATTR {
+    const auto bits = load_lanes(tag, elements, lanes), magnitude = hn::And(bits, hn::Set(tag, INT16_MAX));
+    // A true mask is -1, and the largest number lies just below infinity.
+    const auto finite = bits + hn::VecFromMask(tag, magnitude == infinity);
+    store_lanes(hn::IfThenZeroElse(magnitude > infinity, finite), tag, elements, lanes);
+    elements += 2 * kLanes;
+  };
+  for (; count >= kLanes; count -= kLanes) step(kLanes);
+  if (count != 0) step(count);
 }
 
 template <typename T>
@@ -109,16 +160,20 @@ void list_type(MapRoutines& routines, DType type) {
   routines.at(MapOp::add, type) = map_floats<T, T, 2, add>;
   routines.at(MapOp::sub, type) = map_floats<T, T, 2, sub>;
   routines.at(MapOp::mul, type) = map_floats<T, T, 2, mul>;
-  routines.at(MapOp::div, type) = map_floats<T, T, 2, div>;
+  routines.at(MapOp::div, type) = by_algorithm<T, 2, div>;
   routines.at(MapOp::max, type) = map_floats<T, T, 2, max>;
   routines.at(MapOp::min, type) = map_floats<T, T, 2, min>;
   routines.at(MapOp::abs, type) = map_floats<T, T, 1, abs>;
   routines.at(MapOp::relu, type) = map_floats<T, T, 1, relu>;
   routines.at(MapOp::leaky_relu, type) = map_floats<T, T, 2, leaky_relu>;
-  routines.at(MapOp::mul_add_dst, type) = map_floats<T, T, 3, mul_add_dst<T>>;
-  routines.at(MapOp::dst_mul_add, type) = map_floats<T, T, 3, dst_mul_add<T>>;
-  routines.at(MapOp::dst_mul_add_relu, type) = map_floats<T, T, 3, dst_mul_add_relu<T>>;
-  routines.at(MapOp::exp, type) = map_floats<T, T, 1, exp>;
+  routines.at(MapOp::mul_add_dst, type) = multiply_adds<T, MapOp::mul_add_dst>;
+  routines.at(MapOp::dst_mul_add, type) = multiply_adds<T, MapOp::dst_mul_add>;
+  routines.at(MapOp::dst_mul_add_relu, type) = multiply_adds<T, MapOp::dst_mul_add_relu>;
+  routines.at(MapOp::exp, type) = by_algorithm<T, 1, exp>;
+  routines.at(MapOp::ln, type) = by_algorithm<T, 1, ln>;
+  routines.at(MapOp::reciprocal, type) = by_algorithm<T, 1, reciprocal, rough_reciprocal>;
+  routines.at(MapOp::sqrt, type) = by_algorithm<T, 1, sqrt, sqrt, fast_sqrt>;
+  routines.at(MapOp::rsqrt, type) = by_algorithm<T, 1, rsqrt, rough_rsqrt, fast_rsqrt>;
   routines.at(MapOp::index, type) = index<T>;
   routines.at(MapOp::compare, type) = compare<T>;
 }
@@ -134,10 +189,7 @@ void list_floats(MapRoutines& routines) {
   routines.at(MapOp::sub_relu, DType::f32) = map_floats<float, float, 2, sub_relu>;
   routines.at(MapOp::abs_sub, DType::f32) = map_floats<float, float, 2, abs_sub>;
   routines.at(MapOp::exp_sub, DType::f32) = map_floats<float, float, 2, exp_sub>;
-  routines.at(MapOp::ln, DType::f32) = map_floats<float, float, 1, ln>;
-  routines.at(MapOp::reciprocal, DType::f32) = map_floats<float, float, 1, reciprocal>;
-  routines.at(MapOp::sqrt, DType::f32) = map_floats<float, float, 1, sqrt>;
-  routines.at(MapOp::rsqrt, DType::f32) = map_floats<float, float, 1, rsqrt>;
+  routines.saturate = saturate_lanes;
 }
 
 }  // namespace

@@ -48,6 +48,12 @@ Floats cosh(Floats x) {
   return half + floats(0.25F) / half;
 }
 
+// Near 0 the difference cancels. Beyond 10 the result is 1 in float.
+Floats tanh_by_exp(Floats x) {
+  const Floats e = exponential(at_most(x + x, 20));
+  return (e - one()) / (e + one());
+}
+
 Floats tanh(Floats x) {
   const Floats e = exp_minus_one(at_most(hn::Abs(x + x), 20));
   return hn::CopySign(e / (e + floats(2)), x);
@@ -69,8 +75,9 @@ Floats acosh(Floats x) {
   return hn::IfThenElse(x < one(), nans(), area(x, excess + hn::Sqrt(excess * (x + one()))));
 }
 
+// Atanh.md promises nothing below 0.001. There 1 + x loses the low bits of x, as it does in the usual formula.
 Floats atanh(Floats x) {
-  const Floats size = hn::Abs(x);
+  const Floats size = hn::IfThenElse(hn::Abs(x) > floats(0.001F), hn::Abs(x), one() + hn::Abs(x) - one());
   return hn::CopySign(floats(0.5F) * log_one_plus((size + size) / (one() - size)), x);
 }
 
@@ -120,7 +127,7 @@ Floats patched(Floats result, FloatMask where, Floats x, Floats y, Exact exact) 
   return hn::LoadU(FloatTag(), lanes[0]);
 }
 
-// The chip's APIs do not reach that far.
+// Only dav-3510's RADIAN_REDUCTION reaches that far.
 Floats with_large_angles(Floats x, Floats result, double (*exact)(double)) {
   return patched(result, hn::Abs(x) > floats(1e5F), x, x, [=](double angle, double) { return exact(angle); });
 }
@@ -198,15 +205,24 @@ HWY_INLINE float raised(double n, double f, double y) {
   return static_cast<float>((1 + r * (1 + r * (0.5 + r * (1. / 6 + r * (1. / 24 + r * tail))))) * scale);
 }
 
-Floats power(const Arguments& in) {
-  const Floats x = in.a, y = in.b;
-  const auto [n, f] = log_parts(hn::Abs(x));
+Floats raised_in_double(Floats x, Floats y) {
+  const auto [n, f] = log_parts(x);
   float lanes[4][kFloatLanes];
   hn::StoreU(n, FloatTag(), lanes[0]);
   hn::StoreU(f, FloatTag(), lanes[1]);
   hn::StoreU(y, FloatTag(), lanes[2]);
   for (size_t i = 0; i < kFloatLanes; ++i) lanes[3][i] = raised(lanes[0][i], lanes[1][i], lanes[2][i]);
-  const Floats size = hn::LoadU(FloatTag(), lanes[3]), half_y = y * floats(0.5F);
+  return hn::LoadU(FloatTag(), lanes[3]);
+}
+
+Floats raised_by_exp(Floats x, Floats y) { return exponential(y * logarithm(x)); }
+
+// `raise` takes a positive base.
+template <Floats (*raise)(Floats, Floats)>
+Floats power(const Arguments& in) {
+  const Floats x = in.a, y = in.b;
+  const auto [n, f] = log_parts(hn::Abs(x));
+  const Floats size = raise(hn::Abs(x), y), half_y = y * floats(0.5F);
   const Floats of_negative =
       hn::IfThenElse(round_down(y) == y, hn::IfThenElse(round_down(half_y) == half_y, size, hn::Neg(size)), nans());
   // These lanes stay well inside the range of double.
@@ -214,6 +230,30 @@ Floats power(const Arguments& in) {
                                      hn::Abs(y) * (hn::Abs(n) + hn::Abs(f + f)) < floats(1000));
   return patched(hn::IfThenElse(x < floats(0), of_negative, size), hn::Not(ordinary), x, y,
                  [](double base, double exponent) { return std::pow(base, exponent); });
+}
+
+Floats exp_by_series(const Arguments& in) {
+  const Floats whole = round_down(in.a), rest = hn::IfThenZeroElse(hn::IsInf(in.a), in.a - whole);
+  Floats sum = one();
+  for (auto power = static_cast<int>(hn::GetLane(in.parameter)); power > 0; --power) {
+    sum = fused(sum, rest * floats(1.0F / static_cast<float>(power)), one());
+  }
+  return exponential(whole) * sum;
+}
+
+// Where the page calls the result invalid, NaN lets no test pass by luck.
+Floats within(Floats limit, Floats x) { return hn::IfThenElse(hn::Abs(x) > limit, nans(), x); }
+
+Floats fmod_by_division(const Arguments& in) {
+  const Floats a = within(in.parameter, in.a), b = within(in.parameter, in.b), times = round_toward_zero(a / b);
+  return hn::IfThenElse(times == floats(0), a, a - times * b);
+}
+
+Floats whole(const Arguments& in) {
+  const Floats x = within(in.parameter, in.a) + floats(0);
+  return in.rounding == isa::Rounding::down ? round_down(x)
+         : in.rounding == isa::Rounding::up ? round_up(x)
+                                            : round_toward_zero(x);
 }
 
 Floats frac(Floats x) { return x - round_toward_zero(x); }
@@ -242,37 +282,49 @@ Floats of_first(const Arguments& in) {
 template <Floats (*function)(Floats)>
 constexpr MapRoutine kUnary = map_floats<float, float, 1, of_first<function>>;
 
+template <Floats (*function)(Floats)>
+Floats of_limited(const Arguments& in) {
+  return function(within(in.parameter, in.a));
+}
+template <Floats (*function)(Floats)>
+constexpr MapRoutine kLimited = map_floats<float, float, 1, of_limited<function>>;
+
 Floats square(Floats x) { return x * x; }
 
 void any_power(const MapCall& call) {
   const bool squares = call.b == nullptr && call.scalar == __builtin_bit_cast(uint32_t, 2.0F);
-  (squares ? kUnary<square> : map_floats<float, float, 2, power>)(call);
+  (squares ? kUnary<square> : map_floats<float, float, 2, power<raised_in_double>>)(call);
 }
 
 void list_functions(MapRoutines& routines) {
   using isa::Function;
   routines.function(Function::acos) = kUnary<acos>;
-  routines.function(Function::acosh) = kUnary<acosh>;
+  routines.function(Function::acosh) = kLimited<acosh>;
   routines.function(Function::asin) = kUnary<asin>;
-  routines.function(Function::asinh) = kUnary<asinh>;
+  routines.function(Function::asinh) = kLimited<asinh>;
   routines.function(Function::atan) = kUnary<atan>;
   routines.function(Function::atanh) = kUnary<atanh>;
-  routines.function(Function::cos) = kUnary<cos>;
+  routines.function(Function::cos) = kLimited<cos>;
   routines.function(Function::cosh) = kUnary<cosh>;
   routines.function(Function::erf) = kUnary<erf>;
   routines.function(Function::erfc) = kUnary<erfc>;
-  routines.function(Function::frac) = kUnary<frac>;
+  routines.function(Function::frac) = kLimited<frac>;
   routines.function(Function::log2) = kUnary<log2>;
   routines.function(Function::log10) = kUnary<log10>;
   routines.function(Function::sign) = kUnary<sign>;
-  routines.function(Function::sin) = kUnary<sin>;
+  routines.function(Function::sin) = kLimited<sin>;
   routines.function(Function::sinh) = kUnary<sinh>;
-  routines.function(Function::tan) = kUnary<tan>;
+  routines.function(Function::tan) = kLimited<tan>;
   routines.function(Function::tanh) = kUnary<tanh>;
   routines.function(Function::sigmoid) = kUnary<sigmoid>;
   routines.function(Function::gelu) = kUnary<gelu>;
   routines.function(Function::gelu_by_square) = kUnary<gelu_by_square>;
+  routines.function(Function::tanh_by_exp) = kUnary<tanh_by_exp>;
+  routines.function(Function::exp_by_series) = map_floats<float, float, 1, exp_by_series>;
+  routines.function(Function::fmod_by_division) = map_floats<float, float, 2, fmod_by_division>;
+  routines.function(Function::whole) = map_floats<float, float, 1, whole>;
   routines.function(Function::power) = any_power;
+  routines.function(Function::power_by_exp) = map_floats<float, float, 2, power<raised_by_exp>>;
   routines.function(Function::swish) = map_floats<float, float, 1, swish>;
   routines.function(Function::geglu) = map_floats<float, float, 2, geglu>;
   routines.function(Function::reglu) = map_floats<float, float, 2, reglu>;

@@ -18,6 +18,11 @@ void tree_sums(float* out, const float* in, size_t count, uint32_t levels, Node 
 // Keys are integers that order as floats do, or in reverse. Either way every NaN has the highest.
 void order_keys(int32_t* keys, const float* in, size_t count, bool reversed);
 inline constexpr int32_t kNanKey = INT32_MAX;
+// Of a value that is no NaN.
+constexpr int32_t key_of(float value, bool reversed) {
+  const auto bits = __builtin_bit_cast(int32_t, value), key = bits < 0 ? bits ^ INT32_MAX : bits;
+  return reversed ? ~key : key;
+}
 constexpr float value_of_key(int32_t key, bool reversed) {
   if (reversed && key != kNanKey) key = ~key;
   return __builtin_bit_cast(float, key < 0 ? key ^ INT32_MAX : key);

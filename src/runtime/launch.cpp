@@ -68,7 +68,9 @@ aclError launch(const isa::Launch& launch) {
     stream->record_failure(invalid, fmt::format("kernel {} was not launched", launch.kernel.name));
     return invalid;
   }
-  const machine::Outcome outcome = session.run(launch);
+  isa::Launch on_stream = launch;
+  on_stream.saturates = stream->saturates;
+  const machine::Outcome outcome = session.run(on_stream);
   if (outcome.failure) {
     stream->record_failure(code_of(outcome, session.soc()),
                            fmt::format("kernel {} failed [{}]; standard error has the finding", launch.kernel.name,

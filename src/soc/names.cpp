@@ -14,7 +14,7 @@ constexpr EmbeddedFile kUntyped[] = {
 #include "untyped.inc"
 };
 
-NameList parse(std::string_view text) {
+NameList parse_names(std::string_view text) {
   NameList families;
   for (size_t at = 0; (at = text.find_first_not_of(" \n", at)) != std::string_view::npos;) {
     const bool heading = text[at] == '[';
@@ -32,12 +32,12 @@ NameList parse(std::string_view text) {
 }  // namespace
 
 const NameList& missing_names() {
-  static const auto& families = *new NameList(parse(kMissing[0].text));
+  static const auto& families = *new NameList(parse_names(kMissing[0].text));
   return families;
 }
 
 const NameList& untyped_names() {
-  static const auto& families = *new NameList(parse(kUntyped[0].text));
+  static const auto& families = *new NameList(parse_names(kUntyped[0].text));
   return families;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
@@ -31,7 +32,27 @@ void read_aliases(const Json& owner, Soc& soc) {
   for (const Json& alias : owner["aliases"]) soc.aliases.push_back(alias.get<std::string>());
 }
 
-void read_architecture(const Json& file, std::vector<Soc>& socs) {
+// A file may leave these keys out, and then gets what the vendor documents for its architecture.
+void read_arithmetic(const Json& file, Soc& soc) {
+  constexpr std::string_view kOverflows[] = {"infinite", "saturates", "either"};
+  const bool newest = soc.arch >= 3510;
+  const std::string overflow = file.value("half_overflow", newest             ? "infinite"
+                                                           : soc.arch == 2201 ? "either"
+                                                                              : "saturates");
+  const auto* const found = std::ranges::find(kOverflows, overflow);
+  if (found == std::end(kOverflows)) {
+    throw std::runtime_error(
+        fmt::format("half_overflow is '{}', and must be one of {}", overflow, fmt::join(kOverflows, ", ")));
+  }
+  soc.half_overflow = static_cast<HalfOverflow>(found - kOverflows);
+  soc.estimates_reciprocals = file.value("estimates_reciprocals", !newest);
+  soc.flushes_subnormals = file.value("flushes_subnormals", newest);
+  if (soc.estimates_reciprocals && soc.flushes_subnormals) {
+    throw std::runtime_error("ascsim does not implement estimates_reciprocals together with flushes_subnormals");
+  }
+}
+
+std::vector<Soc> read_architecture(const Json& file) {
   if (file.at("format").get<int>() != kFormat) throw std::runtime_error("unknown format");
   Soc shared;
   file.at("arch").get_to(shared.arch);
@@ -44,8 +65,9 @@ void read_architecture(const Json& file, std::vector<Soc>& socs) {
   shared.capacity = read_sizes(file.at("capacity"));
   shared.reserved = read_sizes(file.at("reserved"));
   shared.api_scratch = read_sizes(file.value("api_scratch", Json::object()));
+  read_arithmetic(file, shared);
 
-  const size_t first = socs.size();
+  std::vector<Soc> socs;
   for (const Json& chip : file.at("chips")) {
     Soc& soc = socs.emplace_back(shared);
     chip.at("name").get_to(soc.name);
@@ -58,8 +80,9 @@ void read_architecture(const Json& file, std::vector<Soc>& socs) {
     soc.memory_gb_s = chip.value("memory_gb_s", 0U);
     read_aliases(chip, soc);
   }
-  socs.at(first).aliases.push_back(fmt::format("dav-{}", shared.arch));
-  read_aliases(file, socs[first]);
+  socs.at(0).aliases.push_back(fmt::format("dav-{}", shared.arch));
+  read_aliases(file, socs[0]);
+  return socs;
 }
 
 // One spelling for "ai_core-Ascend910B1" and "910b1", and another for "DAV_C220_VEC" and "dav-c220".
@@ -80,13 +103,15 @@ std::string canonical(std::string_view name) {
 
 }  // namespace
 
+std::vector<Soc> parse(std::string_view text) { return read_architecture(Json::parse(text)); }
+
 const std::vector<Soc>& all() {
   // Never destroyed: handlers that run at exit still use a chip.
   static const auto& socs = *new std::vector<Soc>([] {
     std::vector<Soc> result;
     for (const EmbeddedFile& file : kChipFiles) {
       try {
-        read_architecture(Json::parse(file.text), result);
+        std::ranges::move(parse(file.text), std::back_inserter(result));
       } catch (const std::exception& error) {
         throw std::runtime_error(fmt::format("data/socs/{}: {}", file.name, error.what()));
       }

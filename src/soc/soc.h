@@ -11,6 +11,13 @@
 
 namespace ascsim::soc {
 
+// What a 16-bit float becomes when it overflows (the runtime's page on aclrtFloatOverflowMode).
+enum class HalfOverflow : uint8_t {
+  infinite,
+  saturates,
+  either,  // Infinite, unless aclrtSetDeviceSatMode asks for saturation.
+};
+
 struct Soc {
   std::string name;      // "Ascend910B1"
   std::string family;    // "ascend910b", as operator projects register it.
@@ -27,7 +34,10 @@ struct Soc {
   uint32_t event_ids = 0;
   bool vector_pipe_in_order = false;     // The hardware orders dependent vector instructions.
   bool cross_core_wait_on_pipe = false;  // CrossCoreWaitFlag holds up one pipe rather than the core.
-  std::vector<std::string> aliases;      // Further names that find() takes for it.
+  HalfOverflow half_overflow = {};
+  bool estimates_reciprocals = false;  // Reciprocal and Rsqrt have 9 significant bits.
+  bool flushes_subnormals = false;     // In Div, Exp, Ln, Reciprocal, Rsqrt and Sqrt, unless their config keeps them.
+  std::vector<std::string> aliases;    // Further names that find() takes for it.
 
   // What a kernel's own buffers may take.
   uint64_t usable(isa::Space space) const {
@@ -40,6 +50,9 @@ struct Soc {
 inline constexpr const char* kDefault = "Ascend910B1";
 
 const std::vector<Soc>& all();
+
+// The chips of one file of data/socs. Throws if it is not valid.
+std::vector<Soc> parse(std::string_view text);
 
 // Takes any usual spelling: a chip, a family or an architecture. Throws std::invalid_argument, listing the names.
 const Soc& find(std::string_view name);

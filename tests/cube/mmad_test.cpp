@@ -102,6 +102,29 @@ TEST(Mmad, StartsFromABiasAndAccumulates) {
   EXPECT_EQ(chip.read(c), expected);
 }
 
+TEST(Mmad, SumsOfIntegersSaturate) {
+  Chip chip;
+  std::vector<int32_t> bias(16, INT32_MAX - 40);
+  bias[1] = INT32_MIN + 40;
+  std::vector<int8_t> b(16 * 32, 2);
+  std::fill_n(&b[32], 64, -2);
+  const auto a_gm = chip.input(std::vector<int8_t>(16 * 32, 1)), b_gm = chip.input(b);
+  const auto bias_gm = chip.input(bias), c = chip.output<int32_t>(16 * 16);
+  const auto kernel = [&] {
+    DataCopy(memory<int32_t>(TPosition::A1), bias_gm, 16);
+    finish_all();
+    DataCopy(memory<int32_t>(TPosition::C2), memory<int32_t>(TPosition::A1), DataCopyParams(1, 1, 0, 0));
+    finish_all();
+    multiply<int32_t>(a_gm, b_gm, {16, 16, 32, 0, true, false});
+    store_rows(c, 16, 16);
+  };
+  for_each_target([&] {
+    EXPECT_CLEAN(chip.run(kernel, 1, kCubeCores));
+    const std::vector<int32_t> sums = chip.read(c);
+    EXPECT_EQ(std::vector(&sums[0], &sums[3]), (std::vector{INT32_MAX, INT32_MIN, INT32_MAX - 104}));
+  });
+}
+
 // The rules of chapter Mmad计算/MmadWithSparse.md: which two of four rows an index pair keeps.
 TEST(Mmad, SparseKeepsTwoRowsOfFour) {
   constexpr uint16_t kM = 16, kN = 16, kK = 64;

@@ -45,23 +45,37 @@ Real digamma(Real x) {
   return (std::lgamma(x + step) - std::lgamma(x - step)) / (2 * step);
 }
 
+Real limited(Real x) { return std::abs(x) > 65504 ? NAN : x; }
+
+Real rounded_remainder(Real a, Real b) {
+  const Real times = std::trunc(rounded(a / b, DType::f32));
+  return times == 0 ? a : rounded(a - rounded(times * b, DType::f32), DType::f32);
+}
+
+// The first terms of the series, for the fraction alone.
+Real rough_exp(Real x) {
+  const Real rest = std::isinf(x) ? 0 : x - std::floor(x);
+  return rounded(std::exp(std::floor(x)), DType::f32) * (1 + rest + rest * rest / 2);
+}
+
 const Case kCases[] = {
     CASE(Acos(y, a), std::acos(a), 2),
-    CASE(Acosh(y, a), std::acosh(a), 3),
+    CASE(Acosh(y, a), std::acosh(limited(a)), 3),
     CASE(Asin(y, a), std::asin(a), 3),
-    CASE(Asinh(y, a), std::asinh(a), 3),
+    CASE(Asinh(y, a), std::asinh(limited(a)), 3),
     CASE(Atan(y, a), std::atan(a), 2),
-    CASE(Atanh(y, a), std::atanh(a), 3),
+    CASE(Atanh(y, a), std::atanh(a), 3, 6e-8),
     CASE(Ceil(y, a, kCount), std::ceil(a + 0), 0),
     CASE(ClampMax(y, a, 2, kCount), a > 2 ? 2 : a, 0),
     CASE(ClampMin(y, a, -2, kCount), a < -2 ? -2 : a, 0),
-    CASE(Cos(y, a), std::cos(a), 2),
+    CASE(Cos(y, a), std::cos(limited(a)), 2),
     CASE(Cosh(y, a), std::cosh(a), 2),
     CASE(Digamma(y, a, kCount), digamma(a), 4, 1e-3),
     CASE(Erf(y, a), std::erf(a), 3),
     CASE(Erfc(y, a), std::erfc(a), 6),
+    CASE((Exp<typename std::decay_t<decltype(y)>::PrimType, 2>(y, a, kCount)), rough_exp(a), 4, 1e-44),
     CASE(Floor(y, a, kCount), std::floor(a + 0), 0),
-    CASE(Fmod(y, a, b), std::fmod(a, b), 0),
+    CASE(Fmod(y, a, b), rounded_remainder(a, b), 0),
     CASE(Frac(y, a), a - std::trunc(a), 0),
     CASE(Lgamma(y, a, kCount), std::lgamma(a), 1),
     CASE(Log(y, a), std::log(a), 1),
@@ -73,9 +87,9 @@ const Case kCases[] = {
     CASE(Power(y, 1.5F, b), std::pow(1.5L, b), 1),
     CASE(Round(y, a, kCount), std::nearbyint(a + 0), 0),
     CASE(Sign(y, a), (a > 0) - (a < 0), 0),
-    CASE(Sin(y, a), std::sin(a), 2),
+    CASE(Sin(y, a), std::sin(limited(a)), 2),
     CASE(Sinh(y, a), std::sinh(a), 3),
-    CASE(Tan(y, a), std::tan(a), 4),
+    CASE(Tan(y, a), std::tan(limited(a)), 4),
     CASE(Tanh(y, a), std::tanh(a), 3),
     CASE(Trunc(y, a), std::trunc(a + 0), 0),
     CASE(Sigmoid(y, a), 1 / (1 + std::exp(-a)), 3, 1e-38),
@@ -185,6 +199,35 @@ TEST(Elementwise, ScratchMemoryIsChecked) {
   EXPECT_FALSE(tanh_leaving(256).has_error(isa::Rule::local_overflow));
   EXPECT_FINDING(local_overflow, tanh_leaving(0));
   EXPECT_FINDING(overlap, run([](auto y, auto x) { Sigmoid(y, x, tensor<uint8_t>(kA, 1024)); }));
+}
+
+TEST(Elementwise, ScratchAndAReusedSourceLoseTheirContents) {
+  EXPECT_CLEAN(run([](auto y, auto x) {
+    const auto scratch = tensor<uint8_t>(kScratch, 4096);
+    const auto lost = [](const LocalTensor<float>& values) { return std::isnan(values.GetValue(63)); };
+    Duplicate(scratch.template ReinterpretCast<float>(), 1.0F, 64);
+    Tanh<float, true>(y, x, scratch, 64);
+    EXPECT_TRUE(lost(scratch.template ReinterpretCast<float>()));
+    Sin<float, false>(y, x, scratch, 64);
+    Sin<float, true>(y, y, scratch, 64);
+    EXPECT_FALSE(lost(x) || lost(y));
+    Sin<float, true>(y, x, scratch, 64);
+    EXPECT_TRUE(lost(x) && !lost(y));
+    EXPECT_EQ(x.GetValue(64), 62);
+  }));
+}
+
+TEST(Elementwise, RoundingReachesOnlyAsFarAsInt32OnDav2002) {
+  for (const bool limit : {false, true}) {
+    EXPECT_CLEAN(Chip(limit ? "dav-2002" : "dav-2201").run([=] {
+      const auto y = tensor<float>(0), x = tensor<float>(kA);
+      x.SetValue(0, -1.5F);
+      x.SetValue(1, 3e9F);
+      Floor(y, x, tensor<uint8_t>(kScratch, 4096), 2);
+      EXPECT_EQ(y.GetValue(0), -2);
+      EXPECT_EQ(std::isnan(y.GetValue(1)), limit);
+    }));
+  }
 }
 
 TEST(Elementwise, InPlaceUseIsJudgedByTheApi) {

@@ -185,6 +185,11 @@ void layer_norms(Buffers& ub, RowCase c) {
             {m, h, pitch});
   EXPECT_TRUE(holds(y, affine(n), h, pitch));
 
+  const auto reused = ub.holding<T>(x, h, pitch);
+  LayerNorm<T, true>(y, mean, variance, reused, gammas, betas, scratch, kEpsilon, tiling);
+  EXPECT_TRUE(holds(y, affine(n), h, pitch));
+  EXPECT_TRUE(holds(reused, std::is_same_v<T, float> ? Reals(m * h, NAN) : x, h, pitch));
+
   tiling::DeepNormTiling deep;
   EXPECT_TRUE(GetDeepNormTilingInfo(stored, original, scratch.GetSize(), sizeof(T), false, false, deep));
   DeepNorm(y, mean, variance, xs, ub.holding<T>(gx, h, pitch), betas, gammas, scratch, 0.5, kEpsilon, deep);

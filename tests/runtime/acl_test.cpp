@@ -43,6 +43,42 @@ class Acl : public ::testing::Test {
   void* device_ = nullptr;
 };
 
+aclrtFloatOverflowMode overflow_mode() {
+  aclrtFloatOverflowMode mode = ACL_RT_OVERFLOW_MODE_UNDEF;
+  EXPECT_EQ(aclrtGetDeviceSatMode(&mode), ACL_SUCCESS);
+  return mode;
+}
+
+TEST_F(Acl, TheOverflowModeHoldsForLaterStreams) {
+  static bool saturated = false;
+  const auto saturates = [](aclrtStream stream) {
+    launch_on(stream, [](const void*) { saturated = AscendC::GetSaturationFlag<AscendC::SaturationMode::FLOAT>(); });
+    return saturated;
+  };
+  EXPECT_EQ(overflow_mode(), ACL_RT_OVERFLOW_MODE_INFNAN);
+  EXPECT_EQ(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_UNDEF), ACL_ERROR_RT_PARAM_INVALID);
+  EXPECT_EQ(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_SATURATION), ACL_SUCCESS);
+  EXPECT_EQ(overflow_mode(), ACL_RT_OVERFLOW_MODE_SATURATION);
+  aclrtStream later = nullptr;
+  ASSERT_EQ(aclrtCreateStream(&later), ACL_SUCCESS);
+  EXPECT_EQ(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_INFNAN), ACL_SUCCESS);
+  EXPECT_TRUE(saturates(later));
+  EXPECT_FALSE(saturates(stream_));
+  aclrtDestroyStream(later);
+}
+
+TEST_F(Acl, SomeChipsHaveOneOverflowMode) {
+  constexpr aclrtFloatOverflowMode kModes[] = {ACL_RT_OVERFLOW_MODE_SATURATION, ACL_RT_OVERFLOW_MODE_INFNAN};
+  for (const int only : {0, 1}) {
+    Settings settings;
+    settings.soc = &soc::find(only == 0 ? "ascend310b" : "ascend950");
+    Session::configure(settings);
+    EXPECT_EQ(aclrtSetDeviceSatMode(kModes[1 - only]), ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+    EXPECT_EQ(overflow_mode(), kModes[only]);
+    EXPECT_EQ(aclrtSetDeviceSatMode(kModes[only]), ACL_SUCCESS);
+  }
+}
+
 TEST_F(Acl, InitialisesOnceAndKnowsItsDevices) {
   EXPECT_EQ(aclInit("/no/such/acl.json"), 100003);
   EXPECT_EQ(aclInit(nullptr), 0);

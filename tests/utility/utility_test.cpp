@@ -133,6 +133,10 @@ TEST(Control, IsAViewOfTheCoresModes) {
     EXPECT_EQ(isa::core().atomic, isa::AtomicOp::none);
   }));
   EXPECT_CLEAN(chip.run([] { EXPECT_FALSE(GetSaturationFlag<SaturationMode::FLOAT>()); }));
+  EXPECT_CLEAN(chip.run([] {
+    ResetCtrlSpr<48, 48>();
+    EXPECT_TRUE(GetSaturationFlag<SaturationMode::FLOAT>());
+  }));
   EXPECT_FINDING(not_implemented, chip.run([] { SetCtrlSpr<45, 45>(1); }));
 }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "intrinsics/intrinsics.h"
+#include "vector/estimates_twin.h"
 #include "vector/lanewise.h"
 
 namespace ascsim::testing::twin {
@@ -141,9 +142,9 @@ const Lanewise kIntrinsics[] = {
     UNARY(vabs, std::abs(a)),
     UNARY(vexp, std::exp(a), 1),
     UNARY(vln, std::log(a), 1),
-    UNARY(vrec, 1 / a),
+    UNARY(vrec, estimated_reciprocal(a)),
     UNARY(vrelu, larger(a, 0)),
-    UNARY(vrsqrt, 1 / std::sqrt(a), 1),
+    UNARY(vrsqrt, estimated_rsqrt(a)),
     UNARY(vsqrt, std::sqrt(a)),
     SCALAR(vadds, a + 3),
     SCALAR(vaxpy, in_float(a * 3) + old),

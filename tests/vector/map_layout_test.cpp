@@ -179,6 +179,7 @@ TEST(MapLayout, ResultsAndFootprintsMatchTheTwin) {
       marker.effect = &got;
       bool same = true;
       chip.run([&] {
+        isa::core().overflow.floats_saturate = false;
         on_every_target([&] {
           std::memcpy(unified_buffer(), initial.data(), kMemory);
           issue(it);

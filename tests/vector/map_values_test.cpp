@@ -278,6 +278,7 @@ TEST(MapValues, OverflowModes) {
 
 TEST(MapValues, ExpAndLnAreWithinOneUlpOverAllOfFloat) {
   in_kernel([] {
+    isa::core().overflow.algorithm = isa::Algorithm::precise;
     constexpr uint32_t kBatch = 16384;
     auto *const results = reinterpret_cast<float*>(unified_buffer()), *const inputs = results + kBatch;
     for (uint32_t batch = 0; batch < 32; ++batch) {

@@ -18,7 +18,7 @@ namespace ascsim::testing {
 class MemoryTwin : isa::Listener {
  public:
   static constexpr uint32_t kBytes = 40 * 1024;
-  enum Mark : uint8_t { kRead = 1, kWritten = 2 };
+  enum Mark : uint8_t { kRead = 1, kWritten = 2, kScratch = 4 };
 
   explicit MemoryTwin(const char* soc = "Ascend910B1") : chip_(soc, {.threads = 1, .checks = false}) {
     chip_.device().listen(*this);
@@ -68,6 +68,11 @@ class MemoryTwin : isa::Listener {
       kernel();
       std::memcpy(after_.data(), memory, kBytes);
     });
+    for (size_t i = 0; i < kBytes; ++i) {
+      if ((marks_[i] & kScratch) == 0) continue;
+      marks_[i] &= ~kScratch;
+      after_[i] = expected_[i];
+    }
     if (!result.clean()) return ::testing::PrintToString(result);
     for (const auto& [what, actual, wanted] :
          {std::tuple("byte ", &after_, &expected_), std::tuple("the footprint at byte ", &marks_, &expected_marks_)}) {
@@ -99,11 +104,11 @@ class MemoryTwin : isa::Listener {
       isa::Footprint footprint;
       isa::footprint(record, core, footprint);
       for (const isa::Access& access : footprint) {
-        if (access.use == isa::Use::scratch) continue;
-        const uint8_t mark = isa::writes(access.use) ? kWritten : kRead;
+        const uint8_t mark = access.use == isa::Use::scratch ? kScratch : isa::writes(access.use) ? kWritten : kRead;
         access.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
-          uint8_t* const first = marks + static_cast<uint32_t>(access.base.offset() + access.start + offset);
-          for (uint64_t i = 0; i < bytes; ++i) first[i] |= mark;
+          const auto first = static_cast<uint32_t>(access.base.offset() + access.start + offset);
+          // Scratch may reach past the part that is compared.
+          for (uint64_t i = first; i < first + bytes && (mark != kScratch || i < kBytes); ++i) marks[i] |= mark;
         });
       }
     }

@@ -28,6 +28,9 @@ std::optional<T> plus(std::optional<T> a, std::optional<T> b) {
   return T(*a + *b);
 }
 
+// The twin keeps infinities, whatever the chip's mode.
+void keep_infinities() { isa::core().overflow.floats_saturate = false; }
+
 template <typename T>
 std::optional<T> tree_sum(const Lanes<T>& lanes, size_t first, size_t count) {
   if (first >= lanes.size()) return {};
@@ -92,6 +95,7 @@ void reduces_within_repeats(MemoryTwin& twin, bool fills_idle, uint32_t seed) {
     }
   }
   RC_ASSERT(twin.difference_on_any_target([&] {
+    keep_infinities();
     choice.call([&](compat::Mask mask, int32_t repeats) {
       const LocalTensor<T> dst = twin.at<T>(kResultAt), src = twin.at<T>(kValuesAt);
       if (api == 0 && step % 2 == 0) PairReduceSum(dst, src, repeats, mask, step, block, stride);
@@ -126,6 +130,7 @@ void reduces_everything(MemoryTwin& twin, bool count_form_adds_in_turn, uint32_t
     if (with_index) twin.put<Index<T>>(kResultAt + sizeof(T), best);
   }
   RC_ASSERT(twin.difference_on_any_target([&] {
+    keep_infinities();
     const LocalTensor<T> dst = twin.at<T>(kResultAt), src = twin.at<T>(kValuesAt), work = twin.at<T>(kWorkAt);
     if (by_count && op == 0) return ReduceSum(dst, src, work, choice.count);
     if (by_count)

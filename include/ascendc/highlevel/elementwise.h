@@ -7,6 +7,18 @@
 
 namespace ascsim::highlevel {
 
+// What the template arguments ask for.
+struct Choices {
+  bool reuses_source = false;
+  bool precise = false;      // dav-3510's second algorithm.
+  uint8_t series_terms = 0;  // Exp's taylorExpandLevel.
+};
+
+template <typename... Config>
+constexpr Choices choices(bool reuses_source, const Config&... config) {
+  return {reuses_source, ((static_cast<int>(config.algo) != 0) || ...)};
+}
+
 struct ElementwiseCall {
   Elementwise api;
   isa::DType type, source_type;
@@ -15,17 +27,14 @@ struct ElementwiseCall {
   const isa::Address* scratch;  // Null: what the TPipe has left.
   int32_t count;
   float parameter;
-  uint16_t extra_instructions;
+  Choices choices;
 };
 void apply(const ElementwiseCall& call, isa::Site site);
 
 template <typename T>
 void apply(Elementwise api, const AscendC::LocalTensor<T>& dst, const compat::Sources& sources,
-           const isa::Address* scratch, int32_t count, isa::Site site, float parameter = 1,
-           uint16_t extra_instructions = 0) {
-  apply({api, compat::kDType<T>, compat::kDType<T>, dst.address(), sources, scratch, count, parameter,
-         extra_instructions},
-        site);
+           const isa::Address* scratch, int32_t count, isa::Site site, float parameter = 1, Choices choices = {}) {
+  apply({api, compat::kDType<T>, compat::kDType<T>, dst.address(), sources, scratch, count, parameter, choices}, site);
 }
 
 // Of the first source that is a tensor.
@@ -58,28 +67,31 @@ int32_t size_of_either(const A& a, const B& b) {
   }
 
 // Those, and the two that take `size` for the count.
-#define ASCSIM_ALL_OVERLOADS(Name, templates, parameters, terms, size, parameter)                                 \
-  ASCSIM_COUNTED_OVERLOADS(Name, templates, parameters, terms, parameter)                                         \
+#define ASCSIM_ALL_OVERLOADS(Name, templates, parameters, terms, size, ...)                                       \
+  ASCSIM_COUNTED_OVERLOADS(Name, templates, parameters, terms, __VA_ARGS__)                                       \
   template <ASCSIM_UNPACK templates>                                                                              \
   void Name(const LocalTensor<T>& dst, ASCSIM_UNPACK parameters, const LocalTensor<uint8_t>& sharedTmpBuffer,     \
             ASCSIM_SITE) {                                                                                        \
     ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Name, dst, {ASCSIM_UNPACK terms},                \
-                               &sharedTmpBuffer.address(), size, site, parameter);                                \
+                               &sharedTmpBuffer.address(), size, site, __VA_ARGS__);                              \
   }                                                                                                               \
   template <ASCSIM_UNPACK templates>                                                                              \
   void Name(const LocalTensor<T>& dst, ASCSIM_UNPACK parameters, ASCSIM_SITE) {                                   \
     ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Name, dst, {ASCSIM_UNPACK terms}, nullptr, size, \
-                               site, parameter);                                                                  \
+                               site, __VA_ARGS__);                                                                \
   }
 
 #define ASCSIM_USUAL_TEMPLATES (typename T, bool isReuseSource = false, const auto&... config)
+#define ASCSIM_CHOICES ::ascsim::highlevel::choices(isReuseSource, config...)
 #define ASCSIM_ONE_SOURCE (const LocalTensor<T>& src), (compat_::tensor_term(src), {})
 #define ASCSIM_TWO_SOURCES \
   (const LocalTensor<T>& src0, const LocalTensor<T>& src1), (compat_::tensor_term(src0), compat_::tensor_term(src1))
 // Expands the lists above before it splits the arguments.
 #define ASCSIM_DECLARE(overloads, ...) ASCSIM_##overloads##_OVERLOADS(__VA_ARGS__)
-#define ASCSIM_UNARY(Name) ASCSIM_DECLARE(ALL, Name, ASCSIM_USUAL_TEMPLATES, ASCSIM_ONE_SOURCE, src.GetSize(), 1)
-#define ASCSIM_BINARY(Name) ASCSIM_DECLARE(ALL, Name, ASCSIM_USUAL_TEMPLATES, ASCSIM_TWO_SOURCES, src0.GetSize(), 1)
+#define ASCSIM_UNARY(Name) \
+  ASCSIM_DECLARE(ALL, Name, ASCSIM_USUAL_TEMPLATES, ASCSIM_ONE_SOURCE, src.GetSize(), 1, ASCSIM_CHOICES)
+#define ASCSIM_BINARY(Name) \
+  ASCSIM_DECLARE(ALL, Name, ASCSIM_USUAL_TEMPLATES, ASCSIM_TWO_SOURCES, src0.GetSize(), 1, ASCSIM_CHOICES)
 #define ASCSIM_GELU(Name, slope)                                                                        \
   ASCSIM_DECLARE(COUNTED, Name, (typename T, bool highPrecision = false, bool highPerformance = false), \
                  ASCSIM_ONE_SOURCE, slope)
@@ -123,9 +135,8 @@ ASCSIM_GELU(Gelu, 1)
 ASCSIM_GELU(FasterGelu, 1.702F)
 ASCSIM_GELU(FasterGeluV2, 1)
 
-// A term of the series takes three instructions, and splitting off the integer part five.
 ASCSIM_DECLARE(COUNTED, Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource = false), ASCSIM_ONE_SOURCE, 1,
-               taylorExpandLevel == 0 ? 0 : 5 + 3 * taylorExpandLevel)
+               {isReuseSource, false, taylorExpandLevel})
 
 ASCSIM_DECLARE(ALL, SwiGLU, ASCSIM_USUAL_TEMPLATES,
                (const LocalTensor<T>& src0, const LocalTensor<T>& src1, float scalarValue),
@@ -136,7 +147,7 @@ ASCSIM_DECLARE(ALL, Power,
                (typename T, bool isReuseSource = false, const PowerConfig& config = defaultPowerConfig, typename S,
                 typename V),
                (const S& src0, const V& src1), (compat_::term<T>(src0), compat_::term<T>(src1)),
-               ::ascsim::highlevel::size_of_either(src0, src1), 1)
+               ::ascsim::highlevel::size_of_either(src0, src1), 1, ::ascsim::highlevel::choices(isReuseSource, config))
 
 template <typename T, bool isReuseSource = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, const PrimT<T>& scalarValue,
@@ -156,7 +167,7 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& 
                               &sharedTmpBuffer.address(),
                               count,
                               1,
-                              0},
+                              {}},
                              site);
 }
 
@@ -201,8 +212,12 @@ template <const SinCosConfig& config = DEFAULT_SINCOS_CONFIG, typename T>
 void SinCos(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src, int32_t count,
             ASCSIM_SITE) {
   const isa_::ApiScope scope("SinCos", site, compat_::kDType<T>, compat_::kDType<T>);
-  Sin(dst0, src, count, site);
-  Cos(dst1, src, count, site);
+  using ::ascsim::highlevel::Elementwise;
+  // Its page sets no limit on the angle.
+  constexpr ::ascsim::highlevel::Choices kAnyAngle = {false, true};
+  const compat_::Sources sources = {compat_::tensor_term(src), {}};
+  ::ascsim::highlevel::apply(Elementwise::Sin, dst0, sources, nullptr, count, site, 1, kAnyAngle);
+  ::ascsim::highlevel::apply(Elementwise::Cos, dst1, sources, nullptr, count, site, 1, kAnyAngle);
 }
 template <const SinCosConfig& config = DEFAULT_SINCOS_CONFIG, typename T>
 void SinCos(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src,
@@ -234,6 +249,7 @@ void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& min, c
 #undef ASCSIM_DECLARE
 #undef ASCSIM_TWO_SOURCES
 #undef ASCSIM_ONE_SOURCE
+#undef ASCSIM_CHOICES
 #undef ASCSIM_USUAL_TEMPLATES
 #undef ASCSIM_ALL_OVERLOADS
 #undef ASCSIM_COUNTED_OVERLOADS

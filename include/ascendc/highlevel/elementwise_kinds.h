@@ -61,7 +61,7 @@ uint32_t scratch_tensors(Elementwise api, uint32_t element_bytes);
 
 }  // namespace ascsim::highlevel
 
-// dav-3510's choices of algorithm. Ours is at least as precise as any of them.
+// dav-3510's choices of algorithm. The first of each is the default, and the second is more precise.
 namespace AscendC {
 
 #define ASCSIM_ALGORITHM_CHOICE(Name, usual, other, constant) \

@@ -24,6 +24,7 @@ struct Invocation {
   const char* api;
   const isa::Address* scratch;  // Null: what the TPipe has left.
   isa::Site site;
+  bool reuses_source = false;  // isReuseSource, where the page gives it an effect.
 };
 
 // Rows of `pitch` elements, of which the first `columns` are data.
@@ -46,8 +47,9 @@ namespace highlevel_ = ::ascsim::highlevel;
 #define ASCSIM_PASS_SCRATCH(Form) ASCSIM_PASS_SCRATCH_##Form
 #define ASCSIM_PASS_SCRATCH_GIVEN sharedTmpBuffer,
 #define ASCSIM_PASS_SCRATCH_LEFT
-#define ASCSIM_INVOKE(Api, Form) \
-  ::ascsim::highlevel::Invocation { #Api, ASCSIM_SCRATCH_AT_##Form, site }
+#define ASCSIM_INVOKE(Api, Form) ASCSIM_INVOKE_REUSING(Api, Form, false)
+#define ASCSIM_INVOKE_REUSING(Api, Form, reuses) \
+  ::ascsim::highlevel::Invocation { #Api, ASCSIM_SCRATCH_AT_##Form, site, reuses }
 #define ASCSIM_SCRATCH_AT_GIVEN &sharedTmpBuffer.address()
 #define ASCSIM_SCRATCH_AT_LEFT nullptr
 #define ASCSIM_TENSOR const ::ascsim::highlevel::Tensor&

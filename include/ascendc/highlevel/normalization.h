@@ -99,8 +99,8 @@ namespace AscendC {
   void LayerNorm(const LocalTensor<T>& output, const LocalTensor<T>& mean, const LocalTensor<T>& variance,             \
                  const LocalTensor<T>& x, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                     \
                  ASCSIM_SCRATCH(Form) float epsilon, const tiling::LayerNormTiling& tiling, ASCSIM_SITE) {             \
-    highlevel_::layer_norm(ASCSIM_INVOKE(LayerNorm, Form), {output, x, gamma, beta, epsilon, mean, variance},          \
-                           highlevel_::extent_of(tiling));                                                             \
+    highlevel_::layer_norm(ASCSIM_INVOKE_REUSING(LayerNorm, Form, isReuseSource),                                      \
+                           {output, x, gamma, beta, epsilon, mean, variance}, highlevel_::extent_of(tiling));          \
   }                                                                                                                    \
   template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM>            \
   void LayerNorm(const LocalTensor<T>& output, const LocalTensor<float>& mean, const LocalTensor<float>& rstd,         \
@@ -135,8 +135,9 @@ namespace AscendC {
                 const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta,                       \
                 const LocalTensor<T>& gamma, ASCSIM_SCRATCH(Form) float alpha, float epsilon,                          \
                 const tiling::DeepNormTiling& tiling, ASCSIM_SITE) {                                                   \
-    highlevel_::layer_norm(ASCSIM_INVOKE(DeepNorm, Form), {dst, src, gamma, beta, epsilon, mean, variance},            \
-                           highlevel_::extent_of(tiling), gx, alpha);                                                  \
+    highlevel_::layer_norm(ASCSIM_INVOKE_REUSING(DeepNorm, Form, isReuseSrc),                                          \
+                           {dst, src, gamma, beta, epsilon, mean, variance}, highlevel_::extent_of(tiling), gx,        \
+                           alpha);                                                                                     \
   }                                                                                                                    \
   template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                                         \
   void BatchNorm(const LocalTensor<T>& output, const LocalTensor<T>& mean, const LocalTensor<T>& variance,             \
@@ -149,7 +150,8 @@ namespace AscendC {
   void GroupNorm(const LocalTensor<T>& output, const LocalTensor<T>& mean, const LocalTensor<T>& variance,             \
                  const LocalTensor<T>& x, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                     \
                  ASCSIM_SCRATCH(Form) float epsilon, const tiling::GroupNormTiling& tiling, ASCSIM_SITE) {             \
-    highlevel_::group_norm(ASCSIM_INVOKE(GroupNorm, Form), {output, x, gamma, beta, epsilon, mean, variance}, tiling); \
+    highlevel_::group_norm(ASCSIM_INVOKE_REUSING(GroupNorm, Form, isReuseSource),                                      \
+                           {output, x, gamma, beta, epsilon, mean, variance}, tiling);                                 \
   }                                                                                                                    \
   template <typename T, bool isReuseSource = false>                                                                    \
   void LayerNormGrad(const LocalTensor<T>& pdX, const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,           \
@@ -157,7 +159,7 @@ namespace AscendC {
                      const LocalTensor<T>& gamma, ASCSIM_SCRATCH(Form) float epsilon,                                  \
                      const tiling::LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& /*shapeInfo*/ = {},      \
                      ASCSIM_SITE) {                                                                                    \
-    highlevel_::layer_norm_gradient(ASCSIM_INVOKE(LayerNormGrad, Form), pdX, dy,                                       \
+    highlevel_::layer_norm_gradient(ASCSIM_INVOKE_REUSING(LayerNormGrad, Form, isReuseSource), pdX, dy,                \
                                     {resForGamma, x, gamma, {}, epsilon, mean, variance},                              \
                                     highlevel_::extent_of(tiling));                                                    \
   }                                                                                                                    \
@@ -165,8 +167,8 @@ namespace AscendC {
   void LayerNormGradBeta(const LocalTensor<T>& pdGamma, const LocalTensor<T>& pdBeta,                                  \
                          const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                                  \
                          ASCSIM_SCRATCH(Form) const tiling::LayerNormGradBetaTiling& tiling, ASCSIM_SITE) {            \
-    highlevel_::parameter_gradients(ASCSIM_INVOKE(LayerNormGradBeta, Form), pdGamma, pdBeta, resForGamma, dy,          \
-                                    highlevel_::extent_of(tiling));                                                    \
+    highlevel_::parameter_gradients(ASCSIM_INVOKE_REUSING(LayerNormGradBeta, Form, isReuseSource), pdGamma, pdBeta,    \
+                                    resForGamma, dy, highlevel_::extent_of(tiling));                                   \
   }                                                                                                                    \
   template <typename T, typename U, bool isReuseSource = false,                                                        \
             const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                                                  \

@@ -38,7 +38,6 @@ struct AxisReduction {
   Tensor dst, src;
   Extent extent;
   bool along_rows = true;  // A result for each row, rather than for each column.
-  bool may_change_source = false;
   bool in_float = false;
 };
 void reduce_axis(const Invocation& call, const AxisReduction& job);
@@ -49,23 +48,23 @@ void running_sum(const Invocation& call, const Tensor& dst, const Tensor& last_r
 
 template <typename T, typename Pattern>
 void reduce_pattern(const Invocation& call, Fold fold, const Tensor& dst, const Tensor& src, const uint32_t* shape,
-                    bool padded, bool may_change_source) {
+                    bool padded) {
   constexpr bool kAlongRows = std::is_same_v<Pattern, AscendC::Pattern::Reduce::AR>;
   static_assert(kAlongRows || std::is_same_v<Pattern, AscendC::Pattern::Reduce::RA>, "the pattern must be AR or RA");
   const auto pitch = static_cast<uint32_t>(padded ? isa::round_up(shape[1], 256 / compat::kBits<T>) : shape[1]);
-  reduce_axis(call, {fold, dst, src, {shape[0], shape[1], pitch}, kAlongRows, may_change_source});
+  reduce_axis(call, {fold, dst, src, {shape[0], shape[1], pitch}, kAlongRows});
 }
 
 }  // namespace ascsim::highlevel
 
 namespace AscendC {
 
-#define ASCSIM_PATTERN_API(Api, fold, Form)                                                                      \
-  template <typename T, typename pattern, bool isReuseSource = false>                                            \
-  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCSIM_SCRATCH(Form) const uint32_t srcShape[], \
-           bool srcInnerPad, ASCSIM_SITE) {                                                                      \
-    highlevel_::reduce_pattern<T, pattern>(ASCSIM_INVOKE(Api, Form), highlevel_::Fold::fold, dst, src, srcShape, \
-                                           srcInnerPad, isReuseSource);                                          \
+#define ASCSIM_PATTERN_API(Api, fold, Form)                                                                         \
+  template <typename T, typename pattern, bool isReuseSource = false>                                               \
+  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCSIM_SCRATCH(Form) const uint32_t srcShape[],    \
+           bool srcInnerPad, ASCSIM_SITE) {                                                                         \
+    highlevel_::reduce_pattern<T, pattern>(ASCSIM_INVOKE_REUSING(Api, Form, isReuseSource), highlevel_::Fold::fold, \
+                                           dst, src, srcShape, srcInnerPad);                                        \
   }
 
 #define ASCSIM_REDUCTION_APIS(Form)                                                                                  \
@@ -91,13 +90,12 @@ namespace AscendC {
                                                         src,                                                         \
                                                         {params.outter, params.n, params.inner},                     \
                                                         true,                                                        \
-                                                        false,                                                       \
                                                         std::is_same_v<accType, float>});                            \
   }                                                                                                                  \
   template <typename T, bool isReuseSource = false>                                                                  \
   void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,               \
                     ASCSIM_SCRATCH(Form) uint32_t calCount, ASCSIM_SITE) {                                           \
-    highlevel_::xor_sum(ASCSIM_INVOKE(ReduceXorSum, Form), dst, src0, src1, calCount);                               \
+    highlevel_::xor_sum(ASCSIM_INVOKE_REUSING(ReduceXorSum, Form, isReuseSource), dst, src0, src1, calCount);        \
   }                                                                                                                  \
   template <typename T, const CumSumConfig& config = defaultCumSumConfig>                                            \
   void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,                   \

@@ -94,6 +94,21 @@ ASCSIM_ALGORITHMS(Reciprocal, RECIPROCAL, PRECISION_1ULP_FTZ_TRUE)
 ASCSIM_ALGORITHMS(Sqrt, SQRT, FAST_INVERSE, PRECISION_1ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE)
 ASCSIM_ALGORITHMS(Rsqrt, RSQRT, FAST_INVERSE, PRECISION_1ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE)
 #undef ASCSIM_ALGORITHMS
+
+// Which choices keep subnormals, and for which type, is on each API's page.
+template <typename Config>
+constexpr isa_::Algorithm algorithm_of(const Config& config, isa_::DType type) {
+  using Algo = decltype(config.algo);
+  bool keeps = config.algo == Algo::PRECISION_1ULP_FTZ_FALSE;
+  if constexpr (std::is_same_v<Algo, DivAlgo>) {
+    keeps = keeps || config.algo == Algo::PRECISION_0ULP_FTZ_FALSE;
+  } else if constexpr (std::is_same_v<Algo, SqrtAlgo> || std::is_same_v<Algo, RsqrtAlgo>) {
+    const bool fast = config.algo == Algo::FAST_INVERSE || config.algo == Algo::PRECISION_0ULP_FTZ_FALSE;
+    if (fast && type == isa_::DType::f32) return isa_::Algorithm::fast_inverse;
+    keeps = keeps && type == isa_::DType::f16;
+  }
+  return keeps ? isa_::Algorithm::precise : isa_::Algorithm::flushing;
+}
 #endif
 
 }  // namespace AscendC

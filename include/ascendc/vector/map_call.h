@@ -73,6 +73,28 @@ constexpr bool kOnDav3510 = __NPU_ARCH__ == 3510;
 template <typename... Configs>
 using IfStructs = std::enable_if_t<(std::is_class_v<std::remove_reference_t<Configs>> && ...)>;
 
+// While one lives, instructions use that algorithm.
+class WithAlgorithm {
+ public:
+  explicit WithAlgorithm(isa::Algorithm algorithm) { isa::core().overflow.algorithm = algorithm; }
+  ~WithAlgorithm() { isa::core().overflow.algorithm = usual_; }
+  WithAlgorithm(const WithAlgorithm&) = delete;
+  WithAlgorithm& operator=(const WithAlgorithm&) = delete;
+
+ private:
+  isa::Algorithm usual_ = isa::core().overflow.algorithm;
+};
+
+// Its result must live through the call. dav-3510's configs have an algorithm_of (vector/arithmetic.h).
+template <typename T>
+constexpr bool follow() {
+  return true;
+}
+template <typename T, typename Config>
+WithAlgorithm follow(const Config& config) {
+  return WithAlgorithm(algorithm_of(config, kDType<T>));
+}
+
 // The element type of whichever source is a tensor.
 template <typename A, typename B>
 using ElementOfEither = typename std::conditional_t<kIsLocalTensor<A>, A, B>::PrimType;
@@ -145,16 +167,19 @@ inline void map_first(Operation operation, isa::Address dst, const Sources& sour
 
 // Each macro declares the count form of an API, and one overload for both masked forms.
 
-// `config` is dav-3510's choice of algorithm. Ours is at least as precise as any of them.
+// `config` is dav-3510's choice of algorithm.
+#define ASCSIM_FOLLOW_CONFIG [[maybe_unused]] const auto followed = compat_::follow<T>(config...);
 #define ASCSIM_UNARY_API(Name, op) ASCSIM_UNARY_API_GIVING(void, Name, op)
 #define ASCSIM_UNARY_API_GIVING(Void, Name, op)                                                                    \
   template <typename T, const auto&... config>                                                                     \
   Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {                    \
+    ASCSIM_FOLLOW_CONFIG                                                                                           \
     compat_::map_tensor(compat_::operation<T>(#Name, isa_::MapOp::op), dst.address(), src.address(), count, site); \
   }                                                                                                                \
   template <typename T, bool isSetMask = true, const auto&... config>                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, compat_::Mask mask, compat_::Repeats repeatTime, \
             const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                  \
+    ASCSIM_FOLLOW_CONFIG                                                                                           \
     compat_::map(compat_::operation<T>(#Name, isa_::MapOp::op), dst.address(), {compat_::tensor_term(src), {}},    \
                  compat_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                          \
   }
@@ -164,12 +189,14 @@ inline void map_first(Operation operation, isa::Address dst, const Sources& sour
   template <typename T, __VA_ARGS__ const auto&... config>                                                          \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,            \
             int32_t count, ASCSIM_SITE) {                                                                           \
+    ASCSIM_FOLLOW_CONFIG                                                                                            \
     compat_::map_tensors(compat_::operation<T, Source>(#Name, isa_::MapOp::op), dst.address(), src0.address(),      \
                          src1.address(), count, site);                                                              \
   }                                                                                                                 \
   template <typename T, __VA_ARGS__ bool isSetMask = true, const auto&... config>                                   \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,            \
             compat_::Mask mask, compat_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) { \
+    ASCSIM_FOLLOW_CONFIG                                                                                            \
     compat_::map(compat_::operation<T, Source>(#Name, isa_::MapOp::op), dst.address(),                              \
                  {compat_::tensor_term(src0), compat_::tensor_term(src1)},                                          \
                  compat_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                           \

@@ -7,11 +7,20 @@ namespace ascsim::isa {
 
 enum class AtomicOp : uint8_t { none, add, max, min };
 
-// What vector instructions do on overflow. All false is the state at the start of a block.
+// How Div, Exp, Ln, Reciprocal, Rsqrt and Sqrt are computed.
+enum class Algorithm : uint8_t {
+  precise,
+  estimates,     // Reciprocal and Rsqrt have 9 significant bits.
+  flushing,      // Subnormal inputs and results are zero.
+  fast_inverse,  // Precise up to 2^126. Above that Sqrt gives 0, and Rsqrt infinity.
+};
+
+// What instructions do at the limits of a type. The chip and the launch decide how a block starts.
 struct Overflow {
   bool floats_saturate;    // A 16-bit float result is never infinite, and NaN becomes 0.
   bool integers_saturate;  // In sums, differences and products.
   bool casts_wrap;         // A cast to an integer keeps the low bits.
+  Algorithm algorithm = Algorithm::precise;
 };
 
 struct CoreState {

@@ -5,31 +5,37 @@
 
 namespace ascsim::isa {
 
+// Those that take a `limit` give NaN where a source's magnitude is above it. It is `p`.
 enum class Function : uint8_t {
   acos,
-  acosh,
+  acosh,  // limit
   asin,
-  asinh,
+  asinh,  // limit
   atan,
   atanh,
-  cos,
+  cos,  // limit
   cosh,
   digamma,
   erf,
   erfc,
+  exp_by_series,  // e^floor(a), times the Taylor series of e^(the rest) up to the power p
   fmod,
-  frac,
+  fmod_by_division,  // a - trunc(a / b) * b; limit
+  frac,              // limit
+  whole,             // By Map::rounding; limit
   hypot,
   lgamma,
   log2,
   log10,
   power,
+  power_by_exp,  // e^(b * ln(a))
   integer_power,
   sign,
-  sin,
+  sin,  // limit
   sinh,
-  tan,
+  tan,  // limit
   tanh,
+  tanh_by_exp,  // (e^2a - 1) / (e^2a + 1)
   sigmoid,
   swish,           // a * sigmoid(p * a)
   gelu,            // The approximation by tanh.

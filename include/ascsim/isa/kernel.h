@@ -34,6 +34,7 @@ struct Launch {
   void (*entry)(const void* arguments) = nullptr;
   const void* arguments = nullptr;
   const Operands* operands = nullptr;  // Only an operator's call knows them.
+  bool saturates = false;              // The stream asks for Overflow::floats_saturate.
 };
 
 // Runs the kernel to its end. A failure becomes the stream's error. The runtime implements this.

@@ -29,7 +29,7 @@ struct Reduce : Record {
   uint32_t dst_stride = 0;  // From one repeat's results to the next's, in units of their size.
   Output output = Output::value;
   Order order = Order::tree;
-  bool saturates = false;   // Every node of a sum in half: see Overflow::floats_saturate.
+  bool saturates = false;   // In half, every node of a sum and every extreme: see Overflow::floats_saturate.
   bool fills_idle = false;  // A pair or block with no active lane yields `idle_bits`, rather than nothing.
   uint32_t idle_bits = 0;
   Address work = {};  // Where the chip keeps the results of rounds before the last.

@@ -6,6 +6,7 @@
 #include "ascsim/isa/rules.h"
 #include "isa/map_layout.h"
 #include "machine/issue.h"
+#include "machine/units/scratch.h"
 #include "numeric/map.h"
 
 namespace ascsim::machine {
@@ -238,6 +239,17 @@ void quantize(const Map& map) {
   });
 }
 
+// As a routine, which takes account of tiles that are postponed there.
+[[gnu::noinline]] void spoil_scratch(const Map& map) {
+  MapCall fill = {};
+  fill.dst = map.scratch.ptr;
+  fill.count = map.scratch_bytes;
+  fill.scalar = kSpoiledByte;
+  fill.op = MapOp::fill;
+  fill.type = fill.source_type = isa::DType::u8;
+  run_at_once(fill);
+}
+
 void execute(const Map& map) {
   MapCall call = {.dst = map.op == MapOp::compare ? map.bits.ptr : map.dst().at.ptr,
                   .a = map.inputs[0] == Input::tensor ? map.source(0).at.ptr : nullptr,
@@ -256,6 +268,7 @@ void execute(const Map& map) {
   const bool plain =
       map.inputs[0] < Input::element && map.inputs[1] < Input::element && map.bits_at <= isa::BitsAt::memory;
   if (ASCSIM_UNLIKELY(!plain || !run_at_once(call))) execute_in_full(map, call);
+  if (ASCSIM_UNLIKELY(map.scratch_bytes != 0)) spoil_scratch(map);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "isa/permute_walk.h"
 #include "language/float16.h"
 #include "machine/issue.h"
+#include "machine/units/scratch.h"
 #include "numeric/transpose.h"
 
 namespace ascsim::machine {
@@ -206,7 +207,7 @@ void execute_on(const Permute& permute) {
   }
 }
 
-void execute(const Permute& permute) {
+void move_lanes(const Permute& permute) {
   switch (permute.op) {
     case Op::gather_blocks:
       return for_each_indexed<kBlockBytes>(
@@ -220,6 +221,11 @@ void execute(const Permute& permute) {
     default:
       with_word(permute.element_bytes(), [&](auto word) { execute_on<decltype(word)>(permute); });
   }
+}
+
+void execute(const Permute& permute) {
+  move_lanes(permute);
+  if (permute.work_bytes != 0) spoil(permute.work, permute.work_bytes);
 }
 
 }  // namespace

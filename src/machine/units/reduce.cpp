@@ -6,6 +6,7 @@
 #include "isa/reduce_walk.h"
 #include "language/float16.h"
 #include "machine/issue.h"
+#include "machine/units/scratch.h"
 #include "numeric/map.h"
 #include "numeric/trees.h"
 
@@ -129,10 +130,12 @@ Node node_of(const Reduce& reduce) {
   return reduce.type != DType::f16 ? Node::single : reduce.saturates ? Node::saturated_half : Node::half;
 }
 
+float saturated_half(float value) { return value != value ? 0 : std::clamp(value, -65504.0F, 65504.0F); }
+
 float add(Node node, float a, float b) {
   if (node == Node::single) return a + b;
   const float sum = half(a + b);
-  return node == Node::half ? sum : sum != sum ? 0 : std::clamp(sum, -65504.0F, 65504.0F);
+  return node == Node::half ? sum : saturated_half(sum);
 }
 
 void sum_within(const Reduce& reduce) {
@@ -195,19 +198,28 @@ void find_extremes(const Reduce& reduce) {
     alignas(64) int32_t keys[kChunkLanes], maxima[kChunkLanes / 2 + numeric::kTreeSlack];
     numeric::order_keys(keys, lanes, repeats * per_repeat, reversed);
     numeric::tree_maxima(maxima, keys, repeats * per_repeat, std::countr_zero(reduce.group()));
+    // Each result saturates before the next round sees it (附录/Memory矢量计算接口边界值汇总.md).
+    alignas(64) int32_t saturated[kChunkLanes / 2 + numeric::kTreeSlack];
+    const int32_t* results = maxima;
+    if (node_of(reduce) == Node::saturated_half) {
+      std::transform(maxima, maxima + repeats * per_repeat / reduce.group(), saturated, [&](int32_t key) {
+        return numeric::key_of(saturated_half(numeric::value_of_key(key, reversed)), reversed);
+      });
+      results = saturated;
+    }
     // An idle lane can only tie, and only if every active lane does.
     const auto index_in = [&](uint32_t repeat) {
       return std::max(numeric::find_key(keys + repeat * per_repeat, maxima[repeat]), part.first_lane());
     };
     if (reduce.span != Span::all) {
       write_results(reduce, part, first, repeats, [&](uint8_t* at, uint32_t i) {
-        store_result(reduce, at, bits_of_key(maxima[i]), reduce.output == Output::value ? 0 : index_in(i));
+        store_result(reduce, at, bits_of_key(results[i]), reduce.output == Output::value ? 0 : index_in(i));
       });
     }
     if (reduce.span == Span::block) return;
-    const auto repeat = static_cast<uint32_t>(std::max_element(maxima, maxima + repeats) - maxima);
-    if (maxima[repeat] <= best) return;
-    best = maxima[repeat];
+    const auto repeat = static_cast<uint32_t>(std::max_element(results, results + repeats) - results);
+    if (results[repeat] <= best) return;
+    best = results[repeat];
     best_index = (first + repeat) * per_repeat + index_in(repeat);
   });
   if (best == INT32_MIN) return;
@@ -248,7 +260,16 @@ void reduce_integers(const Reduce& reduce) {
   if (started) store_result(reduce, reduce.dst.ptr, result, index);
 }
 
-void execute(const Reduce& reduce) {
+// The result may lie in the work buffer.
+void spoil_work(const Reduce& reduce) {
+  const uint32_t size = reduce.result_bytes();
+  uint8_t result[2 * sizeof(uint64_t)];
+  std::memcpy(result, reduce.dst.ptr, size);
+  spoil(reduce.work, reduce.work_bytes);
+  std::memcpy(reduce.dst.ptr, result, size);
+}
+
+void compute(const Reduce& reduce) {
   if (reduce.type == reduce.source_type && (reduce.type == DType::f16 || reduce.type == DType::f32)) {
     if (reduce.op != ReduceOp::sum) return find_extremes(reduce);
     return reduce.span == Span::all ? sum_all(reduce) : sum_within(reduce);
@@ -258,6 +279,11 @@ void execute(const Reduce& reduce) {
   if (integers && reduce.span >= Span::repeat) return reduce_integers(reduce);
   isa::trap(isa::Rule::unsupported_type, reduce.site, "no chip has %s from %s to %s\nCast to float first", reduce.api,
             isa::name_of(reduce.source_type), isa::name_of(reduce.type));
+}
+
+void execute(const Reduce& reduce) {
+  compute(reduce);
+  if (reduce.work_bytes != 0) spoil_work(reduce);
 }
 
 }  // namespace

@@ -74,6 +74,8 @@ struct FloatSums {
 #endif
   }
 
+  static HWY_INLINE Floats join(Floats start, Floats sum) { return hn::Add(start, sum); }
+
   static HWY_INLINE void widen(const FractalProduct& product, Factor format, bool /*left*/, const uint8_t* src,
                                int32_t* dst) {
     if (format == Factor::f16) {
@@ -125,6 +127,13 @@ struct IntegerSums {
     const Words low = hn::Mul(hn::ShiftRight<16>(hn::ShiftLeft<16>(a)), hn::ShiftRight<16>(hn::ShiftLeft<16>(b)));
     return hn::Add(hn::Add(sum, low), hn::Mul(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b)));
 #endif
+  }
+
+  // Integers always saturate (Mmad.md). The sum of one group is far too small to.
+  static HWY_INLINE Words join(Words start, Words sum) {
+    const Words total = hn::Add(start, sum), turned = hn::And(hn::Xor(start, total), hn::Xor(sum, total));
+    const Words limit = hn::Xor(hn::BroadcastSignBit(start), hn::Set(kWords, INT32_MAX));
+    return hn::IfThenElse(hn::Lt(turned, hn::Zero(kWords)), limit, total);
   }
 
   template <typename Byte>
@@ -209,7 +218,7 @@ HWY_NOINLINE void multiply_tile(const Packed& packed, size_t row, size_t steps, 
     uint8_t* const result = to.result + strip * to.strip_stride + row * kResultRowBytes + byte;
     ASCSIM_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      hn::StoreU(hn::Add(load<Sums>(start + r * to.start_row_stride), sums[r][v]), Sums::kTag,
+      hn::StoreU(Sums::join(load<Sums>(start + r * to.start_row_stride), sums[r][v]), Sums::kTag,
                  reinterpret_cast<Lane*>(result + r * kResultRowBytes));
     }
   }

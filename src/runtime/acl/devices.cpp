@@ -26,6 +26,7 @@ using Contexts = Handles<Context>;
 struct DeviceUse {
   aclrtContext default_context = nullptr;
   uint64_t references = 0;
+  bool saturates = false;  // By aclrtSetDeviceSatMode.
 };
 
 std::mutex mutex;
@@ -44,7 +45,9 @@ aclError reset_device(int32_t id, bool force) {
   const std::lock_guard lock(mutex);
   DeviceUse& device = devices[id];
   device.references = force || device.references == 0 ? 0 : device.references - 1;
-  if (device.references == 0) Contexts::table().remove(device.default_context);
+  if (device.references != 0) return ACL_SUCCESS;
+  Contexts::table().remove(device.default_context);
+  device.saturates = false;
   return ACL_SUCCESS;
 }
 
@@ -60,6 +63,13 @@ aclError check_option(aclSysParamOpt option) {
 std::optional<int32_t> current_device() {
   const std::shared_ptr<Context> context = Contexts::table().find(current_context);
   return context != nullptr ? std::optional(context->device) : std::nullopt;
+}
+
+bool device_saturates() {
+  const soc::HalfOverflow overflow = Session::chip().half_overflow;
+  if (overflow != soc::HalfOverflow::either) return overflow == soc::HalfOverflow::saturates;
+  const std::lock_guard lock(mutex);
+  return devices[current_device().value_or(0)].saturates;
 }
 
 aclError require_context() {
@@ -177,14 +187,26 @@ aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value) 
 }
 
 aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
-  if (mode == ACL_RT_OVERFLOW_MODE_INFNAN) return ACL_SUCCESS;
-  Session::current().add_finding(ascsim::isa::Rule::not_implemented, ascsim::report::Severity::error,
-                                 ascsim::report::calling_user_line(),
-                                 "ascsim does not implement the saturation mode of aclrtSetDeviceSatMode");
-  return fail(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "ascsim implements only ACL_RT_OVERFLOW_MODE_INFNAN");
+  using ascsim::soc::HalfOverflow;
+  if (const aclError error = require_context()) return error;
+  const bool saturates = mode == ACL_RT_OVERFLOW_MODE_SATURATION;
+  if (!saturates && mode != ACL_RT_OVERFLOW_MODE_INFNAN) {
+    return fail(ACL_ERROR_RT_PARAM_INVALID, "there is no overflow mode {}", static_cast<int>(mode));
+  }
+  const ascsim::soc::Soc& soc = Session::chip();
+  if (soc.half_overflow == (saturates ? HalfOverflow::infinite : HalfOverflow::saturates)) {
+    return fail(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "{} has only ACL_RT_OVERFLOW_MODE_{}", soc.name,
+                saturates ? "INFNAN" : "SATURATION");
+  }
+  const std::lock_guard lock(mutex);
+  devices[current_device().value_or(0)].saturates = saturates;
+  return ACL_SUCCESS;
 }
 
-aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) { return give(mode, ACL_RT_OVERFLOW_MODE_INFNAN); }
+aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) {
+  if (const aclError error = require_context()) return error;
+  return give(mode, device_saturates() ? ACL_RT_OVERFLOW_MODE_SATURATION : ACL_RT_OVERFLOW_MODE_INFNAN);
+}
 
 // The options ask for determinism, which every run has, so they are only remembered.
 aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {

@@ -16,7 +16,7 @@ using Streams = Handles<Stream>;
 std::atomic<int32_t> next_stream_id = 0;
 
 aclrtStream default_stream() {
-  static void* const handle = Streams::table().add(std::make_shared<Stream>(0, 0));
+  static void* const handle = Streams::table().add(std::make_shared<Stream>(0, 0, false));
   return handle;
 }
 
@@ -27,8 +27,8 @@ aclError check_timeout(int32_t timeout) {
 
 }  // namespace
 
-Stream::Stream(uint32_t in_priority, uint32_t in_flags)
-    : id(next_stream_id++), priority(in_priority), flags(in_flags) {}
+Stream::Stream(uint32_t in_priority, uint32_t in_flags, bool in_saturates)
+    : id(next_stream_id++), priority(in_priority), flags(in_flags), saturates(in_saturates) {}
 
 bool Stream::wait_for_callbacks(std::unique_lock<std::mutex>& lock, int32_t timeout_ms) {
   // The subscriber would wait for itself.
@@ -104,7 +104,7 @@ aclError aclrtCreateStream(aclrtStream* stream) { return aclrtCreateStreamWithCo
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag) {
   if (stream == nullptr) return null_argument("stream");
   if (const aclError error = require_context()) return error;
-  return give(stream, Streams::table().add(std::make_shared<Stream>(priority, flag)));
+  return give(stream, Streams::table().add(std::make_shared<Stream>(priority, flag, device_saturates())));
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {

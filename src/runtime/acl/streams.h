@@ -15,7 +15,7 @@ inline constexpr int32_t kForever = -1;
 
 class Stream {
  public:
-  Stream(uint32_t in_priority, uint32_t in_flags);
+  Stream(uint32_t in_priority, uint32_t in_flags, bool in_saturates);
 
   // Waits for earlier blocking callbacks. Fails if the stream has stopped on an error.
   aclError begin_task();
@@ -32,6 +32,7 @@ class Stream {
 
   const int32_t id;
   const uint32_t priority, flags;
+  const bool saturates;                  // What aclrtSetDeviceSatMode had chosen when it was created.
   std::atomic<uint64_t> subscriber = 0;  // The thread that runs its callbacks.
 
  private:
