@@ -11,13 +11,17 @@ import json
 import keyword
 import math
 import os
+import resource
 import runpy
 import signal
 import socket
 import sys
 import traceback
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 try:
@@ -36,8 +40,18 @@ if TYPE_CHECKING:
     Fields = dict[str, Any]
     Evaluator = Callable[[Fields, Fields], object]
 
-FORMAT = 1
+FORMAT = 2
 SOCKET = 3
+# By how much of its size an input is moved, to see what rounding alone does to the result: a few roundings in a 16-bit
+# type, and those of a long sum in the others.
+NUDGE = {"float16": 7e-4, "bfloat16": 6e-3, "float32": 1e-6, "complex64": 1e-6, "float64": 1e-15, "complex128": 1e-15}
+# A result within this factor of its type's largest value may overflow on the way.
+HEADROOM = 64
+# No smooth function moves by this share of its size when its input is nudged.
+JUMP = 0.02
+# What a reference may allocate for a shape that nobody named: 1 GiB, room for the threads of its libraries, and
+# so many times those of its inputs.
+SPARE_BYTES, BYTES_PER_INPUT_BYTE = (1 << 30) + (os.cpu_count() or 1) * (64 << 20), 128
 
 
 class UnusableError(Exception):
@@ -73,21 +87,21 @@ HELPERS: Fields = {
 }
 
 
-def decode(data: bytearray, tensor: Fields, *, widen: bool) -> Array:
+def receive(tensor: Fields, stream: BufferedRWPair) -> Array:
+    data = bytearray(tensor["bytes"])
+    stream.readinto(data)
     if tensor["dtype"] == "bfloat16":
         return from_bfloat16_bits(np.frombuffer(data, np.uint16)).reshape(tensor["shape"])
-    array = np.frombuffer(data, tensor["dtype"]).reshape(tensor["shape"])
-    return array.astype(np.float32) if widen and array.dtype == np.float16 else array
+    return np.frombuffer(data, tensor["dtype"]).reshape(tensor["shape"])
 
 
-def encode(value: object, dtype: str) -> Array:
-    array = np.asarray(value)
+def encode(array: Array, dtype: str) -> Array:
     if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
-        raise UnusableError(f"it gives {type(value).__name__} where an array of numbers is needed")
+        raise UnusableError(f"it gives {type(array.flat[0]).__name__} where an array of numbers is needed")
     return bfloat16_bits(array) if dtype == "bfloat16" else array.astype(dtype, copy=False)
 
 
-def load_expression(text: str) -> Evaluator:
+def load_expression(text: str) -> tuple[Evaluator, CodeType | None]:
     try:
         code = compile(text.strip(), "--ref", "eval")
     except (SyntaxError, ValueError) as error:
@@ -99,10 +113,10 @@ def load_expression(text: str) -> Evaluator:
         except NameError as error:
             raise UnusableError(f"{error}; the operator has {', '.join([*tensors, *others])}") from None
 
-    return evaluate
+    return evaluate, code
 
 
-def load_function(path: str, name: str) -> Evaluator:
+def load_function(path: str, name: str) -> tuple[Evaluator, CodeType | None]:
     if not os.path.isfile(path):
         raise UnusableError(f"there is no file {path}")
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
@@ -130,11 +144,11 @@ def load_function(path: str, name: str) -> Evaluator:
             return function(*arguments, **keywords)
         raise UnusableError(f"{name}{signature} cannot take the operator's {', '.join([*tensors, *others])}")
 
-    return evaluate
+    return evaluate, getattr(function, "__code__", None)
 
 
 @cache
-def load(text: str) -> Evaluator:
+def load(text: str) -> tuple[Evaluator, CodeType | None]:
     path, _, name = text.rpartition(":")
     if path.endswith(".py"):
         return load_function(path, name)
@@ -155,17 +169,13 @@ def identifier(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
-def read_arguments(request: Fields, stream: BufferedRWPair) -> tuple[Fields, Fields]:
+def arguments(request: Fields, arrays: list[Array]) -> tuple[Fields, Fields]:
     """The inputs, and then the attributes. An msopst function takes a dict for each tensor, outputs included."""
     msopst = request["msopst"]
+    left = iter(arrays)
     tensors: Fields = {}
     for parameter in request["inputs"]:
-        values: list[object] = []
-        for tensor in parameter["tensors"]:
-            data = bytearray(tensor["bytes"])
-            stream.readinto(data)
-            array = decode(data, tensor, widen=not msopst)
-            values.append({**tensor, "value": array} if msopst else array)
+        values = [{**tensor, "value": next(left)} if msopst else next(left) for tensor in parameter["tensors"]]
         name = identifier(parameter["name"])
         if parameter["dynamic"] and msopst:
             tensors.update({f"{name}{index}": value for index, value in enumerate(values)})
@@ -176,7 +186,7 @@ def read_arguments(request: Fields, stream: BufferedRWPair) -> tuple[Fields, Fie
     return tensors, {**outputs, **attributes}
 
 
-def spread(result: object, outputs: list[Fields]) -> list[object]:
+def by_output(result: object, outputs: list[Fields]) -> list[object]:
     """One value for each output; None for one that is not to be compared."""
     names = [output["name"] for output in outputs]
     if isinstance(result, dict):
@@ -191,24 +201,181 @@ def spread(result: object, outputs: list[Fields]) -> list[object]:
     return values
 
 
+class Signals(set[str]):
+    """What NumPy's arithmetic complained of: divide, overflow, invalid, or cast for a float that no integer equals."""
+
+    def write(self, message: str) -> None:
+        kind = message.removeprefix("Warning: ").split()[0]
+        if not message.rstrip().endswith(" cast"):
+            self.add(kind)
+        elif kind == "invalid":
+            self.add("cast")
+
+    def listen(self) -> np.errstate:
+        return np.errstate(all="log", under="ignore", call=self)
+
+
+class Case:
+    """One request, with its inputs."""
+
+    def __init__(self, request: Fields, stream: BufferedRWPair) -> None:
+        self.request = request
+        self.tensors = [tensor for parameter in request["inputs"] for tensor in parameter["tensors"]]
+        self.inputs = [receive(tensor, stream) for tensor in self.tensors]
+        self.dtypes = [output["dtype"] for output in request["outputs"]]
+
+    def evaluate(self, inputs: list[Array]) -> list[Array | None]:
+        """The reference may change the arrays."""
+        evaluator, _ = load(self.request["reference"])
+        values = by_output(evaluator(*arguments(self.request, inputs)), self.request["outputs"])
+        return [None if value is None else np.asarray(value) for value in values]
+
+    def as_declared(self, *, copy: bool) -> list[Array]:
+        widen = not self.request["msopst"]
+        return [x.astype(np.float32 if widen and x.dtype == np.float16 else x.dtype, copy=copy) for x in self.inputs]
+
+    def expected(self) -> tuple[Fields, list[Array | None]]:
+        signals = Signals()
+        with signals.listen():
+            values = self.evaluate(self.as_declared(copy=False))
+            arrays = [
+                None if value is None else encode(value, dtype)
+                for value, dtype in zip(values, self.dtypes, strict=True)
+            ]
+        overflows = "overflow" in signals and any(
+            value is not None and (value.dtype.kind in "iu" or not np.isfinite(value).all()) for value in values
+        )
+        _, code = load(self.request["reference"])
+        return {
+            "divides_by_zero": "divide" in signals,
+            "overflows": overflows or "cast" in signals,
+            "precise_near_zero": code is not None and not {"expm1", "log1p"}.isdisjoint(code.co_names),
+        }, arrays
+
+    def precisely(self, nudged: int = -1, factor: Array | float = 1.0) -> list[Array | None]:
+        """In types that neither round nor wrap as the declared ones do, with one input multiplied by `factor`."""
+        wider = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64}
+        inputs = [x.astype(x.dtype if x.dtype == np.uint64 else wider.get(x.dtype.kind, x.dtype)) for x in self.inputs]
+        if nudged >= 0:
+            inputs[nudged] *= factor
+        return [None if value is None else scalars(value) for value in self.evaluate(inputs)]
+
+    def sensitivity(self, exact: list[Array | None]) -> list[Array | float]:
+        """How far each element moves when the floating-point inputs do, one after the other."""
+        random = np.random.default_rng(0)
+        total: list[Array | float] = [0.0] * len(exact)
+        for index, tensor in enumerate(self.tensors):
+            if tensor["dtype"] not in NUDGE:
+                continue
+            moved: list[Array | float] = [0.0] * len(exact)
+            nudge = NUDGE[tensor["dtype"]] * (2 * random.integers(2, size=tensor["shape"], dtype=np.int8) - 1)
+            # A result that swings, such as the sine of a huge angle, may come back to where it was at any one distance.
+            for step in (1, -1, 0.71, -0.59, 0.43, -0.31) if self.request["unusual"] else (1, -1):
+                for i, (before, after) in enumerate(zip(exact, self.precisely(index, 1 + step * nudge), strict=True)):
+                    if before is not None and after is not None and before.shape == after.shape:
+                        moved[i] = np.maximum(moved[i], distance(before, after))
+            total = [sum_ + most for sum_, most in zip(total, moved, strict=True)]
+        return total
+
+    def leeway(self) -> tuple[Fields, list[Array | None]]:
+        """For each output, two rows of doubles: see Leeway in src/operator/test/compare.h."""
+        signals = Signals()
+        with signals.listen():
+            plain = self.evaluate(self.as_declared(copy=True))
+        exact = self.precisely()
+        arrays: list[Array | None] = []
+        for value, precise, moved, dtype in zip(plain, exact, self.sensitivity(exact), self.dtypes, strict=True):
+            if value is None or precise is None or precise.size != scalars(value).size:
+                arrays.append(None)
+            elif dtype in NUDGE:
+                arrays.append(self.leeway_of_floats(scalars(value), precise, moved, dtype, signals))
+            else:
+                arrays.append(self.leeway_of_integers(scalars(value), precise, moved, dtype))
+        return {}, arrays
+
+    def leeway_of_floats(self, plain: Array, exact: Array, moved: Array | float, dtype: str, signals: Signals) -> Array:
+        largest = float(np.finfo("float32" if dtype == "bfloat16" else dtype).max)
+        pole = np.isinf(exact) & (not signals.isdisjoint({"divide", "overflow"}))
+        undefined = pole | np.isfinite(exact) & (abs(exact) > largest)
+        if self.request["unusual"]:
+            undefined |= np.isfinite(exact) & (abs(exact) > largest / HEADROOM)
+            has_nan = any(x.dtype.kind in "fc" and np.isnan(x).any() for x in self.inputs)
+            undefined |= np.isnan(exact) & ("invalid" in signals and not has_nan)
+        if self.request["ties"]:  # A jump right at a tie is what the case is there to try.
+            moved = np.where(moved > JUMP * (abs(exact) + 1), 0.0, moved)
+        spread = 2 * np.maximum(moved, distance(plain, exact)) if self.request["rounds"] else 0.0
+        # Among many ill-conditioned elements a few look steady by chance.
+        undefined |= self.request["unusual"] and np.mean(spread > 0.1 * (abs(exact) + np.median(abs(exact)))) > 0.5
+        return np.stack([exact, np.where(undefined, np.inf, spread)])
+
+    def leeway_of_integers(self, plain: Array, exact: Array, moved: Array | float, dtype: str) -> Array:
+        low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        plain, exact = ((x != 0).astype(np.float64) if dtype == "bool" else np.trunc(x) for x in (plain, exact))
+        fits = (exact >= low) & (exact <= high)
+        unstable = fits & (moved > 0) & (not self.request["ties"])
+        if self.request["unusual"]:  # With ordinary inputs, a result that does not fit must wrap or saturate.
+            unstable |= ~fits | (plain != exact)
+        return np.stack([np.clip(exact, low, high), np.where(unstable, np.inf, 0.0)])
+
+
+def scalars(array: Array) -> Array:
+    """Flat doubles, two for each complex element."""
+    return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64).ravel().view(np.float64)
+
+
+def distance(a: Array, b: Array) -> Array:
+    """Infinite where only one is a number."""
+    same = (a == b) | np.isnan(a) & np.isnan(b)
+    return np.where(same, 0.0, np.nan_to_num(abs(a - b), nan=np.inf, posinf=np.inf))
+
+
+@contextmanager
+def memory_limit(allowance: int) -> Iterator[None]:
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    with open("/proc/self/statm", encoding="ascii") as status:
+        limit = int(status.read().split()[5]) * resource.getpagesize() + allowance
+    if before[0] == resource.RLIM_INFINITY or limit < before[0]:
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+def within_bounds(case: Case, most_elements: int) -> tuple[Fields, list[Array | None]]:
+    """A guessed shape can ask a reference for the product of its inputs' sizes."""
+    load(case.request["reference"])  # What it imports does not count.
+    try:
+        with memory_limit(SPARE_BYTES + BYTES_PER_INPUT_BYTE * sum(x.nbytes for x in case.inputs)):
+            header, arrays = case.expected()
+        if all(array is None or array.size <= most_elements for array in arrays):
+            return header, arrays
+    except MemoryError:
+        pass
+    return {"error": "a result that is too large", "too_large": True}, []
+
+
 def answer(request: Fields, stream: BufferedRWPair) -> tuple[Fields, list[Array]]:
-    tensors, others = read_arguments(request, stream)
+    case = Case(request, stream)
     try:
         if request["format"] != FORMAT:
             raise UnusableError(f"{__file__} belongs to another version of ascsim")
-        values = spread(load(request["reference"])(tensors, others), request["outputs"])
-        arrays = [None if v is None else encode(v, request["outputs"][i]["dtype"]) for i, v in enumerate(values)]
+        if request["most_elements"]:
+            header, arrays = within_bounds(case, request["most_elements"])
+        else:
+            header, arrays = case.leeway() if request["leeway"] else case.expected()
     except UnusableError as error:
         return {"unusable": str(error)}, []
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the reference raises is reported
         return {"error": explain(error)}, []
-    outputs = [None if array is None else {"shape": array.shape, "bytes": array.nbytes} for array in arrays]
-    return {"outputs": outputs}, [array for array in arrays if array is not None]
+    header["outputs"] = [None if array is None else {"shape": array.shape, "bytes": array.nbytes} for array in arrays]
+    return header, [array for array in arrays if array is not None]
 
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     np.seterr(all="ignore")
+    warnings.simplefilter("ignore", RuntimeWarning)
     with socket.socket(fileno=SOCKET).makefile("rwb") as stream:
         for line in iter(stream.readline, b""):
             header, arrays = answer(json.loads(line), stream)

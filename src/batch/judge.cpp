@@ -171,7 +171,10 @@ class Examination {
     };
     for (size_t pattern = 0; pattern < std::max<size_t>(candidate_.shapes.size(), 1); ++pattern) {
       if (!candidate_.shapes.empty()) options.cases.shapes = candidate_.shapes[pattern];
-      patterns_.push_back(op::test_project(*project_, references_, options, progress).cases);
+      op::TestReport report = op::test_project(*project_, references_, options, progress);
+      if (!gap_ && !report.no_verdict().empty())
+        gap_ = report.gaps.empty() ? op::Gap{report.no_verdict(), false, ""} : report.gaps[0];
+      patterns_.push_back(std::move(report.cases));
       const auto hung = [](const op::CaseResult& result) {
         return error_of(result.outcome, isa::Rule::timeout) != nullptr;
       };
@@ -206,7 +209,7 @@ class Examination {
       compared |= outcome.matched && !result->test_case.reference.text.empty();
     }
     const auto &passed = having[op::Verdict::pass], &failed = having[op::Verdict::fail];
-    result_["correct"] = !right || passed.size() + failed.size() == 0 ? Json(false) : compared ? Json(true) : Json();
+    result_["correct"] = !right || (gap_ && failed.empty()) ? Json(false) : compared ? Json(true) : Json();
     result_["cases"] = {{"passed", passed.size()},
                         {"failed", failed.size()},
                         {"skipped", cases.size() - passed.size() - failed.size()}};
@@ -214,13 +217,11 @@ class Examination {
       blame(*std::ranges::min(failed, {}, [](const op::CaseResult* result) {
         return std::pair(fault_of(result->outcome).rank, op::elements_of(result->test_case.call));
       }));
-    } else if (!passed.empty()) {
-      result_["verdict"] = kPass;
+    } else if (gap_) {
+      conclude(result_, gap_->refused ? kRefused : kUnjudged, gap_->message);
+      if (!gap_->example.empty()) result_["case"] = gap_->example;
     } else {
-      const auto& raised = having[op::Verdict::no_reference];
-      const op::CaseResult& example = raised.empty() ? *cases[cases.size() / 2] : *raised[0];
-      conclude(result_, raised.empty() ? kRefused : kUnjudged, "no case could run: " + example.outcome.message);
-      result_["case"] = op::case_label(*example.op, example.test_case);
+      result_["verdict"] = kPass;
     }
   }
 
@@ -292,6 +293,7 @@ class Examination {
   op::ReferenceServer references_;
   std::optional<op::Project> project_;
   std::vector<std::vector<op::CaseResult>> patterns_;
+  std::optional<op::Gap> gap_;  // The first reason why it cannot pass, if nothing fails.
   Json result_ = blank_result();
 };
 

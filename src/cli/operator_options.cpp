@@ -9,16 +9,19 @@ std::vector<Option> OperatorOptions::options() {
           {"--shape", "[NAME=]AXES", "For all inputs, or one tensor: 8,2048 or x=M,16*K. Symbols are swept", &shapes},
           {"--dtype", "[NAME=]DTYPE", "Of the first input, or that tensor (all registered ones, by default)", &dtypes},
           {"--attr", "NAME=VALUE", "An attribute (its declared default, by default)", &attributes},
-          {"--range", "[NAME=]LOW,HIGH", "Of the random inputs (-2,2 for floats, by default)", &ranges},
+          {"--range", "[NAME=]LOW,HIGH", "The domain of the random inputs (any value, by default)", &ranges},
           {"--value", "NAME=A,B", "An input's elements, repeated as needed", &values},
           {"--absent", "NAME", "Leave out an optional input or output", &absent},
+          {"--inputs", "[NAME=]KIND", "Only one kind of values: ordinary, large, tiny, zeros, ties, nan...", &inputs},
+          {"--finite", "", "No case has an infinite or NaN input", &finite},
           {"--rtol", "X", "Relative tolerance (by dtype, by default)", &rtol},
           {"--atol", "X", "Absolute tolerance (by dtype, by default)", &atol},
           {"--op", "TYPE", "One operator of the project", &op}};
 }
 
 op::CaseOptions OperatorOptions::case_options(const SharedOptions& shared) const {
-  op::CaseOptions options = {shapes, dtypes, attributes, ranges, values, absent, reference, {}, shared.seed};
+  op::CaseOptions options = {shapes,    dtypes, attributes,  ranges, values, absent,
+                             reference, {},     shared.seed, inputs, finite};
   if (rtol >= 0) options.tolerance.relative = rtol;
   if (atol >= 0) options.tolerance.absolute = atol;
   return options;

@@ -8,11 +8,12 @@ namespace ascsim::cli {
 
 struct OperatorOptions {
   std::string op;
-  std::vector<std::string> shapes, dtypes, attributes, ranges, values, absent;
+  std::vector<std::string> shapes, dtypes, attributes, ranges, values, absent, inputs;
+  bool finite = false;
   std::string reference;
   double rtol = -1, atol = -1;  // Negative if not given.
 
-  // --ref, --shape, --dtype, --attr, --range, --value, --absent, --rtol, --atol, --op
+  // --ref, --shape, --dtype, --attr, --range, --value, --absent, --inputs, --finite, --rtol, --atol, --op
   std::vector<Option> options();
 
   op::CaseOptions case_options(const SharedOptions& shared) const;

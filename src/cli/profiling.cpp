@@ -7,7 +7,6 @@
 
 #include "operator/profiled.h"
 #include "operator/test/summary.h"
-#include "operator/test/sweep.h"
 #include "report/text.h"
 
 namespace ascsim::cli {
@@ -49,14 +48,13 @@ Profiled profile_project(const std::string& folder, const OperatorOptions& cases
   op::Operator& op = cases.op.empty() ? project.only_operator() : project.find(cases.op);
   const op::Request request(op, cases.case_options(options));
   op::Runner runner(op, references, options.timeout_seconds);
-  const std::vector<op::Guess> guesses = op::guesses_for(request);
 
   const driver::TemporaryFolder temporary;
   Profiled profiled;
   for (const size_t combination : request.combinations()) {
     const std::string file = temporary.path() / std::to_string(combination);
     setenv(timing::kProfileVariable, file.c_str(), 1);
-    const op::TestCase test_case = request.make({guesses[0].pattern, guesses[0].sizes, combination});
+    const op::TestCase test_case = request.make({op::Pattern::parse(cases.shapes), {}, combination});
     const op::Outcome outcome = runner.run(test_case);
     unsetenv(timing::kProfileVariable);
 

@@ -45,7 +45,6 @@ class Test : public Command {
       report = op::test_project(
           *project, references, options,
           [&](const op::Operator& op, const op::TestCase& next, size_t done, size_t total) {
-            if (total == 0) return;
             progress.show(fmt::format("[{}/{}] {} {}", done + 1, total, op.prototype().name, op::case_label(op, next)));
           });
     } catch (const std::exception& error) {
@@ -57,7 +56,7 @@ class Test : public Command {
     report::print_to_stderr(op::format_details(report, command(), verbose_));
     fmt::print("{}", op::format_summary(report));
     write_files(report);
-    return report.failures.empty() ? kPassed : kFailed;
+    return report.failed() ? kFailed : report.no_verdict().empty() ? kPassed : kWrongCall;
   }
 
  private:
@@ -66,11 +65,12 @@ class Test : public Command {
     if (case_file_.empty() && !case_names_.empty())
       throw op::Error("--case names an entry of a file: give --cases too");
     const OperatorOptions& given = operator_;
-    if (!case_file_.empty() &&
-        given.shapes.size() + given.dtypes.size() + given.ranges.size() + given.values.size() + given.absent.size() >
-            0) {
+    if (!case_file_.empty() && given.shapes.size() + given.dtypes.size() + given.ranges.size() + given.values.size() +
+                                       given.absent.size() + given.inputs.size() >
+                                   0) {
       throw op::Error(
-          "a case file describes the inputs itself: leave out --shape, --dtype, --range, --value and --absent");
+          "a case file describes the inputs itself: leave out --shape, --dtype, --range, --value, --inputs and "
+          "--absent");
     }
   }
 

@@ -126,6 +126,10 @@ Variant Operator::variant_of(const Call& call, uint64_t key) const {
   return parts_->skips(call) ? kNoKernel : parts_->kernel->variant_of(combination, key);
 }
 
+Variant Operator::variant_of(size_t combination, uint64_t key) const {
+  return parts_->kernel->variant_of(combination, key);
+}
+
 Variant Operator::any_variant() const { return parts_->kernel->variant_of(0, parts_->kernel->any_key()); }
 
 void Operator::build(std::span<const Variant> variants) {

@@ -38,6 +38,7 @@ struct Tensor {
 struct Call {
   std::vector<std::vector<Tensor>> inputs, outputs;
   std::vector<AttributeValue> attributes;
+  int64_t absent_axis = 0;  // The size that a host function finds for an axis past a shape's last.
 };
 
 // How one of the user's host functions ended.
@@ -119,6 +120,7 @@ class Operator {
   void set_field(const Call& call, Tiling& tiling, std::string_view name, std::string_view value) const;
 
   Variant variant_of(const Call& call, uint64_t key) const;
+  Variant variant_of(size_t combination, uint64_t key) const;
   // One that the kernel has code for, to check that it compiles without running the tiling.
   Variant any_variant() const;
   // Compiles, in parallel, those that the cache lacks, and loads them all.

@@ -75,20 +75,23 @@ void add_files(const ProjectOptions& options, jobs::Bundle& files) {
 
 Json to_json(const ProjectOptions& options) {
   const op::CaseOptions& cases = options.cases;
-  return {{"folder", options.folder.string()},
-          {"op", options.op},
-          {"soc", options.build.soc},
-          {"flags", options.build.flags},
-          {"shapes", cases.shapes},
-          {"dtypes", cases.dtypes},
-          {"attributes", cases.attributes},
-          {"ranges", cases.ranges},
-          {"values", cases.values},
-          {"absent", cases.absent},
-          {"reference", cases.reference},
-          {"tolerance", to_json(cases.tolerance)},
-          {"seed", cases.seed},
-          {"timeout", options.timeout_seconds}};
+  Json json = {{"folder", options.folder.string()},
+               {"op", options.op},
+               {"soc", options.build.soc},
+               {"flags", options.build.flags},
+               {"shapes", cases.shapes},
+               {"dtypes", cases.dtypes},
+               {"attributes", cases.attributes},
+               {"ranges", cases.ranges},
+               {"values", cases.values},
+               {"absent", cases.absent},
+               {"reference", cases.reference},
+               {"tolerance", to_json(cases.tolerance)},
+               {"seed", cases.seed},
+               {"timeout", options.timeout_seconds}};
+  if (!cases.inputs.empty()) json["inputs"] = cases.inputs;
+  if (cases.finite) json["finite"] = true;
+  return json;
 }
 
 Json to_json(const ProgramOptions& options) {
@@ -111,7 +114,7 @@ ProjectOptions project_options_from(const Json& json, const jobs::Task& task) {
           {json.at("soc"), task.local(json.at("flags").get<Words>())},
           {json.at("shapes"), json.at("dtypes"), json.at("attributes"), json.at("ranges"), json.at("values"),
            json.at("absent"), task.local(json.at("reference").get<std::string>()), tolerance_from(json.at("tolerance")),
-           json.at("seed")},
+           json.at("seed"), json.value("inputs", Words()), json.value("finite", false)},
           json.at("timeout")};
 }
 

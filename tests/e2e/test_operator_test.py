@@ -34,7 +34,7 @@ def test_the_examples_pass_the_sweep_with_no_finding(ascsim, project, reference,
     assert (result["verdict"], result["findings"], result["skipped"]) == ("pass", [], [])
     assert {case["dtype"] for case in result["cases"]} == {"float16", "float32"}
     shapes = [case["shapes"]["x"] for case in result["cases"]]
-    assert all(shape in shapes for shape in [[1], [17], [8, 2048], [1_000_003], [2, 3, 5, 7]])
+    assert all(shape in shapes for shape in [[1], [17], [8, 2048], [1_000_003], [2, 8, 32, 16]])
 
 
 def test_shapes_are_found_for_a_reduction_and_refusals_are_not_failures(ascsim):
@@ -78,7 +78,7 @@ def test_a_case_that_runs_no_kernel_does_not_pass(ascsim):
 
 
 def test_the_comparison_is_strict(ascsim):
-    case = ["test", SUB, "--shape", "1000", "--dtype", "float32", "--ref"]
+    case = ["test", SUB, "--shape", "1000", "--dtype", "float32", "--inputs", "ordinary", "--ref"]
     assert "z[777]" in ascsim(*case, "x - y + 0.01 * (arange(1000) == 777)", status=1).stderr
     ascsim(*case, "x - y + 0.01", "--atol", "0.02")
     assert "should be nan" in ascsim(*case, "where(x > 1.9, nan, x - y)", "--atol", "1e9", status=1).stderr

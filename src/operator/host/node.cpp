@@ -5,13 +5,15 @@
 namespace ascsim::host {
 namespace {
 
-void fill(Tensors& tensors, const std::vector<std::vector<op::Tensor>>& parameters) {
+void fill(Tensors& tensors, const std::vector<std::vector<op::Tensor>>& parameters, int64_t absent_axis) {
   tensors.present.reserve(parameters.size());
   for (const std::vector<op::Tensor>& parameter : parameters) {
     tensors.places.emplace_back(tensors.present.size(), parameter.size());
     for (const op::Tensor& tensor : parameter) {
+      gert::Shape axes = to_gert(tensor.shape);
+      for (size_t i = axes.GetDimNum(); i < gert::Shape::kMaxDimNum; ++i) axes[i] = absent_axis;
       gert::StorageShape shape;
-      shape.MutableOriginShape() = shape.MutableStorageShape() = to_gert(tensor.shape);
+      shape.MutableOriginShape() = shape.MutableStorageShape() = axes;
       tensors.present.emplace_back(shape, gert::StorageFormat(tensor.format, tensor.format, {}), gert::kOnHost,
                                    tensor.dtype, tensor.data);
     }
@@ -32,8 +34,8 @@ op::Shape from_gert(const gert::Shape& shape) {
 
 CallNode::CallNode(const op::Prototype& prototype, const op::Call& call) {
   type = prototype.name.c_str();
-  fill(inputs, call.inputs);
-  fill(outputs, call.outputs);
+  fill(inputs, call.inputs, call.absent_axis);
+  fill(outputs, call.outputs, call.absent_axis);
   attributes = table_.hold(call.attributes);
 }
 

@@ -6,84 +6,18 @@
 
 #include <algorithm>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "acl/acl.h"
 #include "operator/kernel/outputs.h"
+#include "operator/test/child_message.h"
 #include "operator/test/write_watch.h"
 #include "runtime/session.h"
 
 namespace ascsim::op {
 namespace {
 
-// What a child tells its parent.
-using Message = nlohmann::json;
-
 // Beyond the device's own limit, which names the kernel's line.
 constexpr double kKernelGraceSeconds = 10;
-
-std::string pack(const Message& message) {
-  std::string bytes;
-  Message::to_cbor(message, bytes);
-  return bytes;
-}
-
-Message outputs_of(const Call& call) {
-  Message outputs;
-  for (const auto& tensors : call.outputs) {
-    for (const Tensor& tensor : tensors) outputs.push_back({{"shape", tensor.shape}, {"dtype", tensor.dtype}});
-  }
-  return outputs;
-}
-
-void set_outputs(Call& call, const Message& outputs) {
-  size_t next = 0;
-  for (auto& tensors : call.outputs) {
-    for (Tensor& tensor : tensors) {
-      tensor.shape = outputs[next]["shape"].get<Shape>();
-      tensor.dtype = outputs[next++]["dtype"].get<ge::DataType>();
-    }
-  }
-}
-
-report::Finding error_finding(isa::Rule rule, std::string message) {
-  report::Finding finding;
-  finding.rule = rule;
-  finding.severity = report::Severity::error;
-  finding.message = std::move(message);
-  return finding;
-}
-
-// Runs `function` in a child. False if that has settled the plan.
-bool run_host_function(std::string_view what, const TimeLimit& limit, Plan& plan, Message& message,
-                       const std::function<HostResult(Message&)>& function) {
-  const Isolated child = run_isolated(what, limit, [&] {
-    HostResult result;
-    try {
-      result = function(message);
-    } catch (const Error& error) {
-      result = {ge::GRAPH_FAILED, "", error.what()};
-    }
-    message["ok"] = result.ok();
-    message["log"] = result.log;
-    message["fault"] = result.fault;
-    return pack(message);
-  });
-  plan.output += child.output;
-  plan.failure = child.failure;
-  if (plan.failure) return false;
-
-  message = Message::from_cbor(child.result);
-  const auto log = message["log"].get<std::string>(), fault = message["fault"].get<std::string>();
-  if (!fault.empty()) {
-    plan.failure = error_finding(isa::Rule::parameter_range, fault);
-  } else if (message["ok"].get<bool>()) {
-    plan.output += log;
-  } else {
-    plan.refusal = fmt::format("{} returned an error{}{}", what, log.empty() ? "" : "\n", log);
-  }
-  return plan.ok();
-}
 
 // In the child. The outputs of `host` are shared with the parent.
 Message launch(Operator& op, const Call& host, const Tiling& tiling, double seconds,
@@ -147,39 +81,6 @@ class ResultsFile {
 };
 
 }  // namespace
-
-Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit) {
-  Plan plan;
-  plan.call = call;
-  Message message;
-  if (std::ranges::count(given, false) > 0) {
-    const auto infer = [&](Message& out) {
-      Call inferred = call;
-      HostResult result = op.infer(inferred);
-      for (size_t i = 0; i < given.size(); ++i) {
-        if (given[i]) inferred.outputs[i] = call.outputs[i];
-      }
-      out["outputs"] = outputs_of(inferred);
-      return result;
-    };
-    if (run_host_function("the shape inference", limit, plan, message, infer))
-      set_outputs(plan.call, message["outputs"]);
-  }
-  const auto tile = [&](Message& out) {
-    Tiling tiling = op.tile(plan.call);
-    out["tiling"] = {tiling.blocks, tiling.key, tiling.workspace_bytes, tiling.dynamic_ub_bytes,
-                     Message::binary(tiling.data)};
-    return HostResult(std::move(tiling));
-  };
-  if (plan.ok() && run_host_function("the tiling function", limit, plan, message, tile)) {
-    const Message& fields = message["tiling"];
-    plan.tiling = {{}, fields[0], fields[1], fields[2], fields[3], fields[4].get_binary()};
-  }
-  for (auto& tensors : plan.call.inputs) {
-    for (Tensor& tensor : tensors) tensor.data = nullptr;
-  }
-  return plan;
-}
 
 Execution execute(Operator& op, const HostCall& call, const Tiling& tiling, double seconds,
                   const std::optional<OutputByte>& watched) {

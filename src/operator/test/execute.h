@@ -1,28 +1,11 @@
-// The two steps of a case that run the user's code, each in a child process of its own.
+// Runs a case's kernel, in a child process.
 #pragma once
 
 #include "operator/test/elements.h"
-#include "operator/test/isolate.h"
+#include "operator/test/plan.h"
 #include "report/results.h"
 
 namespace ascsim::op {
-
-// What the host functions made of a call.
-struct Plan {
-  Call call;  // With the outputs' shapes, and without data.
-  Tiling tiling;
-  std::optional<report::Finding> failure;  // One of them crashed or hung.
-  std::string refusal;                     // One of them returned an error, which is its right.
-  std::string output;                      // What they printed.
-
-  bool ok() const { return !failure && refusal.empty(); }
-};
-
-// A tiling function takes microseconds.
-inline constexpr TimeLimit kHostLimit = {2, 20};
-
-// Infers the shapes and dtypes of those outputs that are not `given`, by parameter, and runs the tiling function.
-Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit);
 
 // One byte of one output.
 struct OutputByte {

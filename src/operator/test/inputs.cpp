@@ -63,15 +63,85 @@ void activate(Distribution distribution, std::span<double> row) {
   }
 }
 
-// For integers the result's top is excluded, because Scalars::write() rounds down.
-ValueRange range_to_draw(const Scalars& scalars, const std::optional<ValueRange>& wanted) {
-  if (scalars.is_float()) return wanted.value_or(ValueRange{-2, 2});
-  ValueRange range = wanted.value_or(scalars.is_signed() ? ValueRange{-50, 50} : ValueRange{0, 100});
-  if (!scalars.is_signed()) range.low = std::max(range.low, 0.0);
+// Its low end is above its high end if the fill's range leaves nothing of the kind's.
+ValueRange range_within(const Scalars& scalars, const Fill& fill, ValueKind kind) {
+  ValueRange range = range_of(kind, scalars).value_or(ValueRange{1, 0});
+  if (fill.range && (kind == ValueKind::ordinary || kind == ValueKind::zeros)) {
+    range = *fill.range;
+  } else if (fill.range) {
+    range = {std::max(range.low, fill.range->low), std::min(range.high, fill.range->high)};
+  }
+  if (scalars.is_float()) return range;
+  if (!scalars.is_signed() || fill.no_negatives) range.low = std::max(range.low, 0.0);
   if (scalars.dtype() == ge::DT_BOOL) range = {std::min(std::floor(range.low), 1.0), std::min(range.high, 1.0)};
-  const double low = std::ceil(range.low);
-  return {low, std::max(std::floor(range.high), low) + 1};
+  return {std::ceil(range.low), std::floor(range.high)};
 }
+
+// The elements of one tensor, in order.
+class Source {
+ public:
+  Source(const Tensor& tensor, const Fill& fill, uint64_t seed)
+      : fill_(fill), integer_(!Scalars(tensor).is_float()), random_(seed), own_place_(Random(~seed).next()) {
+    const auto [low, high] = range_within(Scalars(tensor), fill, fill.kind);
+    range_ = {low, std::max(low, high)};
+    row_ = std::max<int64_t>(tensor.shape.size() > 1 ? tensor.shape.back() : std::min(tensor.elements(), kFlatRow), 1);
+  }
+
+  void fill(uint64_t first, std::span<double> values) {
+    // For integers the top is excluded, because Scalars::write() rounds down.
+    const double width = range_.high - range_.low + (integer_ ? 1 : 0);
+    for (double& value : values) value = range_.low + width * draw(fill_.distribution, random_);
+    activate(fill_.distribution, values);
+    if (fill_.kind != ValueKind::ordinary) {
+      for (size_t i = 0; i < values.size(); ++i) values[i] = of_kind(first + i, values[i]);
+    }
+    if (fill_.no_zeros)
+      std::ranges::replace_if(
+          values, [](double value) { return std::floor(value) == 0; }, 1);
+  }
+
+ private:
+  // What counts as a row in a tensor of one axis.
+  static constexpr int64_t kFlatRow = 64;
+
+  double of_kind(uint64_t index, double drawn) {
+    switch (fill_.kind) {
+      case ValueKind::zeros:
+        return index / row_ % 3 == 0 ? 0 : drawn;
+      case ValueKind::nan:
+        return is_special(index) ? NAN : drawn;
+      case ValueKind::infinite:
+        return is_special(index) ? std::copysign(INFINITY, random_.next() - 0.5) : drawn;
+      case ValueKind::ties:
+        return random_.next() < 0.5 ? one_of({-1, 0, 1}) : within(integer_ ? drawn : std::floor(2 * drawn + 0.5) / 2);
+      case ValueKind::extremes:
+        return random_.next() < 0.5 ? one_of({range_.low, range_.low + 1, -1, 0, 1, range_.high - 1, range_.high})
+                                    : drawn;
+      default:
+        return drawn;
+    }
+  }
+
+  // A reduction needs rows with one special element and rows with none, and a binary operator needs them to meet.
+  bool is_special(uint64_t index) {
+    const uint64_t row = index / row_, column = index % row_;
+    if (row % 4 == 3) return random_.next() < 1.0 / 3;
+    const double place = row % 4 == 0 ? Random(row).next() : std::fmod(own_place_ + Random(row).next(), 1);
+    return row % 4 != 1 && column == static_cast<uint64_t>(place * static_cast<double>(row_));
+  }
+
+  double within(double value) const { return std::clamp(value, range_.low, range_.high); }
+  double one_of(std::initializer_list<double> values) {
+    return within(values.begin()[static_cast<size_t>(random_.next() * static_cast<double>(values.size()))]);
+  }
+
+  const Fill& fill_;
+  bool integer_;
+  Random random_;
+  double own_place_;  // From 0 to 1: how far this tensor's special elements are from those of the others.
+  ValueRange range_;
+  uint64_t row_;  // Its length.
+};
 
 void read_file(const Tensor& tensor, const std::filesystem::path& path) {
   std::error_code error;
@@ -89,18 +159,27 @@ void read_file(const Tensor& tensor, const std::filesystem::path& path) {
 
 }  // namespace
 
+bool can_vary(const Tensor& tensor, const Fill& fill, ValueKind kind) {
+  const Scalars scalars(tensor);
+  // The bytes of a type that NumPy lacks are not its values.
+  const bool opaque = !scalars.is_float() && scalars.dtype() != tensor.dtype;
+  if (opaque || !fill.values.empty() || !fill.file.empty() || !range_of(kind, scalars)) return false;
+  const ValueRange range = range_within(scalars, fill, kind);
+  if (kind == ValueKind::zeros) return !fill.no_zeros && range.low <= 0 && range.high >= 0;
+  if (fill.range && (!is_finite(kind) || kind == ValueKind::extremes)) return false;
+  return range.low < range.high && (kind == ValueKind::ties || range != fill.range);
+}
+
 void fill_tensor(const Tensor& tensor, const Fill& fill, uint64_t seed) {
   if (!fill.file.empty()) return read_file(tensor, fill.file);
   const Scalars scalars(tensor);
-  const auto [low, high] = range_to_draw(scalars, fill.range);
   const bool by_rows = fill.distribution == Distribution::softmax && !tensor.shape.empty();
-  Random random(seed);
+  Source source(tensor, fill, seed);
   std::vector<double> chunk(by_rows ? tensor.shape.back() : kFilledAtOnce);
   for (uint64_t first = 0; first < scalars.count(); first += chunk.size()) {
     chunk.resize(std::min<uint64_t>(chunk.size(), scalars.count() - first));
     if (fill.values.empty()) {
-      for (double& value : chunk) value = low + (high - low) * draw(fill.distribution, random);
-      activate(fill.distribution, chunk);
+      source.fill(first, chunk);
     } else {
       for (size_t i = 0; i < chunk.size(); ++i) chunk[i] = fill.values[(first + i) % fill.values.size()];
     }

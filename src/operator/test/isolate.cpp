@@ -204,7 +204,8 @@ Isolated run_isolated(std::string_view what, const TimeLimit& limit, const std::
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
 
-  Isolated isolated = {std::nullopt, std::move(channels[kResult].text), std::move(channels[kOutput].text)};
+  Isolated isolated = {std::nullopt, std::move(channels[kResult].text), std::move(channels[kOutput].text),
+                       channels[kErrors].text};
   if (last_words->returned && status == 0) return isolated;
   if (!in_time) last_words->signal = SIGALRM;
   report::Finding& failure = isolated.failure.emplace();

@@ -17,7 +17,7 @@ struct TimeLimit {
 struct Isolated {
   std::optional<report::Finding> failure;  // A crash, an exception, an exit or a timeout, at the user's line.
   std::string result;                      // What the work returned, unless it failed.
-  std::string output;                      // The end of its standard output.
+  std::string output, errors;              // The ends of its standard output and its standard error.
 };
 
 // `what` starts the failure's message: "the tiling function". The calling process must have no other threads.

@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kProtocolFormat = 1;
+constexpr int kProtocolFormat = 2;
 
 // A type that NumPy lacks goes as its scalars; where those are not one to an element, as a flat array.
 Json describe(const Tensor& tensor) {
@@ -28,11 +28,13 @@ Json describe(const Tensor& tensor) {
   return json;
 }
 
-std::string request_for(const Reference& reference, const Prototype& prototype, const Call& call) {
+Json request_for(const Reference& reference, const Prototype& prototype, const Call& call) {
   Json request;
   request["format"] = kProtocolFormat;
   request["reference"] = reference.text;
   request["msopst"] = reference.msopst;
+  request["leeway"] = false;
+  request["most_elements"] = 0;
   request["inputs"] = request["outputs"] = request["attributes"] = Json::array();
   for (size_t i = 0; i < call.inputs.size(); ++i) {
     Json& input = request["inputs"].emplace_back();
@@ -56,7 +58,7 @@ std::string request_for(const Reference& reference, const Prototype& prototype, 
     if (const float* const real = std::get_if<float>(&call.attributes[i]))
       attribute["real"] = fmt::format("{}", double{*real});
   }
-  return request.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+  return request;
 }
 
 }  // namespace
@@ -102,15 +104,28 @@ std::string ReferenceServer::receive_header() {
 }
 
 Expected ReferenceServer::evaluate(const Reference& reference, const Prototype& prototype, const Call& call,
-                                   double seconds) {
+                                   double seconds, int64_t most_elements) {
+  Json request = request_for(reference, prototype, call);
+  request["most_elements"] = most_elements;
+  return exchange(reference, request, call, seconds);
+}
+
+Expected ReferenceServer::leeway(const Reference& reference, const Prototype& prototype, const Call& call,
+                                 const Demands& demands, double seconds) {
+  Json request = request_for(reference, prototype, call);
+  request.update({{"leeway", true}, {"unusual", demands.unusual}, {"ties", demands.ties}, {"rounds", demands.rounds}});
+  return exchange(reference, request, call, seconds);
+}
+
+Expected ReferenceServer::exchange(const Reference& reference, const Json& request, const Call& call, double seconds) {
   start();
   seconds_ = std::ceil(seconds);
   const timeval limit = {static_cast<time_t>(seconds_), 0};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
     setsockopt(python_.socket(), SOL_SOCKET, option, &limit, sizeof(limit));
 
-  const std::string request = request_for(reference, prototype, call);
-  send(request.data(), request.size());
+  const std::string line = request.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+  send(line.data(), line.size());
   for (const auto& tensors : call.inputs) {
     for (const Tensor& tensor : tensors) send(tensor.data, tensor.bytes());
   }
@@ -120,7 +135,12 @@ Expected ReferenceServer::evaluate(const Reference& reference, const Prototype& 
     throw Error(
         fmt::format("cannot use the reference '{}': {}", reference.text, answer["unusable"].get<std::string>()));
   }
-  Expected expected = {HostCall(call), answer.value("error", "")};
+  Expected expected = {HostCall(call),
+                       answer.value("error", ""),
+                       answer.value("divides_by_zero", false),
+                       answer.value("overflows", false),
+                       answer.value("too_large", false),
+                       answer.value("precise_near_zero", false)};
   if (!expected.error.empty()) return expected;
   size_t next = 0;
   for (auto& tensors : expected.call.outputs) {
@@ -131,6 +151,7 @@ Expected ReferenceServer::evaluate(const Reference& reference, const Prototype& 
 
       const auto bytes = output["bytes"].get<uint64_t>();
       Tensor storage = {ge::DT_UINT8, ge::FORMAT_ND, {static_cast<int64_t>(bytes)}};
+      if (request["leeway"] == true) tensor.dtype = ge::DT_DOUBLE;
       if (describe(tensor)["shape"] != output["shape"]) tensor.shape = output["shape"].get<Shape>();
       expected.call.allocate(storage);
       receive(tensor.data = storage.data, bytes);

@@ -125,17 +125,21 @@ size_t named_tensors(const Pattern& pattern, const Parameter& parameter) {
   return count;
 }
 
-AttributeValue guessed(AttributeValue zero, int64_t guess) {
-  if (std::holds_alternative<int64_t>(zero)) return guess;
+AttributeValue guessed(const Attribute& attribute, const Call& call, int64_t guess) {
+  const AttributeValue& zero = attribute.value;
+  const bool names_dtype =
+      lower_cased(attribute.name).ends_with("type") && !call.outputs.empty() && !call.outputs[0].empty();
+  if (std::holds_alternative<int64_t>(zero))
+    return names_dtype && guess == 0 ? int64_t{call.outputs[0][0].dtype} : guess;
   if (std::holds_alternative<float>(zero)) return kGuessedFloat;
   if (std::holds_alternative<std::vector<int64_t>>(zero)) return std::vector{guess};
   return zero;
 }
 
-bool holds_indices(const Parameter& parameter) {
-  const std::string name = lower_cased(parameter.name);
-  return std::ranges::any_of(std::array{"index", "indices", "idx", "ids"},
-                             [&](const char* word) { return name.find(word) != std::string::npos; });
+bool holds_integers(const Parameter& parameter) {
+  return std::ranges::none_of(parameter.dtypes, [](ge::DataType dtype) {
+    return dtype == ge::DT_BOOL || Scalars({dtype, ge::FORMAT_ND, {}}).is_float();
+  });
 }
 
 // Calls visit(parameter, index, tensor) for every tensor of one side.
@@ -183,6 +187,11 @@ std::vector<std::string> dtype_settings(const Prototype& prototype, const Call& 
 
 }  // namespace
 
+bool is_named_like(const Parameter& parameter, std::initializer_list<std::string_view> words) {
+  const std::string name = lower_cased(parameter.name);
+  return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+}
+
 void check_shape(const Shape& shape, std::string_view source) {
   if (shape.size() > kMostAxes) throw Error(fmt::format("{}: a shape may have {} axes at most", source, kMostAxes));
   double elements = 1;
@@ -213,10 +222,7 @@ Pattern Pattern::parse(const std::vector<std::string>& shapes) {
     const Setting setting = split_setting(option);
     const auto [entry, is_new] = pattern.shapes.try_emplace(setting.name);
     if (!is_new)
-      throw Error(
-          fmt::format("--shape {}: those inputs have a shape already. Symbols, as in --shape M,N, or a case file give "
-                      "several shapes",
-                      option));
+      throw Error(fmt::format("--shape {}: those inputs have a shape already, and this command takes one", option));
     for (const std::string& item : list_items(setting.value)) entry->second.push_back(parse_axis(item, option));
   }
   if (!shapes.empty()) pattern.shapes.try_emplace("", pattern.shapes.at(split_setting(shapes[0]).name));
@@ -242,8 +248,22 @@ std::string Pattern::text() const {
     }
     options.push_back(fmt::format("--shape {}{}{}", name, name.empty() ? "" : "=", fmt::join(items, ",")));
   }
+  // The first option stands for the inputs that have none, so a named one can do that too.
+  if (!options.empty()) {
+    const std::string same = '=' + options[0].substr(options[0].find(' ') + 1);
+    const auto named = std::ranges::find_if(options, [&](const std::string& option) { return option.ends_with(same); });
+    if (named != options.end()) {
+      options[0] = *named;
+      options.erase(named);
+    }
+  }
   for (const std::string& name : absent) options.push_back("--absent " + name);
   return fmt::format("{}", fmt::join(options, " "));
+}
+
+const std::vector<Axis>& Pattern::axes_of(const std::string& name) const {
+  const auto found = shapes.find(name);
+  return found != shapes.end() ? found->second : shapes.at("");
 }
 
 Request::Request(const Operator& op, const CaseOptions& options) : op_(op), options_(options) {
@@ -283,6 +303,13 @@ Request::Request(const Operator& op, const CaseOptions& options) : op_(op), opti
     if (setting.name.empty() || values_[setting.name].empty())
       throw Error(fmt::format("--value {}: give NAME=A,B,...", option));
     index_of(prototype.inputs, setting.name, "--value", "input");
+  }
+  for (const std::string& option : options.inputs) {
+    const Setting setting = split_setting(option);
+    const ValueKind kind = value_kind_named(setting.value);
+    if (options.finite && !is_finite(kind)) throw Error(fmt::format("--finite rules out --inputs {}", option));
+    if (!setting.name.empty()) kinds_[index_of(prototype.inputs, setting.name, "--inputs", "input")] = kind;
+    for (size_t i = 0; setting.name.empty() && i < prototype.inputs.size(); ++i) kinds_.try_emplace(i, kind);
   }
   choose_combinations();
 }
@@ -325,13 +352,22 @@ void Request::choose_combinations() {
     throw Error(fmt::format("--dtype: {} does not register those dtypes together", prototype.name));
 }
 
+bool Request::gives_values(size_t input) const {
+  const Parameter& parameter = op_.prototype().inputs[input];
+  return setting_for(values_, parameter, 0) != nullptr || setting_for(ranges_, parameter, 0) != nullptr;
+}
+
+bool Request::is_setting(size_t input) const {
+  const std::vector<Parameter>& inputs = op_.prototype().inputs;
+  if (inputs[input].value_depend || (domains_.contains(input) && domains_.at(input).indices)) return true;
+  return input > 0 && holds_integers(inputs[input]) && is_named_like(inputs[input], {"index", "indices", "idx", "ids"});
+}
+
 std::vector<std::string> Request::unknowns() const {
   const Prototype& prototype = op_.prototype();
   std::vector<std::string> names;
-  for (const Parameter& input : prototype.inputs) {
-    if (input.value_depend && setting_for(values_, input, 0) == nullptr && setting_for(ranges_, input, 0) == nullptr) {
-      names.push_back(input.name);
-    }
+  for (size_t i = 0; i < prototype.inputs.size(); ++i) {
+    if (prototype.inputs[i].value_depend && !gives_values(i)) names.push_back(prototype.inputs[i].name);
   }
   for (size_t i = 0; i < prototype.attributes.size(); ++i) {
     if (!prototype.attributes[i].has_default && !attributes_.contains(i)) names.push_back(prototype.attributes[i].name);
@@ -339,21 +375,40 @@ std::vector<std::string> Request::unknowns() const {
   return names;
 }
 
-Fill Request::fill_for(const Call& call, size_t parameter, size_t index, int64_t guess) const {
-  const Parameter& input = op_.prototype().inputs[parameter];
-  const bool integer = !Scalars(call.inputs[parameter][index]).is_float();
+Fill Request::fill_for(const Call& call, size_t parameter, size_t index, const Point& point) const {
+  const Prototype& prototype = op_.prototype();
+  const Parameter& input = prototype.inputs[parameter];
+  const Tensor& tensor = call.inputs[parameter][index];
+  const bool integer = !Scalars(tensor).is_float();
   Fill fill;
   if (const auto* const values = setting_for(values_, input, index)) {
     fill.values = *values;
   } else if (const auto* const range = setting_for(ranges_, input, index)) {
     fill.range = *range;
   } else if (integer && input.value_depend) {
-    fill.values = {static_cast<double>(guess)};
-  } else if (integer && holds_indices(input) && parameter > 0 && !call.inputs[0].empty()) {
-    const Shape& indexed = call.inputs[0][0].shape;
-    fill.range = {0, indexed.empty() ? 0 : static_cast<double>(std::max<int64_t>(std::ranges::min(indexed) - 1, 0))};
+    fill.values = {static_cast<double>(point.pattern.guess)};
+  } else if (integer && is_setting(parameter)) {
+    // Within the shortest axis of what it indexes: the first input, or the second if it is the first itself.
+    int64_t shortest = INT64_MAX;
+    const Parameter& indexed = prototype.inputs[parameter == 0 && prototype.inputs.size() > 1 ? 1 : 0];
+    for (const int64_t size : shape_at(point.pattern.axes_of(indexed.name), point.sizes))
+      shortest = std::min(shortest, size);
+    fill.range = {0, shortest == INT64_MAX ? 0 : static_cast<double>(std::max<int64_t>(shortest - 1, 0))};
+  } else if (integer && is_named_like(input, {"mask", "cond"})) {
+    fill.range = {0, 1};
+  } else if (integer && parameter > 0 && lower_cased(prototype.name).find("shift") != std::string::npos) {
+    fill.range = {0, static_cast<double>(8 * Scalars(call.inputs[0].empty() ? tensor : call.inputs[0][0]).size() - 1)};
   } else if (ranges_.contains("")) {
     fill.range = ranges_.at("");
+  }
+  if (const auto domain = domains_.find(parameter); integer && domain != domains_.end() && !fill.range) {
+    fill.no_negatives = domain->second.no_negatives;
+    fill.no_zeros = domain->second.no_zeros;
+  }
+  const Kinds& kinds = point.kinds.empty() ? kinds_ : point.kinds;
+  if (const auto kind = kinds.find(parameter);
+      kind != kinds.end() && !is_setting(parameter) && can_vary(tensor, fill, kind->second)) {
+    fill.kind = kind->second;
   }
   return fill;
 }
@@ -363,6 +418,7 @@ TestCase Request::make(const Point& point) const {
   const Pattern& pattern = point.pattern;
   TestCase test_case;
   Call& call = test_case.call = op_.blank_call(point.combination);
+  std::vector<std::string> remarks;
   size_t list_length = 1;
   const auto count_tensors = [&](const Parameter& parameter, std::vector<Tensor>& tensors) {
     if (pattern.absent.contains(parameter.name) || std::ranges::count(options_.absent, parameter.name) > 0)
@@ -377,7 +433,8 @@ TestCase Request::make(const Point& point) const {
     count_tensors(input, call.inputs[i]);
     test_case.fills.emplace_back();
     for (size_t j = 0; j < call.inputs[i].size(); ++j) {
-      const Fill& fill = test_case.fills[i].emplace_back(fill_for(call, i, j, pattern.guess));
+      const Fill& fill = test_case.fills[i].emplace_back(fill_for(call, i, j, point));
+      if (j == 0 && fill.kind != ValueKind::ordinary) remarks.push_back(input.name + ' ' + name_of(fill.kind));
       const auto* const axes = setting_for(pattern.shapes, input, j);
       // Lists of axes and scalars have a length of their own.
       call.inputs[i][j].shape = axes == nullptr && (input.value_depend || input.scalar || input.scalar_list)
@@ -397,8 +454,16 @@ TestCase Request::make(const Point& point) const {
     test_case.given_outputs.push_back(given);
   }
   for (size_t i = 0; i < call.attributes.size(); ++i) {
-    if (!prototype.attributes[i].has_default) call.attributes[i] = guessed(call.attributes[i], pattern.guess);
+    if (!prototype.attributes[i].has_default)
+      call.attributes[i] = guessed(prototype.attributes[i], call, pattern.guess);
   }
+  for (const auto& [index, value] : pattern.attributes) {
+    call.attributes[index] = value;
+    remarks.push_back(prototype.attributes[index].name + '=' + to_text(value));
+  }
+  test_case.remark = fmt::to_string(fmt::join(remarks, ", "));
+  test_case.work = 1;
+  for (const auto& [symbol, size] : point.sizes) test_case.work *= static_cast<double>(size);
   apply_to(test_case);
   return test_case;
 }
@@ -427,7 +492,7 @@ std::vector<std::string> Request::arguments_for(const TestCase& test_case) const
   for (const std::string& setting : dtype_settings(prototype, call)) add("--dtype", setting);
   for (size_t i = 0; i < call.attributes.size(); ++i) {
     const Attribute& attribute = prototype.attributes[i];
-    if (!attribute.has_default || attributes_.contains(i))
+    if (!attribute.has_default || attributes_.contains(i) || call.attributes[i] != attribute.value)
       add("--attr", attribute.name + '=' + to_text(call.attributes[i]));
   }
   for (const std::string& range : options_.ranges) add("--range", range);
@@ -442,6 +507,17 @@ std::vector<std::string> Request::arguments_for(const TestCase& test_case) const
   for (size_t i = 0; i < call.outputs.size(); ++i) {
     if (call.outputs[i].empty()) add("--absent", prototype.outputs[i].name);
   }
+  return arguments;
+}
+
+std::vector<std::string> Request::arguments_for_only(const TestCase& test_case) const {
+  std::vector<std::string> arguments = arguments_for(test_case);
+  for (size_t i = 0; i < test_case.fills.size(); ++i) {
+    if (test_case.fills[i].empty() || test_case.fills[i][0].kind == ValueKind::ordinary) continue;
+    arguments.insert(arguments.end(),
+                     {"--inputs", op_.prototype().inputs[i].name + '=' + name_of(test_case.fills[i][0].kind)});
+  }
+  if (!test_case.is_unusual()) arguments.insert(arguments.end(), {"--inputs", name_of(ValueKind::ordinary)});
   return arguments;
 }
 

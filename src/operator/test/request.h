@@ -19,6 +19,8 @@ struct CaseOptions {
   std::string reference;
   Tolerance tolerance;
   uint64_t seed = 0;
+  std::vector<std::string> inputs = {};  // Kinds of values: "large", "x=ties"
+  bool finite = false;
 };
 
 inline constexpr size_t kMostAxes = 25;
@@ -30,6 +32,7 @@ struct Axis {
   std::string symbol;
 };
 using Sizes = std::map<std::string, int64_t>;
+using Attributes = std::map<size_t, AttributeValue>;  // By their place.
 
 // A family of cases, with one member for each choice of sizes.
 struct Pattern {
@@ -37,6 +40,7 @@ struct Pattern {
   std::map<std::string, std::vector<Axis>> shapes;
   int64_t guess = 0;  // For the integers that the operator needs and nobody gave: axes, counts.
   std::set<std::string> absent;
+  Attributes attributes;  // Those that take a second value.
 
   // Each is "[NAME=]AXIS,...". Without one for every input, the first also stands for the rest.
   static Pattern parse(const std::vector<std::string>& shapes);
@@ -44,15 +48,25 @@ struct Pattern {
   std::vector<std::string> symbols() const;
   // As options.
   std::string text() const;
+  // The axes of a parameter that is not a list.
+  const std::vector<Axis>& axes_of(const std::string& name) const;
 };
 
 // Splits --shape options into those of each pattern: one for tensors that have a shape already starts another.
 std::vector<std::vector<std::string>> shape_groups(const std::vector<std::string>& shapes);
 
+using Kinds = std::map<size_t, ValueKind>;  // By input.
+
 struct Point {
   Pattern pattern;
   Sizes sizes;
   size_t combination = 0;
+  Kinds kinds = {};  // If there are any, they replace the request's.
+};
+
+// What an integer input may hold, as far as the reference shows.
+struct Domain {
+  bool indices = false, no_negatives = false, no_zeros = false;
 };
 
 // Throws Error, naming the option, for a name or a value that does not fit the operator.
@@ -66,27 +80,47 @@ class Request {
   // Those that --dtype allows. Of those that differ only in format, the one in ND or else the first.
   const std::vector<size_t>& combinations() const { return combinations_; }
   bool has_reference() const { return !options_.reference.empty(); }
+  const CaseOptions& options() const { return options_; }
+  // Not infinite or NaN ones with --finite, or where the chip has none.
+  bool allows(ValueKind kind, const Call& call) const {
+    return is_finite(kind) || !(options_.finite || saturates(op_.soc(), call));
+  }
+  bool gives_attribute(size_t index) const { return attributes_.contains(index); }
+  // With --value or a --range of its own.
+  bool gives_values(size_t input) const;
+  // Whether an input holds axes, sizes or indices, which random values would not do for.
+  bool is_setting(size_t input) const;
   // The attributes and inputs whose values have to be guessed.
   std::vector<std::string> unknowns() const;
+
+  // For every later case.
+  void set_domain(size_t input, const Domain& domain) { domains_[input] = domain; }
 
   TestCase make(const Point& point) const;
   // Lets the options override what a case file says.
   void apply_to(TestCase& test_case) const;
   // The arguments that give a case from make() again, apart from the reference, the tolerance and the seed.
   std::vector<std::string> arguments_for(const TestCase& test_case) const;
+  // Those that give only that case, and not also others of its shape.
+  std::vector<std::string> arguments_for_only(const TestCase& test_case) const;
 
  private:
-  Fill fill_for(const Call& call, size_t parameter, size_t index, int64_t guess) const;
+  Fill fill_for(const Call& call, size_t parameter, size_t index, const Point& point) const;
   void choose_combinations();
 
   const Operator& op_;
   CaseOptions options_;
   std::optional<Pattern> pattern_;
   std::vector<size_t> combinations_;
-  std::map<size_t, AttributeValue> attributes_;
+  Attributes attributes_;
+  Kinds kinds_;
+  std::map<size_t, Domain> domains_;
   std::map<std::string, ValueRange> ranges_;
   std::map<std::string, std::vector<double>> values_;
 };
+
+// Whether the parameter's name holds one of the words, in any letter case.
+bool is_named_like(const Parameter& parameter, std::initializer_list<std::string_view> words);
 
 // The first input's dtype, which names the case; or all of them, if that one is not enough.
 std::string dtype_label(const Prototype& prototype, const Call& call);

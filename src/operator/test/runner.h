@@ -17,7 +17,20 @@ struct TestCase {
   Reference reference;
   Tolerance tolerance;
   bool must_be_refused = false;
+  std::string remark;  // What sets it apart from other cases of its shape: "x large", "alpha=1.5".
+  double work = 0;     // The product of its sizes, which for a matrix product is far more than its elements.
+
+  bool has_values(bool (*such)(ValueKind)) const;
+  bool is_unusual() const {
+    return has_values([](ValueKind kind) { return kind != ValueKind::ordinary; });
+  }
+  bool is_finite() const {
+    return !has_values([](ValueKind kind) { return !op::is_finite(kind); });
+  }
 };
+
+// Whether a tensor of the call is of a type in which this chip has no infinity or NaN.
+bool saturates(const soc::Soc& soc, const Call& call);
 
 // The case's call, with values in its inputs: in all, or only in those that the host functions read.
 HostCall with_inputs(const Prototype& prototype, const TestCase& test_case, bool all = true);
@@ -29,6 +42,19 @@ enum class Verdict : uint8_t {
   no_reference,     // The reference raised an exception for these inputs.
   wrong_reference,  // It gave another shape than the output has.
   not_run,
+  ill_posed,  // The reference overflows on these unusual values.
+  too_large,  // For a shape that the sweep chose.
+  guessed,    // It failed, on inputs that the operator may never take.
+};
+
+// A case up to the point where its kernel would run.
+struct Prepared {
+  Plan plan;
+  HostCall call;  // With the inputs' values, unless the plan was refused.
+  Expected expected;
+  // If the reference gives an output another shape than the shape inference: how they differ.
+  std::string disagreement;
+  bool reshaped = false;  // The inference only copies an input's shape, so the plan has the reference's.
 };
 
 struct Outcome {
@@ -40,9 +66,15 @@ struct Outcome {
   std::optional<Mismatch> mismatch;  // The first.
   OutputByte wrong_byte;
   std::vector<report::Note> writers;  // Of that byte; see Runner::trace().
+  std::string reshaped;               // The disagreement, if the output took the reference's shape.
   std::string output;
   double seconds = 0;
 };
+
+// Its first finding that is an error, or null.
+const report::Finding* first_error(const Outcome& outcome);
+// That error, or else the wrong result. Cases that fail with the same cause are reported once.
+std::string cause_of(const Outcome& outcome);
 
 class Runner {
  public:
@@ -50,25 +82,42 @@ class Runner {
   Runner(Operator& op, ReferenceServer& references, double timeout_seconds, TimeLimit host_limit = kHostLimit)
       : op_(op), references_(references), timeout_seconds_(timeout_seconds), host_limit_(host_limit) {}
 
-  Plan plan(const TestCase& test_case);
-  // Compiles the kernels that the plans need, in parallel.
-  void build(std::span<const Plan> plans);
+  Operator& op() const { return op_; }
+  // Whether some output's shape is not inferred, or only copied from an input as a generated project's is.
+  bool guesses_outputs();
+
   // Errors that no case could escape, such as a failed build, throw Error.
+  Prepared prepare(const TestCase& test_case);
+  Plan plan(const TestCase& test_case) { return prepare(test_case).plan; }
+  // With the shapes that the operator infers, whatever the reference says.
+  Plan plan_alone(const TestCase& test_case);
+  // The same for many cases, in brief.
+  std::vector<Surveyed> survey(size_t count, const std::function<TestCase(size_t)>& make);
+  // Without asking the operator.
+  Expected expected_for(const TestCase& test_case);
+
+  Outcome run(const TestCase& test_case) { return run(test_case, prepare(test_case)); }
+  Outcome run(const TestCase& test_case, const Prepared& prepared);
   Outcome run(const TestCase& test_case, const Plan& plan);
-  Outcome run(const TestCase& test_case) { return run(test_case, plan(test_case)); }
   // Runs a case with a mismatch again, to find what wrote the wrong element.
   void trace(const TestCase& test_case, Outcome& outcome);
 
  private:
-  double seconds_for(const Call& call) const;
-  Expected expected_for(const TestCase& test_case, const Call& call);
-  void judge(const TestCase& test_case, Outcome& outcome);
+  TimeLimit host_limit() const;
+  double kernel_seconds(const TestCase& test_case, const Call& call) const;
+  double reference_seconds() const;
+  Plan plan_with(const Call& call, const std::vector<bool>& given);
+  Prepared with_expected(const TestCase& test_case, Plan plan);
+  void judge(const TestCase& test_case, const Prepared& prepared, Outcome& outcome);
+  std::optional<Mismatch> mismatch_of(const TestCase& test_case, const Prepared& prepared, const Tensor& actual,
+                                      size_t parameter, size_t index);
 
   Operator& op_;
   ReferenceServer& references_;
   double timeout_seconds_;
   TimeLimit host_limit_;
   bool host_has_hung_ = false;
+  std::optional<bool> guesses_outputs_;
 };
 
 }  // namespace ascsim::op

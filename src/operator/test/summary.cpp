@@ -16,7 +16,8 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-constexpr size_t kMostFailuresShown = 6, kMostWritersShown = 3, kMostFieldsShown = 40, kMostOutputLines = 10;
+constexpr size_t kMostFailuresShown = 6, kMostGuessesShown = 2, kMostWritersShown = 3, kMostFieldsShown = 40,
+                 kMostOutputLines = 10;
 
 std::string command_for(const CaseResult& result, Command command) {
   command.insert(command.end(), result.arguments.begin(), result.arguments.end());
@@ -44,17 +45,20 @@ std::string indented(std::string_view text, size_t most_lines = SIZE_MAX) {
   return result;
 }
 
-std::string format_outcome(const Outcome& outcome, report::Style style) {
+std::string format_outcome(const CaseResult& result, report::Style style) {
+  const Outcome& outcome = result.outcome;
+  const bool finite = result.test_case.is_finite();
   std::string text;
   bool explained = false;
   for (const report::Finding& finding : outcome.results.findings) {
     text += report::format_finding(finding, style);
     explained |= finding.severity == report::Severity::error;
   }
-  if (outcome.verdict != Verdict::fail || (explained && !outcome.mismatch)) return text;
+  if ((outcome.verdict != Verdict::fail && outcome.verdict != Verdict::guessed) || (explained && !outcome.mismatch))
+    return text;
   const report::Location place = outcome.writers.empty() ? report::Location() : outcome.writers[0].location;
   text += line(place, explained ? "note" : "error", outcome.message.substr(0, outcome.message.find('\n')));
-  if (outcome.mismatch && outcome.mismatch->expected.find('n') != std::string::npos) {
+  if (outcome.mismatch && finite && outcome.mismatch->expected.find('n') != std::string::npos) {
     text += line(place, "note", "if the inputs are outside the operator's domain, narrow them with --range");
   }
   for (size_t i = 0; i < std::min(outcome.writers.size(), kMostWritersShown); ++i) {
@@ -80,10 +84,18 @@ std::string format_failure(const Failure& failure, const Command& command) {
   const std::string others =
       failure.cases > 1 ? fmt::format(" (the smallest of {} that fail in this way)", failure.cases) : "";
   const std::string output = indented(result.outcome.output, kMostOutputLines);
-  return fmt::format("FAILED {}{}\n{}{}{}{}  repeat: {}\n\n",
+  return fmt::format("{} {}{}\n{}{}{}{}{}  repeat: {}\n\n", failure.doubt.empty() ? "FAILED" : "UNCERTAIN",
                      report::printable(case_label(*result.op, result.test_case)), others,
-                     format_outcome(result.outcome, report::style_of_stderr()), format_tiling(failure),
-                     output.empty() ? "" : "  it printed:\n", output, report::printable(command_for(result, command)));
+                     format_outcome(result, report::style_of_stderr()), format_tiling(failure),
+                     output.empty() ? "" : "  it printed:\n", output,
+                     failure.doubt.empty() ? "" : "  a guess: " + report::printable(failure.doubt) + '\n',
+                     report::printable(command_for(result, command)));
+}
+
+// Beside a certain failure, those that rest on a guess would only distract.
+size_t failures_shown(const TestReport& report) {
+  const size_t certain = std::ranges::count(report.failures, "", &Failure::doubt);
+  return std::min(certain > 0 ? certain : report.failures.size(), certain > 0 ? kMostFailuresShown : kMostGuessesShown);
 }
 
 // Each warning once, with the first case that has it. Those of the failures that are shown are not repeated.
@@ -92,13 +104,15 @@ std::string format_warnings(const TestReport& report) {
   const auto is_new = [&](const report::Finding& finding) {
     return seen.emplace(finding.rule, finding.location.file, finding.location.line).second;
   };
-  for (size_t i = 0; i < std::min(report.failures.size(), kMostFailuresShown); ++i) {
+  for (size_t i = 0; i < failures_shown(report); ++i) {
     std::ranges::for_each(report.failures[i].smallest.outcome.results.findings, is_new);
   }
   std::string text;
   for (const CaseResult& result : report.cases) {
     for (report::Finding finding : result.outcome.results.findings) {
-      if (finding.severity != report::Severity::warning || !is_new(finding)) continue;
+      if (finding.severity != report::Severity::warning || result.outcome.verdict == Verdict::guessed ||
+          !is_new(finding))
+        continue;
       finding.notes.push_back({{}, "first in the case " + case_label(*result.op, result.test_case)});
       text += report::format_finding(finding, report::style_of_stderr());
     }
@@ -107,8 +121,10 @@ std::string format_warnings(const TestReport& report) {
 }
 
 const char* name_of(Verdict verdict) {
-  constexpr const char* kNames[] = {"passed",    "failed", "refused by the operator", "refused by the reference",
-                                    "misshapen", "not run"};
+  constexpr const char* kNames[] = {
+      "passed",           "failed",  "refused by the operator", "refused by the reference",
+      "misshapen",        "not run", "beyond the reference",    "too large",
+      "failed on a guess"};
   return kNames[static_cast<int>(verdict)];
 }
 
@@ -145,6 +161,7 @@ OrderedJson to_json(const CaseResult& result, const Command& command) {
   json["dtype"] = entry.dtype;
   if (ran(result)) json["verdict"] = entry.passed ? "pass" : "fail";
   json["operator"] = result.op->prototype().name;
+  if (!result.test_case.remark.empty()) json["variation"] = result.test_case.remark;
   if (!result.test_case.name.empty()) json["name"] = result.test_case.name;
   if (entry.passed) return json;
   json["message"] = entry.message;
@@ -156,6 +173,7 @@ OrderedJson to_json(const Failure& failure, const Command& command) {
   const Outcome& outcome = failure.smallest.outcome;
   OrderedJson json = to_json(failure.smallest, command);
   json["cases"] = failure.cases;
+  if (!failure.doubt.empty()) json["guess"] = failure.doubt;
   if (outcome.plan.ok()) {
     json["blocks"] = outcome.plan.tiling.blocks;
     json["tiling_key"] = outcome.plan.tiling.key;
@@ -184,8 +202,9 @@ std::string xml(std::string_view text) {
 }  // namespace
 
 std::string case_label(const Operator& op, const TestCase& test_case) {
-  return fmt::format("{}{}[{}] {}", test_case.name, test_case.name.empty() ? "" : " ",
-                     shape_label(op.prototype(), test_case.call), dtype_label(op.prototype(), test_case.call));
+  return fmt::format("{}{}[{}] {}{}{}", test_case.name, test_case.name.empty() ? "" : " ",
+                     shape_label(op.prototype(), test_case.call), dtype_label(op.prototype(), test_case.call),
+                     test_case.remark.empty() ? "" : ", ", test_case.remark);
 }
 
 std::string format_details(const TestReport& report, const Command& command, bool verbose) {
@@ -197,14 +216,15 @@ std::string format_details(const TestReport& report, const Command& command, boo
     text += fmt::format("{}: {}\n{}{}", label, name_of(result.outcome.verdict), indented(result.outcome.message),
                         indented(result.outcome.output));
   }
-  for (size_t i = 0; i < std::min(report.failures.size(), kMostFailuresShown); ++i)
-    text += format_failure(report.failures[i], command);
-  if (report.failures.size() > kMostFailuresShown) {
-    text += line({}, "note",
-                 fmt::format("{} more ways of failing are in --json", report.failures.size() - kMostFailuresShown));
+  const size_t shown = failures_shown(report);
+  for (size_t i = 0; i < shown; ++i) text += format_failure(report.failures[i], command);
+  if (report.failures.size() > shown) {
+    text +=
+        line({}, "note", fmt::format("--json has {} of failing", counted(report.failures.size() - shown, "more way")));
   }
   text += format_warnings(report);
   for (const Verdict verdict : {Verdict::refused, Verdict::no_reference, Verdict::not_run}) {
+    if (!report.gaps.empty() && verdict != Verdict::not_run) continue;  // The gap says it.
     const auto first =
         std::ranges::find(report.cases, verdict, [](const CaseResult& result) { return result.outcome.verdict; });
     if (first == report.cases.end()) continue;
@@ -216,6 +236,13 @@ std::string format_details(const TestReport& report, const Command& command, boo
     text += indented(message.substr(end), kMostOutputLines);
   }
   for (const std::string& note : report.notes) text += line({}, "note", note);
+  for (const Gap& gap : report.gaps) {
+    const size_t end = gap.message.find('\n'), advice = gap.message.rfind('\n');
+    text += line({}, "error", gap.message.substr(0, end)) +
+            indented(gap.message.substr(end, advice - end), kMostOutputLines) +
+            line({}, "note", gap.message.substr(advice + 1));
+  }
+  if (report.gaps.empty() && !report.no_verdict().empty()) text += line({}, "error", report.no_verdict());
   return text;
 }
 
@@ -236,14 +263,27 @@ std::string format_summary(const TestReport& report) {
   std::string text;
   for (const auto& [title, counts] : groups)
     text += fmt::format("{}: {}\n", report::printable(title), format_counts(counts));
+  for (const auto& [name, keys] : report.keys) {
+    std::vector<std::string> parts;
+    parts.reserve(keys.size());
+    for (const auto& [key, cases] : keys) {
+      parts.push_back(
+          fmt::format("key {} got {}", key, cases > 0 ? counted(cases, "case") : "none, its shapes being too large"));
+    }
+    text += fmt::format("{}, tiling {}\n", name, fmt::join(parts, ", "));
+  }
   return fmt::format(
-      "{}{}: {}{}\n", text, report.failures.empty() ? "PASS" : "FAIL", format_counts(total),
+      "{}{}: {}{}\n", text,
+      report.failed()               ? "FAIL"
+      : report.no_verdict().empty() ? "PASS"
+                                    : "NO VERDICT",
+      format_counts(total),
       unchecked == 0 ? "" : fmt::format("; the values of {} were not compared, for want of --ref", unchecked));
 }
 
 void write_json(const std::string& path, const TestReport& report, const Command& command) {
   report::Results results;
-  results.failed = !report.failures.empty() || !report.error.empty();
+  results.failed = report.failed() || !report.no_verdict().empty();
   for (const CaseResult& result : report.cases) results.merge(result.outcome.results);
   OrderedJson document = report::to_document(results);
   document["cases"] = document["skipped"] = document["failures"] = OrderedJson::array();
@@ -251,7 +291,12 @@ void write_json(const std::string& path, const TestReport& report, const Command
     document[ran(result) ? "cases" : "skipped"].push_back(to_json(result, command));
   for (const Failure& failure : report.failures) document["failures"].push_back(to_json(failure, command));
   document["notes"] = report.notes;
-  if (!report.error.empty()) document["error"] = report.error;
+  OrderedJson& keys = document["coverage"]["tiling_keys"] = OrderedJson::object();
+  for (const auto& [name, counts] : report.keys) {
+    for (const auto& [key, cases] : counts)
+      keys[(report.keys.size() > 1 ? name + ':' : "") + std::to_string(key)] = cases;
+  }
+  if (const std::string reason = report.no_verdict(); !reason.empty()) document["error"] = reason;
   report::write_document(path, document);
 }
 
@@ -266,15 +311,15 @@ void write_junit(const std::string& path, const TestReport& report, const Comman
                     xml(result.op->soc().name), xml(case_label(*result.op, result.test_case)), outcome.seconds);
     if (outcome.verdict == Verdict::fail) {
       body += fmt::format("<failure message=\"{}\">{}</failure>", xml(outcome.message),
-                          xml(format_outcome(outcome, {}) + command_for(result, command)));
+                          xml(format_outcome(result, {}) + command_for(result, command)));
     } else if (!ran(result)) {
       body += fmt::format("<skipped message=\"{}\"/>", xml(outcome.message));
     }
     body += "</testcase>\n";
   }
-  const size_t errors = report.error.empty() ? 0 : 1;
-  if (errors > 0)
-    body += fmt::format("    <testcase name=\"setup\"><error message=\"{}\"/></testcase>\n", xml(report.error));
+  const std::string reason = report.no_verdict();
+  const size_t errors = reason.empty() ? 0 : 1;
+  if (errors > 0) body += fmt::format("    <testcase name=\"setup\"><error message=\"{}\"/></testcase>\n", xml(reason));
   const size_t failed = report.count(Verdict::fail);
   std::ofstream file(path);
   file << fmt::format(

@@ -1,11 +1,7 @@
 #include "operator/test/sweep.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-
-#include "operator/json/json_file.h"
 
 namespace ascsim::op {
 namespace {
@@ -48,150 +44,111 @@ std::set<int64_t> long_ladder(const Grain& grain) {
   return sizes;
 }
 
-// Each symbol takes another size, so that mixing two up shows.
-Sizes base_sizes(const std::vector<std::string>& symbols, bool aligned) {
-  constexpr int64_t kOdd[] = {3, 17, 5, 7, 2}, kAligned[] = {32, 64, 128};
-  Sizes sizes;
-  for (size_t i = 0; i < symbols.size(); ++i) {
-    const size_t from_end = symbols.size() - 1 - i;
-    sizes[symbols[i]] = !aligned              ? kOdd[i % 5]
-                        : symbols.size() <= 3 ? kAligned[i]
-                        : from_end < 2        ? kAligned[from_end]
-                                              : 2 + i % 2;
-  }
-  return sizes;
-}
-
-std::vector<Sizes> choices_of_sizes(const std::vector<std::string>& symbols, const Grain& grain) {
-  std::vector<Sizes> choices;
-  const auto add_all_equal = [&](int64_t size) {
-    choices.emplace_back();
-    for (const std::string& symbol : symbols) choices.back()[symbol] = size;
-  };
-  if (symbols.size() <= 1) {
-    for (const int64_t size : long_ladder(grain)) add_all_equal(size);
-    return choices;
-  }
-  const auto count = static_cast<double>(symbols.size());
-  for (const double product : {1.0, 1e6, 1e7}) {
-    const auto side = static_cast<int64_t>(std::pow(product, 1 / count));
-    add_all_equal(side | 1);
-    if (side >= 32) add_all_equal(side / 32 * 32);
-  }
-  for (const std::string& symbol : symbols) {
-    for (const int64_t size : short_ladder(grain)) {
-      // Sizes of whole blocks keep the rest aligned too, for the tilings that take nothing else.
-      choices.push_back(base_sizes(symbols, size % grain.block == 0));
-      choices.back()[symbol] = size;
+// Sizes that break a loop nest: `row` is the last axis of the largest input, and `rows` its first.
+class Choices {
+ public:
+  Choices(const Request& request, const Family& family, size_t combination)
+      : grain_(grain_of(request.op(), combination)), symbols_(family.pattern.symbols()), all_({family.sizes}) {
+    for (const Axis& axis : leading_axes(request.op().prototype(), family.pattern)) {
+      if (rows_.empty()) rows_ = axis.symbol;
+      if (!axis.symbol.empty()) row_ = axis.symbol;
+    }
+    if (symbols_.empty()) return;
+    if (row_.empty()) row_ = symbols_.back();
+    add_few();
+    if (family.role != Family::Role::main) return;
+    if (symbols_.size() == 1) {
+      for (const int64_t size : long_ladder(grain_)) all_.insert({{symbols_[0], size}});
+    } else {
+      add_each_in_turn();
+      add_large();
     }
   }
-  return choices;
-}
 
-bool affordable(const Point& point) {
-  double work = 1;
-  for (const auto& [symbol, size] : point.sizes) work *= static_cast<double>(size);
-  return work <= kMostWork && std::ranges::all_of(point.pattern.shapes, [&](const auto& entry) {
-           double fixed = 1, varying = 1;
-           for (const Axis& axis : entry.second) {
-             fixed *= static_cast<double>(axis.factor);
-             varying *= axis.symbol.empty() ? 1 : static_cast<double>(point.sizes.at(axis.symbol));
-           }
-           return varying <= 2 || fixed * varying <= kLargestTensor;
-         });
-}
+  const std::set<Sizes>& all() const { return all_; }
 
-// Every input with this one shape, and a symbol for each axis.
-Guess alike(const Shape& shape, const Pattern& like = {}) {
-  Guess guess = {like, {}};
-  std::vector<Axis>& axes = guess.pattern.shapes[""] = {};
-  for (size_t i = 0; i < shape.size(); ++i) {
-    const char letter = static_cast<char>('N' + 1 - shape.size() + i);
-    guess.sizes[axes.emplace_back(Axis{1, {letter}}).symbol] = shape[i];
+ private:
+  void add(Sizes sizes, std::initializer_list<std::pair<std::string, int64_t>> changes) {
+    for (const auto& [symbol, size] : changes) {
+      if (!symbol.empty()) sizes[symbol] = size;
+    }
+    all_.insert(std::move(sizes));
   }
-  return guess;
-}
-
-bool sounds_per_column(const Parameter& input) {
-  const std::string name = lower_cased(input.name);
-  return name == "gamma" || name == "beta" || name == "weight" || name == "bias";
-}
-
-std::vector<Guess> guess_shapes(const Prototype& prototype) {
-  std::vector<const Parameter*> inputs;
-  for (const Parameter& input : prototype.inputs) {
-    if (!input.value_depend && !input.scalar && !input.scalar_list) inputs.push_back(&input);
+  Sizes odd() const { return base_sizes(symbols_, false); }
+  Sizes aligned() const { return base_sizes(symbols_, true); }
+  void add_all_equal(int64_t size) {
+    Sizes sizes;
+    for (const std::string& symbol : symbols_) sizes[symbol] = size;
+    all_.insert(std::move(sizes));
   }
-  std::vector<Guess> guesses = {alike({16384}), alike({8, 2048}), alike({4, 32, 128}), alike({2, 8, 32, 32})};
-  guesses[0].any_rank = true;
-  // The shape of each input in turn; the last also stands for the rest.
-  const auto with_shapes = [&](const std::vector<std::string>& shapes) {
-    std::vector<std::string> options;
-    options.reserve(inputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i)
-      options.push_back(inputs[i]->name + '=' + shapes[std::min(i, shapes.size() - 1)]);
-    const Pattern pattern = Pattern::parse(options);
-    return Guess{pattern, base_sizes(pattern.symbols(), true)};
-  };
-  if (inputs.size() < 2) return guesses;
-  const Guess product = with_shapes({"M,K", "K,N", "N"});
-  guesses.insert(guesses.end(), {product, with_shapes({"M,K", "N,K", "N"}), with_shapes({"M,N", "N"}),
-                                 with_shapes({"M,N", "M"}), with_shapes({"N", "1"})});
-  if (inputs.size() > 2)
-    guesses.insert(guesses.end(), {with_shapes({"M,N", "M,N", "N"}), with_shapes({"N", "N", "1"})});
 
-  std::vector<std::string> by_name;
-  by_name.reserve(inputs.size());
-  for (const Parameter* input : inputs) by_name.emplace_back(sounds_per_column(*input) ? "N" : "M,N");
-  if (by_name[0] != "N" && std::ranges::count(by_name, "N") > 0) guesses.insert(guesses.begin(), with_shapes(by_name));
-  if (lower_cased(prototype.name).find("matmul") != std::string::npos) guesses.insert(guesses.begin(), product);
-  return guesses;
-}
+  void add_few() {
+    add_all_equal(1);
+    // A mix-up of two axes can hide behind a refusal unless they are equal.
+    add_all_equal(symbols_.size() <= 3 ? 16 : 4);
+    add(odd(), {});
+    add(odd(), {{rows_, 19}, {row_, 203}});
+    add(odd(), {{rows_, grain_.cores + 1}, {row_, grain_.block + 1}});
+    if (symbols_.size() <= 3) add(odd(), {{rows_, 2}, {row_, 20011}});
+  }
+
+  void add_each_in_turn() {
+    for (const std::string& symbol : symbols_) {
+      // Sizes of whole blocks keep the rest aligned too, for the tilings that take nothing else.
+      for (const int64_t size : short_ladder(grain_))
+        add(size % grain_.block == 0 ? aligned() : odd(), {{symbol, size}});
+    }
+  }
+
+  void add_large() {
+    const auto count = static_cast<double>(symbols_.size());
+    for (const double product : {1e6, 1e7}) {
+      const auto side = static_cast<int64_t>(std::pow(product, 1 / count));
+      add_all_equal(side | 1);
+      if (side >= 32) add_all_equal(side / 32 * 32);
+    }
+    // Rows of several tiles, and more of them than cores, so that what one leaves behind spoils the next.
+    const int64_t rows = 2 * grain_.cores + 3;
+    add(odd(), {{rows_, rows}, {row_, 12289}});
+    add(odd(), {{rows_, grain_.cores + 1}, {row_, 50257}});
+    add(base_sizes(symbols_, symbols_.size() <= 2), {{rows_, rows}, {row_, 16384}});
+    // As in models.
+    add(aligned(), {{rows_, 512}, {row_, 768}});
+    add(aligned(), {{rows_, 128}, {row_, 4096}});
+  }
+
+  Grain grain_;
+  std::vector<std::string> symbols_;
+  std::string rows_, row_;
+  std::set<Sizes> all_;
+};
 
 }  // namespace
 
-std::vector<Guess> guesses_for(const Request& request) {
-  const Prototype& prototype = request.op().prototype();
-  const std::optional<Pattern>& given = request.pattern();
-  std::vector<Guess> guesses =
-      given ? std::vector<Guess>{{*given, base_sizes(given->symbols(), true)}} : guess_shapes(prototype);
-  const auto add_variation = [&](const auto& change) {
-    for (size_t i = 0, count = guesses.size(); i < count; ++i) change(guesses.emplace_back(Guess(guesses[i])).pattern);
-  };
-  if (!request.unknowns().empty()) add_variation([](Pattern& pattern) { pattern.guess = 1; });
-  std::set<std::string> optional;
-  for (const Parameter& input : prototype.inputs) {
-    if (input.presence == Presence::optional) optional.insert(input.name);
+double cost_of(const Point& point) {
+  double cost = 1 / kMostWork;
+  for (const auto& [symbol, size] : point.sizes) cost *= static_cast<double>(size);
+  for (const auto& [name, axes] : point.pattern.shapes) {
+    double fixed = 1, varying = 1;
+    for (const Axis& axis : axes) {
+      fixed *= static_cast<double>(axis.factor);
+      varying *= axis.symbol.empty() ? 1 : static_cast<double>(point.sizes.at(axis.symbol));
+    }
+    // Whoever gives a large size in numbers gets it.
+    if (varying > 2) cost = std::max(cost, fixed * varying / kLargestTensor);
   }
-  if (!given && !optional.empty()) add_variation([&](Pattern& pattern) { pattern.absent = optional; });
-  return guesses;
+  return cost;
 }
 
 int64_t elements_of(const Call& call) { return elements_of(call.inputs.empty() ? call.outputs : call.inputs); }
 
-std::vector<Point> sweep(const Request& request, const Guess& family, size_t combination) {
-  const Grain grain = grain_of(request.op(), combination);
-  std::vector<Sizes> choices = choices_of_sizes(family.pattern.symbols(), grain);
-  choices.push_back(family.sizes);
+std::vector<Point> sweep(const Request& request, const Family& family, size_t combination) {
   std::multimap<int64_t, Point> by_size;
-  const auto add = [&](const Point& point) {
-    if (affordable(point)) by_size.emplace(elements_of(request.make(point).call), point);
-  };
-  for (const Sizes& sizes : std::set(choices.begin(), choices.end())) add({family.pattern, sizes, combination});
-  if (family.any_rank) {
-    for (const Shape& shape : std::initializer_list<Shape>{{1, 1},
-                                                           {3, 5},
-                                                           {grain.cores + 1, grain.block + 1},
-                                                           {8, 2048},
-                                                           {127, 257},
-                                                           {2, 3, 7},
-                                                           {4, 32, 128},
-                                                           {2, 3, 5, 7},
-                                                           {2, 8, 32, 32},
-                                                           {2, 1, 3, 2, 5}}) {
-      const Guess other = alike(shape, family.pattern);
-      add({other.pattern, other.sizes, combination});
-    }
+  const Choices choices(request, family, combination);
+  for (const Sizes& sizes : choices.all()) {
+    const Point point = {family.pattern, sizes, combination};
+    const bool vast = family.role != Family::Role::main && sizes != family.sizes && cost_of(point) > 0.1;
+    if (cost_of(point) <= 1 && !vast) by_size.emplace(elements_of(request.make(point).call), point);
   }
   std::vector<Point> points;
   points.reserve(by_size.size());
@@ -203,8 +160,9 @@ Point shrink(const Request& request, Point failing, bool any_rank, const std::fu
   if (any_rank && failing.sizes.size() > 1) {
     int64_t length = 1;
     for (const auto& [symbol, size] : failing.sizes) length *= size;
-    const Guess flat = alike({length}, failing.pattern);
-    if (const Point point = {flat.pattern, flat.sizes, failing.combination}; fails(point)) failing = point;
+    const Family flat = alike({length}, failing.pattern);
+    if (const Point point = {flat.pattern, flat.sizes, failing.combination, failing.kinds}; fails(point))
+      failing = point;
   }
   const Grain grain = grain_of(request.op(), failing.combination);
   for (const std::string& symbol : failing.pattern.symbols()) {

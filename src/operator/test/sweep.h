@@ -1,30 +1,23 @@
-// Which shapes to try, and which smaller ones to try when one fails.
+// Which sizes to try, and which smaller ones to try when one fails.
 #pragma once
 
 #include <functional>
 
-#include "operator/test/request.h"
+#include "operator/test/guess.h"
 
 namespace ascsim::op {
 
-// A pattern that an operator may take, with sizes that suit most tilings.
-struct Guess {
-  Pattern pattern;
-  Sizes sizes;
-  bool any_rank = false;  // Every input has the same shape, whatever that is.
-};
+// The members of the family at which tilings break, the smallest first. Only a main family gets many.
+std::vector<Point> sweep(const Request& request, const Family& family, size_t combination);
 
-// The likeliest first. With --shape they differ only in the values that nobody gave.
-std::vector<Guess> guesses_for(const Request& request);
-
-// The members of the family at which tilings break, the smallest first.
-std::vector<Point> sweep(const Request& request, const Guess& family, size_t combination);
+// How much a point asks, where 1 is the most that a sweep usually does.
+double cost_of(const Point& point);
 
 // Of all the inputs, or of the outputs if there are none.
 int64_t elements_of(const Call& call);
 
 // A point no larger than `failing` for which `fails` holds. It climbs through the sweep's sizes and then bisects, so
-// the result is the smallest unless failures come and go between two of those.
+// the result is the smallest unless failures come and go between two of those. With `any_rank` it may have one axis.
 Point shrink(const Request& request, Point failing, bool any_rank, const std::function<bool(const Point&)>& fails);
 
 }  // namespace ascsim::op

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <chrono>
 
-#include "operator/json/json_file.h"
 #include "operator/test/case_file.h"
+#include "operator/test/doubts.h"
+#include "operator/test/notes.h"
+#include "operator/test/summary.h"
 #include "operator/test/sweep.h"
 
 namespace ascsim::op {
@@ -22,256 +24,281 @@ constexpr size_t kMostKernelTimeouts = 3;
 // It is waited for only once, and a host function that hoards memory should have the time to run out of it.
 constexpr TimeLimit kBriefHostLimit = {10, 30};
 
-// A failure's first error, or its wrong result if it has none. Cases with the same cause are reported once.
-std::string cause_of(const Outcome& outcome) {
-  for (const report::Finding& finding : outcome.results.findings) {
-    if (finding.severity != report::Severity::error) continue;
-    return fmt::format("{} {}:{}", isa::name_of(finding.rule), finding.location.file, finding.location.line);
-  }
-  return outcome.mismatch ? "mismatch" : outcome.message.substr(0, outcome.message.find_first_of("0123456789"));
-}
-
 bool timed_out(const Outcome& outcome) {
   return std::ranges::count(outcome.results.findings, isa::Rule::timeout, &report::Finding::rule) > 0;
 }
 
 bool kernel_timed_out(const Outcome& outcome) { return outcome.plan.ok() && timed_out(outcome); }
 
-// The test of one operator.
+bool has_failed(const Outcome& outcome) {
+  return outcome.verdict == Verdict::fail || outcome.verdict == Verdict::guessed;
+}
+bool has_run(const Outcome& outcome) { return outcome.verdict == Verdict::pass || has_failed(outcome); }
+
+// The test of one operator, with one pattern of shapes or one case file.
 class OperatorTest {
  public:
   OperatorTest(Operator& op, ReferenceServer& references, const TestOptions& options, const Progress& progress,
                TestReport& report)
       : op_(op),
+        options_(options),
         request_(op, options.cases),
         runner_(op, references, options.timeout_seconds, options.brief ? kBriefHostLimit : kHostLimit),
-        brief_(options.brief),
+        explorer_(request_, runner_),
         progress_(progress),
         report_(report) {}
 
   void run_sweep() {
-    family_ = choose_family();
-    if (!results_.empty()) return;  // A guess has hung.
+    scope_ = explorer_.explore(options_.around);
+    std::set<Variant> variants;
+    for (const size_t combination : request_.combinations()) add_shapes(combination, variants);
+    op_.build(std::vector(variants.begin(), variants.end()));
+    run_rest();
+    find_gaps();
+
+    std::set<ValueKind> left_out;
     for (const size_t combination : request_.combinations()) {
-      for (Point& point : sweep(request_, family_, combination)) {
-        add(request_.make(point));
-        points_.push_back(std::move(point));
-      }
+      if (!request_.has_reference() || !options_.cases.inputs.empty()) break;
+      ValueCases cases = value_cases(request_, scope_, combination, tried_);
+      for (Member& member : cases.members) add(std::move(member));
+      left_out.merge(cases.left_out);
     }
-    note_guesses();
-    run_all();
-    if (brief_) return;
-    refuse_if_nothing_ran();
-    if (std::ranges::any_of(results_,
-                            [](const CaseResult& result) { return result.outcome.verdict == Verdict::fail; })) {
-      note_constant_tiling();
-      note_what_passes();
+    run_rest();
+
+    weigh_failures();
+    for (std::string& note : notes_on(request_, scope_, tried_, left_out)) {
+      if (std::ranges::count(report_.notes, note) == 0) report_.notes.push_back(std::move(note));
     }
   }
 
   void run_cases(std::vector<TestCase> cases) {
     for (TestCase& test_case : cases) {
       request_.apply_to(test_case);
-      add(std::move(test_case));
+      tried_.push_back({{}, std::move(test_case), {}});
     }
-    run_all();
+    const std::vector<Surveyed> surveyed = runner_.survey(tried_.size(), [&](size_t i) { return tried_[i].test_case; });
+    std::set<Variant> variants;
+    for (size_t i = 0; i < tried_.size(); ++i) {
+      const Call& call = tried_[i].test_case.call;
+      if (surveyed[i].end == Surveyed::End::tiled)
+        variants.insert(op_.variant_of(op_.combination_of(call), surveyed[i].key));
+    }
+    op_.build(std::vector(variants.begin(), variants.end()));
+    run_rest();
+    for (auto& [member, test_case, outcome] : tried_) {
+      if (outcome.verdict == Verdict::refused) outcome.verdict = Verdict::fail;
+      if (outcome.verdict == Verdict::no_reference || outcome.verdict == Verdict::wrong_reference)
+        throw Error(fmt::format("for {}, {}", test_case.name, outcome.message));
+    }
   }
 
   void finish(bool name_operator) {
-    std::map<std::string, std::vector<size_t>> by_cause;
-    std::vector<std::string> causes;
-    for (size_t i = 0; i < results_.size(); ++i) {
-      if (results_[i].outcome.verdict != Verdict::fail) continue;
-      const std::string cause = cause_of(results_[i].outcome);
-      if (!by_cause.contains(cause)) causes.push_back(cause);
-      by_cause[cause].push_back(i);
-    }
-    const auto name_case = [&](CaseResult& result) {
-      const TestCase& test_case = result.test_case;
-      result.arguments = test_case.name.empty() ? request_.arguments_for(test_case)
-                                                : std::vector<std::string>{"--case", test_case.name};
-      if (name_operator) result.arguments.insert(result.arguments.begin(), {"--op", op_.prototype().name});
+    const auto result_of = [&](Tried tried) {
+      std::vector<std::string> arguments = tried.test_case.name.empty()
+                                               ? request_.arguments_for_only(tried.test_case)
+                                               : std::vector<std::string>{"--case", tried.test_case.name};
+      if (name_operator) arguments.insert(arguments.begin(), {"--op", op_.prototype().name});
+      return CaseResult{&op_, std::move(tried.test_case), std::move(tried.outcome), std::move(arguments)};
     };
-    for (size_t i = 0; i < causes.size(); ++i) {
-      const std::vector<size_t>& members = by_cause[causes[i]];
-      const size_t least =
-          std::ranges::min(members, {}, [&](size_t k) { return elements_of(results_[k].test_case.call); });
-      Failure& failure = report_.failures.emplace_back(
-          Failure{i < kMostFailuresShrunk && !brief_ ? shrunk(least) : results_[least], members.size(), {}});
-      Outcome& outcome = failure.smallest.outcome;
-      if (!brief_) runner_.trace(failure.smallest.test_case, outcome);
-      if (!brief_ && outcome.plan.ok()) failure.tiling = op_.fields(outcome.plan.call, outcome.plan.tiling);
-      name_case(failure.smallest);
+    size_t shrunk_so_far = 0;
+    for (const std::vector<size_t>& group : failure_groups()) {
+      const size_t index = std::ranges::min(group, {}, [&](size_t i) { return strangeness(tried_[i]); });
+      const bool certain = tried_[index].outcome.verdict == Verdict::fail;
+      Tried example =
+          certain && !options_.brief && shrunk_so_far++ < kMostFailuresShrunk ? shrunk(tried_[index]) : tried_[index];
+      std::vector<FieldValue> tiling;
+      if (!options_.brief) runner_.trace(example.test_case, example.outcome);
+      if (const Plan& plan = example.outcome.plan; !options_.brief && plan.ok())
+        tiling = op_.fields(plan.call, plan.tiling);
+      report_.failures.push_back({result_of(std::move(example)), group.size(), std::move(tiling), doubts_[index]});
     }
-    for (CaseResult& result : results_) name_case(report_.cases.emplace_back(std::move(result)));
+    for (Tried& tried : tried_) {
+      const Plan& plan = tried.outcome.plan;
+      if (has_run(tried.outcome) && plan.ok()) ++report_.keys[op_.prototype().name][plan.tiling.key];
+      report_.cases.push_back(result_of(std::move(tried)));
+    }
   }
 
  private:
-  void add(TestCase test_case) { results_.push_back({&op_, std::move(test_case), {}, {}}); }
-
-  // The first guess that passes. A reference that accepts a guess has the last word, so that a kernel's mistake can
-  // never pass as another pattern.
-  Guess choose_family() {
-    const std::vector<Guess> guesses = guesses_for(request_);
-    if (guesses.size() == 1) return guesses[0];
-    const auto probe = [&](const Guess& guess, size_t combination) {
-      return request_.make({guess.pattern, guess.sizes, combination});
-    };
-    std::vector<Plan> plans;
-    for (const size_t combination : request_.combinations())
-      plans.push_back(runner_.plan(probe(guesses[0], combination)));
-    runner_.build(plans);
-
-    const Guess* failing = nullptr;
-    for (const Guess& guess : guesses) {
-      const TestCase test_case = probe(guess, request_.combinations()[0]);
-      progress_(op_, test_case, 0, 0);
-      const Outcome outcome = &guess == guesses.data() ? runner_.run(test_case, plans[0]) : runner_.run(test_case);
-      if (brief_ && timed_out(outcome)) {
-        results_.push_back({&op_, test_case, outcome, {}});
-        return guess;
-      }
-      if (outcome.verdict == Verdict::pass && failing != nullptr && request_.has_reference()) {
-        report_.notes.push_back(fmt::format(
-            "a case with {} passes: if the operator takes only such shapes, give these options", guess.pattern.text()));
-        break;
-      }
-      if (outcome.verdict == Verdict::pass) return guess;
-      if (outcome.verdict == Verdict::fail && failing == nullptr) failing = &guess;
-      if (kernel_timed_out(outcome)) break;
-    }
-    return failing != nullptr ? *failing : guesses[0];
+  void add(Member member) {
+    TestCase test_case = request_.make(member.point);
+    tried_.push_back({std::move(member), std::move(test_case), {}});
   }
 
-  void note_guesses() {
-    if (!request_.pattern() && !(family_.any_rank && family_.pattern.absent.empty())) {
-      report_.notes.push_back(fmt::format("{} seems to take {}", op_.prototype().name, family_.pattern.text()));
+  void add_shapes(size_t combination, std::set<Variant>& variants) {
+    std::vector<Member> members;
+    for (size_t family = 0; family < scope_.families.size(); ++family) {
+      for (Point& point : sweep(request_, scope_.families[family], combination))
+        members.push_back({std::move(point), family});
     }
-    const std::vector<std::string> unknowns = request_.unknowns();
-    const std::vector<std::string> arguments = request_.arguments_for(results_.at(0).test_case);
-    std::vector<std::string> guessed;
-    for (size_t i = 0; i < arguments.size(); i += 2) {
-      const std::string name = arguments[i + 1].substr(0, arguments[i + 1].find('='));
-      if ((arguments[i] == "--attr" || arguments[i] == "--value") && std::ranges::count(unknowns, name) > 0) {
-        guessed.push_back(arguments[i] + ' ' + arguments[i + 1]);
-      }
+    for (const auto& [key, has_case] : cover_keys(request_, runner_, scope_, combination, members)) {
+      report_.keys[op_.prototype().name].try_emplace(key);
+      if (has_case) variants.insert(op_.variant_of(combination, key));
     }
-    if (!guessed.empty())
-      report_.notes.push_back(fmt::format("with no default to go by, the cases take {}", fmt::join(guessed, " ")));
+    for (Member& member : members) {
+      if (scope_.usual.contains(combination)) member.point.kinds = scope_.usual.at(combination);
+      add(std::move(member));
+    }
   }
 
-  void run_all() {
-    std::vector<Plan> plans;
-    plans.reserve(results_.size());
-    for (const CaseResult& result : results_) {
-      const Plan& plan = plans.emplace_back(runner_.plan(result.test_case));
-      if (brief_ && plan.failure && plan.failure->rule == isa::Rule::timeout) break;
-    }
-    runner_.build(plans);
-    size_t timeouts = 0;
-    for (size_t i = 0; i < plans.size(); ++i) {
-      Outcome& outcome = results_[i].outcome;
-      if (timeouts == kMostKernelTimeouts) {
-        outcome.message = fmt::format("the kernel had timed out {} times", timeouts);
+  void run_rest() {
+    for (; next_ < tried_.size(); ++next_) {
+      auto& [member, test_case, outcome] = tried_[next_];
+      if (timeouts_ >= (options_.brief ? 1 : kMostKernelTimeouts)) {
+        outcome.message = fmt::format("the kernel had timed out {} times", timeouts_);
         continue;
       }
-      const TestCase& test_case = results_[i].test_case;
-      progress_(op_, test_case, i, results_.size());
-      outcome = runner_.run(test_case, plans[i]);
-      timeouts += kernel_timed_out(outcome);
-      if (brief_ && timed_out(outcome)) return;
-      if (brief_ && outcome.verdict == Verdict::wrong_reference) outcome.verdict = Verdict::fail;
-      const bool from_file = !test_case.name.empty();
-      if (outcome.verdict == Verdict::wrong_reference || (outcome.verdict == Verdict::no_reference && from_file)) {
-        throw Error(fmt::format("for {}, {}{}", label(test_case), outcome.message,
-                                from_file ? ""
-                                          : "\nIf the reference is right, give the shapes that the operator takes with "
-                                            "--shape; an output may be named too"));
+      progress_(op_, test_case, next_, tried_.size());
+      outcome = runner_.run(test_case);
+      timeouts_ += options_.brief ? timed_out(outcome) : kernel_timed_out(outcome);
+      if (options_.brief && outcome.verdict == Verdict::wrong_reference && !is_variation(member))
+        outcome.verdict = Verdict::fail;
+    }
+    // What was tried only in case the operator takes it is no case if it does not.
+    std::erase_if(tried_, [&](const Tried& tried) {
+      const Verdict verdict = tried.outcome.verdict;
+      const bool declined =
+          verdict == Verdict::refused || verdict == Verdict::no_reference || verdict == Verdict::wrong_reference;
+      const bool is_the_guess =
+          tried.member.family == 0 && !scope_.families.empty() && tried.member.point.sizes == scope_.families[0].sizes;
+      return (declined && is_variation(tried.member)) || (verdict == Verdict::too_large && !is_the_guess);
+    });
+    next_ = tried_.size();
+  }
+
+  bool is_variation(const Member& member) const {
+    return member.family > 0 && scope_.families[member.family].role != Family::Role::main;
+  }
+
+  void weigh_failures() {
+    Doubts doubts(request_, runner_, explorer_, scope_, tried_);
+    std::vector<size_t> misshapen;
+    for (size_t i = 0; i < tried_.size(); ++i) {
+      Outcome& outcome = tried_[i].outcome;
+      if (outcome.verdict != Verdict::fail) continue;
+      const std::string doubt = doubts.about(tried_[i]);
+      if (doubt.empty()) continue;
+      if (options_.brief && !outcome.reshaped.empty() && doubt.starts_with(outcome.reshaped)) {
+        misshapen.push_back(i);
+      } else {
+        doubts_[i] = doubt;
       }
-      if (outcome.verdict == Verdict::refused && from_file) outcome.verdict = Verdict::fail;
+    }
+    for (const auto& [i, doubt] : doubts_) tried_[i].outcome.verdict = Verdict::guessed;
+    // What the kernel did with room for another shape than its own is beside the point.
+    for (const size_t i : misshapen) {
+      tried_[i].outcome.results.findings.clear();
+      tried_[i].outcome.message = tried_[i].outcome.reshaped;
     }
   }
 
-  std::string label(const TestCase& test_case) const {
-    return test_case.name.empty() ? "the shape " + shape_label(op_.prototype(), test_case.call) : test_case.name;
+  void add_gap(std::string_view what, const Tried& example) {
+    const bool refused = example.outcome.verdict == Verdict::refused;
+    const std::string label = case_label(op_, example.test_case);
+    const char* const advice = example.outcome.verdict == Verdict::wrong_reference
+                                   ? "If the reference is right, give the shapes that the operator takes with --shape; "
+                                     "an output may be named too"
+                                   : "Give what it takes with --shape, --dtype, --attr and --value";
+    std::string reason = example.outcome.message;
+    if (reason.ends_with('\n')) reason.pop_back();
+    report_.gaps.push_back({fmt::format("{}; for {}, {}\n{}", what, label, reason, advice), refused, label});
   }
 
-  void refuse_if_nothing_ran() const {
-    const CaseResult* example = &results_[results_.size() / 2];
-    for (const CaseResult& result : results_) {
-      if (result.outcome.verdict == Verdict::pass || result.outcome.verdict == Verdict::fail) return;
-      if (result.outcome.verdict == Verdict::no_reference) example = &result;
+  void find_gaps() {
+    if (timeouts_ > 0 &&
+        std::ranges::any_of(tried_, [](const Tried& one) { return one.outcome.verdict == Verdict::not_run; }))
+      return;  // The test was cut short.
+    std::map<Verdict, std::vector<const Tried*>> having;
+    std::set<size_t> idle(request_.combinations().begin(), request_.combinations().end());
+    size_t run = 0;
+    for (const Tried& tried : tried_) {
+      if (is_variation(tried.member)) continue;
+      having[tried.outcome.verdict].push_back(&tried);
+      if (has_run(tried.outcome)) idle.erase(tried.member.point.combination);
+      run += has_run(tried.outcome);
     }
-    throw Error(fmt::format("no case of {} could run; for {}, {}\nGive what it takes with --shape, --attr and --value",
-                            op_.prototype().name, label(example->test_case), example->outcome.message));
+    const std::string& name = op_.prototype().name;
+    const std::vector<const Tried*>&raised = having[Verdict::no_reference],
+                            &misshapen = having[Verdict::wrong_reference];
+    if (!misshapen.empty())
+      return add_gap(fmt::format("{} and the reference disagree on a shape", name), *misshapen[misshapen.size() / 2]);
+    if (raised.size() > run) {
+      return add_gap(run == 0 ? fmt::format("no case of {} could run", name)
+                              : fmt::format("the reference raises an exception for {} of {} cases", raised.size(),
+                                            raised.size() + run),
+                     *raised[raised.size() / 2]);
+    }
+    if (idle.empty()) return;
+    std::vector<const Tried*> examples;
+    for (const Tried& tried : tried_) {
+      if (tried.member.point.combination == *idle.begin() && tried.member.family == 0) examples.push_back(&tried);
+    }
+    std::vector<std::string> dtypes;
+    for (const size_t combination : idle) dtypes.push_back(dtype_label(op_.prototype(), op_.blank_call(combination)));
+    add_gap(
+        fmt::format("no case of {} could run{}", name, run == 0 ? "" : fmt::format(" in {}", fmt::join(dtypes, ", "))),
+        *examples.at(examples.size() / 2));
   }
 
-  void note_constant_tiling() {
-    std::set<std::tuple<size_t, uint32_t, uint64_t, std::vector<uint8_t>>> tilings;
-    size_t plans = 0;
-    for (size_t i = 0; i < results_.size(); ++i) {
-      const Plan& plan = results_[i].outcome.plan;
-      if (!plan.ok() || plan.tiling.blocks == 0) continue;
-      tilings.emplace(points_[i].combination, plan.tiling.blocks, plan.tiling.key, plan.tiling.data);
-      ++plans;
+  // By cause, the certain apart from the doubtful.
+  std::vector<std::vector<size_t>> failure_groups() const {
+    std::vector<std::vector<size_t>> groups;
+    std::map<std::pair<Verdict, std::string>, size_t> places;
+    for (size_t i = 0; i < tried_.size(); ++i) {
+      const Outcome& outcome = tried_[i].outcome;
+      if (!has_failed(outcome)) continue;
+      const auto [place, is_new] = places.try_emplace({outcome.verdict, cause_of(outcome)}, groups.size());
+      (is_new ? groups.emplace_back() : groups[place->second]).push_back(i);
     }
-    if (tilings.size() > request_.combinations().size() || plans <= 2 * tilings.size()) return;
-    report_.notes.emplace_back(
-        "the tiling is the same for every shape: if the operator is written for one, give it with --shape");
+    return groups;
   }
 
-  // A lost tail shows as a common factor of the lengths that pass.
-  void note_what_passes() {
-    if (!family_.any_rank) return;
-    std::map<size_t, std::pair<int64_t, size_t>> passing;  // By combination: the factor, and how many.
-    for (size_t i = 0; i < results_.size(); ++i) {
-      if (results_[i].outcome.verdict != Verdict::pass) continue;
-      int64_t length = 1;
-      for (const auto& [symbol, size] : points_[i].sizes) length *= size;
-      auto& [factor, count] = passing[points_[i].combination];
-      factor = std::gcd(factor, length);
-      ++count;
-    }
-    for (const auto& [combination, common] : passing) {
-      if (common.first == 1 || common.second < 3) continue;
-      report_.notes.push_back(
-          fmt::format("every {} case that passes has a multiple of {} elements: look at how the tail is handled",
-                      dtype_label(op_.prototype(), op_.blank_call(combination)), common.first));
-    }
+  // The least strange case of a group stands for it.
+  static std::tuple<bool, bool, bool, int64_t> strangeness(const Tried& tried) {
+    const TestCase& test_case = tried.test_case;
+    return {!test_case.is_finite(), test_case.is_unusual(), !test_case.remark.empty(), elements_of(test_case.call)};
   }
 
-  CaseResult shrunk(size_t index) {
-    CaseResult smallest = results_[index];
-    if (points_.empty() || kernel_timed_out(smallest.outcome)) return smallest;
+  Tried shrunk(Tried smallest) {
+    if (scope_.families.empty() || kernel_timed_out(smallest.outcome)) return smallest;
     const std::string cause = cause_of(smallest.outcome);
-    double seconds = 0;
-    shrink(request_, points_[index], family_.any_rank, [&](const Point& point) {
-      if (seconds > kShrinkSeconds) return false;
+    const bool any_rank = scope_.families[0].alike && scope_.families[0].sizes.size() == 1 &&
+                          scope_.families[smallest.member.family].alike;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(kShrinkSeconds);
+    shrink(request_, smallest.member.point, any_rank, [&](const Point& point) {
+      if (std::chrono::steady_clock::now() > deadline) return false;
       TestCase test_case = request_.make(point);
       Outcome outcome = runner_.run(test_case);
-      seconds += outcome.seconds;
       if (outcome.verdict != Verdict::fail || cause_of(outcome) != cause) return false;
-      smallest = {&op_, std::move(test_case), std::move(outcome), {}};
+      smallest = {{point, smallest.member.family}, std::move(test_case), std::move(outcome)};
       return true;
     });
     return smallest;
   }
 
   Operator& op_;
+  const TestOptions& options_;
   Request request_;
   Runner runner_;
-  bool brief_;
+  Explorer explorer_;
   const Progress& progress_;
   TestReport& report_;
-  Guess family_;
-  std::vector<CaseResult> results_;
-  std::vector<Point> points_;  // Of the results, in a sweep.
+  Scope scope_;  // Empty for a case file.
+  std::vector<Tried> tried_;
+  size_t next_ = 0, timeouts_ = 0;
+  std::map<size_t, std::string> doubts_;  // By the place in `tried_`.
 };
 
 }  // namespace
 
 size_t TestReport::count(Verdict verdict) const {
   return std::ranges::count(cases, verdict, [](const CaseResult& result) { return result.outcome.verdict; });
+}
+
+std::string TestReport::no_verdict() const {
+  if (!error.empty() || failed()) return error;
+  if (!gaps.empty()) return gaps[0].message;
+  return failures.empty() ? "" : "what fails rests on a guess: " + failures[0].doubt;
 }
 
 TestReport test_project(const Project& project, ReferenceServer& references, const TestOptions& options,
@@ -293,10 +320,18 @@ TestReport test_project(const Project& project, ReferenceServer& references, con
       if (owner == op.get()) cases.push_back(test_case);
     }
     if (from_file && cases.empty()) continue;
-    OperatorTest test(*op, references, options, progress, report);
-    from_file ? test.run_cases(std::move(cases)) : test.run_sweep();
-    test.finish(project.operators().size() > 1);
+    std::vector<std::vector<std::string>> patterns = shape_groups(options.cases.shapes);
+    patterns.resize(std::max<size_t>(patterns.size(), 1));
+    for (const std::vector<std::string>& shapes : patterns) {
+      TestOptions own = options;
+      own.cases.shapes = shapes;
+      OperatorTest test(*op, references, own, progress, report);
+      from_file ? test.run_cases(cases) : test.run_sweep();
+      test.finish(project.operators().size() > 1);
+      if (options.brief && std::ranges::any_of(report.cases, timed_out, &CaseResult::outcome)) break;
+    }
   }
+  std::ranges::stable_partition(report.failures, [](const Failure& failure) { return failure.doubt.empty(); });
   if (report.cases.empty()) throw Error(fmt::format("{} has no case for {}", options.case_file.string(), options.op));
   return report;
 }

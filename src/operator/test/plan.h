@@ -1,0 +1,48 @@
+// Runs an operator's shape inference and tiling function, in a child process.
+#pragma once
+
+#include "operator/test/elements.h"
+#include "operator/test/isolate.h"
+
+namespace ascsim::op {
+
+// What the host functions made of a call.
+struct Plan {
+  Call call;  // With the outputs' shapes, and without data.
+  Tiling tiling;
+  std::optional<report::Finding> failure;  // One of them crashed or hung.
+  std::string refusal;                     // One of them returned an error, which is its right. With all that it said.
+  std::string output;                      // What they printed otherwise.
+
+  bool ok() const { return !failure && refusal.empty(); }
+};
+
+// Whether both are ok, and would launch the kernel in the same way.
+bool same_tiling(const Plan& a, const Plan& b);
+
+// A tiling function takes microseconds.
+inline constexpr TimeLimit kHostLimit = {2, 20};
+
+// Infers the shapes and dtypes of those outputs that are not `given`, by parameter, and runs the tiling function.
+Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit);
+// The first of those steps alone.
+Plan infer_call(const Operator& op, const Call& call, const TimeLimit& limit);
+
+// A plan in brief.
+struct Surveyed {
+  enum class End : uint8_t { unknown, tiled, refused, crashed, hung };
+
+  End end = End::unknown;
+  uint64_t key = 0;
+
+  bool operator==(const Surveyed&) const = default;
+};
+
+// The i-th call, and which of its outputs are given.
+using CallMaker = std::function<std::pair<HostCall, std::vector<bool>>(size_t i)>;
+
+// Plans `count` calls in one child, at some microseconds each. It gives up on the rest after a hang, a few crashes, or
+// half of the time limit.
+std::vector<Surveyed> survey_calls(const Operator& op, size_t count, const CallMaker& make, const TimeLimit& limit);
+
+}  // namespace ascsim::op

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cstdint>
+
+struct Lengths {
+  uint32_t rows, columns;
+};
