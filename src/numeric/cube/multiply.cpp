@@ -74,8 +74,6 @@ struct FloatSums {
 #endif
   }
 
-  static HWY_INLINE Floats join(Floats start, Floats sum) { return hn::Add(start, sum); }
-
   static HWY_INLINE void widen(const FractalProduct& product, Factor format, bool /*left*/, const uint8_t* src,
                                int32_t* dst) {
     if (format == Factor::f16) {
@@ -129,13 +127,6 @@ struct IntegerSums {
 #endif
   }
 
-  // Integers always saturate (Mmad.md). The sum of one group is far too small to.
-  static HWY_INLINE Words join(Words start, Words sum) {
-    const Words total = hn::Add(start, sum), turned = hn::And(hn::Xor(start, total), hn::Xor(sum, total));
-    const Words limit = hn::Xor(hn::BroadcastSignBit(start), hn::Set(kWords, INT32_MAX));
-    return hn::IfThenElse(hn::Lt(turned, hn::Zero(kWords)), limit, total);
-  }
-
   template <typename Byte>
   static HWY_INLINE void widen_bytes(const uint8_t* src, int32_t* dst, int shift) {
 #if ASCSIM_PORTABLE_TARGET
@@ -172,6 +163,14 @@ struct IntegerSums {
     }
   }
 };
+
+// Integers always saturate (Mmad.md). This mends a total that wrapped when `sum` was added to it.
+HWY_INLINE void saturate(int32_t* totals, Words sum) {
+  const Words total = hn::LoadU(kWords, totals), start = hn::Sub(total, sum);
+  const Words turned = hn::And(hn::Xor(start, total), hn::Xor(sum, total));
+  const Words limit = hn::Xor(hn::BroadcastSignBit(start), hn::Set(kWords, INT32_MAX));
+  hn::StoreU(hn::IfThenElse(hn::Lt(turned, hn::Zero(kWords)), limit, total), kWords, totals);
+}
 
 // Where a tile's sums go, and what is added to them.
 struct Target {
@@ -211,15 +210,29 @@ HWY_NOINLINE void multiply_tile(const Packed& packed, size_t row, size_t steps, 
     b += kSide;
   } while (++a != end);
   const Target to = target;
+  const auto result = [&](size_t r, size_t v) {
+    return reinterpret_cast<Lane*>(to.result + v / kStripVectors * to.strip_stride + (row + r) * kResultRowBytes) +
+           v % kStripVectors * kLanes;
+  };
+  constexpr bool kIntegers = std::is_integral_v<Lane>;
+  // The sum of a group is small, so a total that wrapped lies beyond 2^30 either way, and sets a sign bit here.
+  Words large = hn::Zero(kWords);
   ASCSIM_UNROLL
   for (size_t v = 0; v < kVectors; ++v) {
     const size_t strip = v / kStripVectors, byte = v % kStripVectors * kLanes * 4;
     const uint8_t* const start = to.start + strip * to.start_strip_stride + row * to.start_row_stride + byte;
-    uint8_t* const result = to.result + strip * to.strip_stride + row * kResultRowBytes + byte;
     ASCSIM_UNROLL
     for (size_t r = 0; r < kRows; ++r) {
-      hn::StoreU(Sums::join(load<Sums>(start + r * to.start_row_stride), sums[r][v]), Sums::kTag,
-                 reinterpret_cast<Lane*>(result + r * kResultRowBytes));
+      const Vector total = hn::Add(load<Sums>(start + r * to.start_row_stride), sums[r][v]);
+      hn::StoreU(total, Sums::kTag, result(r, v));
+      if constexpr (kIntegers) large = hn::Or(large, hn::Add(total, hn::Set(kWords, 1 << 30)));
+    }
+  }
+  if constexpr (kIntegers) {
+    if (HWY_LIKELY(hn::AllFalse(kWords, hn::Lt(large, hn::Zero(kWords))))) return;
+    ASCSIM_UNROLL
+    for (size_t i = 0; i < kRows * kVectors; ++i) {
+      saturate(result(i / kVectors, i % kVectors), sums[i / kVectors][i % kVectors]);
     }
   }
 }
