@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "operator/test/summary.h"
 #include "operator/test/sweep.h"
@@ -16,13 +17,26 @@ std::string first_error_in(const report::Results& results) {
   return error == results.findings.end() ? "" : rejected_for(*error).reason;
 }
 
-// What to try for the operator, in turn, until a test can be run at all.
-std::vector<op::CaseOptions> sweeps_for(bool is_tuned, op::CaseOptions given) {
-  if (!is_tuned) return {op::CaseOptions()};
-  given.shapes.clear();
-  op::CaseOptions every_dtype = given;
-  every_dtype.dtypes.clear();
-  return {every_dtype, given};
+// One size at a time, wherever it occurs, is halved again and again, and each half is also tripled. An operator that
+// takes only multiples of some length so gets odd and small ones, which the sweep's sizes may all miss.
+std::vector<op::Pattern> fractions_of(const op::Pattern& pattern) {
+  std::set<int64_t> sizes;
+  for (const auto& [tensor, axes] : pattern.shapes) {
+    for (const op::Axis& axis : axes) sizes.insert(axis.factor);
+  }
+  std::vector<op::Pattern> fractions;
+  const auto add = [&](int64_t size, int64_t other) {
+    for (auto& [tensor, axes] : fractions.emplace_back(pattern).shapes) {
+      for (op::Axis& axis : axes) axis.factor = axis.factor == size ? other : axis.factor;
+    }
+  };
+  for (const int64_t size : sizes) {
+    for (int64_t part = size; part > 0 && part % 2 == 0;) {
+      add(size, part /= 2);
+      if (3 * part < size) add(size, 3 * part);
+    }
+  }
+  return fractions;
 }
 
 }  // namespace
@@ -31,35 +45,70 @@ OtherShapes::OtherShapes(const op::Project& baseline, const op::Operator& tuned,
                          const std::function<void()>& between_cases)
     : tuned_(tuned), timeout_seconds_(options.timeout_seconds) {
   op::ReferenceServer references;
-  for (const auto& op : baseline.operators()) {
+  // Returns why no test can be run with these options, or nothing.
+  const auto sweep = [&](op::Operator& op, const op::CaseOptions& cases) -> std::string {
     op::TestOptions test;
-    test.op = op->prototype().name;
+    test.cases = cases;
+    test.op = op.prototype().name;
     test.timeout_seconds = timeout_seconds_;
-    test.brief = true;
-    const bool is_tuned = op.get() == &tuned;
-    std::optional<op::TestReport> report;
-    std::string problem;
-    for (const op::CaseOptions& cases : sweeps_for(is_tuned, options.cases)) {
-      test.cases = cases;
-      try {
-        report = op::test_project(baseline, references, test, [&](const auto&...) { between_cases(); });
-        break;
-      } catch (const op::Error& error) {
-        problem = error.what();
+    test.brief = test.around = true;
+    try {
+      const auto progress = [&](const auto&...) { between_cases(); };
+      for (const op::CaseResult& result : op::test_project(baseline, references, test, progress).cases) {
+        keep_if_passed(op, result.test_case, result.outcome);
       }
+      return "";
+    } catch (const op::Error& error) {
+      return error.what();
     }
-    if (!report && is_tuned) {
+  };
+  for (const auto& op : baseline.operators()) {
+    if (op.get() != &tuned) {
+      sweep(*op, {});
+      continue;
+    }
+    // The reference or a kernel may work for the given dtypes alone.
+    op::CaseOptions cases = options.cases;
+    cases.dtypes.clear();
+    std::string problem = sweep(*op, cases);
+    if (!problem.empty()) problem = sweep(*op, cases = options.cases);
+    if (!problem.empty()) {
       throw op::Error(
           fmt::format("the winner cannot be tried on other shapes (--no-sweep leaves that out): {}", problem));
     }
-    if (!report) continue;
-    for (op::CaseResult& result : report->cases) {
-      if (result.outcome.verdict != op::Verdict::pass || !result.outcome.plan.ok()) continue;
-      cases_.push_back({op.get(), std::move(result.test_case), std::move(result.outcome.plan),
-                        patience(timeout_seconds_, result.outcome.seconds)});
-    }
+    try_fractions(*op, cases, references, between_cases);
+    // Other ranks, and broadcasting.
+    cases.shapes.clear();
+    sweep(*op, cases);
   }
   std::ranges::stable_sort(cases_, {}, [](const Case& one) { return op::elements_of(one.test_case.call); });
+}
+
+void OtherShapes::try_fractions(op::Operator& op, op::CaseOptions cases, op::ReferenceServer& references,
+                                const std::function<void()>& between_cases) {
+  op::Runner runner(op, references, timeout_seconds_);
+  for (const std::vector<std::string>& shapes : op::shape_groups(std::exchange(cases.shapes, {}))) {
+    cases.shapes = shapes;
+    const op::Request request(op, cases);
+    for (const op::Pattern& pattern : fractions_of(request.pattern().value_or(op::Pattern()))) {
+      for (const size_t combination : request.combinations()) {
+        between_cases();
+        try {
+          const op::TestCase test_case = request.make({pattern, {}, combination});
+          const op::Outcome outcome = runner.run(test_case);
+          if (std::ranges::count(outcome.results.findings, isa::Rule::timeout, &report::Finding::rule) != 0) return;
+          keep_if_passed(op, test_case, outcome);
+        } catch (const op::Error&) {
+          continue;  // The given values or the reference do not fit that shape.
+        }
+      }
+    }
+  }
+}
+
+void OtherShapes::keep_if_passed(op::Operator& op, const op::TestCase& test_case, const op::Outcome& outcome) {
+  if (outcome.verdict != op::Verdict::pass || !outcome.plan.ok()) return;
+  cases_.push_back({&op, test_case, outcome.plan, patience(timeout_seconds_, outcome.seconds)});
 }
 
 Trial OtherShapes::run(const op::Project& project, const Changes& changes, const std::vector<size_t>& cases) const {

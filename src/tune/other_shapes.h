@@ -8,8 +8,8 @@ namespace ascsim::tune {
 
 class OtherShapes {
  public:
-  // Runs the sweep: of `tuned` around its shapes and for every dtype, and of the project's other operators, which may
-  // share its sources. `baseline` must outlive this object.
+  // Runs the sweep: of `tuned` for every dtype, around its shapes and without them, and of the project's other
+  // operators, which may share its sources. `baseline` must outlive this object.
   OtherShapes(const op::Project& baseline, const op::Operator& tuned, const ProjectOptions& options,
               const std::function<void()>& between_cases);
 
@@ -26,6 +26,9 @@ class OtherShapes {
     double seconds;
   };
 
+  void try_fractions(op::Operator& op, op::CaseOptions cases, op::ReferenceServer& references,
+                     const std::function<void()>& between_cases);
+  void keep_if_passed(op::Operator& op, const op::TestCase& test_case, const op::Outcome& outcome);
   // Why `op` gets it wrong; empty if it does not.
   std::string fault_in(const Case& one, op::Operator& op, const Changes& changes,
                        op::ReferenceServer& references) const;
