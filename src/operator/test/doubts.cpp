@@ -14,6 +14,7 @@ using isa::Rule;
 
 // A tensor with room to spare has this many times its elements, and a little more, within a limit.
 constexpr int64_t kRoom = 64, kLeastRoom = 4096, kMostRoom = 1 << 25;
+constexpr int64_t kSmall = 512;  // Elements: no tiling splits so few.
 
 bool breaks(const Outcome& outcome, std::initializer_list<Rule> rules) {
   const report::Finding* const error = first_error(outcome);
@@ -75,7 +76,8 @@ std::string Doubts::examine(const Tried& failed) {
   }
   if (std::string doubt = about_settings(failed); !doubt.empty() || breaks(failed.outcome, {Rule::pipe_race}))
     return doubt;
-  if (std::string doubt = about_constant_tiling(failed); !doubt.empty() || is_confirmed(failed)) return doubt;
+  if (std::string doubt = about_constant_tiling(failed); !doubt.empty()) return doubt;
+  if (std::string doubt = about_equal_sizes(failed); !doubt.empty() || is_confirmed(failed)) return doubt;
   for (const auto question : {&Doubts::about_reshaping, &Doubts::about_readings, &Doubts::about_shapes}) {
     if (std::string doubt = (this->*question)(failed); !doubt.empty()) return doubt;
   }
@@ -163,6 +165,31 @@ std::string Doubts::about_settings(const Tried& failed) {
 std::string Doubts::about_constant_tiling(const Tried& failed) const {
   if (request_.pattern() || first_error(failed.outcome) == nullptr || !has_constant_tiling(tried_)) return "";
   return "the tiling is the same for every shape, so the operator is written for one: give it with --shape";
+}
+
+// A determinant takes square matrices, and its tiling may not say so. Then even small other ones miss their memory.
+std::string Doubts::about_equal_sizes(const Tried& failed) const {
+  const auto has_rows = [&](const Tried& one) {
+    return one.member.point.sizes.size() > 1 && scope_.families[one.member.family].role != Family::Role::broadcast;
+  };
+  if (request_.pattern() || request_.has_reference() || !has_rows(failed)) return "";
+  std::set<std::string> when_equal, when_small;
+  bool equal_ones_pass = false;
+  for (const Tried& one : tried_) {
+    if (!has_rows(one)) continue;
+    const Sizes& sizes = one.member.point.sizes;
+    if (std::ranges::all_of(sizes, [&](const auto& size) { return size.second == sizes.begin()->second; })) {
+      when_equal.insert(cause_of(one.outcome));
+      equal_ones_pass |= one.outcome.verdict == Verdict::pass && is_telling(one);
+    } else if (elements_of(one.test_case.call) <= kSmall &&
+               breaks(one.outcome, {Rule::global_bounds, Rule::unwritten_output})) {
+      when_small.insert(cause_of(one.outcome));
+    }
+  }
+  if (!equal_ones_pass || when_equal.contains(cause_of(failed.outcome)) ||
+      std::ranges::includes(when_equal, when_small))
+    return "";
+  return "it passes where all its sizes are equal, and may take only such shapes: give them with --shape, or --ref";
 }
 
 std::string Doubts::about_reshaping(const Tried& failed) {

@@ -24,6 +24,7 @@ class Doubts {
   bool passes_with_room(const Tried& failed);
   std::vector<std::string> guessed_settings(const Tried& failed) const;
   std::string about_constant_tiling(const Tried& failed) const;
+  std::string about_equal_sizes(const Tried& failed) const;
   std::string about_settings(const Tried& failed);
   std::string about_reshaping(const Tried& failed);
   std::string about_readings(const Tried& failed);

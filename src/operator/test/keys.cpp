@@ -12,7 +12,7 @@ using End = Surveyed::End;
 constexpr size_t kCasesForAKey = 5, kMostBorders = 10, kMostBordersOnALine = 3, kMostCrashes = 2;
 // As multiples of the usual largest case: what is surveyed, and what a key with nothing smaller gets.
 constexpr double kMostSurveyed = 32, kMostForALoneKey = 6;
-constexpr int64_t kAligned = 64;
+constexpr int64_t kAligned = 64, kLargestGrain = 2048;
 
 struct Sample {
   Member member;
@@ -52,13 +52,14 @@ std::vector<std::pair<int64_t, std::vector<int64_t>>> ladders() {
 
 class KeySearch {
  public:
-  KeySearch(const Request& request, Runner& runner, std::vector<Member>& members)
-      : request_(request), runner_(runner), members_(members) {
+  KeySearch(const Request& request, Runner& runner, const Scope& scope, std::vector<Member>& members)
+      : request_(request), runner_(runner), scope_(scope), members_(members) {
     for (const Member& member : members) chosen_.push_back({member});
     survey(chosen_);
   }
 
-  void add_lines(const Family& family, size_t index, size_t combination) {
+  void add_lines(size_t index, size_t combination) {
+    const Family& family = scope_.families[index];
     const std::vector<std::string> symbols = family.pattern.symbols();
     std::set<Sizes> bases = {base_sizes(symbols, true)};
     if (family.role == Family::Role::main) {
@@ -92,6 +93,8 @@ class KeySearch {
     for (Line& line : lines_) {
       for (Sample& sample : line.samples) sample.result = next++->result;
     }
+    if (std::ranges::count(all, End::tiled, [](const Sample& sample) { return sample.result.end; }) > 0)
+      replace_refused();
     choose_borders();
 
     std::ranges::stable_sort(all, {}, [](const Sample& sample) { return cost_of(sample.member.point); });
@@ -115,6 +118,7 @@ class KeySearch {
 
  private:
   void survey(std::span<Sample> samples) {
+    if (samples.empty()) return;
     const std::vector<Surveyed> results =
         runner_.survey(samples.size(), [&](size_t i) { return request_.make(samples[i].member.point); });
     for (size_t i = 0; i < samples.size(); ++i) samples[i].result = results[i];
@@ -127,6 +131,34 @@ class KeySearch {
     if (std::ranges::any_of(chosen_, same)) return;
     chosen_.push_back(sample);
     members_.push_back(sample.member);
+  }
+
+  // An operator that takes only multiples of some length refuses most of the sweep. Each such case is rounded up to an
+  // odd multiple of the least power of two that it takes: in one symbol if that is enough, and otherwise in all.
+  void replace_refused() {
+    std::vector<Sample> candidates;
+    std::vector<size_t> origins;
+    for (size_t i = 0; i < chosen_.size(); ++i) {
+      const Member& member = chosen_[i].member;
+      if (chosen_[i].result.end != End::refused || scope_.families[member.family].role != Family::Role::main) continue;
+      for (int64_t grain = 2; grain <= kLargestGrain; grain *= 2) {
+        for (size_t only = 0; only < member.point.sizes.size() + (member.point.sizes.size() > 1); ++only) {
+          Member rounded = member;
+          size_t place = 0;
+          for (auto& [symbol, size] : rounded.point.sizes) {
+            if (place++ == only || only == member.point.sizes.size()) size = ((size + grain - 1) / grain | 1) * grain;
+          }
+          if (cost_of(rounded.point) > 1) continue;
+          candidates.push_back({std::move(rounded)});
+          origins.push_back(i);
+        }
+      }
+    }
+    survey(candidates);
+    std::set<size_t> replaced;
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      if (candidates[i].result.end == End::tiled && replaced.insert(origins[i]).second) add(candidates[i]);
+    }
   }
 
   void choose_borders() {
@@ -166,11 +198,10 @@ class KeySearch {
       middles.emplace_back(border.low).member.point.sizes.at(border.line->symbol) +=
           border.steps() / 2 * border.line->step;
     }
-    if (open.empty()) return false;
     survey(middles);
     for (size_t i = 0; i < open.size(); ++i)
       (middles[i].result == open[i]->low.result ? open[i]->low : open[i]->high) = middles[i];
-    return true;
+    return !open.empty();
   }
 
   // `samples` has the cheapest first.
@@ -189,6 +220,7 @@ class KeySearch {
 
   const Request& request_;
   Runner& runner_;
+  const Scope& scope_;
   std::vector<Member>& members_;
   std::vector<Sample> chosen_;  // The members, with their answers.
   std::vector<Line> lines_;
@@ -198,8 +230,8 @@ class KeySearch {
 
 std::map<uint64_t, bool> cover_keys(const Request& request, Runner& runner, const Scope& scope, size_t combination,
                                     std::vector<Member>& members) {
-  KeySearch search(request, runner, members);
-  for (size_t i = 0; i < scope.families.size(); ++i) search.add_lines(scope.families[i], i, combination);
+  KeySearch search(request, runner, scope, members);
+  for (size_t i = 0; i < scope.families.size(); ++i) search.add_lines(i, combination);
   return search.choose();
 }
 

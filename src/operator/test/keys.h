@@ -12,8 +12,8 @@ struct Member {
 };
 
 // Adds to the members of one combination: the sizes on both sides of a change of key or of the start of refusals, some
-// more for each key that has few, and those at which a host function crashes. Returns every key that it met, and
-// whether that has a case.
+// more for each key that has few, those at which a host function crashes, and aligned ones in place of the refused.
+// Returns every key that it met, and whether that has a case.
 std::map<uint64_t, bool> cover_keys(const Request& request, Runner& runner, const Scope& scope, size_t combination,
                                     std::vector<Member>& members);
 
