@@ -21,6 +21,17 @@ bool breaks(const Outcome& outcome, std::initializer_list<Rule> rules) {
   return error != nullptr && std::ranges::count(rules, error->rule) > 0;
 }
 
+// No shape or value makes these right.
+bool is_always_wrong(const Outcome& outcome) {
+  return breaks(outcome, {Rule::queue_misuse, Rule::flag_misuse, Rule::unreset_state, Rule::unsupported_type,
+                          Rule::device_dialect, Rule::input_modified});
+}
+
+bool has_equal_sizes(const Tried& tried) {
+  const Sizes& sizes = tried.member.point.sizes;
+  return std::ranges::all_of(sizes, [&](const auto& size) { return size.second == sizes.begin()->second; });
+}
+
 // With an axis of 1, many wrong readings of the shapes come to the same as the right one.
 bool is_telling(const Tried& tried) {
   return elements_of(tried.test_case.call) >= 16 &&
@@ -47,7 +58,18 @@ bool has_constant_tiling(std::span<const Tried> tried) {
   return sizes.size() > 2;
 }
 
+Doubts::Doubts(const Request& request, Runner& runner, Explorer& explorer, const Scope& scope,
+               std::span<const Tried> tried)
+    : request_(request),
+      runner_(runner),
+      explorer_(explorer),
+      scope_(scope),
+      tried_(tried),
+      square_(needs_equal_sizes()) {}
+
 std::string Doubts::about(const Tried& failed) {
+  if (square_ && !has_equal_sizes(failed) && !is_always_wrong(failed.outcome))
+    return "it passes where all its sizes are equal, and may take only such shapes: give them with --shape, or --ref";
   const auto [answer, is_new] = answers_.try_emplace({failed.member.family, cause_of(failed.outcome)});
   if (is_new) answer->second = examine(handiest_like(failed));
   return answer->second;
@@ -69,15 +91,10 @@ const Tried& Doubts::handiest_like(const Tried& failed) const {
 }
 
 std::string Doubts::examine(const Tried& failed) {
-  // No shape or value makes these right.
-  if (breaks(failed.outcome, {Rule::queue_misuse, Rule::flag_misuse, Rule::unreset_state, Rule::unsupported_type,
-                              Rule::device_dialect, Rule::input_modified})) {
-    return "";
-  }
+  if (is_always_wrong(failed.outcome)) return "";
   if (std::string doubt = about_settings(failed); !doubt.empty() || breaks(failed.outcome, {Rule::pipe_race}))
     return doubt;
-  if (std::string doubt = about_constant_tiling(failed); !doubt.empty()) return doubt;
-  if (std::string doubt = about_equal_sizes(failed); !doubt.empty() || is_confirmed(failed)) return doubt;
+  if (std::string doubt = about_constant_tiling(failed); !doubt.empty() || is_confirmed(failed)) return doubt;
   for (const auto question : {&Doubts::about_reshaping, &Doubts::about_readings, &Doubts::about_shapes}) {
     if (std::string doubt = (this->*question)(failed); !doubt.empty()) return doubt;
   }
@@ -168,17 +185,14 @@ std::string Doubts::about_constant_tiling(const Tried& failed) const {
 }
 
 // A determinant takes square matrices, and its tiling may not say so. Then even small other ones miss their memory.
-std::string Doubts::about_equal_sizes(const Tried& failed) const {
-  const auto has_rows = [&](const Tried& one) {
-    return one.member.point.sizes.size() > 1 && scope_.families[one.member.family].role != Family::Role::broadcast;
-  };
-  if (request_.pattern() || request_.has_reference() || !has_rows(failed)) return "";
+bool Doubts::needs_equal_sizes() const {
+  if (request_.pattern() || request_.has_reference()) return false;
   std::set<std::string> when_equal, when_small;
   bool equal_ones_pass = false;
   for (const Tried& one : tried_) {
-    if (!has_rows(one)) continue;
-    const Sizes& sizes = one.member.point.sizes;
-    if (std::ranges::all_of(sizes, [&](const auto& size) { return size.second == sizes.begin()->second; })) {
+    if (one.member.point.sizes.size() < 2 || scope_.families[one.member.family].role == Family::Role::broadcast)
+      continue;
+    if (has_equal_sizes(one)) {
       when_equal.insert(cause_of(one.outcome));
       equal_ones_pass |= one.outcome.verdict == Verdict::pass && is_telling(one);
     } else if (elements_of(one.test_case.call) <= kSmall &&
@@ -186,10 +200,7 @@ std::string Doubts::about_equal_sizes(const Tried& failed) const {
       when_small.insert(cause_of(one.outcome));
     }
   }
-  if (!equal_ones_pass || when_equal.contains(cause_of(failed.outcome)) ||
-      std::ranges::includes(when_equal, when_small))
-    return "";
-  return "it passes where all its sizes are equal, and may take only such shapes: give them with --shape, or --ref";
+  return equal_ones_pass && !std::ranges::includes(when_equal, when_small);
 }
 
 std::string Doubts::about_reshaping(const Tried& failed) {

@@ -10,13 +10,15 @@ namespace ascsim::op {
 
 class Doubts {
  public:
-  Doubts(const Request& request, Runner& runner, Explorer& explorer, const Scope& scope, std::span<const Tried> tried)
-      : request_(request), runner_(runner), explorer_(explorer), scope_(scope), tried_(tried) {}
+  Doubts(const Request& request, Runner& runner, Explorer& explorer, const Scope& scope, std::span<const Tried> tried);
 
   // What was guessed, and the options that would settle it. Empty if the failure is certain.
   std::string about(const Tried& failed);
+  // Whether a case is in doubt once one of its sizes is changed alone.
+  bool ties_sizes() const { return square_; }
 
  private:
+  bool needs_equal_sizes() const;
   const Tried& handiest_like(const Tried& failed) const;
   std::string examine(const Tried& failed);
   bool is_confirmed(const Tried& failed);
@@ -24,7 +26,6 @@ class Doubts {
   bool passes_with_room(const Tried& failed);
   std::vector<std::string> guessed_settings(const Tried& failed) const;
   std::string about_constant_tiling(const Tried& failed) const;
-  std::string about_equal_sizes(const Tried& failed) const;
   std::string about_settings(const Tried& failed);
   std::string about_reshaping(const Tried& failed);
   std::string about_readings(const Tried& failed);
@@ -35,6 +36,7 @@ class Doubts {
   Explorer& explorer_;
   const Scope& scope_;
   std::span<const Tried> tried_;
+  bool square_;
   std::map<std::pair<size_t, std::string>, std::string> answers_;  // By family and cause.
 };
 

@@ -172,6 +172,7 @@ class OperatorTest {
 
   void weigh_failures() {
     Doubts doubts(request_, runner_, explorer_, scope_, tried_);
+    may_shrink_ = !doubts.ties_sizes();
     std::vector<size_t> misshapen;
     for (size_t i = 0; i < tried_.size(); ++i) {
       Outcome& outcome = tried_[i].outcome;
@@ -260,7 +261,7 @@ class OperatorTest {
   }
 
   Tried shrunk(Tried smallest) {
-    if (scope_.families.empty() || kernel_timed_out(smallest.outcome)) return smallest;
+    if (!may_shrink_ || kernel_timed_out(smallest.outcome)) return smallest;
     const std::string cause = cause_of(smallest.outcome);
     const bool any_rank = scope_.families[0].alike && scope_.families[0].sizes.size() == 1 &&
                           scope_.families[smallest.member.family].alike;
@@ -285,6 +286,7 @@ class OperatorTest {
   TestReport& report_;
   Scope scope_;  // Empty for a case file.
   std::vector<Tried> tried_;
+  bool may_shrink_ = false;
   size_t next_ = 0, timeouts_ = 0;
   std::map<size_t, std::string> doubts_;  // By the place in `tried_`.
 };
