@@ -310,9 +310,14 @@ class Case:
 
     def leeway_of_integers(self, plain: Array, exact: Array, moved: Array | float, dtype: str) -> Array:
         low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        wavers = (
+            (moved > 0) & (abs(exact) <= moved)
+            if dtype == "bool"
+            else np.trunc(exact - moved) != np.trunc(exact + moved)
+        )
         plain, exact = ((x != 0).astype(np.float64) if dtype == "bool" else np.trunc(x) for x in (plain, exact))
         fits = (exact >= low) & (exact <= high)
-        unstable = fits & (moved > 0) & (not self.request["ties"])
+        unstable = fits & wavers & (not self.request["ties"])
         if self.request["unusual"]:  # With ordinary inputs, a result that does not fit must wrap or saturate.
             unstable |= ~fits | (plain != exact)
         return np.stack([np.clip(exact, low, high), np.where(unstable, np.inf, 0.0)])

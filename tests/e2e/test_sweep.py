@@ -90,6 +90,12 @@ def test_an_ill_conditioned_or_overflowing_reference_is_not_held_against_the_ope
     assert any("overflows" in case["message"] for case in ascsim.read_json("r.json")["skipped"])
 
 
+def test_an_integer_result_of_floats_is_forgiven_only_at_a_step(ascsim):
+    case = ["test", TWINS, "--op", "LessEqualCustom", "--shape", "500", "--inputs", "ordinary", "--ref"]
+    ascsim(*case, "maximum(y - x, 0) + (x == y)")
+    ascsim(*case, "y - x", status=1)
+
+
 def test_options_bound_the_values(ascsim):
     ascsim(*SMALL_SUB, "--ref", "x - y")
     assert {"", "x nan, y nan", "x infinite", "y huge", "x zeros", "x ties, y ties"} <= variations(ascsim)

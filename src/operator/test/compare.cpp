@@ -14,20 +14,20 @@ constexpr double kIllConditioned = 0.1;
 
 struct Precision {
   double tolerance = 0;
-  double epsilon = 0;   // The step between values near 1.
+  double at_one = 0;    // The error of a good approximation, or of a few roundings, near 1.
   double smallest = 0;  // Below this, results are subnormal or too coarse to compare.
 };
 
 Precision precision_of(ge::DataType dtype) {
   switch (dtype) {
     case ge::DT_FLOAT16:
-      return {1e-3, 0x1p-10, 0x1p-23};
+      return {1e-3, 4e-3, 0x1p-23};
     case ge::DT_BF16:
-      return {8e-3, 0x1p-7, 0x1p-126};
+      return {8e-3, 3e-2, 0x1p-126};
     case ge::DT_FLOAT:
-      return {1e-4, 0x1p-23, 0x1p-126};
+      return {1e-4, 1e-5, 0x1p-126};
     case ge::DT_DOUBLE:
-      return {1e-9, 0x1p-52, 0x1p-1022};
+      return {1e-9, 1e-14, 0x1p-1022};
     default:
       return {};
   }
@@ -64,7 +64,7 @@ class Judge {
     if (tolerance.absolute) {
       absolute_ = *tolerance.absolute * (leeway.far_from_one ? std::max(size_, 1.0) : 1);
     } else {
-      const double least = leeway.rounding_at_one ? 4 * precision.epsilon : precision.smallest;
+      const double least = leeway.rounding_at_one ? precision.at_one : precision.smallest;
       absolute_ = std::max(precision.tolerance * size_, least);
       below_one_ = precision.tolerance;
     }

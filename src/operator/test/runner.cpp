@@ -64,15 +64,16 @@ bool is_far_from_one(ValueKind kind) {
 bool is_near_zero(ValueKind kind) { return kind == ValueKind::tiny || kind == ValueKind::minute; }
 
 Demands demands_of(const TestCase& test_case) {
-  Demands demands = {test_case.is_unusual(), false, test_case.tolerance.relative != 0.0};
+  // Random floats meet no jump on purpose.
+  bool drawn = false;
   for (size_t i = 0; i < test_case.fills.size(); ++i) {
     for (size_t j = 0; j < test_case.fills[i].size(); ++j) {
       const Fill& fill = test_case.fills[i][j];
-      const bool listed = !fill.values.empty() && Scalars(test_case.call.inputs[i][j]).is_float();
-      demands.ties |= fill.kind == ValueKind::ties || listed;
+      drawn |= fill.values.empty() && Scalars(test_case.call.inputs[i][j]).is_float();
     }
   }
-  return demands;
+  const bool ties = !drawn || test_case.has_values([](ValueKind kind) { return kind == ValueKind::ties; });
+  return {test_case.is_unusual(), ties, test_case.tolerance.relative != 0.0};
 }
 
 void conclude(Outcome& outcome, Verdict verdict, std::string message) {
