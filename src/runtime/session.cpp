@@ -166,8 +166,10 @@ namespace ascsim::isa {
 
 uint64_t tiling_key = 0;
 
-bool built_for(const char* soc) {
+bool built_for(const char* soc, int interface_version) {
   try {
+    if (interface_version != kInterface)
+      throw std::invalid_argument("this program was built by another version of ascsim: build it again");
     const soc::Soc& named = soc::find(soc);
     const soc::Soc* const earlier = runtime::build_target;
     if (earlier == nullptr || earlier == &soc::find(std::to_string(named.arch))) runtime::build_target = &named;

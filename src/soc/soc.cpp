@@ -57,6 +57,7 @@ std::vector<Soc> read_architecture(const Json& file) {
   Soc shared;
   file.at("arch").get_to(shared.arch);
   file.at("coupled").get_to(shared.coupled);
+  shared.host_shares_memory = file.value("host_shares_memory", false);
   file.at("vector_pipe_in_order").get_to(shared.vector_pipe_in_order);
   file.at("cross_core_wait_on_pipe").get_to(shared.cross_core_wait_on_pipe);
   file.at("event_ids").get_to(shared.event_ids);

@@ -34,6 +34,7 @@ struct Soc {
   uint32_t event_ids = 0;
   bool vector_pipe_in_order = false;     // The hardware orders dependent vector instructions.
   bool cross_core_wait_on_pipe = false;  // CrossCoreWaitFlag holds up one pipe rather than the core.
+  bool host_shares_memory = false;       // Host code may read device memory where it lies.
   HalfOverflow half_overflow = {};
   bool estimates_reciprocals = false;  // Reciprocal and Rsqrt have 9 significant bits.
   bool flushes_subnormals = false;     // In Div, Exp, Ln, Reciprocal, Rsqrt and Sqrt, unless their config keeps them.

@@ -174,7 +174,7 @@ Plan Runner::plan_alone(const TestCase& test_case) {
   // Host functions see the values of an input only if it is declared ValueDepend (OpParamDef/ValueDepend.md).
   Plan with_values = plan_with(with_inputs(prototype, test_case), test_case.given_outputs);
   if (with_values.failure) return plan;
-  if (op_.soc().arch == 3002) return with_values;
+  if (op_.soc().host_shares_memory) return with_values;
   plan.failure->notes.push_back(
       {{}, "it reads the values of an input, which lie on the device unless the OpDef gives that input ValueDepend"});
   return plan;
