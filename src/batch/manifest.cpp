@@ -18,9 +18,9 @@ using Words = std::vector<std::string>;
 constexpr int64_t kManifestFormat = 1;
 constexpr size_t kLargestManifest = 64 << 20;
 
-constexpr std::string_view kKeys[] = {"project", "name",   "ref",  "shape",   "dtype",        "attr",   "range",
-                                      "value",   "absent", "rtol", "atol",    "op",           "cases",  "soc",
-                                      "flag",    "allow",  "seed", "timeout", "case_timeout", "memory", "format"};
+constexpr std::string_view kKeys[] = {
+    "project", "name", "ref",  "shape", "dtype", "attr",    "range",        "value",  "absent", "rtol",   "atol",  "op",
+    "cases",   "soc",  "flag", "allow", "seed",  "timeout", "case_timeout", "memory", "format", "inputs", "finite"};
 constexpr std::pair<std::string_view, std::string_view> kOtherSpellings[] = {
     {"reference", "ref"},   {"shapes", "shape"}, {"dtypes", "dtype"}, {"attrs", "attr"},
     {"attributes", "attr"}, {"ranges", "range"}, {"values", "value"}, {"flags", "flag"}};
@@ -170,6 +170,8 @@ class EntryReader {
     if (key == "range") cases.ranges = options_of(value);
     if (key == "value") cases.values = options_of(value);
     if (key == "absent") cases.absent = words_of(value);
+    if (key == "inputs") cases.inputs = options_of(value);
+    if (key == "finite") cases.finite = value.boolean();
     if (key == "rtol") cases.tolerance.relative = positive(value, true);
     if (key == "atol") cases.tolerance.absolute = positive(value, true);
     if (key == "op") candidate.project.op = value.word();

@@ -152,3 +152,20 @@ def test_ctrl_c_stops_a_kernel_and_findings_leave_the_exit_status_alone(root, py
         finally:
             process.kill()
     assert process.returncode == 0
+
+
+def test_a_refusal_has_what_the_tiling_printed(root):
+    picky = ascsim.load(root / "tests/e2e/projects/guessed", "Picky")
+    for dtype, length, said in [(np.float16, 4, "no halves yet"), (np.float32, 3, "odd")]:
+        with pytest.raises(ascsim.RefusedError, match=said):
+            picky.tiling(np.ones(length, dtype), np.ones(length, dtype))
+
+
+def test_a_tiling_sees_values_only_where_the_host_shares_memory(root):
+    x, seven = np.ones(4, np.float32), np.full(4, 7, np.int32)
+    with pytest.raises(ascsim.FindingsError, match="ValueDepend"):
+        ascsim.load(root / "tests/e2e/projects/guessed", "Peeks").tiling(x, seven)
+    peeks = ascsim.load(root / "tests/e2e/projects/guessed", "Peeks", soc="ascend310b")
+    assert peeks.tiling(x, seven).blocks == 1
+    with pytest.raises(ascsim.RefusedError):
+        peeks.tiling(x, seven + 1)

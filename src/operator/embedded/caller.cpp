@@ -148,12 +148,19 @@ const Plan& Caller::plan(const Arguments& arguments) {
   append(key, visible.call.attributes);
   append(key, visible.given);
   if (key.size() > kMostKeyBytes) key.clear();
-  if (const auto known = plans_.find(key); known != plans_.end() && !key.empty() && !known->second.failure) {
+  if (const auto known = plans_.find(key);
+      known != plans_.end() && !key.empty() && !known->second.failure && !known->second.by_values) {
     return known->second;
   }
   choose_formats(*op_, visible);
   const double seconds = settings_.machine.timeout_seconds;
-  Plan plan = plan_call(*op_, visible.call, visible.given, seconds > 0 ? TimeLimit{0, seconds} : kHostLimit);
+  const auto with_values = [&] {
+    Arguments all = arguments;
+    choose_formats(*op_, all);
+    return HostCall(all.call);
+  };
+  Plan plan =
+      plan_call(*op_, visible.call, visible.given, seconds > 0 ? TimeLimit{0, seconds} : kHostLimit, with_values);
   if (plans_.size() == kMostPlans) plans_.clear();
   return plans_[key] = std::move(plan);
 }

@@ -175,8 +175,7 @@ std::string Doubts::about_settings(const Tried& failed) {
       return fmt::format("it passes with {} in place of the guessed {}: give {}", guess, point.pattern.guess,
                          listed(options));
   }
-  // A wrong value alone, with all its memory in order, does not come from an index or a size that is out of range.
-  return first_error(failed.outcome) == nullptr ? "" : doubt;
+  return "";
 }
 
 std::string Doubts::about_constant_tiling(const Tried& failed) const {

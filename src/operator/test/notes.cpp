@@ -72,7 +72,8 @@ void note_roles(const Scope& scope, const std::vector<const Tried*>& failed, Not
   };
   if (all_are(Family::Role::rank))
     notes.emplace_back(
-        "only shapes of other ranks fail: if the operator does not take them, have its tiling refuse them");
+        "only shapes of other ranks fail: if the operator does not take them, have its tiling refuse them. If the "
+        "reference is for one rank, give --shape");
   if (all_are(Family::Role::broadcast))
     notes.emplace_back("only broadcast shapes fail: if the operator does not take them, have its tiling refuse them");
 }

@@ -111,8 +111,19 @@ Plan infer_call(const Operator& op, const Call& call, const TimeLimit& limit) {
   return without_data(run_host_functions(op, call, std::vector(call.outputs.size(), false), false, limit));
 }
 
-Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit) {
-  return without_data(run_host_functions(op, call, given, true, limit));
+Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit,
+               const std::function<HostCall()>& with_values) {
+  Plan plan = without_data(run_host_functions(op, call, given, true, limit));
+  if (!with_values || !plan.failure || plan.failure->rule != isa::Rule::crash) return plan;
+
+  // Host functions see the values of an input only if it is declared ValueDepend (OpParamDef/ValueDepend.md).
+  Plan other = without_data(run_host_functions(op, with_values(), given, true, limit));
+  if (other.failure) return plan;
+  other.by_values = true;
+  if (op.soc().host_shares_memory) return other;
+  plan.failure->notes.push_back(
+      {{}, "it reads the values of an input, which lie on the device unless the OpDef gives that input ValueDepend"});
+  return plan;
 }
 
 std::vector<Surveyed> survey_calls(const Operator& op, size_t count, const CallMaker& make, const TimeLimit& limit) {

@@ -13,6 +13,7 @@ struct Plan {
   std::optional<report::Finding> failure;  // One of them crashed or hung.
   std::string refusal;                     // One of them returned an error, which is its right. With all that it said.
   std::string output;                      // What they printed otherwise.
+  bool by_values = false;                  // It depends on the values of inputs that are not ValueDepend.
 
   bool ok() const { return !failure && refusal.empty(); }
 };
@@ -24,7 +25,9 @@ bool same_tiling(const Plan& a, const Plan& b);
 inline constexpr TimeLimit kHostLimit = {2, 20};
 
 // Infers the shapes and dtypes of those outputs that are not `given`, by parameter, and runs the tiling function.
-Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit);
+// `call` has the values of the ValueDepend inputs. `with_values` gives it with all of them, should those not do.
+Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit,
+               const std::function<HostCall()>& with_values = {});
 // The first of those steps alone.
 Plan infer_call(const Operator& op, const Call& call, const TimeLimit& limit);
 

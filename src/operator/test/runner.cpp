@@ -153,12 +153,6 @@ bool Runner::guesses_outputs() {
   return *guesses_outputs_;
 }
 
-Plan Runner::plan_with(const Call& call, const std::vector<bool>& given) {
-  Plan plan = plan_call(op_, call, given, host_limit());
-  host_has_hung_ |= plan.failure && plan.failure->rule == isa::Rule::timeout;
-  return plan;
-}
-
 Plan Runner::plan_alone(const TestCase& test_case) {
   const Prototype& prototype = op_.prototype();
   try {
@@ -168,15 +162,9 @@ Plan Runner::plan_alone(const TestCase& test_case) {
     refused.refusal = unregistered.what();
     return refused;
   }
-  Plan plan = plan_with(with_inputs(prototype, test_case, false), test_case.given_outputs);
-  if (!plan.failure || !plan.failure->message.ends_with("null pointer")) return plan;
-
-  // Host functions see the values of an input only if it is declared ValueDepend (OpParamDef/ValueDepend.md).
-  Plan with_values = plan_with(with_inputs(prototype, test_case), test_case.given_outputs);
-  if (with_values.failure) return plan;
-  if (op_.soc().host_shares_memory) return with_values;
-  plan.failure->notes.push_back(
-      {{}, "it reads the values of an input, which lie on the device unless the OpDef gives that input ValueDepend"});
+  Plan plan = plan_call(op_, with_inputs(prototype, test_case, false), test_case.given_outputs, host_limit(),
+                        [&] { return with_inputs(prototype, test_case); });
+  host_has_hung_ |= plan.failure && plan.failure->rule == isa::Rule::timeout;
   return plan;
 }
 

@@ -106,7 +106,6 @@ class Runner {
   TimeLimit host_limit() const;
   double kernel_seconds(const TestCase& test_case, const Call& call) const;
   double reference_seconds() const;
-  Plan plan_with(const Call& call, const std::vector<bool>& given);
   Prepared with_expected(const TestCase& test_case, Plan plan);
   void judge(const TestCase& test_case, const Prepared& prepared, Outcome& outcome);
   std::optional<Mismatch> mismatch_of(const TestCase& test_case, const Prepared& prepared, const Tensor& actual,
