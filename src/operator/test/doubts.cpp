@@ -23,8 +23,11 @@ bool breaks(const Outcome& outcome, std::initializer_list<Rule> rules) {
 
 // No shape or value makes these right.
 bool is_always_wrong(const Outcome& outcome) {
-  return breaks(outcome, {Rule::queue_misuse, Rule::flag_misuse, Rule::unreset_state, Rule::unsupported_type,
-                          Rule::device_dialect, Rule::input_modified});
+  constexpr Rule kRules[] = {Rule::queue_misuse,     Rule::flag_misuse,    Rule::unreset_state,
+                             Rule::unsupported_type, Rule::device_dialect, Rule::input_modified};
+  return std::ranges::any_of(outcome.results.findings, [&](const report::Finding& finding) {
+    return finding.severity == report::Severity::error && std::ranges::count(kRules, finding.rule) > 0;
+  });
 }
 
 bool has_equal_sizes(const Tried& tried) {
@@ -68,7 +71,8 @@ Doubts::Doubts(const Request& request, Runner& runner, Explorer& explorer, const
       square_(needs_equal_sizes()) {}
 
 std::string Doubts::about(const Tried& failed) {
-  if (square_ && !has_equal_sizes(failed) && !is_always_wrong(failed.outcome))
+  if (is_always_wrong(failed.outcome)) return "";
+  if (square_ && !has_equal_sizes(failed))
     return "it passes where all its sizes are equal, and may take only such shapes: give them with --shape, or --ref";
   const auto [answer, is_new] = answers_.try_emplace({failed.member.family, cause_of(failed.outcome)});
   if (is_new) answer->second = examine(handiest_like(failed));
@@ -91,7 +95,6 @@ const Tried& Doubts::handiest_like(const Tried& failed) const {
 }
 
 std::string Doubts::examine(const Tried& failed) {
-  if (is_always_wrong(failed.outcome)) return "";
   if (std::string doubt = about_settings(failed); !doubt.empty() || breaks(failed.outcome, {Rule::pipe_race}))
     return doubt;
   if (std::string doubt = about_constant_tiling(failed); !doubt.empty() || is_confirmed(failed)) return doubt;
@@ -267,6 +270,8 @@ std::string Doubts::about_shapes(const Tried& failed) {
         prototype.outputs.at(0).name, guessed ? ", and the inputs' too" : "");
   }
   if (!guessed) return "";
+  if (scope_.families[failed.member.family].alike && point.sizes.size() != scope_.families[0].sizes.size())
+    return "no shape of this rank passes, and it may take only another: give the shapes with --shape, or --ref";
   std::vector<std::string> tied;
   for (size_t i = 0; i < prototype.attributes.size(); ++i) {
     if (is_number(prototype.attributes[i].value) && !request_.gives_attribute(i))
