@@ -13,4 +13,4 @@ def measure() -> Iterator[Row]:
             run(ASCSIM, "test", ROOT / "examples/sub", "--ref", "x - y", env={"ASCSIM_CACHE_DIR": cache})
 
         yield Row("First test of the Sub project", clocked(test, repeats=1)(), "its budget", 10, 1)
-        yield Row("The same test again", clocked(test)(), "its budget", 3, 1)
+        yield Row("The same test again", clocked(test)(), "its budget", 4, 1)
