@@ -56,6 +56,15 @@ def test_a_wrong_formula_is_certain_whatever_was_guessed(ascsim, name, reference
     ascsim("test", GUESSED, "--op", name, "--ref", reference, status=1)
 
 
+def test_a_kernel_that_stores_nothing_fails_whatever_its_shapes(ascsim):
+    assert "unwritten-output" in ascsim("test", GUESSED, "--op", "Idle", status=1).stderr
+
+
+def test_a_dynamic_input_also_gets_several_tensors(ascsim):
+    ascsim("test", GUESSED, "--op", "FirstOfList", "--ref", "x[0]")
+    assert "x2=" in ascsim("test", GUESSED, "--op", "FirstOfList", "--ref", "x[-1]", status=1).stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "said", "verdict"),
     [

@@ -255,6 +255,16 @@ bool Doubts::passes_with_room(const Tried& failed) {
          });
 }
 
+// Whether an output is left unwritten even if it has one element, so that no shape would suit the kernel.
+bool Doubts::stores_nothing(const Tried& failed) {
+  if (!breaks(failed.outcome, {Rule::unwritten_output})) return false;
+  Plan plan = failed.outcome.plan;
+  for (std::vector<Tensor>& tensors : plan.call.outputs) {
+    for (Tensor& tensor : tensors) tensor.shape = {1};
+  }
+  return breaks(runner_.run(failed.test_case, plan), {Rule::unwritten_output});
+}
+
 std::string Doubts::about_shapes(const Tried& failed) {
   const Prototype& prototype = request_.op().prototype();
   const Point& point = failed.member.point;
@@ -263,7 +273,7 @@ std::string Doubts::about_shapes(const Tried& failed) {
     return "the tiling or the shape inference reads more axes than were guessed: give the shapes with --shape";
   if (request_.has_reference()) return "";
 
-  if (failed.outcome.plan.ok() && passes_with_room(failed)) {
+  if (failed.outcome.plan.ok() && passes_with_room(failed) && !stores_nothing(failed)) {
     if (!runner_.guesses_outputs()) return "it passes if its further inputs are larger: give their shapes with --shape";
     return fmt::format(
         "the shape inference gives the output no shape of its own: give it with --shape {}=AXES{}, or --ref",

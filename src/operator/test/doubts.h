@@ -24,6 +24,7 @@ class Doubts {
   bool is_confirmed(const Tried& failed);
   bool passes(const Point& point);
   bool passes_with_room(const Tried& failed);
+  bool stores_nothing(const Tried& failed);
   std::vector<std::string> guessed_settings(const Tried& failed) const;
   std::string about_constant_tiling(const Tried& failed) const;
   std::string about_settings(const Tried& failed);

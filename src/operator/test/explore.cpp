@@ -11,6 +11,7 @@ namespace {
 using Role = Family::Role;
 
 constexpr size_t kMostHangs = 3;
+constexpr size_t kLongerList = 3;  // Tensors of a dynamic input, beside the usual one.
 // Of the outputs of a guess. Where they are more, smaller sizes are asked for.
 constexpr int64_t kMostAskedElements = 1 << 22;
 // An operator that refuses its first dtypes may still show its shapes with the next.
@@ -38,6 +39,8 @@ std::optional<AttributeValue> second_value(const AttributeValue& first) {
   if (number == nullptr) return std::nullopt;
   return *number >= 1 && *number < 1e4F ? 1.5F * *number : *number == 0.375F ? 0.75F : 0.375F;
 }
+
+bool is_whole_number(const AttributeValue& value) { return std::holds_alternative<int64_t>(value); }
 
 bool same_outputs(const Expected& a, const Expected& b) {
   const auto same = [](const Tensor& x, const Tensor& y) {
@@ -287,7 +290,6 @@ void Explorer::add_options(Scope& scope) {
   const TestCase base = harmless(point_of(main));
   const auto add = [&](std::optional<Family> family) {
     if (family) scope.families.emplace_back(std::move(*family)).role = Role::option;
-    return family.has_value();
   };
   for (size_t i = 0; i < prototype.attributes.size(); ++i) {
     const std::optional<AttributeValue> value = second_value(base.call.attributes[i]);
@@ -311,6 +313,13 @@ void Explorer::add_options(Scope& scope) {
     without.pattern.absent.insert(prototype.inputs[i].name);
     add(if_taken(without));
   }
+  // A whole number among the attributes may be the length of a list, and would have to follow it.
+  Family longer = main;
+  for (const Parameter& input : prototype.inputs) {
+    if (input.presence != Presence::dynamic || std::ranges::any_of(base.call.attributes, is_whole_number)) continue;
+    longer.pattern.shapes[tensor_name(input, kLongerList - 1)] = main.pattern.axes_of(input.name);
+  }
+  if (!request_.pattern() && longer.pattern.shapes.size() > main.pattern.shapes.size()) add(if_taken(longer));
 }
 
 void Explorer::choose_values(Scope& scope) {

@@ -11,7 +11,7 @@ struct Family {
     main,       // Gets every size.
     rank,       // The main one, with more or fewer axes.
     broadcast,  // An input lacks some axes.
-    option,     // An attribute has its second value, or an optional input is absent.
+    option,     // An attribute has its second value, an optional input is absent, or a list is longer.
   };
 
   Pattern pattern;

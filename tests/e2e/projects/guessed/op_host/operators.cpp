@@ -73,3 +73,14 @@ OPERATOR(Take, "places", kFloat, kInt, OneAxis);
 OPERATOR(Fixed, "y", kFloat, kFloat, Always2048);
 OPERATOR(Picky, "y", kFloats, kFloats, OnlyEvenFloats);
 OPERATOR(Peeks, "y", kFloat, kInt, ReadsValues);
+OPERATOR(Idle, "y", kFloat, kFloat, ByRows);
+
+struct FirstOfList : ops::OpDef {
+  explicit FirstOfList(const char* name) : OpDef(name) {
+    Input("x").ParamType(ops::DYNAMIC).DataType(kFloat).Format({ge::FORMAT_ND});
+    Output("z").DataType(kFloat).Format({ge::FORMAT_ND});
+    SetInferShape(LikeFirstInput);
+    AICore().SetTiling(OneAxis).AddConfig("ascend910b");
+  }
+};
+OP_ADD(FirstOfList);

@@ -1,5 +1,6 @@
-// Every kernel here is right for the inputs that it is written for, and none of its tilings checks them.
+// Every kernel here but `idle` is right for the inputs that it is written for, and none of its tilings checks them.
 #include "kernel_operator.h"
+#include "kernel_operator_list_tensor_intf.h"
 #include "lengths.h"
 
 template <typename T>
@@ -58,4 +59,11 @@ extern "C" __global__ __aicore__ void picky(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_
 
 extern "C" __global__ __aicore__ void peeks(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {
   for_each<float>(z, tiling, [&](uint32_t i, Lengths) { return view<float>(x).GetValue(i); });
+}
+
+extern "C" __global__ __aicore__ void idle(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {}
+
+extern "C" __global__ __aicore__ void first_of_list(GM_ADDR x, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {
+  GM_ADDR first = AscendC::ListTensorDesc(x).GetDataPtr<uint8_t>(0);
+  for_each<float>(z, tiling, [&](uint32_t i, Lengths) { return view<float>(first).GetValue(i); });
 }
