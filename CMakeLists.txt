@@ -7,6 +7,12 @@ option(ASCSIM_PYTHON_MODULE "Build the Python package's native module, which nee
 option(ASCSIM_UNITY "Compile most folders as one unit: a faster first build, and slower rebuilds" ON)
 option(ASCSIM_BUNDLE "Install copies of the shared libraries that ascsim needs" ON)
 
+# Whoever runs the tests builds often. -DCMAKE_CXX_COMPILER_LAUNCHER= turns it off.
+find_program(CCACHE ccache)
+if(CCACHE AND ASCSIM_TESTS AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -2,7 +2,7 @@
 PRESET ?= default
 WITH_PYTHON = -DASCSIM_PYTHON_MODULE=ON -DPython_EXECUTABLE="$(CURDIR)/build/venv/bin/python"
 
-.PHONY: all demo test fuzz bench clean
+.PHONY: all demo test check fuzz bench clean
 all:
 	@tools/install-dependencies build
 	@cmake --preset $(PRESET) --log-level=WARNING
@@ -17,6 +17,10 @@ test:
 	@cmake --preset $(PRESET) --log-level=WARNING -DASCSIM_TESTS=ON $(WITH_PYTHON)
 	@cmake --build --preset $(PRESET) --target all tests
 	@ctest --preset $(PRESET) --parallel $$(nproc)
+
+check:
+	@tools/install-dependencies lint
+	@tools/check $(SINCE)
 
 fuzz: PRESET = default
 fuzz: all
