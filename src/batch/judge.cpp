@@ -61,13 +61,6 @@ void conclude(Json& result, const char* verdict, const std::string& message) {
   result["message"] = message.substr(0, kLongestMessage);
 }
 
-const report::Finding* error_of(const op::Outcome& outcome, std::optional<isa::Rule> rule = {}) {
-  const auto found = std::ranges::find_if(outcome.results.findings, [&](const report::Finding& finding) {
-    return finding.severity == report::Severity::error && finding.rule == rule.value_or(finding.rule);
-  });
-  return found == outcome.results.findings.end() ? nullptr : &*found;
-}
-
 // Of a case that failed. An error finding is the likely cause of a wrong result, so it comes first.
 struct Fault {
   int rank;
@@ -78,13 +71,14 @@ struct Fault {
 Fault fault_of(const op::Outcome& outcome) {
   const std::optional<report::Finding>& of_host = outcome.plan.failure;
   const bool threw = of_host && of_host->message.starts_with("the host function threw");
-  if (const report::Finding* const crash = threw ? &*of_host : error_of(outcome, isa::Rule::crash)) {
+  if (const report::Finding* const crash = threw ? &*of_host : op::first_error(outcome.results, isa::Rule::crash)) {
     std::string text = crash->message;
     for (const report::Note& note : crash->notes) text += note.message;
     return {0, ran_out_of_memory(text) ? kOutOfMemory : kCrash, crash};
   }
-  if (const report::Finding* const timeout = error_of(outcome, isa::Rule::timeout)) return {1, kTimeout, timeout};
-  if (const report::Finding* const error = error_of(outcome)) return {2, kErrorFinding, error};
+  if (const report::Finding* const timeout = op::first_error(outcome.results, isa::Rule::timeout))
+    return {1, kTimeout, timeout};
+  if (const report::Finding* const error = op::first_error(outcome.results)) return {2, kErrorFinding, error};
   return {3, kWrongResult, nullptr};
 }
 
@@ -176,7 +170,7 @@ class Examination {
         gap_ = report.gaps.empty() ? op::Gap{report.no_verdict(), false, ""} : report.gaps[0];
       patterns_.push_back(std::move(report.cases));
       const auto hung = [](const op::CaseResult& result) {
-        return error_of(result.outcome, isa::Rule::timeout) != nullptr;
+        return op::first_error(result.outcome.results, isa::Rule::timeout) != nullptr;
       };
       if (std::ranges::any_of(patterns_.back(), hung)) break;
     }

@@ -11,12 +11,6 @@
 namespace ascsim::tune {
 namespace {
 
-// Empty without one.
-std::string first_error_in(const report::Results& results) {
-  const auto error = std::ranges::find(results.findings, report::Severity::error, &report::Finding::severity);
-  return error == results.findings.end() ? "" : rejected_for(*error).reason;
-}
-
 // One size at a time, wherever it occurs, is halved again and again, and each half is also tripled. An operator that
 // takes only multiples of some length so gets odd and small ones, which the sweep's sizes may all miss.
 std::vector<op::Pattern> fractions_of(const op::Pattern& pattern) {
@@ -136,8 +130,8 @@ std::string OtherShapes::fault_in(const Case& one, op::Operator& op, const Chang
   if (one.test_case.reference.text.empty()) return difference_from_baseline(one, op, plan);
   const op::Outcome outcome = runner.run(one.test_case, plan);
   if (outcome.verdict == op::Verdict::pass) return "";
-  const std::string error = first_error_in(outcome.results);
-  return error.empty() ? outcome.message : error;
+  const report::Finding* const error = op::first_error(outcome.results);
+  return error == nullptr ? outcome.message : rejected_for(*error).reason;
 }
 
 std::string OtherShapes::difference_from_baseline(const Case& one, op::Operator& op, const op::Plan& plan) const {
@@ -148,7 +142,7 @@ std::string OtherShapes::difference_from_baseline(const Case& one, op::Operator&
     return op::execute(which, call, its_plan.tiling, one.seconds);
   };
   const op::Execution actual = execute(op, plan);
-  if (std::string error = first_error_in(actual.results); !error.empty()) return error;
+  if (const report::Finding* const error = op::first_error(actual.results)) return rejected_for(*error).reason;
   if (!actual.completed) return "the kernel did not run to its end";
   const op::Execution expected = execute(*one.baseline, one.plan);
   for (size_t i = 0; i < call.outputs.size(); ++i) {

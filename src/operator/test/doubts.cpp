@@ -17,7 +17,7 @@ constexpr int64_t kRoom = 64, kLeastRoom = 4096, kMostRoom = 1 << 25;
 constexpr int64_t kSmall = 512;  // Elements: no tiling splits so few.
 
 bool breaks(const Outcome& outcome, std::initializer_list<Rule> rules) {
-  const report::Finding* const error = first_error(outcome);
+  const report::Finding* const error = first_error(outcome.results);
   return error != nullptr && std::ranges::count(rules, error->rule) > 0;
 }
 
@@ -171,7 +171,7 @@ std::string Doubts::about_settings(const Tried& failed) {
                          prototype.attributes[i].name);
     }
   }
-  for (const int64_t guess : {0, 1, -1, 2}) {
+  for (const int64_t guess : kGuesses) {
     Point other = point;
     other.pattern.guess = guess;
     if (guess != point.pattern.guess && !request_.unknowns().empty() && passes(other))
@@ -182,7 +182,7 @@ std::string Doubts::about_settings(const Tried& failed) {
 }
 
 std::string Doubts::about_constant_tiling(const Tried& failed) const {
-  if (request_.pattern() || first_error(failed.outcome) == nullptr || !has_constant_tiling(tried_)) return "";
+  if (request_.pattern() || first_error(failed.outcome.results) == nullptr || !has_constant_tiling(tried_)) return "";
   return "the tiling is the same for every shape, so the operator is written for one: give it with --shape";
 }
 
@@ -212,8 +212,7 @@ std::string Doubts::about_reshaping(const Tried& failed) {
   if (runner_.run(alone).verdict != Verdict::pass) return "";
   return failed.outcome.reshaped +
          ", which its kernel fills. If the reference is right, give the shapes that the operator takes with --shape; "
-         "an "
-         "output may be named too";
+         "an output may be named too";
 }
 
 std::string Doubts::about_readings(const Tried& failed) {
@@ -290,12 +289,13 @@ std::string Doubts::about_shapes(const Tried& failed) {
   if (!tied.empty())
     return fmt::format("no guessed shape passes, and its attributes may have to fit it: give --shape and {}",
                        listed(tied));
+  if (explorer_.infers_broadcast()) return "";
   // If the tiling goes by a further input's shape, and takes several, nothing tells which is meant.
   for (const Reading& reading : other_readings(prototype, {point.pattern, point.sizes})) {
     const Plan plan = runner_.plan_alone(request_.make({reading.family.pattern, point.sizes, point.combination}));
     const bool first_is_kept =
         plan.ok() && elements_of({plan.call.inputs[0]}) == elements_of({failed.test_case.call.inputs[0]});
-    if (first_is_kept && !same_tiling(plan, failed.outcome.plan) && !explorer_.infers_broadcast())
+    if (first_is_kept && !same_tiling(plan, failed.outcome.plan))
       return "no guessed shape passes, and the tiling takes others too: give the shapes with --shape, or --ref";
   }
   return "";

@@ -69,6 +69,11 @@ const Shape& largest_shape(const Call& call, bool largest = true) {
   return *found;
 }
 
+// The one with rows, if there are two. The first family is always a main one.
+const Family& last_main(const Scope& scope) {
+  return *std::ranges::find(scope.families.rbegin(), scope.families.rend(), Role::main, &Family::role);
+}
+
 }  // namespace
 
 Kinds for_leading_inputs(const Call& call, ValueKind kind) {
@@ -93,13 +98,13 @@ TestCase Explorer::harmless(const Point& point) const {
 }
 
 bool Explorer::reads_absent_axes(const Point& point) {
+  if (!minds_absent_axes_) return false;
   TestCase test_case = harmless(point);
   const Plan plan = runner_.plan_alone(test_case);
   test_case.call.absent_axis = kStrayAxis;
   const Plan other = runner_.plan_alone(test_case);
-  if (!plan.ok() || !other.ok()) return minds_absent_axes_ && plan.ok() != other.ok();
-  return minds_absent_axes_ &&
-         (!same_tiling(plan, other) || elements_of(plan.call.outputs) != elements_of(other.call.outputs));
+  if (!plan.ok() || !other.ok()) return plan.ok() != other.ok();
+  return !same_tiling(plan, other) || elements_of(plan.call.outputs) != elements_of(other.call.outputs);
 }
 
 bool Explorer::takes(const Point& point) {
@@ -123,18 +128,14 @@ bool Explorer::infers_broadcast() {
   const Prototype& prototype = request_.op().prototype();
   const std::vector<size_t> inputs = shaped_inputs(prototype, {});
   if (inputs.size() < 2 || runner_.guesses_outputs()) return false;
-  const Pattern crossed = Pattern::parse({"1,5", prototype.inputs[inputs[0]].name + "=3,1"});
-  const Plan plan =
-      infer_call(request_.op(), with_inputs(prototype, request_.make({crossed, {}, combination_}), false), kHostLimit);
-  // The product of a column and a row has that shape too, but not that of the column and itself.
-  const Plan square =
-      infer_call(request_.op(),
-                 with_inputs(prototype, request_.make({Pattern::parse({"3,5"}), {}, combination_}), false), kHostLimit);
-  const auto gives_it = [](const Plan& one) {
-    return one.ok() && !one.call.outputs.empty() && !one.call.outputs[0].empty() &&
-           one.call.outputs[0][0].shape == Shape{3, 5};
+  const auto gives_3_by_5 = [&](const std::vector<std::string>& shapes) {
+    const TestCase test_case = request_.make({Pattern::parse(shapes), {}, combination_});
+    const Plan plan = infer_call(request_.op(), with_inputs(prototype, test_case, false), kHostLimit);
+    return plan.ok() && !plan.call.outputs.empty() && !plan.call.outputs[0].empty() &&
+           plan.call.outputs[0][0].shape == Shape{3, 5};
   };
-  return gives_it(plan) && gives_it(square);
+  // The product of a column and a row has that shape too, but two matrices of 3 by 5 have no product.
+  return gives_3_by_5({"1,5", prototype.inputs[inputs[0]].name + "=3,1"}) && gives_3_by_5({"3,5"});
 }
 
 std::optional<Family> Explorer::first_taken(const std::vector<Family>& candidates,
@@ -285,8 +286,7 @@ void Explorer::add_broadcasts(Scope& scope) {
 
 void Explorer::add_options(Scope& scope) {
   const Prototype& prototype = request_.op().prototype();
-  const Family main = *std::find_if(scope.families.rbegin(), scope.families.rend(),
-                                    [](const Family& family) { return family.role == Role::main; });
+  const Family main = last_main(scope);
   const TestCase base = harmless(point_of(main));
   const auto add = [&](std::optional<Family> family) {
     if (family) scope.families.emplace_back(std::move(*family)).role = Role::option;
@@ -356,9 +356,8 @@ Scope Explorer::explore(bool around) {
     scope.families.push_back(generalised(first.pattern));
   } else if (!request_.pattern() && takes(point_of(first))) {
     add_ranks(scope);
-    const auto rows = std::ranges::find_if(scope.families.rbegin(), scope.families.rend(),
-                                           [](const Family& family) { return family.role == Role::main; });
-    if (const std::optional<Family> better = rows->alike ? better_reading(*rows) : std::nullopt) {
+    const Family& rows = last_main(scope);
+    if (const std::optional<Family> better = rows.alike ? better_reading(rows) : std::nullopt) {
       scope = {{*better}, {}, {}};
       add_ranks(scope);
     }

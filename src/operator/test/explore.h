@@ -20,10 +20,6 @@ class Explorer {
   // With `around`, a pattern of numbers stands for its whole family. It also tells the request its inputs' domains.
   Scope explore(bool around);
 
-  // Of the first combination that the operator takes.
-  Point point_of(const Family& family) const { return {family.pattern, family.sizes, combination_}; }
-  // Whether the host functions and the reference take the point, and agree on its outputs.
-  bool takes(const Point& point);
   // Whether the host functions' answer depends on an axis that a tensor does not have.
   bool reads_absent_axes(const Point& point);
   // Whether the reference gives another result if the attribute has that value.
@@ -34,6 +30,10 @@ class Explorer {
   TestCase harmless(const Point& point) const;
 
  private:
+  // Of the first combination that the operator takes.
+  Point point_of(const Family& family) const { return {family.pattern, family.sizes, combination_}; }
+  // Whether the host functions and the reference take the point, and agree on its outputs.
+  bool takes(const Point& point);
   std::optional<Family> first_taken(const std::vector<Family>& candidates, std::span<const size_t> combinations);
   std::optional<Family> if_taken(const Family& family) { return first_taken({family}, {&combination_, 1}); }
   Family choose_family();

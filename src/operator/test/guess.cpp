@@ -1,6 +1,7 @@
 #include "operator/test/guess.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "operator/json/json_file.h"
@@ -12,6 +13,9 @@ using Axes = std::vector<Axis>;
 
 // More inputs than these are varied only together.
 constexpr size_t kMostInputsVaried = 4;
+
+// One for each rank from 1 to 5.
+std::vector<Shape> usual_shapes() { return {{16384}, {8, 2048}, {4, 32, 128}, {2, 8, 32, 16}, {2, 3, 4, 16, 32}}; }
 
 Axes axes_named(const std::string& text) { return Pattern::parse({text}).shapes.at(""); }
 
@@ -48,7 +52,8 @@ bool is_operand(const Prototype& prototype, const Parameter& input) {
 
 std::vector<Family> guess_shapes(const Prototype& prototype) {
   const std::vector<size_t> inputs = shaped_inputs(prototype, {});
-  std::vector<Family> guesses = {alike({16384}), alike({8, 2048}), alike({4, 32, 128}), alike({2, 8, 32, 16})};
+  const std::vector<Shape> usual = usual_shapes();
+  std::vector<Family> guesses = {alike(usual[0]), alike(usual[1]), alike(usual[2]), alike(usual[3])};
   const auto add = [&](std::initializer_list<std::vector<std::string>> all) {
     for (const std::vector<std::string>& shapes : all) {
       if (shapes.size() <= inputs.size() || shapes.back() == "N") guesses.push_back(with_shapes(prototype, shapes));
@@ -74,7 +79,7 @@ std::vector<Family> guess_shapes(const Prototype& prototype) {
       guesses.insert(guesses.begin(), with_shapes(prototype, by_name))->by_name = true;
   }
   guesses.push_back({Pattern::parse({"N,N"}), {{"N", 64}}});
-  guesses.push_back(alike({2, 3, 4, 16, 32}));
+  guesses.push_back(alike(usual[4]));
   return guesses;
 }
 
@@ -131,7 +136,7 @@ std::vector<Family> guesses_for(const Request& request) {
     for (size_t i = 0; i < count; ++i) change(guesses.emplace_back(Family(guesses[i])).pattern);
   };
   const size_t shapes = guesses.size();
-  for (const int64_t guess : {1, -1, 2}) {
+  for (const int64_t guess : std::span(kGuesses).subspan(1)) {
     if (!request.unknowns().empty()) add_variation(shapes, [&](Pattern& pattern) { pattern.guess = guess; });
   }
   std::set<std::string> optional;
@@ -159,8 +164,7 @@ std::vector<Family> other_ranks(const Prototype& prototype, const Family& family
   std::vector<Family> others;
   const Axes& leading = leading_axes(prototype, family.pattern);
   if (family.alike) {
-    for (const Shape& shape :
-         std::initializer_list<Shape>{{16384}, {8, 2048}, {4, 32, 128}, {2, 8, 32, 16}, {2, 3, 4, 16, 32}}) {
+    for (const Shape& shape : usual_shapes()) {
       if (shape.size() != leading.size()) others.push_back(alike(shape, family.pattern));
     }
   } else if (leading.size() > 1) {

@@ -21,6 +21,9 @@ struct Family {
   bool by_name = false;  // Some have one value a column, because they are called gamma or bias.
 };
 
+// The values to try as Pattern::guess. The first is its default.
+inline constexpr int64_t kGuesses[] = {0, 1, -1, 2};
+
 // Each symbol takes another size, so that mixing two up shows.
 Sizes base_sizes(const std::vector<std::string>& symbols, bool aligned);
 // Every input with this one shape, and a symbol for each axis.

@@ -43,8 +43,9 @@ std::vector<std::pair<int64_t, std::vector<int64_t>>> ladders() {
   for (int64_t power = 16; power <= int64_t{1} << 26; power *= 2) {
     for (const int64_t size : {power, power + power / 2}) {
       odd.push_back(size + 1);
-      if (size % kAligned == 0) aligned.push_back(size);
-      if (size % kAligned == 0) blocks.push_back(size + 16);
+      if (size % kAligned != 0) continue;
+      aligned.push_back(size);
+      blocks.push_back(size + 16);
     }
   }
   return {{2, odd}, {kAligned, aligned}, {kAligned, blocks}, {INT64_MAX, even}};

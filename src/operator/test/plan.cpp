@@ -60,6 +60,10 @@ Plan run_host_functions(const Operator& op, const Call& call, const std::vector<
   const Isolated child =
       run_isolated(kInference, limit, [&] { return pack(host_steps(op, call, given, tile, at_tiling)); });
   Plan plan = {call, {}, child.failure, "", child.output};
+  // A plan outlives the memory of the call.
+  for (auto& tensors : plan.call.inputs) {
+    for (Tensor& tensor : tensors) tensor.data = nullptr;
+  }
   if (plan.failure) {
     if (at_tiling) plan.failure->message.replace(0, kInference.size(), kTiling);
     return plan;
@@ -85,13 +89,6 @@ Plan run_host_functions(const Operator& op, const Call& call, const std::vector<
   return plan;
 }
 
-Plan without_data(Plan plan) {
-  for (auto& tensors : plan.call.inputs) {
-    for (Tensor& tensor : tensors) tensor.data = nullptr;
-  }
-  return plan;
-}
-
 Surveyed survey_one(const Operator& op, Call call, const std::vector<bool>& given) {
   Tiling tiling;
   HostResult result = without_throwing([&] { return infer_rest(op, call, given); });
@@ -108,16 +105,16 @@ bool same_tiling(const Plan& a, const Plan& b) {
 }
 
 Plan infer_call(const Operator& op, const Call& call, const TimeLimit& limit) {
-  return without_data(run_host_functions(op, call, std::vector(call.outputs.size(), false), false, limit));
+  return run_host_functions(op, call, std::vector(call.outputs.size(), false), false, limit);
 }
 
 Plan plan_call(const Operator& op, const Call& call, const std::vector<bool>& given, const TimeLimit& limit,
                const std::function<HostCall()>& with_values) {
-  Plan plan = without_data(run_host_functions(op, call, given, true, limit));
+  Plan plan = run_host_functions(op, call, given, true, limit);
   if (!with_values || !plan.failure || plan.failure->rule != isa::Rule::crash) return plan;
 
   // Host functions see the values of an input only if it is declared ValueDepend (OpParamDef/ValueDepend.md).
-  Plan other = without_data(run_host_functions(op, with_values(), given, true, limit));
+  Plan other = run_host_functions(op, with_values(), given, true, limit);
   if (other.failure) return plan;
   other.by_values = true;
   if (op.soc().host_shares_memory) return other;

@@ -185,12 +185,13 @@ std::vector<std::string> dtype_settings(const Prototype& prototype, const Call& 
   return ambiguous ? settings : std::vector{std::string(name_of(tensors[0][0].dtype))};
 }
 
-}  // namespace
-
+// Whether the parameter's name holds one of the words, in any letter case.
 bool is_named_like(const Parameter& parameter, std::initializer_list<std::string_view> words) {
   const std::string name = lower_cased(parameter.name);
   return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
 }
+
+}  // namespace
 
 void check_shape(const Shape& shape, std::string_view source) {
   if (shape.size() > kMostAxes) throw Error(fmt::format("{}: a shape may have {} axes at most", source, kMostAxes));

@@ -119,9 +119,6 @@ class Request {
   std::map<std::string, std::vector<double>> values_;
 };
 
-// Whether the parameter's name holds one of the words, in any letter case.
-bool is_named_like(const Parameter& parameter, std::initializer_list<std::string_view> words);
-
 // The first input's dtype, which names the case; or all of them, if that one is not enough.
 std::string dtype_label(const Prototype& prototype, const Call& call);
 // "8,2048" if every input has that shape, and otherwise "x=8,2048 y=2048".

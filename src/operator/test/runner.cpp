@@ -108,14 +108,15 @@ HostCall with_inputs(const Prototype& prototype, const TestCase& test_case, bool
   return call;
 }
 
-const report::Finding* first_error(const Outcome& outcome) {
-  const std::vector<report::Finding>& findings = outcome.results.findings;
-  const auto error = std::ranges::find(findings, report::Severity::error, &report::Finding::severity);
-  return error == findings.end() ? nullptr : &*error;
+const report::Finding* first_error(const report::Results& results, std::optional<isa::Rule> rule) {
+  const auto error = std::ranges::find_if(results.findings, [&](const report::Finding& finding) {
+    return finding.severity == report::Severity::error && finding.rule == rule.value_or(finding.rule);
+  });
+  return error == results.findings.end() ? nullptr : &*error;
 }
 
 std::string cause_of(const Outcome& outcome) {
-  if (const report::Finding* const error = first_error(outcome))
+  if (const report::Finding* const error = first_error(outcome.results))
     return fmt::format("{} {}:{}", isa::name_of(error->rule), error->location.file, error->location.line);
   return outcome.mismatch ? "mismatch" : outcome.message.substr(0, outcome.message.find_first_of("0123456789"));
 }
@@ -278,22 +279,22 @@ void Runner::judge(const TestCase& test_case, const Prepared& prepared, Outcome&
   outcome.results = std::move(execution.results);
   outcome.output += execution.output;
   if (!execution.completed) {
-    if (first_error(outcome) == nullptr) outcome.message = "the kernel did not run to its end";
+    if (first_error(outcome.results) == nullptr) outcome.message = "the kernel did not run to its end";
     return;
   }
   outcome.message = disagreement(prototype, execution.call, expected, true);
-  outcome.matched = outcome.message.empty() && !any_expected(expected, [&](size_t i, size_t j) {
-                      outcome.mismatch = mismatch_of(test_case, prepared, execution.call.outputs[i][j], i, j);
-                      if (!outcome.mismatch) return false;
-                      const Mismatch& wrong = *outcome.mismatch;
-                      outcome.wrong_byte = {i, j, wrong.first_byte};
-                      outcome.message =
-                          fmt::format("{}[{}] is {}, and should be {}{}; {} of {} elements {} wrong",
-                                      tensor_name(prototype.outputs[i], j), wrong.index, wrong.actual, wrong.expected,
-                                      wrong.allowed > 0 ? fmt::format(" within {:.2g}", wrong.allowed) : "",
-                                      wrong.wrong, wrong.total, wrong.wrong == 1 ? "is" : "are");
-                      return true;
-                    });
+  if (!outcome.message.empty()) return;
+  outcome.matched = !any_expected(expected, [&](size_t i, size_t j) {
+    outcome.mismatch = mismatch_of(test_case, prepared, execution.call.outputs[i][j], i, j);
+    if (!outcome.mismatch) return false;
+    const Mismatch& wrong = *outcome.mismatch;
+    outcome.wrong_byte = {i, j, wrong.first_byte};
+    outcome.message = fmt::format("{}[{}] is {}, and should be {}{}; {} of {} elements {} wrong",
+                                  tensor_name(prototype.outputs[i], j), wrong.index, wrong.actual, wrong.expected,
+                                  wrong.allowed > 0 ? fmt::format(" within {:.2g}", wrong.allowed) : "", wrong.wrong,
+                                  wrong.total, wrong.wrong == 1 ? "is" : "are");
+    return true;
+  });
 }
 
 Outcome Runner::run(const TestCase& test_case, const Plan& plan) {
@@ -314,7 +315,7 @@ Outcome Runner::run(const TestCase& test_case, const Prepared& prepared) {
     judge(test_case, prepared, outcome);
   }
   if (outcome.verdict == Verdict::not_run) {
-    const report::Finding* const error = first_error(outcome);
+    const report::Finding* const error = first_error(outcome.results);
     if (error != nullptr && outcome.message.empty()) {
       outcome.message = fmt::format("{} [{}]", error->message, isa::name_of(error->rule));
     }

@@ -71,9 +71,9 @@ struct Outcome {
   double seconds = 0;
 };
 
-// Its first finding that is an error, or null.
-const report::Finding* first_error(const Outcome& outcome);
-// That error, or else the wrong result. Cases that fail with the same cause are reported once.
+// The first finding that is an error, of that rule if one is given. Null without one.
+const report::Finding* first_error(const report::Results& results, std::optional<isa::Rule> rule = {});
+// Its first error, or else the wrong result. Cases that fail with the same cause are reported once.
 std::string cause_of(const Outcome& outcome);
 
 class Runner {
@@ -82,8 +82,7 @@ class Runner {
   Runner(Operator& op, ReferenceServer& references, double timeout_seconds, TimeLimit host_limit = kHostLimit)
       : op_(op), references_(references), timeout_seconds_(timeout_seconds), host_limit_(host_limit) {}
 
-  Operator& op() const { return op_; }
-  // Whether some output's shape is not inferred, or only copied from an input as a generated project's is.
+  // Whether there is no shape inference, or it only copies inputs' shapes as a generated project's does.
   bool guesses_outputs();
 
   // Errors that no case could escape, such as a failed build, throw Error.
