@@ -1,10 +1,10 @@
-# The vendor splits its interface over many headers, and programs include them by name. Each is written into the
-# toolkit's include folder as one line that includes ours.
+# The vendor splits its interface over many headers, and programs include them by name. include/vendor has the usual names.
+# The others are written into the toolkit's include folder, each as one line.
 
 # forward_to(HEADER NAME...)
 function(forward_to header)
   foreach(name IN LISTS ARGN)
-    if(NOT EXISTS ${PROJECT_SOURCE_DIR}/include/ascendc/${name})
+    if(NOT EXISTS ${PROJECT_SOURCE_DIR}/include/vendor/${name})
       file(WRITE ${toolkit}/include/${name} "#include \"${header}\"\n")
     endif()
   endforeach()
@@ -25,12 +25,12 @@ foreach(name IN LISTS interfaces structs ITEMS
 endforeach()
 
 foreach(name IN ITEMS algorithm cmath tuple type_traits utility)
-  forward_to(language/std.h std/${name}.h utils/std/${name}.h)
+  forward_to(ascsim/api/language/std.h std/${name}.h utils/std/${name}.h)
 endforeach()
-forward_to(debug/assertion.h utils/debug/asc_assert.h)
-forward_to(debug/dump.h utils/debug/asc_dump.h)
-forward_to(debug/printf.h utils/debug/asc_printf.h)
-forward_to(debug/stamps.h utils/debug/asc_time.h)
+forward_to(ascsim/api/debug/assertion.h utils/debug/asc_assert.h)
+forward_to(ascsim/api/debug/dump.h utils/debug/asc_dump.h)
+forward_to(ascsim/api/debug/printf.h utils/debug/asc_printf.h)
+forward_to(ascsim/api/debug/stamps.h utils/debug/asc_time.h)
 forward_to(tikicpulib.h kern_fwk.h stub_def.h)
 forward_to(acl/acl.h acl/acl_base_rt.h acl/acl_mdl.h acl/acl_op.h acl/acl_op_compiler.h)
 forward_to(platform/platform_infos_def.h platform/platform_info.h)

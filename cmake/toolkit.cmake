@@ -1,5 +1,5 @@
 # Lays out share/ascsim/toolkit, the stand-in for the vendor's toolkit that `ascsim env` points at.
-# Its links are relative, so an installation can be moved. toolkit.links lists them, for src/driver/toolkit.cpp.
+# Its links are relative, so an installation can be moved. toolkit.links lists them, for src/base/toolkit.cpp.
 
 set(toolkit ${PROJECT_BINARY_DIR}/share/ascsim/toolkit)
 
@@ -29,9 +29,9 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/toolkit/set_env.sh ${toolkit}/set_env.s
 toolkit_alias(set_env.sh bin/setenv.bash)
 
 # Headers.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/ascendc ${PROJECT_SOURCE_DIR}/include/ascendc/*)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/vendor ${PROJECT_SOURCE_DIR}/include/vendor/*)
 foreach(header IN LISTS headers)
-  toolkit_link(include/${header} include/ascendc/${header})
+  toolkit_link(include/${header} include/vendor/${header})
 endforeach()
 toolkit_link(include/ascsim include/ascsim)
 include(${CMAKE_CURRENT_LIST_DIR}/forwarding_headers.cmake)

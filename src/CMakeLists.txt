@@ -1,81 +1,97 @@
 add_library(ascsim_headers INTERFACE)
-target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
-                           ${PROJECT_SOURCE_DIR}/include/ascendc ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(ascsim_headers INTERFACE fmt::fmt)
 
-# What users' programs link.
-add_library(ascsim SHARED)
+add_library(ascsim SHARED)           # What users' programs link: the emulator and the vendor's API.
+add_library(ascsim_projects SHARED)  # The compiler and operator projects. A package's first call loads it.
+add_library(ascsim_tools STATIC)     # For the command and the Python module.
+add_executable(ascsim_command)
 target_link_libraries(ascsim PUBLIC ascsim_headers)
-target_link_options(ascsim PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs -Wl,-z,nodelete)
+target_link_libraries(ascsim_projects PUBLIC ascsim)
+target_link_libraries(ascsim_tools PUBLIC ascsim_projects)
+target_link_libraries(ascsim_command PRIVATE ascsim_tools)
+foreach(library IN ITEMS ascsim ascsim_projects)
+  target_link_options(${library} PRIVATE -Wl,-Bsymbolic-functions -Wl,-z,defs -Wl,-z,nodelete)
+endforeach()
 set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/ascsim)
+set_target_properties(ascsim_projects PROPERTIES BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH "$ORIGIN;$ORIGIN/ascsim")
+set_target_properties(ascsim_command PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON
+                      INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/ascsim")
 
-ascsim_layer(isa HOT)
+set(json nlohmann_json::nlohmann_json)
+set(system Threads::Threads ${CMAKE_DL_LIBS})
 
-ascsim_layer(soc LINK nlohmann_json::nlohmann_json)
+ascsim_layer(ascsim/base)
+ascsim_layer(ascsim/tiling)
+ascsim_layer(ascsim/isa      USES ascsim/base)
+ascsim_layer(ascsim/api      USES ascsim/isa)
+ascsim_layer(ascsim/host     USES ascsim/api)
+ascsim_layer(ascsim/prelude  USES ascsim/host)
+
+ascsim_layer(base             INTO ascsim                                                 LINK ${json} ${system})
+ascsim_layer(sim/isa          INTO ascsim HOT USES base ascsim/isa)
+ascsim_layer(sim/soc          INTO ascsim     USES sim/isa                                LINK ${json})
+ascsim_layer(sim/findings     INTO ascsim     USES sim/isa                                LINK ${json})
+ascsim_layer(sim/numeric      INTO ascsim HOT USES sim/isa                                LINK hwy::hwy)
+ascsim_layer(sim/machine      INTO ascsim HOT USES sim/soc sim/findings sim/numeric       LINK Boost::context)
+ascsim_layer(sim/check        INTO ascsim HOT USES sim/soc sim/findings sim/numeric)
+ascsim_layer(sim/timing       INTO ascsim     USES sim/soc sim/findings                   LINK ${json})
+ascsim_layer(sim/runtime      INTO ascsim     USES sim/machine sim/check sim/timing)
+ascsim_layer(vendor/lowering  INTO ascsim HOT USES sim/findings ascsim/api)
+ascsim_layer(vendor/highlevel INTO ascsim     USES vendor/lowering ascsim/host)
+ascsim_layer(vendor/matmul    INTO ascsim     USES vendor/lowering ascsim/host)
+ascsim_layer(vendor/acl       INTO ascsim     USES sim/runtime ascsim/host)
+ascsim_layer(vendor/op_host   INTO ascsim     USES sim/soc sim/findings ascsim/host)
+ascsim_layer(vendor/aclnn     INTO ascsim     USES vendor/op_host)
+
+ascsim_layer(compiler INTO ascsim_projects USES sim/soc                           LINK ${system})
+ascsim_layer(project  INTO ascsim_projects USES compiler sim/runtime vendor/aclnn LINK ${json})
+
+ascsim_layer(tools/report INTO ascsim_tools   USES project                           LINK ${json})
+ascsim_layer(tools/gen    INTO ascsim_tools   USES project                           LINK ${json})
+ascsim_layer(tools/test   INTO ascsim_tools   USES project                           LINK ${json})
+ascsim_layer(tools/jobs   INTO ascsim_tools   USES project                           LINK ${json})
+ascsim_layer(tools/tune   INTO ascsim_tools   USES tools/test tools/jobs tools/report LINK ${json})
+ascsim_layer(tools/batch  INTO ascsim_tools   USES tools/tune                        LINK ${json})
+ascsim_layer(tools/cli    INTO ascsim_command USES tools/batch tools/gen             LINK ${json} CLI11::CLI11)
+ascsim_layer(tools/python                     USES tools/test tools/report)
+ascsim_check_layers()
+
+if(ASCSIM_PYTHON_MODULE)
+  add_subdirectory(tools/python)
+endif()
+
 ascsim_embed(ascsim_soc socs ${PROJECT_SOURCE_DIR}/data/socs/*.json)
 ascsim_embed(ascsim_soc api ${PROJECT_SOURCE_DIR}/data/api/*.csv)
 ascsim_embed(ascsim_soc missing ${PROJECT_SOURCE_DIR}/data/api/missing.txt)
 ascsim_embed(ascsim_soc untyped ${PROJECT_SOURCE_DIR}/data/api/untyped.txt)
-
-ascsim_layer(report LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_include_directories(ascsim_report SYSTEM PRIVATE ${DW_INCLUDE_DIR})
-
-ascsim_layer(numeric HOT LINK hwy::hwy)
-
-ascsim_layer(machine HOT LINK Boost::context Threads::Threads ${CMAKE_DL_LIBS})
-
-ascsim_layer(check HOT)
-
-ascsim_layer(timing LINK nlohmann_json::nlohmann_json)
 ascsim_embed(ascsim_timing costs ${PROJECT_SOURCE_DIR}/data/socs/costs/*.json)
-ascsim_embed(ascsim_timing report_assets ${PROJECT_SOURCE_DIR}/data/report/*)
+ascsim_embed(ascsim_report report_assets ${PROJECT_SOURCE_DIR}/data/report/*)
+ascsim_embed(ascsim_gen templates ${PROJECT_SOURCE_DIR}/data/templates/*.in)
+ascsim_embed(ascsim_gen tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim/tiling/*.h)
 
-ascsim_layer(compat HOT)
+foreach(layer IN ITEMS findings project)
+  target_include_directories(ascsim_${layer} SYSTEM PRIVATE ${DW_INCLUDE_DIR})
+endforeach()
 
-ascsim_layer(highlevel)
-
-ascsim_layer(runtime)
-
-ascsim_layer(driver LINK Threads::Threads ${CMAKE_DL_LIBS})
 if(ASCSIM_SANITIZE)
-  set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_SANITIZER="${sanitizer_link_flag}")
+  set_source_files_properties(compiler/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_SANITIZER="${sanitizer_link_flag}")
 endif()
 
-ascsim_layer(operator LINK nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_include_directories(ascsim_operator SYSTEM PRIVATE ${DW_INCLUDE_DIR})
-ascsim_embed(ascsim_operator templates ${PROJECT_SOURCE_DIR}/data/templates/*.in)
-ascsim_embed(ascsim_operator tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim/tiling/*.h)
-
-ascsim_layer(jobs LINK nlohmann_json::nlohmann_json)
-
-ascsim_layer(tune LINK nlohmann_json::nlohmann_json)
-
-ascsim_layer(batch LINK nlohmann_json::nlohmann_json)
-
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ascsim_cli ${cli_sources})
-ascsim_unite(ascsim_cli)
-set_target_properties(ascsim_cli PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON
-                      INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/ascsim")
-target_link_libraries(ascsim_cli PRIVATE ascsim CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 is slow to compile, and parses a few words once.
-set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
+set_source_files_properties(tools/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS ASCSIM_VERSION="${PROJECT_VERSION}")
-
-if(ASCSIM_PYTHON_MODULE)
-  add_subdirectory(python)
-endif()
 
 # The thread sanitizer would hold back the signals that stop an endless loop, and expects a handler to return. So these
 # install theirs through a name of the C library that it does not intercept, and never call into it from them.
 if(ASCSIM_SANITIZE STREQUAL "thread")
-  set_source_files_properties(machine/faults.cpp operator/test/isolate.cpp PROPERTIES
+  set_source_files_properties(sim/machine/faults.cpp tools/test/isolate.cpp PROPERTIES
                               COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS sigaction=__sigaction)
 endif()
 
 # These pass small records through memory, field by field. Merging such loads would defeat store forwarding.
-set_source_files_properties(compat/map.cpp compat/compare.cpp compat/data_copy.cpp machine/units/map.cpp isa/map.cpp
-                            machine/postponed.cpp numeric/map_stream.cpp check/block_checker.cpp timing/recorder.cpp
+set_source_files_properties(vendor/lowering/map.cpp vendor/lowering/compare.cpp vendor/lowering/data_copy.cpp sim/machine/units/map.cpp sim/isa/map.cpp
+                            sim/machine/postponed.cpp sim/numeric/map_stream.cpp sim/check/block_checker.cpp sim/timing/recorder.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 # These clear many small structs for each block, and g++'s `rep stos` is slow to start.
@@ -87,9 +103,9 @@ endif()
 
 # These layers wait for compilers and kernels, and build a third faster so. Only the loops over elements are hot.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT ASCSIM_SANITIZE)
-  foreach(layer IN ITEMS operator jobs tune batch cli)
+  foreach(layer IN ITEMS op_host aclnn project gen test jobs tune batch cli)
     target_compile_options(ascsim_${layer} PRIVATE -O1)
   endforeach()
-  set_source_files_properties(operator/test/compare.cpp operator/test/elements.cpp operator/test/inputs.cpp
+  set_source_files_properties(tools/test/compare.cpp tools/test/elements.cpp tools/test/inputs.cpp
                               PROPERTIES COMPILE_OPTIONS -O2)
 endif()

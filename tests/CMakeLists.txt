@@ -5,8 +5,8 @@ if(ASCSIM_SANITIZE)
 endif()
 
 add_library(test_support STATIC support/kernel_test.cpp)
-target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC ascsim GTest::gmock GTest::gtest_main rapidcheck hwy)
+target_include_directories(test_support PUBLIC . ../include/vendor)
+target_link_libraries(test_support PUBLIC ascsim_tools GTest::gmock GTest::gtest_main rapidcheck hwy)
 # Tests are compiled far more often than they are hot.
 target_compile_options(test_support PUBLIC -O0)
 
@@ -30,12 +30,12 @@ foreach(source IN LISTS test_sources)
 endforeach()
 # These are for another chip, and for the host.
 set_source_files_properties(vector/map_names_test.cpp matmul/tiler_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(report/user_line_test.cpp runtime/acl_test.cpp PROPERTIES COMPILE_OPTIONS -g)
+set_source_files_properties(findings/user_line_test.cpp runtime/acl_test.cpp PROPERTIES COMPILE_OPTIONS -g)
 
 # The command line, end to end.
 execute_process(COMMAND ${PROJECT_SOURCE_DIR}/tools/find-python pytest numpy OUTPUT_VARIABLE python
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-add_dependencies(tests ascsim_cli)
+add_dependencies(tests ascsim_command)
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
@@ -44,7 +44,7 @@ foreach(script IN LISTS scripts)
   # pytest ends with 5 if a whole file skips itself.
   set_tests_properties(${name} PROPERTIES COST 100 SKIP_RETURN_CODE 5 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
-set_source_files_properties(operator/call_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+set_source_files_properties(project/call_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # The Python package.
 if(ASCSIM_PYTHON_MODULE)

@@ -16,7 +16,7 @@ share_files(data/completion/ascsim bash-completion/completions)
 share_files(data/completion/_ascsim zsh/site-functions)
 share_files(data/completion/ascsim.fish fish/vendor_completions.d)
 
-install(TARGETS ascsim ascsim_cli RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS ascsim ascsim_projects ascsim_command RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
 # Whatever was installed into the build tree's toolkit stays there.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share USE_SOURCE_PERMISSIONS

@@ -1,4 +1,4 @@
-"""The module of src/python/module.cpp. Paths and flags go as bytes."""
+"""The module of src/tools/python/module.cpp. Paths and flags go as bytes."""
 
 import enum
 from collections.abc import Sequence

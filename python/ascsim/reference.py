@@ -1,7 +1,7 @@
 """Evaluates the reference of `ascsim test`, in a process that lives as long as the test.
 
 Requests arrive on a socket, each a line of JSON and then the bytes of its inputs. An answer is a 32-bit length,
-that much JSON, and the bytes of the outputs. src/operator/test/reference.cpp is the other end, and the only user.
+that much JSON, and the bytes of the outputs. src/tools/test/reference.cpp is the other end, and the only user.
 """
 
 from __future__ import annotations
@@ -278,7 +278,7 @@ class Case:
         return total
 
     def leeway(self) -> tuple[Fields, list[Array | None]]:
-        """For each output, two rows of doubles: see Leeway in src/operator/test/compare.h."""
+        """For each output, two rows of doubles: see Leeway in src/tools/test/compare.h."""
         signals = Signals()
         with signals.listen():
             plain = self.evaluate(self.as_declared(copy=True))

@@ -4,13 +4,13 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "batch/manifest.h"
-#include "batch/results.h"
+#include "base/files.h"
+#include "tools/batch/manifest.h"
+#include "tools/batch/results.h"
 
 namespace ascsim::batch {
 namespace {
 
-namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -20,7 +20,7 @@ class Files : public testing::Test {
  protected:
   fs::path write(const fs::path& name, std::string_view text) const {
     fs::create_directories((folder_ / name).parent_path());
-    driver::write_file(folder_ / name, text);
+    write_file(folder_ / name, text);
     return folder_ / name;
   }
 
@@ -31,7 +31,7 @@ class Files : public testing::Test {
     return candidates;
   }
 
-  const driver::TemporaryFolder scratch_;
+  const TemporaryFolder scratch_;
   const fs::path folder_ = fs::canonical(scratch_.path());
 };
 
@@ -47,7 +47,7 @@ TEST_F(Files, AManifestHasThreeForms) {
 
 TEST_F(Files, NotesMayHoldAnythingAndOtherValuesAreLimited) {
   std::string many = "[0";
-  for (size_t i = 0; i < op::kMostValuesInRecord; ++i) many += ",0";
+  for (size_t i = 0; i < kMostValuesInRecord; ++i) many += ",0";
   many += ']';
   const std::string entry =
       R"({"_a": {"project": [], "_": {}}, "project": "a", "attr": {"_k": 1}, "_b": )" + many + '}';
@@ -59,7 +59,7 @@ TEST_F(Files, NotesMayHoldAnythingAndOtherValuesAreLimited) {
     EXPECT_EQ(candidates[2].name, "c");
   }
   EXPECT_THAT([&] { read(R"({"project": "a", "shape": )" + many + '}'); },
-              ThrowsMessage<op::Error>(HasSubstr("65536 values at most")));
+              ThrowsMessage<Error>(HasSubstr("65536 values at most")));
 }
 
 TEST_F(Files, AManifestsValuesBecomeOptions) {
@@ -94,7 +94,7 @@ TEST_F(Files, AWrongManifestIsRefusedWithItsPlace) {
         {R"(["a", "a/"])", "two candidates are called a"},
         {"project,ref\na,x", "expected an object"}}) {
     const char* const manifest = text;
-    EXPECT_THAT([&] { read(manifest); }, ThrowsMessage<op::Error>(HasSubstr(message)));
+    EXPECT_THAT([&] { read(manifest); }, ThrowsMessage<Error>(HasSubstr(message)));
   }
 }
 
@@ -105,19 +105,19 @@ TEST_F(Files, ResultsSurviveACutAtEveryByte) {
   second.name = "not \xff UTF-8";
   first.named = second.named = true;
   const char* const judgement = R"({"verdict":"timeout","message":""})";
-  Results(path).add(first, "d", judgement);
+  ResultsFile(path).add(first, "d", judgement);
   const size_t one = fs::file_size(path);
-  Results(path).add(second, "d", judgement);
-  const std::string whole = driver::read_file(path);
+  ResultsFile(path).add(second, "d", judgement);
+  const std::string whole = read_file(path);
   for (size_t cut = one - 1; cut <= whole.size(); ++cut) {
     write("results", whole.substr(0, cut));
-    Results results(path);
+    ResultsFile results(path);
     ASSERT_TRUE(results.standing(first, "d"));
     if (!results.standing(second, "d")) results.add(second, "d", judgement);
-    ASSERT_EQ(driver::split(driver::read_file(path), '\n'), driver::split(whole, '\n')) << cut;
+    ASSERT_EQ(split(read_file(path), '\n'), split(whole, '\n')) << cut;
   }
 
-  const Results results(path);
+  const ResultsFile results(path);
   EXPECT_FALSE(results.standing(first, "another digest"));
   first.limits.memory_bytes *= 2;
   EXPECT_TRUE(results.standing(first, "d"));
@@ -127,8 +127,8 @@ TEST_F(Files, ResultsSurviveACutAtEveryByte) {
 
 TEST_F(Files, OtherFilesAreNoResultsAndStayAsTheyAre) {
   for (const char* text : {"notes", "{\"project\":\"a\"}\n", "{\"format\":1,\"name\":\nmore"}) {
-    EXPECT_THROW(Results(write("results", text)), std::runtime_error);
-    EXPECT_EQ(driver::read_file(folder_ / "results"), text);
+    EXPECT_THROW(ResultsFile(write("results", text)), std::runtime_error);
+    EXPECT_EQ(read_file(folder_ / "results"), text);
   }
 }
 
@@ -149,20 +149,20 @@ TEST_F(Files, ABundleKeepsLinksImportsAndData) {
   setenv("ASCSIM_CACHE_DIR", (folder_ / "cache").c_str(), 1);
   const fs::path copy = jobs::Bundle::unpack(bundle.pack()) / folder_.relative_path();
   fs::remove_all(folder_ / "shared");
-  EXPECT_EQ(driver::read_file(copy / "p/op_host/../../link/next.h"), "next");
-  EXPECT_EQ(driver::read_file(copy / "lib/util.py"), "util");
-  EXPECT_EQ(driver::read_file(copy / "w.npy"), "weights");
+  EXPECT_EQ(read_file(copy / "p/op_host/../../link/next.h"), "next");
+  EXPECT_EQ(read_file(copy / "lib/util.py"), "util");
+  EXPECT_EQ(read_file(copy / "w.npy"), "weights");
   EXPECT_FALSE(fs::exists(copy / "p/build_out"));
 }
 
 TEST(Contain, EndsAProcessThatLeftItsSession) {
-  const jobs::Ending ending = jobs::contain({0.5, 0}, [](const jobs::Inside& inside) {
+  const process::Ending ending = process::contain({0.5, 0}, [](const process::Inside& inside) {
     inside.start_limits();
     if (const pid_t child = fork(); child != 0) inside.post(std::to_string(child));
     setsid();
     sleep(60);
   });
-  EXPECT_EQ(ending.cause, jobs::Ending::Cause::time);
+  EXPECT_EQ(ending.cause, process::Ending::Cause::time);
   EXPECT_NE(kill(std::stoi(ending.posts.at(0)), 0), 0);
 }
 

@@ -1,7 +1,7 @@
 // The rules that need to know an operator's inputs and outputs.
-#include "isa/operands.h"
+#include "sim/isa/operands.h"
 
-#include "isa/poison.h"
+#include "sim/isa/poison.h"
 #include "support/kernel_test.h"
 
 namespace ascsim::testing {

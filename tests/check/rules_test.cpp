@@ -28,12 +28,12 @@ bool only_warns(const Result& result, Rule rule) {
 class Rules : public ::testing::Test {
  protected:
   // `kernel(true)` must break the rule, and `kernel(false)` none. Returns the finding.
-  report::Finding expect_pair(Rule rule, const std::function<void(bool)>& kernel, uint32_t blocks = 1,
-                              isa::CoreMix mix = kSyncedVectorCores) {
+  findings::Finding expect_pair(Rule rule, const std::function<void(bool)>& kernel, uint32_t blocks = 1,
+                                isa::CoreMix mix = kSyncedVectorCores) {
     EXPECT_CLEAN(chip.run([&] { kernel(false); }, blocks, mix));
     const Result result = chip.run([&] { kernel(true); }, blocks, mix);
     EXPECT_TRUE(result.has_error(rule)) << result;
-    return result.find(rule) != nullptr ? *result.find(rule) : report::Finding{};
+    return result.find(rule) != nullptr ? *result.find(rule) : findings::Finding{};
   }
 
   Chip chip;
@@ -41,7 +41,7 @@ class Rules : public ::testing::Test {
 };
 
 TEST_F(Rules, OverflowGivesTheTotalAndTheTileThatFits) {
-  const report::Finding finding = expect_pair(Rule::local_overflow, [](bool wrong) {
+  const findings::Finding finding = expect_pair(Rule::local_overflow, [](bool wrong) {
     TPipe pipe;
     TQue<TPosition::VECIN, 1> queues[3];
     for (auto& queue : queues) pipe.InitBuffer(queue, 2, wrong ? 62720 : 31360);
@@ -178,7 +178,7 @@ TEST_F(Rules, AlignmentAndRanges) {
 
 TEST_F(Rules, ARaceNamesBothLinesAndTheFlag) {
   const int line = __LINE__ + 2;
-  const report::Finding finding = expect_pair(Rule::pipe_race, [&](bool wrong) {
+  const findings::Finding finding = expect_pair(Rule::pipe_race, [&](bool wrong) {
     DataCopy(ub(0), x, 64);
     if (!wrong) order<HardEvent::MTE2_V>();
     Abs(ub(256), ub(0), 64);
@@ -370,7 +370,7 @@ TEST_F(Rules, AtomicsDoNotRaceEachOther) {
 }
 
 TEST_F(Rules, ScalarStoresNeedLinesOfTheirOwn) {
-  const report::Finding finding = expect_pair(
+  const findings::Finding finding = expect_pair(
       Rule::core_race, [&](bool wrong) { y.SetValue(GetBlockIdx() * (wrong ? 8 : 16), 1); }, 4);
   EXPECT_THAT(finding.message, HasSubstr("64-byte line"));
 }
@@ -426,7 +426,7 @@ TEST_F(Rules, AProductMayBeStoredAgainWhileItIsRead) {
 }
 
 TEST_F(Rules, AScalarStoreMustLeaveTheCacheBeforeABarrier) {
-  const report::Finding finding = expect_pair(
+  const findings::Finding finding = expect_pair(
       Rule::core_race,
       [&](bool wrong) {
         y.SetValue(GetBlockIdx() * 16, 1);

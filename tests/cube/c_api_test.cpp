@@ -1,8 +1,8 @@
 // The cube unit through the C interface and the intrinsics, and its registers through the C++ one.
 #include <bit>
 
+#include "ascsim/api/intrinsics/intrinsics.h"
 #include "cube/cube_kernel.h"
-#include "intrinsics/intrinsics.h"
 
 namespace ascsim::testing {
 namespace {
@@ -224,7 +224,7 @@ TEST(CubeInC, EveryRouteToTheOperands) {
         asc_copy_l12l0b(start, start, 0, 1, 0, 0);
         multiply_into(2);
         set_fmatrix_b(3 << 16 | 1 | uint64_t{13} << 32);
-        set_padding(compat::bits_of_value(half(2.0F)) * 0x10001);
+        set_padding(lowering::bits_of_value(half(2.0F)) * 0x10001);
         asc_copy_l12l0b(start, start, 16, 16, 0, 0, 1, 1, 1, 1, 1, 1, false, false, false, true, 16);
         multiply_into(3);
       },
@@ -298,7 +298,7 @@ TEST(CubeRegisters, Dav3002ClipsAndThenAdds) {
     multiply<float>(a_gm, b_gm, shape_of(16, 16, 16));
     DataCopy(memory<half>(TPosition::A1), addend_gm, 256);
     finish_all();
-    SetFixPipeClipRelu(compat::bits_of_value(half(6.0F)));
+    SetFixPipeClipRelu(lowering::bits_of_value(half(6.0F)));
     SetFixPipeAddr(memory<half>(TPosition::A1), 16);
     DataCopyCO12DstParams params(16, 16, 16, 16, F322F16, 1, false, false);
     params.clipReluPre = params.eltWiseOp = 1;

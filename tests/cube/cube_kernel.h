@@ -58,10 +58,10 @@ inline void finish_all() { isa::barrier(isa::Pipe::all, isa::Site::here()); }
 template <typename T>
 AscendC::LocalTensor<T> memory(AscendC::TPosition position) {
   using AscendC::TPosition;
-  const uint32_t capacity = isa::core().capacity[static_cast<int>(compat::space_of(position))];
+  const uint32_t capacity = isa::core().capacity[static_cast<int>(lowering::space_of(position))];
   const bool half_of_l1 = position == TPosition::A1 || position == TPosition::B1;
   return {position, position == TPosition::B1 ? capacity / 2 : 0,
-          static_cast<uint32_t>(uint64_t{capacity} * 8 / (half_of_l1 ? 2 : 1) / compat::kBits<T>)};
+          static_cast<uint32_t>(uint64_t{capacity} * 8 / (half_of_l1 ? 2 : 1) / lowering::kBits<T>)};
 }
 
 // A row-major matrix into L1, with its rows padded to `room`.
@@ -75,14 +75,14 @@ void load_nz(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>&
 template <typename Sum, typename T>
 void multiply(const AscendC::GlobalTensor<T>& a, const AscendC::GlobalTensor<T>& b, AscendC::MmadParams shape) {
   using namespace AscendC;
-  const uint16_t k = compat::kBits<T> == 4 ? shape.k / 2 : shape.k, per_block = 32 / sizeof(T);
+  const uint16_t k = lowering::kBits<T> == 4 ? shape.k / 2 : shape.k, per_block = 32 / sizeof(T);
   const uint16_t m1 = pieces(shape.m, 16), n1 = pieces(shape.n, 16), k1 = pieces(k, per_block);
   const auto a1 = memory<T>(TPosition::A1), b1 = memory<T>(TPosition::B1);
   const auto a2 = memory<T>(TPosition::A2), b2 = memory<T>(TPosition::B2);
   load_nz(a1, a, shape.m, k, shape.m == 1 ? 1 : m1 * 16);
   load_nz(b1, b, shape.n, k, n1 * 16);
   finish_all();
-  constexpr uint32_t kFractal = 4096 / compat::kBits<T>;
+  constexpr uint32_t kFractal = 4096 / lowering::kBits<T>;
   for (uint16_t i = 0; i < m1; ++i) {
     const auto count = static_cast<uint8_t>(shape.m == 1 ? pieces(k1, 16) : k1);
     LoadData(a2[i * k1 * kFractal], a1, LoadData2DParams(i, count, m1, 0, 0, false, 0));

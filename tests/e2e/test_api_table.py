@@ -29,13 +29,13 @@ def test_every_row_of_the_table_is_named_in_a_test():
 
 def test_the_lists_agree_with_the_headers(ascsim):
     headers = [
-        "intrinsics/intrinsics.h",
+        "ascsim/api/intrinsics/intrinsics.h",
         "lib/matmul_intf.h",
         "tiling/tiling_api.h",
         "tiling/context/context_builder.h",
     ]
     ascsim.write("all.cpp", "".join(f'#include "{header}"\n' for header in headers))
-    text = ascsim.start(["c++", "-E", f"-I{ROOT}/include", f"-I{ROOT}/include/ascendc", "all.cpp"]).stdout
+    text = ascsim.start(["c++", "-E", f"-I{ROOT}/include", f"-I{ROOT}/include/vendor", "all.cpp"]).stdout
     words, called = set(re.findall(r"\w+", text)), set(re.findall(r"(\w+)\(", text))
     assert names_in("untyped.txt") - words == set()
     assert names_in("missing.txt") & called == set()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).resolve().parents[1] / "operator" / "project"
+PROJECT = Path(__file__).resolve().parents[1] / "project" / "fixture"
 
 # x is the transpose of 0..31 as 8 x 4. The count is -(5 + 10 + 100 * rank + 1000 * 7).
 SCALE = "small workspace 161002\nscale 40 10\nused again 161002\nnull input 161001\n"

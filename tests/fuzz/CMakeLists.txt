@@ -4,7 +4,8 @@ project(ascsim_fuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
-find_library(ASCSIM_LIBRARY ascsim PATHS ${root}/build/lib NO_DEFAULT_PATH REQUIRED)
+set(libraries src/libascsim_tools.a lib/libascsim_projects.so lib/libascsim.so)
+list(TRANSFORM libraries PREPEND ${root}/build/)
 find_package(fmt REQUIRED)
 
 set(sanitize -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
@@ -12,26 +13,27 @@ add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize} -fn
                     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/libraries.txt
                     -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/libraries.txt)
 add_link_options(${sanitize})
-include_directories(${root}/include ${root}/include/ascendc ${root}/src)
+include_directories(${root}/include ${root}/include/vendor ${root}/src)
 link_libraries(fmt::fmt)
 add_compile_definitions(ASCSIM_TESTS_DIR="${root}/tests")
 add_library(harness OBJECT harness.cpp)
 
-# fuzzer(NAME GLOB...): the program fuzz_NAME. These sources under src/ are instrumented, and the library has the rest.
+# fuzzer(NAME GLOB...): the program fuzz_NAME. These sources under src/ are instrumented, and the libraries have the rest.
 function(fuzzer name)
   list(TRANSFORM ARGN PREPEND ${root}/src/)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   file(WRITE ${PROJECT_BINARY_DIR}/${name}.sources "${sources}") # For the dictionary.
   add_executable(fuzz_${name} ${name}.cpp ${sources})
-  target_link_libraries(fuzz_${name} PRIVATE harness ${ASCSIM_LIBRARY})
+  target_link_libraries(fuzz_${name} PRIVATE harness ${libraries})
 endfunction()
 
-fuzzer(rewriter driver/rewriter/*.cpp)
-fuzzer(sources operator/project/*_text.cpp operator/project/layout.cpp tune/sources.cpp tune/knobs.cpp
-       driver/predefined.cpp check/core_order.cpp)
-fuzzer(json operator/json/*.cpp operator/gen/prototype_file.cpp operator/gen/starter.cpp operator/test/case_file.cpp)
-fuzzer(arguments driver/command_line.cpp operator/test/request.cpp operator/json/*.cpp operator/host/tiling_fields.cpp
-       tune/space.cpp runtime/settings.cpp compat/printf.cpp cli/msprof_call.cpp)
-fuzzer(records driver/messages.cpp driver/prelude.cpp report/results.cpp report/text.cpp timing/profile.cpp tune/log.cpp
-       operator/package/archive.cpp)
-fuzzer(batch batch/manifest.cpp batch/results.cpp batch/candidate.cpp operator/json/*.cpp)
+fuzzer(rewriter compiler/rewriter/*.cpp)
+fuzzer(sources project/sources/*_text.cpp project/sources/layout.cpp tools/tune/sources.cpp tools/tune/knobs.cpp
+       compiler/predefined.cpp sim/check/core_order.cpp)
+fuzzer(json base/text.cpp base/json/*.cpp project/json_values.cpp tools/gen/prototype_file.cpp tools/gen/starter.cpp
+       tools/test/case_file.cpp)
+fuzzer(arguments compiler/command_line.cpp tools/test/request.cpp base/json/*.cpp project/tiling_fields.cpp
+       tools/tune/space.cpp sim/runtime/settings.cpp vendor/lowering/printf.cpp tools/cli/msprof_call.cpp)
+fuzzer(records compiler/messages.cpp compiler/prelude.cpp sim/findings/results.cpp sim/findings/text.cpp
+       sim/timing/profile.cpp tools/tune/log.cpp project/package/archive.cpp)
+fuzzer(batch tools/batch/manifest.cpp tools/batch/results.cpp tools/batch/candidate.cpp base/json/*.cpp)

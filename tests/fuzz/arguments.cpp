@@ -4,15 +4,15 @@
 #include <cstdlib>
 #include <limits>
 
-#include "cli/msprof_call.h"
-#include "compat/printf.h"
-#include "driver/command_line.h"
+#include "base/json/value.h"
+#include "compiler/command_line.h"
 #include "harness.h"
-#include "operator/host/tiling_fields.h"
-#include "operator/json/json_file.h"
-#include "operator/test/request.h"
-#include "runtime/settings.h"
-#include "tune/tuner.h"
+#include "project/tiling_fields.h"
+#include "sim/runtime/settings.h"
+#include "tools/cli/msprof_call.h"
+#include "tools/test/request.h"
+#include "tools/tune/tuner.h"
+#include "vendor/lowering/printf.h"
 
 namespace ascsim::fuzz {
 namespace {
@@ -23,11 +23,11 @@ void try_compiler(std::string_view input, Words words) {
   // A response file is read, so there must be only ours.
   std::erase_if(words, [](const std::string& word) { return word.starts_with('@'); });
   if (words.size() <= 1) words = {'@' + saved("response", input).string()};
-  accepts<std::invalid_argument>("", [&] { soc::find(driver::parse_command_line(words).options.soc); });
+  accepts<Error>("", [&] { soc::find(compiler::parse_command_line(words).options.soc); });
 }
 
-op::CaseOptions case_options(const Words& words) {
-  op::CaseOptions options;
+test::CaseOptions case_options(const Words& words) {
+  test::CaseOptions options;
   const std::map<std::string, Words*> lists = {{"--shape", &options.shapes},    {"--dtype", &options.dtypes},
                                                {"--attr", &options.attributes}, {"--range", &options.ranges},
                                                {"--value", &options.values},    {"--absent", &options.absent}};
@@ -37,8 +37,8 @@ op::CaseOptions case_options(const Words& words) {
   return options;
 }
 
-op::TestCase first_case(const op::Request& request) {
-  op::Point point = {request.pattern().value_or(op::Pattern::parse({"8"})), {}, request.combinations().at(0)};
+test::TestCase first_case(const test::Request& request) {
+  test::Point point = {request.pattern().value_or(test::CasePattern::parse({"8"})), {}, request.combinations().at(0)};
   for (const std::string& symbol : point.pattern.symbols()) point.sizes[symbol] = 3;
   return request.make(point);
 }
@@ -46,10 +46,10 @@ op::TestCase first_case(const op::Request& request) {
 void try_request(const op::Operator& op, const Words& words) {
   Words again;
   const auto arguments_for = [&](const Words& given) {
-    const op::Request request(op, case_options(given));
+    const test::Request request(op, case_options(given));
     return request.arguments_for(first_case(request));
   };
-  if (!accepts<op::Error>("--", [&] { again = arguments_for(words); })) return;
+  if (!accepts<Error>("--", [&] { again = arguments_for(words); })) return;
   require(arguments_for(again) == again, "the arguments that are printed for a case give that case");
 }
 
@@ -58,12 +58,12 @@ void try_values(const std::string& word) {
   for (const op::AttributeValue& like : std::initializer_list<op::AttributeValue>{
            false, int64_t{0}, 0.0F, std::vector<bool>(), Integers(), std::vector<float>(), std::vector<Integers>()}) {
     std::string text;
-    if (!accepts<op::Error>("--attr", [&] { text = op::to_text(op::to_attribute(word, like, "--attr")); })) continue;
+    if (!accepts<Error>("--attr", [&] { text = op::to_text(op::to_attribute(word, like, "--attr")); })) continue;
     require(op::to_text(op::to_attribute(text, like, "again")) == text, "an attribute's text reads back", text);
   }
   for (const auto& [kind, bytes] : {std::pair<char, size_t>{'i', 1}, {'u', 8}, {'f', 4}, {'b', 1}}) {
     std::vector<uint8_t> data(bytes);
-    accepts<op::Error>("field", [&, field = host::FlatField{"n", kind, 0, bytes, 0}] {
+    accepts<Error>("field", [&, field = host::FlatField{"n", kind, 0, bytes, 0}] {
       host::write_field(field, word, data);
       host::read_field(field, data);
     });
@@ -71,43 +71,43 @@ void try_values(const std::string& word) {
 }
 
 void try_tuning(const std::string& word) {
-  accepts<std::invalid_argument>("--vary", [&] {
+  accepts<Error>("--vary", [&] {
     const size_t count = tune::parse_knob(word).values.size();
     require(count >= 1 && count <= tune::kMostValues, "a knob has a bounded number of values");
   });
-  accepts<std::invalid_argument>("--budget", [&] { require(tune::Budget::parse(word).candidates > 0, "a budget"); });
+  accepts<Error>("--budget", [&] { require(tune::Budget::parse(word).candidates > 0, "a budget"); });
 }
 
 void try_variable(const std::string& word) {
   const std::string name = word.substr(0, word.find('='));
   if (!name.starts_with("ASCSIM_") || name == word || name == "ASCSIM_CACHE_DIR") return;
   setenv(name.c_str(), word.c_str() + name.size() + 1, 1);
-  accepts<std::invalid_argument>(name, [] { runtime::Settings::from_environment(); });
+  accepts<Error>(name, [] { runtime::Settings::from_environment(); });
   unsetenv(name.c_str());
 }
 
 void try_printf(const std::string& format) {
-  using Kind = compat::Printed::Kind;
-  const auto real = [](double value) { return compat::Printed{Kind::real, 8, std::bit_cast<uint64_t>(value)}; };
-  const compat::Printed arguments[] = {{Kind::signed_integer, 4, static_cast<uint64_t>(-7)},
-                                       real(1.5),
-                                       {Kind::pointer, 8, reinterpret_cast<uintptr_t>("text")},
-                                       real(std::numeric_limits<double>::quiet_NaN()),
-                                       {Kind::unsigned_integer, 8, UINT64_MAX},
-                                       real(-1e300),
-                                       {}};
-  const std::string text = compat::format_text(format, arguments);
+  using Kind = lowering::Printed::Kind;
+  const auto real = [](double value) { return lowering::Printed{Kind::real, 8, std::bit_cast<uint64_t>(value)}; };
+  const lowering::Printed arguments[] = {{Kind::signed_integer, 4, static_cast<uint64_t>(-7)},
+                                         real(1.5),
+                                         {Kind::pointer, 8, reinterpret_cast<uintptr_t>("text")},
+                                         real(std::numeric_limits<double>::quiet_NaN()),
+                                         {Kind::unsigned_integer, 8, UINT64_MAX},
+                                         real(-1e300),
+                                         {}};
+  const std::string text = lowering::format_text(format, arguments);
   require(contains(format, "%") ? text.size() < 1 << 20 : text == format, "printf's text is bounded", format);
 }
 
 }  // namespace
 
 void try_input(std::string_view input) {
-  static const op::Project project(ASCSIM_TESTS_DIR "/operator/project");
+  static const op::Project project(ASCSIM_TESTS_DIR "/project/fixture");
   // No argument can hold a zero byte.
-  const Words words = driver::split(input.substr(0, input.find('\0')), '\n');
+  const Words words = split(input.substr(0, input.find('\0')), '\n');
   try_compiler(input, words);
-  accepts<std::invalid_argument>("-", [&] { cli::msprof::parse(cli::msprof::Mode::application, words).wants("add"); });
+  accepts<Error>("-", [&] { cli::msprof::parse(cli::msprof::Mode::application, words).wants("add"); });
   if (words.size() > 1) {
     for (const auto& op : project.operators()) try_request(*op, words);
   } else if (!words.empty()) {

@@ -1,17 +1,17 @@
 // What `ascsim batch` reads: manifests, its file of results, and sizes of memory.
-#include "batch/manifest.h"
-#include "batch/results.h"
-#include "driver/files.h"
+#include "base/files.h"
 #include "harness.h"
+#include "tools/batch/manifest.h"
+#include "tools/batch/results.h"
 
 namespace ascsim::fuzz {
 namespace {
 
 void try_manifest(const std::string& file) {
-  accepts<op::Error>(file, [&] {
+  accepts<Error>(file, [&] {
     std::vector<std::string> names;
     const batch::Manifest manifest(file, {}, [&](const batch::ManifestEntry& entry) {
-      const jobs::Limits& limits = entry.candidate.limits;
+      const process::Limits& limits = entry.candidate.limits;
       require(limits.seconds > 0 && limits.memory_bytes > 0, "a candidate has limits");
       names.push_back(entry.candidate.name);
     });
@@ -21,18 +21,18 @@ void try_manifest(const std::string& file) {
 
 void try_results(const std::string& file, std::string_view input) {
   const batch::Candidate candidate = {.name = "new", .named = true};
-  const auto add = [&] { batch::Results(file).add(candidate, "0", R"({"verdict":"pass","message":""})"); };
+  const auto add = [&] { batch::ResultsFile(file).add(candidate, "0", R"({"verdict":"pass","message":""})"); };
   if (accepts<std::runtime_error>(file, add)) {
-    require(batch::Results(file).standing(candidate, "0").has_value(), "a batch that resumes loses no result");
+    require(batch::ResultsFile(file).standing(candidate, "0").has_value(), "a batch that resumes loses no result");
   } else {
-    require(driver::read_file(file) == input, "a file that is refused stays as it was");
+    require(read_file(file) == input, "a file that is refused stays as it was");
   }
 }
 
 }  // namespace
 
 void try_input(std::string_view input) {
-  accepts<std::invalid_argument>("", [&] { require(batch::parse_memory(input) > 0, "a size is not zero"); });
+  accepts<Error>("", [&] { require(batch::parse_memory(input) > 0, "a size is not zero"); });
   const std::string file = saved("input.jsonl", input);
   try_manifest(file);
   try_results(file, input);

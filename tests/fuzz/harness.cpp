@@ -5,7 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "driver/files.h"
+#include "base/files.h"
 
 // Declared here because clang-tidy comes without the sanitizers' headers.
 extern "C" void __sanitizer_report_error_summary(const char* summary);
@@ -23,7 +23,7 @@ std::filesystem::path saved(const std::filesystem::path& name, std::string_view 
   static const std::filesystem::path folder = std::filesystem::current_path();
   // Truncating a file instead would make some file systems write it to the disk.
   if (!std::filesystem::remove(folder / name)) std::filesystem::create_directories((folder / name).parent_path());
-  driver::write_file(folder / name, text);
+  write_file(folder / name, text);
   return folder / name;
 }
 

@@ -1,25 +1,25 @@
 // The JSON files that users write: prototypes and test cases.
+#include "base/json/value.h"
 #include "harness.h"
-#include "operator/gen/prototype_file.h"
-#include "operator/gen/starter.h"
-#include "operator/json/json_file.h"
-#include "operator/test/case_file.h"
+#include "tools/gen/prototype_file.h"
+#include "tools/gen/starter.h"
+#include "tools/test/case_file.h"
 
 namespace ascsim::fuzz {
 
 void try_input(std::string_view input) {
-  static const op::Project project(ASCSIM_TESTS_DIR "/operator/project");
+  static const op::Project project(ASCSIM_TESTS_DIR "/project/fixture");
   const std::string file = saved("input.json", input);
-  if (!accepts<op::Error>(file, [&] { op::read_json_file(file); })) return;
+  if (!accepts<Error>(file, [&] { read_json_file(file); })) return;
 
-  accepts<op::Error>(file, [&] {
-    for (const op::Prototype& prototype : op::read_prototypes(file)) {
+  accepts<Error>(file, [&] {
+    for (const op::Prototype& prototype : gen::read_prototypes(file)) {
       require(prototype.name.find_first_of("/. ") == std::string::npos, "a name is safe for a file", prototype.name);
-      op::starter_code(prototype);
+      gen::starter_code(prototype);
     }
   });
-  accepts<op::Error>(file, [&] {
-    for (const auto& [op, test_case] : op::read_case_file(file, project, {}).cases) {
+  accepts<Error>(file, [&] {
+    for (const auto& [op, test_case] : test::read_case_file(file, project, {}).cases) {
       const op::Call& call = test_case.call;
       require(call.inputs.size() == op->prototype().inputs.size() && test_case.fills.size() == call.inputs.size() &&
                   call.outputs.size() == op->prototype().outputs.size(),

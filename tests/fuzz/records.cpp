@@ -1,36 +1,36 @@
 // What programs write for us to read: the compiler's output, results, profiles, logs and packages' archives.
 #include <nlohmann/json.hpp>
 
-#include "driver/cache.h"
-#include "driver/messages.h"
-#include "driver/prelude.h"
+#include "base/cache.h"
+#include "compiler/messages.h"
+#include "compiler/prelude.h"
 #include "harness.h"
-#include "operator/package/archive.h"
-#include "operator/prototype.h"
-#include "report/results.h"
-#include "report/text.h"
-#include "timing/profile.h"
-#include "tune/log.h"
+#include "project/package/archive.h"
+#include "sim/findings/results.h"
+#include "sim/findings/text.h"
+#include "sim/timing/profile.h"
+#include "tools/tune/log.h"
+#include "vendor/op_host/prototype.h"
 
 namespace ascsim::fuzz {
 namespace {
 
 void try_compiler_output(const std::string& text) {
-  for (const driver::Message& error : driver::errors_in(text)) {
+  for (const compiler::Diagnostic& error : compiler::errors_in(text)) {
     require(contains(text, error.file) && contains(text, error.text), "an error is a part of the output");
   }
-  require(driver::condensed(text).empty() == text.empty(), "a failed build says something");
-  for (const std::string& file : driver::parse_dependencies(text)) require(!file.empty(), "a dependency has a name");
-  driver::tested_macros(text);
-  const std::string shown = report::printable(text);
-  require(!contains(shown, "\033") && report::printable(shown) == shown, "text cannot drive a terminal", shown);
+  require(compiler::condensed(text).empty() == text.empty(), "a failed build says something");
+  for (const std::string& file : compiler::parse_dependencies(text)) require(!file.empty(), "a dependency has a name");
+  compiler::tested_macros(text);
+  const std::string shown = printable(text);
+  require(!contains(shown, "\033") && printable(shown) == shown, "text cannot drive a terminal", shown);
 }
 
 void try_results(const std::string& file) {
   accepts<std::runtime_error>(file, [&] {
-    const report::Results results = report::read_results(file);
-    for (const report::Finding& finding : results.findings) report::format_finding(finding, {});
-    report::to_document(results);
+    const findings::Results results = findings::read_results(file);
+    for (const findings::Finding& finding : results.findings) findings::format_finding(finding, {});
+    findings::to_document(results);
   });
   accepts<std::runtime_error>("profile", [&] { timing::read_profiles(file); });
 }
@@ -45,7 +45,7 @@ void try_log(const std::string& file, std::string_view input) {
   if (accepts<std::runtime_error>(file, [&] { tune::Log(file, "a", "b").add(values, {.times_us = {1}}); })) {
     require(tune::Log(file, "a", "b").find(values) != nullptr, "a damaged log takes further trials");
   } else {
-    require(driver::read_file(file) == input, "a file that is refused stays as it was");
+    require(read_file(file) == input, "a file that is refused stays as it was");
   }
 }
 
@@ -57,8 +57,8 @@ void try_archive(std::string_view input) {
   if (contents.is_discarded()) return;
   std::string archive;
   nlohmann::json::to_cbor(contents, archive);
-  accepts<op::Error>("package", [&] { op::unpack(archive); });
-  for (const auto& entry : std::filesystem::directory_iterator(driver::cache_folder())) remove_all(entry);
+  accepts<Error>("package", [&] { op::unpack(archive); });
+  for (const auto& entry : std::filesystem::directory_iterator(cache_folder())) remove_all(entry);
 }
 
 }  // namespace

@@ -1,15 +1,15 @@
 // The <<<>>> rewriter and its tokenizer.
-#include "driver/rewriter/rewriter.h"
+#include "compiler/rewriter/rewriter.h"
 
 #include <algorithm>
 
-#include "driver/rewriter/tokens.h"
+#include "compiler/rewriter/tokens.h"
 #include "harness.h"
 
 namespace ascsim::fuzz {
 namespace {
 
-using namespace driver::rewriter;
+using namespace compiler::rewriter;
 
 constexpr std::string_view kAppendix = "\n# 1 \"<ascsim>\" 3\n";
 
@@ -39,9 +39,9 @@ void try_input(std::string_view input) {
   input.remove_suffix(1);
   std::string text = (choices & 3) == 3 ? std::string(input) : with_brackets_paired(input);
   if ((choices & 4) != 0) text = "__global__ void k(half x) { " + text + " }";
-  const Options options = {.arch = (choices & 0x30) == 0x30 ? 3510U : 2201U,
-                           .launch_functions = (choices & 8) != 0,
-                           .image = static_cast<Image>((choices >> 6) % 3)};
+  const RewriteOptions options = {.arch = (choices & 0x30) == 0x30 ? 3510U : 2201U,
+                                  .launch_functions = (choices & 8) != 0,
+                                  .image = static_cast<Image>((choices >> 6) % 3)};
 
   const std::string result = rewrite(text, options).text;
   const std::string_view body = std::string_view(result).substr(0, result.find(kAppendix));

@@ -1,15 +1,15 @@
 // What reads users' C++ and CMake files without building them.
-#include "tune/sources.h"
+#include "tools/tune/sources.h"
 
 #include <algorithm>
 
-#include "check/core_order.h"
-#include "driver/predefined.h"
+#include "compiler/predefined.h"
 #include "harness.h"
-#include "operator/project/layout.h"
-#include "operator/project/source_text.h"
-#include "operator/prototype.h"
-#include "tune/knobs.h"
+#include "project/sources/layout.h"
+#include "project/sources/source_text.h"
+#include "sim/check/core_order.h"
+#include "tools/tune/knobs.h"
+#include "vendor/op_host/prototype.h"
 
 namespace ascsim::fuzz {
 namespace {
@@ -30,10 +30,10 @@ void try_project(std::string_view input) {
 
 void try_tuning(std::string_view input) {
   const tune::Sources sources({{"a.cpp", std::string(input)}});
-  std::vector<tune::Place> places = sources.block_counts();
+  std::vector<tune::SourceSpan> places = sources.block_counts();
   for (const auto& [name, found] : sources.definitions()) places.insert(places.end(), found.begin(), found.end());
   std::vector<tune::Edit> edits;
-  for (const tune::Place& place : places) {
+  for (const tune::SourceSpan& place : places) {
     require(input.substr(place.offset).starts_with(place.text), "a place holds its text", place.text);
     edits.push_back({place, "7"});
   }
@@ -65,7 +65,7 @@ void try_input(std::string_view input) {
   }
   try_tuning(input);
   if (contains(input, "do") || contains(input, "while")) try_loops(input);
-  driver::depends_on_role(input);
+  compiler::depends_on_role(input);
 }
 
 }  // namespace ascsim::fuzz

@@ -1,7 +1,7 @@
 // The element-wise high-level APIs, against long double.
 #include <numbers>
 
-#include "tiling/elementwise_sizes.h"
+#include "ascsim/host/tiling/elementwise_sizes.h"
 #include "vector/map_twin.h"
 
 namespace ascsim::testing::twin {
@@ -105,7 +105,7 @@ const Case kCases[] = {
 
 template <typename T>
 void expect_close(const Case& test, Call<T> call) {
-  constexpr DType kType = compat::kDType<T>;
+  constexpr DType kType = lowering::kDType<T>;
   SCOPED_TRACE(std::string(test.name) + " in " + isa::name_of(kType));
   std::mt19937_64 random(1);
   uint8_t* const memory = unified_buffer();

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include "ascsim/host/tiling/row_tilings.h"
 #include "support/kernel_test.h"
-#include "tiling/row_tilings.h"
 
 namespace ascsim::testing {
 

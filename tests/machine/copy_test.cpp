@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "numeric/bytes.h"
+#include "sim/numeric/bytes.h"
 #include "support/kernel_test.h"
 
 namespace ascsim::testing {

@@ -84,7 +84,7 @@ TEST(Pipes, ADeadlockGivesTheChainOfWaits) {
     SetFlag<HardEvent::MTE2_S>(0);
     WaitFlag<HardEvent::MTE2_S>(0);
   });
-  const report::Finding* finding = result.find(isa::Rule::deadlock);
+  const findings::Finding* finding = result.find(isa::Rule::deadlock);
   ASSERT_NE(finding, nullptr);
   EXPECT_EQ(finding->location.line, line);
   EXPECT_THAT(finding->message, HasSubstr("MTE3_MTE2 with id 1"));

@@ -1,8 +1,8 @@
-#include "machine/thread_pool.h"
+#include "sim/machine/thread_pool.h"
 
 #include <gtest/gtest.h>
 
-#include "isa/per_thread.h"
+#include "base/per_thread.h"
 
 namespace ascsim::machine {
 namespace {
@@ -25,7 +25,7 @@ TEST(ThreadPool, AnOfferIsTakenWheneverItComes) {
 }
 
 TEST(PerThread, EachThreadHasItsOwnUntilItEnds) {
-  static const isa::PerThread<std::shared_ptr<int>> held;
+  static const PerThread<std::shared_ptr<int>> held;
   const auto value = std::make_shared<int>();
   std::thread([&] {
     held.get() = value;

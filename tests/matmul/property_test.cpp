@@ -45,7 +45,7 @@ Case any_case(int unit, int base_unit, int k_unit) {
 // Each core takes one piece of C, as the kernels of the documentation do.
 template <typename T, typename Sum, const auto& config, CubeFormat format>
 void check(Chip& chip, Case c) {
-  constexpr int kWidth = 256 / compat::kBits<T>;
+  constexpr int kWidth = 256 / lowering::kBits<T>;
   const Matrix a(c.m, c.k, c.random), b(c.k, c.n, c.random), bias(1, c.n, c.random);
   const auto stored = [&](const Matrix& matrix, bool turn) {
     const Matrix plain = turn ? matrix.transposed() : matrix;

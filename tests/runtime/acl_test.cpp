@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "runtime/launch.h"
-#include "runtime/session.h"
+#include "sim/runtime/session.h"
 #include "tikicpulib.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "vendor/acl/launch.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -17,7 +17,7 @@ using ::testing::HasSubstr;
 
 aclError launch_on(aclrtStream stream, void (*entry)(const void*), uint64_t blocks = 1,
                    isa::CoreMix mix = {0, 1, false}) {
-  return launch({.kernel = {.name = "probe", .mix = mix}, .blocks = blocks, .stream = stream, .entry = entry});
+  return acl::launch({.kernel = {.name = "probe", .mix = mix}, .blocks = blocks, .stream = stream, .entry = entry});
 }
 void idle(const void* /*arguments*/) {}
 void trap(const void* /*arguments*/) { AscendC::Trap(); }
@@ -35,7 +35,7 @@ class Acl : public ::testing::Test {
     aclrtFree(device_);
     aclrtDestroyStream(stream_);
     EXPECT_EQ(aclrtResetDevice(0), ACL_SUCCESS);
-    report::take_all();
+    findings::take_all();
     ::testing::internal::GetCapturedStderr();
   }
 
@@ -102,7 +102,7 @@ TEST_F(Acl, CopiesAndFills) {
   EXPECT_EQ(aclrtMemcpy2d(device_, 4, "abcd", 2, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE), 0);
   EXPECT_EQ(aclrtMemcpyAsync(text, 8, device_, 8, ACL_MEMCPY_DEVICE_TO_HOST, nullptr), 0);
   EXPECT_STREQ(text, "ab-.cd..");
-  EXPECT_FALSE(report::has_errors());
+  EXPECT_FALSE(findings::has_errors());
 }
 
 TEST_F(Acl, BadMemoryArgumentsReturnTheirCodes) {
@@ -123,13 +123,13 @@ TEST_F(Acl, BadMemoryArgumentsReturnTheirCodes) {
 TEST_F(Acl, ACopyMayPassAnAllocationOnlyWithinItsLastBlock) {
   char host[128] = {};
   EXPECT_EQ(aclrtMemcpy(device_, 128, host, 64, ACL_MEMCPY_HOST_TO_DEVICE), 0);
-  EXPECT_FALSE(report::has_errors());
-  EXPECT_EQ(report::take_all().size(), 1U);
+  EXPECT_FALSE(findings::has_errors());
+  EXPECT_EQ(findings::take_all().size(), 1U);
   EXPECT_EQ(aclrtMemcpy(host, 128, device_, 65, ACL_MEMCPY_DEVICE_TO_HOST), 107000);
-  EXPECT_EQ(report::take_all().at(0).location.line, __LINE__ - 1);
+  EXPECT_EQ(findings::take_all().at(0).location.line, __LINE__ - 1);
   EXPECT_EQ(aclrtFree(device_), 0);
   EXPECT_EQ(aclrtMemcpy(host, 128, device_, 8, ACL_MEMCPY_DEVICE_TO_HOST), 107000);
-  EXPECT_THAT(report::take_all().at(0).message, HasSubstr("aclrtFree has released"));
+  EXPECT_THAT(findings::take_all().at(0).message, HasSubstr("aclrtFree has released"));
 }
 
 TEST_F(Acl, AFailedLaunchIsItsStreamsError) {
@@ -155,7 +155,7 @@ TEST_F(Acl, BadLaunchesAreRefused) {
   EXPECT_EQ(aclrtSynchronizeStream(stream_), 107000);
   EXPECT_EQ(aclrtDestroyStream(stream_), 0);
   EXPECT_EQ(launch_on(stream_, idle), 107003);
-  EXPECT_TRUE(report::has_errors());
+  EXPECT_TRUE(findings::has_errors());
 }
 
 TEST_F(Acl, EventsAndNotifiesOrderStreams) {
@@ -224,9 +224,9 @@ TEST_F(Acl, GmAllocMemoryCountsAsWritten) {
   ICPU_RUN_KF(square, 1, reinterpret_cast<uint8_t*>(value));
   EXPECT_EQ(*value, 49);
   AscendC::GmFree(value);
-  EXPECT_TRUE(report::take_all().empty());
+  EXPECT_TRUE(findings::take_all().empty());
   AscendC::GmFree(value);
-  EXPECT_TRUE(report::has_errors());
+  EXPECT_TRUE(findings::has_errors());
 }
 
 TEST_F(Acl, DescribesTensors) {

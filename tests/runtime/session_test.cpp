@@ -1,5 +1,5 @@
 // Each case runs in a process of its own.
-#include "runtime/session.h"
+#include "sim/runtime/session.h"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>

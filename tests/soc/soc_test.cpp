@@ -1,8 +1,9 @@
-#include "soc/soc.h"
+#include "sim/soc/soc.h"
 
 #include <gmock/gmock.h>
 
-#include "soc/api_table.h"
+#include "base/error.h"
+#include "sim/soc/api_table.h"
 
 namespace ascsim::soc {
 namespace {
@@ -46,7 +47,7 @@ TEST(Soc, AFileWithoutTheKeysOfArithmeticGetsThoseOfItsArchitecture) {
 
 TEST(Soc, AnUnknownNameListsTheChips) {
   for (const char* name : {"Ascend910B9", "", "ascend", "sm_90"}) {
-    EXPECT_THAT([&] { find(name); }, ThrowsMessage<std::invalid_argument>(HasSubstr("Ascend310B1"))) << name;
+    EXPECT_THAT([&] { find(name); }, ThrowsMessage<Error>(HasSubstr("Ascend310B1"))) << name;
   }
 }
 

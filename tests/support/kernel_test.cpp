@@ -1,30 +1,30 @@
 #include "support/kernel_test.h"
 
-#include "check/checker.h"
+#include "sim/check/checker.h"
 
 namespace ascsim::testing {
 
-const report::Finding* Result::find(isa::Rule rule) const {
-  for (const report::Finding& finding : findings) {
+const findings::Finding* Result::find(isa::Rule rule) const {
+  for (const findings::Finding& finding : findings) {
     if (finding.rule == rule) return &finding;
   }
   return nullptr;
 }
 
 bool Result::has_error(isa::Rule rule) const {
-  for (const report::Finding& finding : findings) {
-    if (finding.rule == rule && finding.severity == report::Severity::error) return true;
+  for (const findings::Finding& finding : findings) {
+    if (finding.rule == rule && finding.severity == findings::Severity::error) return true;
   }
   return false;
 }
 
 std::ostream& operator<<(std::ostream& out, const Result& result) {
   out << (result.completed ? "completed" : "failed") << " with " << result.findings.size() << " findings";
-  for (const report::Finding& finding : result.findings) {
+  for (const findings::Finding& finding : result.findings) {
     out << '\n'
         << finding.location.file << ':' << finding.location.line << ": " << finding.message << " ["
         << isa::name_of(finding.rule) << ']';
-    for (const report::Note& note : finding.notes) out << "\n  line " << note.location.line << ": " << note.message;
+    for (const findings::Note& note : finding.notes) out << "\n  line " << note.location.line << ": " << note.message;
   }
   return out;
 }
@@ -37,7 +37,7 @@ Chip::Chip(const char* soc, const machine::Options& options)
   }
 }
 
-Chip::~Chip() { report::take_all(); }
+Chip::~Chip() { findings::take_all(); }
 
 Result Chip::run(const std::function<void()>& kernel, uint32_t blocks, isa::CoreMix mix) {
   return run(kernel, blocks, isa::Kernel{.name = "kernel", .mix = mix});
@@ -51,7 +51,7 @@ Result Chip::run(const std::function<void()>& kernel, uint32_t blocks, const isa
                     .entry = [](const void* body) { (*static_cast<const std::function<void()>*>(body))(); },
                     .arguments = &kernel,
                     .operands = operands});
-  return {!outcome.failure, report::take_all()};
+  return {!outcome.failure, findings::take_all()};
 }
 
 }  // namespace ascsim::testing

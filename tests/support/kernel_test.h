@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "kernel_operator.h"
-#include "machine/device.h"
-#include "report/findings.h"
+#include "sim/findings/findings.h"
+#include "sim/machine/device.h"
 
 namespace ascsim::testing {
 
@@ -20,11 +20,11 @@ inline constexpr isa::CoreMix kSyncedVectorCores = {0, 1, true}, kMixedCores = {
 
 struct Result {
   bool completed;
-  std::vector<report::Finding> findings;
+  std::vector<findings::Finding> findings;
 
   bool clean() const { return completed && findings.empty(); }
   // The first finding of the rule, or null.
-  const report::Finding* find(isa::Rule rule) const;
+  const findings::Finding* find(isa::Rule rule) const;
   bool has_error(isa::Rule rule) const;
 };
 std::ostream& operator<<(std::ostream& out, const Result& result);
@@ -61,7 +61,7 @@ class Chip {
   Result run(const std::function<void()>& kernel, uint32_t blocks = 1, isa::CoreMix mix = kVectorCores);
   Result run(const std::function<void()>& kernel, uint32_t blocks, const isa::Kernel& description,
              const isa::Operands* operands = nullptr);
-  static Result findings() { return {true, report::take_all()}; }
+  static Result findings() { return {true, findings::take_all()}; }
 
  private:
   std::unique_ptr<isa::Listener> checker_;

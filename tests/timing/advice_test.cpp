@@ -141,7 +141,7 @@ TEST(TailRound, DoesNotExistAt1024By2048By4096) {
 TEST_F(Advice, APipeOutsideTheClassWins) {
   const auto with = [&](bool member) {
     return chip_.run([&] {
-      TPipe pipe(member ? compat::as_member(isa::Site::here()) : isa::Site::here());
+      TPipe pipe(member ? lowering::as_member(isa::Site::here()) : isa::Site::here());
       for (int i = 0; i < 2000; ++i) at<float>(0, 2000).SetValue(i, 1);
     });
   };

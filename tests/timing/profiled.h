@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "sim/timing/model.h"
 #include "support/kernel_test.h"
-#include "timing/model.h"
 
 namespace ascsim::testing {
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "driver/files.h"
-#include "tune/log.h"
-#include "tune/overlay.h"
-#include "tune/search.h"
-#include "tune/workers.h"
+#include "base/files.h"
+#include "tools/tune/log.h"
+#include "tools/tune/overlay.h"
+#include "tools/tune/search.h"
+#include "tools/tune/workers.h"
 
 namespace ascsim::tune {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 using testing::ElementsAre;
 using Texts = std::vector<std::string>;
 
-Texts texts_of(const std::vector<Place>& places) {
+Texts texts_of(const std::vector<SourceSpan>& places) {
   Texts texts;
-  for (const Place& place : places) texts.push_back(place.text);
+  for (const SourceSpan& place : places) texts.push_back(place.text);
   return texts;
 }
 
@@ -27,7 +27,7 @@ TEST(Space, ReadsListsAndRanges) {
   EXPECT_EQ(parse_knob("T=half,float").values, (Texts{"half", "float"}));
   EXPECT_EQ(parse_knob("N=1..9223372036854775807:x2").values.size(), 63);
   for (const char* bad : {"N", "=1", "N=", "N=4..1", "N=0..8:x2", "N=1..8:0", "N=1..99999999999", "N=1;2", "a b=1"}) {
-    EXPECT_THROW(parse_knob(bad), std::invalid_argument) << bad;
+    EXPECT_THROW(parse_knob(bad), Error) << bad;
   }
 }
 
@@ -108,17 +108,17 @@ TEST(Workers, LoseOnlyTheTrialThatDies) {
 }
 
 TEST(Log, RefusesOtherFilesAndLeavesThemAlone) {
-  const driver::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::filesystem::path path = folder.path() / "log";
   for (const char* text : {"notes", R"({"format":2,"search":"s"})", R"({"format":1,"search":"other","build":"b"})"}) {
-    driver::write_file(path, text);
+    write_file(path, text);
     EXPECT_THROW(Log(path, "s", "b"), std::runtime_error);
-    EXPECT_EQ(driver::read_file(path), text);
+    EXPECT_EQ(read_file(path), text);
   }
 }
 
 TEST(Log, KeepsEachBuildsTrialsApart) {
-  const driver::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::filesystem::path path = folder.path() / "log";
   const Values one = {{"n", "1"}}, two = {{"n", "2"}}, three = {{"n", "3"}};
   Log(path, "s", "old").add(one, {.times_us = {1}});

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "report/kernel_output.h"
+#include "sim/findings/kernel_output.h"
 #include "support/kernel_test.h"
 
 // As in a program that includes it after kernel_operator.h.
@@ -17,7 +17,7 @@ using ::testing::HasSubstr;
 
 std::string output_of(const std::function<void()>& kernel, uint32_t blocks = 1, uint32_t threads = 1) {
   Chip("Ascend910B1", {.threads = threads}).run(kernel, blocks);
-  return report::take_kernel_output();
+  return findings::take_kernel_output();
 }
 
 LocalTensor<half> counting(uint32_t count) {

@@ -36,7 +36,7 @@ TEST(Estimates, GiveTheValuesOnThePages) {
 
 template <typename T>
 void expect_estimates(uint32_t count, uint64_t (*input)(uint32_t index)) {
-  constexpr DType kType = compat::kDType<T>;
+  constexpr DType kType = lowering::kDType<T>;
   const auto y = tensor<T>(0, count), x = tensor<T>(0x10000, count);
   for (uint32_t i = 0; i < count; ++i) put(x.address().ptr, i, kType, input(i));
   for (const bool root : {false, true}) {

@@ -48,9 +48,9 @@ inline Real in_half(Real x) { return rounded(x, DType::f16); }
 }  // namespace ascsim::testing::twin
 
 // `call` sees the tensors or pointers y, a and b that `operand` makes; `exact` sees the numbers a, b and old.
-#define LANEWISE(operand, T, U, call, exact, ...)                                                    \
-  Lanewise {                                                                                         \
-#call, compat::kDType<T>, compat::kDType<U>,                                                       \
+#define LANEWISE(operand, T, U, call, exact, ...)                                                        \
+  Lanewise {                                                                                             \
+#call, lowering::kDType<T>, lowering::kDType<U>,                                                       \
         [] {                                                                                           \
           [[maybe_unused]] const auto y = operand<T>(0);                                               \
           [[maybe_unused]] const auto a = operand<U>(kFirstSource), b = operand<U>(kSecondSource);     \

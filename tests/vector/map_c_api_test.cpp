@@ -2,7 +2,7 @@
 #include <bit>
 #include <numeric>
 
-#include "intrinsics/intrinsics.h"
+#include "ascsim/api/intrinsics/intrinsics.h"
 #include "vector/estimates_twin.h"
 #include "vector/lanewise.h"
 
@@ -98,8 +98,8 @@ TEST(CInterface, RawPointersAreNotOrderedAutomatically) {
 }
 
 // The repeats and strides that cover kLanes elements.
-#define BLOCKS(T, each) (each) * compat::kBits<T> / 256
-#define EACH(T, U) (2048 / std::max(compat::kBits<T>, compat::kBits<U>))
+#define BLOCKS(T, each) (each) * lowering::kBits<T> / 256
+#define EACH(T, U) (2048 / std::max(lowering::kBits<T>, lowering::kBits<U>))
 #define TWO(T, U) kLanes / EACH(T, U), 1, 1, BLOCKS(T, EACH(T, U)), BLOCKS(U, EACH(T, U))
 #define THREE(T, U) kLanes / EACH(T, U), 1, 1, 1, BLOCKS(T, EACH(T, U)), 8, 8
 #define UNARY(name, ...) LANEWISE(pointer, float, float, name(y, a, TWO(float, float)), __VA_ARGS__)

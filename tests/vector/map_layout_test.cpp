@@ -28,7 +28,7 @@ constexpr Shape kShapes[] = {
 struct Instruction {
   Shape shape;
   uint32_t start[3];  // dst, src0, src1
-  compat::Form::Strides strides[3];
+  lowering::Form::Strides strides[3];
   uint64_t mask[2];
   uint32_t repeats;
   bool counted, same_bits;
@@ -120,23 +120,23 @@ void run_twin(const Instruction& it, Effect& effect) {
 void issue(const Instruction& it) {
   const Shape& shape = it.shape;
   const auto term = [&](int index) {
-    if (index < shape.tensors) return compat::Term{Input::tensor, at(it.start[1 + index])};
+    if (index < shape.tensors) return lowering::Term{Input::tensor, at(it.start[1 + index])};
     return index == shape.tensors && shape.op != MapOp::cast
-               ? compat::Term{Input::scalar, {}, bits_of(kScalar, shape.from)}
-               : compat::Term{};
+               ? lowering::Term{Input::scalar, {}, bits_of(kScalar, shape.from)}
+               : lowering::Term{};
   };
-  const compat::Sources sources = {term(0), term(1)};
-  const auto form = compat::Form::masked(it.mask, it.repeats, true, it.strides[0], it.strides[1], it.strides[2]);
-  compat::Operation operation = {"Test", shape.op, shape.to, shape.from, 0};
+  const lowering::Sources sources = {term(0), term(1)};
+  const auto form = lowering::Form::masked(it.mask, it.repeats, true, it.strides[0], it.strides[1], it.strides[2]);
+  lowering::Operation operation = {"Test", shape.op, shape.to, shape.from, 0};
   const isa::Address bits = at(kBitsAt);
   isa::core().counter_mode = it.counted;
   if (shape.op == MapOp::compare) {
-    compat::compare(operation, &bits, sources, form, isa::Site::here());
+    lowering::compare(operation, &bits, sources, form, isa::Site::here());
   } else if (shape.op == MapOp::select) {
     operation.mode = it.same_bits ? 0 : 2;
-    compat::select(operation, at(it.start[0]), &bits, sources, form, isa::Site::here());
+    lowering::select(operation, at(it.start[0]), &bits, sources, form, isa::Site::here());
   } else {
-    compat::map(operation, at(it.start[0]), sources, form, isa::Site::here());
+    lowering::map(operation, at(it.start[0]), sources, form, isa::Site::here());
   }
 }
 

@@ -1,7 +1,7 @@
 // Number formats in long double, and Highway's targets, for the tests of element-wise operations.
 #pragma once
 
-#include "numeric/targets.h"
+#include "sim/numeric/targets.h"
 
 #include <hwy/targets.h>
 
@@ -12,7 +12,7 @@
 #include <random>
 #include <vector>
 
-#include "numeric/map.h"
+#include "sim/numeric/map.h"
 #include "support/kernel_test.h"
 
 namespace ascsim::testing::twin {

@@ -40,10 +40,10 @@ void expect_lanes(const Case& test, const Expected& expected, uint64_t ulps = 0)
   on_every_target([&] {
     std::memcpy(memory, before.data(), before.size());
     isa::core().overflow = test.overflow;
-    compat::map({"Test", test.op, test.to, test.from, static_cast<uint8_t>(test.rounding)}, at(0),
-                {{test.a, at(kA), test.a == Input::scalar ? scalar : 0},
-                 {test.b, at(kB), test.b == Input::scalar ? scalar : 0}},
-                compat::Form::first(kCount), isa::Site::here());
+    lowering::map({"Test", test.op, test.to, test.from, static_cast<uint8_t>(test.rounding)}, at(0),
+                  {{test.a, at(kA), test.a == Input::scalar ? scalar : 0},
+                   {test.b, at(kB), test.b == Input::scalar ? scalar : 0}},
+                  lowering::Form::first(kCount), isa::Site::here());
     for (uint32_t i = 0; i < kCount; ++i) {
       const uint64_t got = get(memory, i, test.to);
       if (ulps_apart(got, wanted[i], test.to) <= ulps) continue;
@@ -284,8 +284,8 @@ TEST(MapValues, ExpAndLnAreWithinOneUlpOverAllOfFloat) {
     for (uint32_t batch = 0; batch < 32; ++batch) {
       for (uint32_t i = 0; i < kBatch; ++i) inputs[i] = std::bit_cast<float>((batch * kBatch + i) * 8191U);
       for (const bool is_exp : {true, false}) {
-        compat::map_tensor(compat::operation<float>("Test", is_exp ? MapOp::exp : MapOp::ln), at(0), at(4 * kBatch),
-                           kBatch, isa::Site::here());
+        lowering::map_tensor(lowering::operation<float>("Test", is_exp ? MapOp::exp : MapOp::ln), at(0), at(4 * kBatch),
+                             kBatch, isa::Site::here());
         for (uint32_t i = 0; i < kBatch; ++i) {
           const auto wanted = static_cast<float>(is_exp ? std::exp(double{inputs[i]}) : std::log(double{inputs[i]}));
           if (std::isnan(wanted) && std::isnan(results[i])) continue;
@@ -305,7 +305,7 @@ TEST(MapValues, ComparisonsAndSelections) {
       std::mt19937_64 random(1);
       uint8_t* const memory = unified_buffer();
       const isa::Address bits = at(0x2000);
-      const compat::Sources sources = {{Input::tensor, at(kA)}, {Input::tensor, at(kB)}};
+      const lowering::Sources sources = {{Input::tensor, at(kA)}, {Input::tensor, at(kB)}};
       for (const DType type : {f32, f16, bf16, f64, s8, u16, s32, u64}) {
         for (uint32_t i = 0; i < count; ++i) {
           put(memory + kA, i, type, sample(random, type));
@@ -314,10 +314,10 @@ TEST(MapValues, ComparisonsAndSelections) {
         for (uint8_t mode = 0; mode < 6; ++mode) {
           on_every_target([&] {
             std::memset(memory, 0x5a, kA);
-            compat::compare({"Test", MapOp::compare, type, type, mode}, &bits, sources, compat::Form::first(count),
-                            isa::Site::here());
-            compat::select({"Test", MapOp::select, type, type, 2}, at(0), &bits, sources, compat::Form::first(count),
-                           isa::Site::here());
+            lowering::compare({"Test", MapOp::compare, type, type, mode}, &bits, sources, lowering::Form::first(count),
+                              isa::Site::here());
+            lowering::select({"Test", MapOp::select, type, type, 2}, at(0), &bits, sources,
+                             lowering::Form::first(count), isa::Site::here());
             for (uint32_t i = 0; i < count; ++i) {
               const Real a = value_of(get(memory + kA, i, type), type), b = value_of(get(memory + kB, i, type), type);
               const bool truths[] = {a<b, a> b, a == b, a <= b, a >= b, whole_repeats ? a < b || a > b : a != b};

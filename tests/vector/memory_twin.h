@@ -3,7 +3,7 @@
 #pragma once
 
 // clang-format off
-#include "numeric/targets.h"
+#include "sim/numeric/targets.h"
 #include <hwy/targets.h>
 // clang-format on
 
@@ -153,7 +153,8 @@ struct LaneChoice {
   template <typename Api>
   void call(Api&& api) const {
     if (form == kCounter) AscendC::SetMaskCount();
-    api(form == kBits ? compat::Mask(bits) : compat::Mask(count), form == kCounter ? 1 : static_cast<int32_t>(repeats));
+    api(form == kBits ? lowering::Mask(bits) : lowering::Mask(count),
+        form == kCounter ? 1 : static_cast<int32_t>(repeats));
     AscendC::SetMaskNorm();
   }
 };

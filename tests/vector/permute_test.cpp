@@ -59,7 +59,7 @@ struct Cases {
       if (by_count)
         return gathers ? Gather(dst(), src(), table(), base, choice.count)
                        : Scatter(dst(), src(), table(), base, choice.count);
-      choice.call([&](compat::Mask mask, int32_t repeats) {
+      choice.call([&](lowering::Mask mask, int32_t repeats) {
         gathers ? Gather(dst(), src(), table(), base, mask, repeats, stride)
                 : Scatter(dst(), src(), table(), base, mask, repeats, stride);
       });

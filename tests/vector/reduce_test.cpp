@@ -96,7 +96,7 @@ void reduces_within_repeats(MemoryTwin& twin, bool fills_idle, uint32_t seed) {
   }
   RC_ASSERT(twin.difference_on_any_target([&] {
     keep_infinities();
-    choice.call([&](compat::Mask mask, int32_t repeats) {
+    choice.call([&](lowering::Mask mask, int32_t repeats) {
       const LocalTensor<T> dst = twin.at<T>(kResultAt), src = twin.at<T>(kValuesAt);
       if (api == 0 && step % 2 == 0) PairReduceSum(dst, src, repeats, mask, step, block, stride);
       if (api == 0 && step % 2 != 0) ReducePairElem<ReduceType::SUM>(dst, src, mask, repeats, step, block, stride);
@@ -136,7 +136,7 @@ void reduces_everything(MemoryTwin& twin, bool count_form_adds_in_turn, uint32_t
     if (by_count)
       return op == 1 ? ReduceMax(dst, src, work, choice.count, with_index)
                      : ReduceMin(dst, src, work, choice.count, with_index);
-    choice.call([&](compat::Mask mask, int32_t repeats) {
+    choice.call([&](lowering::Mask mask, int32_t repeats) {
       if (op == 0) ReduceSum(dst, src, work, mask, repeats, stride);
       if (op == 1) ReduceMax(dst, src, work, mask, repeats, stride, with_index);
       if (op == 2) ReduceMin(dst, src, work, mask, repeats, stride, with_index);

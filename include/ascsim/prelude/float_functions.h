@@ -1,7 +1,7 @@
 // <cmath> comes before every source, so in device functions its names must not turn a float into a double.
 #pragma once
 
-#include "language/scalar_functions.h"
+#include "ascsim/api/language/scalar_functions.h"
 
 namespace ascsim::device_math {
 

@@ -34,5 +34,5 @@
 #include <vector>
 
 #if __has_include("acl/acl.h")
-#include "acl/acl.h"
+#include "ascsim/host/acl/acl.h"
 #endif

@@ -1,6 +1,0 @@
-// Tiling on the device. Here the same function runs on the host.
-#pragma once
-
-#include "register/op_impl_registry.h"
-
-#define DEVICE_IMPL_OP_OPTILING IMPL_OP

@@ -1,0 +1,35 @@
+// Marks for the card's profiler (基础API/调试接口/性能统计, api/Utils-API/调测接口). They change no result, and only
+// PrintTimeStamp leaves a trace here.
+#pragma once
+
+#include "ascsim/api/debug/printf.h"
+#include "ascsim/api/sync/flags.h"
+#include "ascsim/api/system/state.h"
+
+inline void asc_time_stamp([[maybe_unused]] uint32_t desc_id) {
+#ifdef ASCENDC_TIME_STAMP_ON
+  ascsim::lowering::print("descId is %u, rsv is 0, timeStamp is %ld, pcPtr is %ld, entry is 0.\n", desc_id,
+                          AscendC::GetSystemCycle(), AscendC::GetProgramCounter());
+#endif
+}
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+template <pipe_t pipe = PIPE_S>
+void asc_mark_stamp(uint16_t /*idx*/) {}
+template <pipe_t pipe, uint16_t idx>
+void asc_mark_stamp() {}
+
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+
+namespace AscendC {
+
+inline void PrintTimeStamp(uint32_t descId) { asc_time_stamp(descId); }
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+template <pipe_t pipe>
+void MarkStamp(uint16_t /*index*/) {}
+template <pipe_t pipe, uint16_t index>
+void MarkStamp() {}
+
+}  // namespace AscendC

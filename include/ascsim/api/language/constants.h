@@ -1,0 +1,37 @@
+// Constants and intrinsics that no page documents, but that kernels written for the toolkit use.
+#pragma once
+
+#include "ascsim/api/movement/atomic.h"
+#include "ascsim/api/system/state.h"
+#include "ascsim/api/vector/mask.h"
+
+namespace AscendC {
+
+inline constexpr int32_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
+inline constexpr int32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
+inline constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8;
+inline constexpr int32_t ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
+inline constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
+inline constexpr int32_t MAX_REPEAT_HALF_SIZE = 128 * MAX_REPEAT_TIMES, MAX_REPEAT_FLOAT_SIZE = 64 * MAX_REPEAT_TIMES;
+inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4, ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+inline constexpr int32_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
+inline constexpr int32_t BYTE_PER_FRACTAL = 512, CUBE_MAX_SIZE = 256;
+
+// Where the APIs' scratch starts.
+inline constexpr uint32_t TMP_UB_OFFSET = __NPU_ARCH__ == 2201 ? 184 << 10 : 248 << 10;
+inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
+
+template <typename T>
+uint64_t GetScalarBitcodeValue(T scalarValue) {
+  return lowering_::bits_of_value(scalarValue);
+}
+
+// It keeps the compiler from moving memory accesses across it.
+inline void Barrier() { __asm__ __volatile__("" ::: "memory"); }
+
+}  // namespace AscendC
+
+inline void set_mask_count(ASCSIM_SITE) { AscendC::SetMaskCount(site); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
+inline void set_atomic_none() { AscendC::SetAtomicNone(); }

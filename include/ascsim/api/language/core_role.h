@@ -1,0 +1,32 @@
+// Which kind of core the code runs on. These are tests at run time, so that one compilation serves both kinds. For a
+// source that names g_coreType or a __DAV_*__ macro, the driver makes them constants (ascsim/prelude/keywords.h).
+#pragma once
+
+#include "ascsim/isa/core.h"
+
+namespace AscendC {
+inline constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+}  // namespace AscendC
+
+namespace ascsim::lowering {
+
+struct CoreType {
+  operator int32_t() const {
+    const isa::Unit unit = isa::core().unit;
+    return unit == isa::Unit::cube ? AscendC::AIC : unit == isa::Unit::vector ? AscendC::AIV : AscendC::MIX;
+  }
+};
+
+// The rewriter knows these names.
+constexpr bool on_cube_core(int32_t type) { return type == AscendC::AIC; }
+constexpr bool on_vector_core(int32_t type) { return type == AscendC::AIV; }
+
+}  // namespace ascsim::lowering
+
+inline constexpr ascsim::lowering::CoreType g_coreType;
+
+#define ASCSIM_ROLE_TEST(test) (test(g_coreType))
+#define ASCEND_IS_AIC ASCSIM_ROLE_TEST(::ascsim::lowering::on_cube_core)
+#define ASCEND_IS_AIV ASCSIM_ROLE_TEST(::ascsim::lowering::on_vector_core)
+#define ASCEND_IS_NOT_AIC ASCSIM_ROLE_TEST(!::ascsim::lowering::on_cube_core)
+#define ASCEND_IS_NOT_AIV ASCSIM_ROLE_TEST(!::ascsim::lowering::on_vector_core)

@@ -1,0 +1,84 @@
+// GlobalTensor.
+#pragma once
+
+#include "ascsim/api/memory/element.h"
+#include "ascsim/api/memory/shape_info.h"
+
+namespace AscendC {
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
+enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
+
+template <typename T>
+class GlobalTensor {
+ public:
+  using PrimType = PrimT<T>;
+
+  void SetGlobalBuffer(const PrimType* buffer, uint64_t bufferSize = 0) {
+    at_ = reinterpret_cast<uintptr_t>(buffer);
+    end_ = bufferSize != 0 ? at_ + skip(bufferSize) : kNoEnd;
+  }
+
+  // Ours: the tensor as an operand. Its `position` is 1 if it bypasses the L2 cache.
+  isa_::Address address(uint64_t offset = 0) const {
+    const uint64_t at = at_ + skip(offset), left = end_ > at ? end_ - at : 0;
+    return {reinterpret_cast<uint8_t*>(at),
+            left < isa_::kUnknownRoom ? static_cast<uint32_t>(left) : isa_::kUnknownRoom, isa_::kNoBuffer,
+            isa_::Space::gm, bypasses_l2_};
+  }
+
+  GlobalTensor operator[](uint64_t offset) const {
+    GlobalTensor result = *this;
+    result.at_ += skip(offset);
+    return result;
+  }
+  PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
+    return lowering_::load<PrimType>(element(offset, isa_::ScalarUse::load, site), offset);
+  }
+  void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) const {
+    lowering_::store(element(offset, isa_::ScalarUse::store, site), offset, value);
+  }
+  PrimType& operator()(uint64_t offset, ASCSIM_SITE) const {
+    return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
+  }
+
+  PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(at_ + skip(offset)); }
+  uint64_t GetSize() const {
+    const uint64_t bytes = end_ != kNoEnd && end_ > at_ ? end_ - at_ : 0;
+    return lowering_::kBits<T> == 4 ? bytes * 2 : bytes / sizeof(PrimType);
+  }
+  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = lowering_::intern(shapeInfo); }
+  ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
+  template <CacheRwMode rwMode = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode mode) {
+    bypasses_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+  }
+
+  template <typename CAST_T>
+  GlobalTensor<CAST_T> ReinterpretCast() const {
+    GlobalTensor<CAST_T> result;
+    result.at_ = at_;
+    result.end_ = end_;
+    result.bypasses_l2_ = bypasses_l2_;
+    return result;
+  }
+
+ private:
+  // Unobserved, an element costs one test and one move.
+  __attribute__((always_inline)) uint8_t* element(uint64_t index, isa_::ScalarUse use, isa_::Site site) const {
+    if (ASCSIM_UNLIKELY(!isa_::running_direct)) isa_::announce(address(index), sizeof(PrimType), use, site);
+    return reinterpret_cast<uint8_t*>(at_ + skip(index));
+  }
+
+  template <typename Other>
+  friend class GlobalTensor;
+
+  static uint64_t skip(uint64_t elements) { return lowering_::bytes_of<T>(elements); }
+  static constexpr uint64_t kNoEnd = ~uint64_t{0};
+
+  uint64_t at_ = 0, end_ = kNoEnd;
+  const ShapeInfo* shape_ = nullptr;
+  bool bypasses_l2_ = false;
+};
+
+}  // namespace AscendC

@@ -1,0 +1,181 @@
+// DataCopy and DataCopyPad among global memory, the Unified Buffer and L1, without a change of layout.
+#pragma once
+
+#include "ascsim/api/memory/global_tensor.h"
+#include "ascsim/api/memory/local_tensor.h"
+
+namespace AscendC {
+
+// Lengths and gaps count 32-byte blocks. For DataCopyPad the length, and a gap in global memory, count bytes.
+struct DataCopyParams {
+  constexpr DataCopyParams() : DataCopyParams(1, 0, 0, 0) {}
+  constexpr DataCopyParams(uint16_t count, uint16_t len, uint16_t src_gap, uint16_t dst_gap)
+      : blockCount(count), blockLen(len), srcStride(src_gap), dstStride(dst_gap) {}
+
+  uint16_t blockCount, blockLen;
+  union {
+    uint16_t srcStride, srcGap;
+  };
+  union {
+    uint16_t dstStride, dstGap;
+  };
+};
+
+struct DataCopyExtParams {
+  using Gap = std::conditional_t<__NPU_ARCH__ == 3510, int64_t, uint32_t>;
+
+  constexpr DataCopyExtParams() = default;
+  constexpr DataCopyExtParams(uint16_t count, uint32_t len, Gap src_gap, Gap dst_gap, uint32_t reserved)
+      : blockCount(count), blockLen(len), srcStride(src_gap), dstStride(dst_gap), rsv(reserved) {}
+
+  uint16_t blockCount = 1;
+  uint32_t blockLen = 0;
+  Gap srcStride = 0, dstStride = 0;
+  uint32_t rsv = 0;
+};
+
+template <typename T>
+struct DataCopyPadExtParams {
+  constexpr DataCopyPadExtParams() = default;
+  constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+  bool isPad = false;
+  uint8_t leftPadding = 0, rightPadding = 0;
+  T paddingValue = T();
+};
+
+// The older form: its value is the bits of an element.
+struct DataCopyPadParams {
+  constexpr DataCopyPadParams() = default;
+  constexpr DataCopyPadParams(bool pad, uint8_t left, uint8_t right, uint64_t value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+  bool isPad = false;
+  uint8_t leftPadding = 0, rightPadding = 0;
+  uint64_t paddingValue = 0;
+};
+
+enum class PaddingMode : uint8_t { Normal = 0, Compact };
+
+struct SliceInfo {
+  constexpr SliceInfo() = default;
+  constexpr SliceInfo(uint32_t start, uint32_t end, uint32_t gap, uint32_t burst, uint32_t length = 0)
+      : startIndex(start), endIndex(end), stride(gap), burstLen(burst), shapeValue(length) {}
+
+  uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 1, shapeValue = 0;
+};
+
+}  // namespace AscendC
+
+namespace ascsim::lowering {
+
+// The parameters of DataCopyPad, in one layout for every form and architecture.
+struct Unaligned {
+  template <typename Params, typename Pad = AscendC::DataCopyPadParams>
+  Unaligned(const Params& params, AscendC::PaddingMode mode, const Pad& pad = {})
+      : blockCount(params.blockCount),
+        blockLen(params.blockLen),
+        srcStride(params.srcStride),
+        dstStride(params.dstStride),
+        compact(mode == AscendC::PaddingMode::Compact),
+        use_value(pad.isPad),
+        left(pad.leftPadding),
+        right(pad.rightPadding),
+        value(bits_of_value(pad.paddingValue)) {}
+
+  uint32_t blockCount, blockLen;
+  int64_t srcStride, dstStride;
+  bool compact, use_value;
+  uint8_t left, right;  // Elements.
+  uint64_t value;
+};
+
+struct Sliced {
+  isa::Address at;
+  const AscendC::SliceInfo* slices;
+  AscendC::ShapeInfo shape;
+};
+
+struct ElementCopy {
+  Site site;
+  isa::DType type;
+};
+void copy_elements(isa::Address dst, isa::Address src, uint64_t bytes, const ElementCopy& call);
+// `sub_block` is the vector core that a copy from L1 goes to.
+void copy_blocks(const isa::Address& dst, const isa::Address& src, isa::DType type,
+                 const AscendC::DataCopyParams& params, Site site, uint32_t sub_block = 0);
+void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa::DType type, const Unaligned& params,
+                    Site site);
+void copy_slices(const Sliced& dst, const Sliced& src, uint32_t dims, isa::DType type, Site site);
+// The bytes that blockLen counts on the way to the bias table or the fixpipe buffer.
+uint32_t table_unit(isa::Space table);
+// From L1 to the bias table or the fixpipe buffer.
+void copy_to_table(const isa::Address& dst, const isa::Address& src, isa::DType dst_type, isa::DType src_type,
+                   const AscendC::DataCopyParams& params, Site site);
+
+}  // namespace ascsim::lowering
+
+namespace AscendC {
+
+#define ASCSIM_DATA_COPY(Dst, Src)                                                                                    \
+  template <typename T>                                                                                               \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ASCSIM_SITE) {                                  \
+    lowering_::copy_elements(dst.address(), src.address(), lowering_::bytes_of<T>(count),                             \
+                             {site, lowering_::kDType<T>});                                                           \
+  }                                                                                                                   \
+  template <typename T>                                                                                               \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& repeatParams, ASCSIM_SITE) {              \
+    lowering_::copy_blocks(dst.address(), src.address(), lowering_::kDType<T>, repeatParams, site);                   \
+  }                                                                                                                   \
+  template <typename T>                                                                                               \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[], const SliceInfo srcSliceInfo[], \
+                uint32_t dimValue = 1, ASCSIM_SITE) {                                                                 \
+    lowering_::copy_slices({dst.address(), dstSliceInfo, dst.GetShapeInfo()},                                         \
+                           {src.address(), srcSliceInfo, src.GetShapeInfo()}, dimValue, lowering_::kDType<T>, site);  \
+  }
+ASCSIM_DATA_COPY(LocalTensor, GlobalTensor)
+ASCSIM_DATA_COPY(GlobalTensor, LocalTensor)
+ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
+#undef ASCSIM_DATA_COPY
+
+template <typename T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& repeatParams,
+                    ASCSIM_SITE) {
+  lowering_::copy_blocks(dst.address(), src.address(), lowering_::kDType<T>, repeatParams, site, subBlockId);
+}
+template <typename T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, ASCSIM_SITE) {
+  DataCopyL1ToUB<T, subBlockId>(dst, src,
+                                {1, static_cast<uint16_t>(lowering_::bytes_of<T>(count) / ONE_BLK_SIZE), 0, 0}, site);
+}
+
+// A bias changes its type on the way to the bias table.
+template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& repeatParams, ASCSIM_SITE) {
+  lowering_::copy_to_table(dst.address(), src.address(), lowering_::kDType<T>, lowering_::kDType<U>, repeatParams,
+                           site);
+}
+
+#define ASCSIM_DATA_COPY_PAD(Params, Pad)                                                                              \
+  template <typename T, PaddingMode mode = PaddingMode::Normal>                                                        \
+  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& dataCopyParams,                \
+                   const Pad& padParams, ASCSIM_SITE) {                                                                \
+    lowering_::copy_unaligned(dst.address(), src.address(), lowering_::kDType<T>, {dataCopyParams, mode, padParams},   \
+                              site);                                                                                   \
+  }                                                                                                                    \
+  template <typename T, PaddingMode mode = PaddingMode::Normal>                                                        \
+  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& dataCopyParams, ASCSIM_SITE) { \
+    lowering_::copy_unaligned(dst.address(), src.address(), lowering_::kDType<T>, {dataCopyParams, mode}, site);       \
+  }
+ASCSIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
+ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
+#undef ASCSIM_DATA_COPY_PAD
+
+template <typename T, TPosition pos = TPosition::MAX>
+void SetPadValue(T paddingValue) {
+  isa_::core().pad_value = lowering_::bits_of_value(paddingValue);
+  isa_::core().pad_value_set = true;
+}
+
+}  // namespace AscendC

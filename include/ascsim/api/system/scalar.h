@@ -1,0 +1,111 @@
+// The scalar unit's own operations, under their present and their older names (基础API/标量计算).
+#pragma once
+
+#include "ascsim/api/vector/cast.h"
+#include "ascsim/isa/scalar.h"
+
+#ifndef likely
+#define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#endif
+
+namespace ascsim::lowering {
+
+half half_rounded_to_odd(float value);
+// Saturates; NaN gives 0.
+int32_t round_to_int32(float value, AscendC::RoundMode mode);
+
+// An argument of a helper that many kernels also define for themselves. It needs a conversion, so theirs wins.
+template <typename Integer>
+struct Yielding {
+  template <typename Number, typename = std::enable_if_t<std::is_convertible_v<Number, Integer>>>
+  constexpr Yielding(Number number) : value(static_cast<Integer>(number)) {}
+  Integer value;
+};
+
+template <typename Integer>
+constexpr Integer divide_up_or_zero(int64_t value, int64_t divisor) {
+  return divisor == 0 ? 0 : static_cast<Integer>((value + divisor - 1) / divisor);
+}
+
+}  // namespace ascsim::lowering
+
+namespace AscendC {
+
+template <int countValue>
+int64_t GetBitCount(uint64_t valueIn) {
+  static_assert(countValue == 0 || countValue == 1, "a bit is 0 or 1");
+  return __builtin_popcountll(countValue == 1 ? valueIn : ~valueIn);
+}
+template <int countValue>
+int64_t GetSFFValue(uint64_t valueIn) {
+  static_assert(countValue == 0 || countValue == 1, "a bit is 0 or 1");
+  return __builtin_ffsll(static_cast<int64_t>(countValue == 1 ? valueIn : ~valueIn)) - 1;
+}
+inline int64_t CountLeadingZero(uint64_t valueIn) { return valueIn == 0 ? 64 : __builtin_clzll(valueIn); }
+inline int64_t CountBitsCntSameAsSignBit(int64_t valueIn) {
+  return valueIn == 0 || valueIn == -1 ? -1 : __builtin_clrsbll(valueIn);
+}
+
+inline bfloat16_t Cast(const float& fVal) { return fVal; }
+inline float Cast(const bfloat16_t& bVal) { return bVal; }
+template <typename T, typename U, RoundMode roundMode>
+U Cast(T valueIn) {
+  if constexpr (std::is_same_v<U, half>) {
+    static_assert(std::is_same_v<T, float> && roundMode == RoundMode::CAST_ODD,
+                  "the scalar Cast to half takes a float and CAST_ODD [unsupported-type]");
+    return lowering_::half_rounded_to_odd(valueIn);
+  } else {
+    static_assert(std::is_same_v<T, float> && std::is_same_v<U, int32_t>,
+                  "the scalar Cast takes float to half or int32_t [unsupported-type]");
+    return lowering_::round_to_int32(valueIn, roundMode);
+  }
+}
+
+template <int countValue>
+int64_t ScalarGetCountOfValue(uint64_t valueIn) {
+  return GetBitCount<countValue>(valueIn);
+}
+template <int countValue>
+int64_t ScalarGetSFFValue(uint64_t valueIn) {
+  return GetSFFValue<countValue>(valueIn);
+}
+inline int64_t ScalarCountLeadingZero(uint64_t valueIn) { return CountLeadingZero(valueIn); }
+template <typename T, typename U, RoundMode roundMode>
+U ScalarCast(T valueIn) {
+  return Cast<T, U, roundMode>(valueIn);
+}
+inline bfloat16_t ToBfloat16(const float& fVal) { return fVal; }
+inline float ToFloat(const bfloat16_t& bVal) { return bVal; }
+
+constexpr int32_t CeilDivision(lowering_::Yielding<int32_t> num1, lowering_::Yielding<int32_t> num2) {
+  return lowering_::divide_up_or_zero<int32_t>(num1.value, num2.value);
+}
+// No page describes these three, but the vendor's examples use them.
+constexpr uint32_t DivCeil(lowering_::Yielding<uint32_t> a, lowering_::Yielding<uint32_t> b) {
+  return lowering_::divide_up_or_zero<uint32_t>(a.value, b.value);
+}
+constexpr uint32_t Ceil(lowering_::Yielding<uint32_t> a, lowering_::Yielding<uint32_t> b) { return DivCeil(a, b); }
+constexpr uint32_t AlignUp(lowering_::Yielding<uint32_t> a, lowering_::Yielding<uint32_t> b) {
+  return DivCeil(a, b) * b.value;
+}
+
+template <int count = 1>
+void Nop() {}
+
+template <typename T>
+T ReadGmByPassDCache(T* addr, ASCSIM_SITE) {
+  isa_::announce_uncached("ReadGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lowering_::kDType<T>,
+                          isa_::ScalarUse::load, site);
+  return __atomic_load_n(addr, __ATOMIC_ACQUIRE);
+}
+template <typename T>
+void WriteGmByPassDCache(T* addr, lowering_::Exactly<T> value, ASCSIM_SITE) {
+  isa_::announce_uncached("WriteGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lowering_::kDType<T>,
+                          isa_::ScalarUse::store, site);
+  __atomic_store_n(addr, value, __ATOMIC_RELEASE);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,77 @@
+// Where a kernel runs, and the state of its core (基础API/工具接口, 资源管理/workspace).
+#pragma once
+
+#include "ascsim/api/language/types.h"
+#include "ascsim/isa/core.h"
+
+namespace ascsim::lowering {
+
+// Built-in variables are objects, not macros, so that users may name their own variables the same.
+template <uint32_t isa::CoreState::*field>
+struct BuiltinVariable {
+  operator int64_t() const { return isa::core().*field; }
+};
+
+// Of the host's steady clock.
+int64_t host_nanoseconds();
+
+}  // namespace ascsim::lowering
+
+inline constexpr ascsim::lowering::BuiltinVariable<&ascsim::isa::CoreState::block> block_idx;
+inline constexpr ascsim::lowering::BuiltinVariable<&ascsim::isa::CoreState::blocks> block_num;
+inline int64_t get_block_idx() { return block_idx; }
+inline int64_t get_block_num() { return block_num; }
+inline int64_t get_subblockid() { return ascsim::isa::core().sub_block; }
+inline int64_t get_subblockdim() { return ascsim::isa::core().sub_blocks; }
+inline uint8_t* GetSysWorkSpacePtr() { return ascsim::isa::core().system_workspace; }
+
+namespace AscendC {
+
+inline int64_t GetBlockNum() { return get_block_num(); }
+inline int64_t GetSubBlockIdx() { return get_subblockid(); }
+inline int64_t GetSubBlockNum() { return get_subblockdim(); }
+inline int64_t GetBlockIdx() { return get_block_idx() * GetSubBlockNum() + GetSubBlockIdx(); }
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
+inline int64_t GetTaskRation() { return GetTaskRatio(); }
+
+inline constexpr uint32_t TOTAL_UB_SIZE = (__NPU_ARCH__ == 2201 ? 192 : __NPU_ARCH__ > 3000 ? 248 : 256) << 10;
+inline constexpr uint32_t TOTAL_L1_SIZE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510 ? 512 : 1024) << 10;
+inline constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10;
+inline constexpr uint32_t TOTAL_L0C_SIZE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3002 ? 128 : 256) << 10;
+
+constexpr int16_t GetDataBlockSizeInBytes() { return isa_::kBlockBytes; }
+constexpr uint32_t GetVecLen() { return isa_::kRepeatBytes; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline uint32_t GetRuntimeUBSize() { return isa_::core().capacity[static_cast<int>(isa_::Space::ub)]; }
+
+// The digits of __NPU_ARCH__ that name the core, read as hexadecimal.
+inline void GetArchVersion(uint32_t& coreVersion) {
+  const uint32_t arch = isa_::core().arch;
+  coreVersion = arch / 1000 << 8 | arch / 100 % 10 << 4 | arch / 10 % 10;
+}
+
+// The host's time, at the rate of the chip's counter.
+inline int64_t GetSystemCycle() { return lowering_::host_nanoseconds() / (__NPU_ARCH__ == 3510 ? 1 : 20); }
+__attribute__((noinline)) inline int64_t GetProgramCounter() {
+  return reinterpret_cast<intptr_t>(__builtin_return_address(0));
+}
+
+inline void InitSocState() {
+  isa_::CoreState& core = isa_::core();
+  core.mask[0] = core.mask[1] = ~uint64_t{0};
+  core.counter_mode = false;
+  core.atomic = isa_::AtomicOp::none;
+}
+
+// The first bytes of a workspace belong to the library.
+inline constexpr uint64_t RESERVED_WORKSPACE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510 ? 16 : 2) << 20;
+
+using ::GetSysWorkSpacePtr;
+inline void SetSysWorkspace(uint8_t* workspace) { isa_::core().system_workspace = workspace; }
+inline void SetSysWorkSpace(uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
+  return (GetSysWorkSpacePtr() != nullptr ? GetSysWorkSpacePtr() : workspace) + RESERVED_WORKSPACE;
+}
+
+}  // namespace AscendC

@@ -1,0 +1,74 @@
+// Fills and the masked copy (Memory矢量计算/数据填充 and 数据搬运/Copy*.md).
+#pragma once
+
+#include "ascsim/api/vector/map_call.h"
+
+namespace ascsim::lowering {
+
+// The count form, quickly.
+void fill(Operation operation, isa::Address dst, uint64_t scalar, int32_t count, Site site);
+
+// In counter mode the mask counts the elements of each repeat.
+void masked_copy(Operation operation, isa::Address dst, isa::Address src, const Form& form, Site site);
+
+}  // namespace ascsim::lowering
+
+namespace AscendC {
+
+template <typename T>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, int32_t count, ASCSIM_SITE) {
+  lowering_::fill(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
+                  lowering_::bits_of_value(scalarValue), count, site);
+}
+template <typename T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, lowering_::Mask mask,
+               lowering_::Repeats repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCSIM_SITE) {
+  lowering_::map(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
+                 {lowering_::term<T>(scalarValue), {}},
+                 lowering_::Form::masked(mask, repeatTime, isSetMask, {dstBlockStride, dstRepeatStride}), site);
+}
+template <typename T>
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
+  static_assert(lowering_::kOnDav3510<T>, "only dav-3510 duplicates an element of a tensor");
+  lowering_::map(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
+                 {lowering_::term<T>(src, true), {}}, lowering_::Form::first(count), site);
+}
+
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, int32_t count, ASCSIM_SITE) {
+  lowering_::map(lowering_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
+                 {lowering_::term<T>(firstValue), {}}, lowering_::Form::first(count), site);
+}
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, lowering_::Mask mask,
+                    lowering_::Repeats repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride, ASCSIM_SITE) {
+  lowering_::map(lowering_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
+                 {lowering_::term<T>(firstValue), {}},
+                 lowering_::Form::masked(mask, repeatTime, true, {dstBlkStride, dstRepStride}), site);
+}
+
+struct CopyRepeatParams {
+  constexpr CopyRepeatParams() = default;
+  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
+      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+
+  uint16_t dstStride = DEFAULT_BLK_STRIDE, srcStride = DEFAULT_BLK_STRIDE;
+  uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE, srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+};
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering_::Mask mask, lowering_::Repeats repeatTime,
+          const CopyRepeatParams& repeatParams, ASCSIM_SITE) {
+  lowering_::masked_copy(
+      lowering_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(),
+      lowering_::Form::masked(mask, repeatTime, isSetMask, {repeatParams.dstStride, repeatParams.dstRepeatSize},
+                              {repeatParams.srcStride, repeatParams.srcRepeatSize}),
+      site);
+}
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
+  static_assert(lowering_::kOnDav3510<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
+  lowering_::map_tensor(lowering_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(), count, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,85 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/machine_fault.h"
+
+namespace ascsim {
+namespace {
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int error = errno) {
+  const std::string message = fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(error));
+  if (verb == "read" && machine_fault_in(message).empty()) throw Error(message);
+  throw MachineFault(message);
+}
+
+}  // namespace
+
+void read_in_pieces(const fs::path& path, const std::function<void(std::string_view)>& take) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) fail("read", path);
+  for (char chunk[1 << 16];;) {
+    const ssize_t bytes = read(file.get(), chunk, sizeof(chunk));
+    if (bytes < 0) fail("read", path);
+    if (bytes == 0) return;
+    take({chunk, static_cast<size_t>(bytes)});
+  }
+}
+
+std::string read_file(const fs::path& path) {
+  std::string text;
+  read_in_pieces(path, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0) fail("write", path);
+  while (!text.empty()) {
+    const ssize_t bytes = write(file.get(), text.data(), text.size());
+    if (bytes < 0) fail("write", path);
+    text.remove_prefix(bytes);
+  }
+}
+
+void update_file(const fs::path& path, std::string_view text) {
+  if (!fs::exists(path) || read_file(path) != text) write_file(path, text);
+}
+
+void replace_file(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  // A device such as /dev/null is written to, never replaced.
+  if (fs::is_other(to, error)) return write_file(to, read_file(from));
+  unlink(to.c_str());
+  if (!fs::copy_file(from, to, error)) fail("write", to, error.value());
+}
+
+std::string stamp_of(const fs::path& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return fmt::format("{}-{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code error;
+  const fs::path parent = fs::temp_directory_path(error);
+  std::string name = fs::absolute(error ? "/tmp" : parent) / "ascsim-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("create", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+}  // namespace ascsim

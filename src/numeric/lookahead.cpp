@@ -1,7 +1,0 @@
-#include "numeric/lookahead.h"
-
-namespace ascsim::numeric {
-
-__thread Lookahead lookahead;
-
-}  // namespace ascsim::numeric

@@ -1,0 +1,28 @@
+// The insides of an Operator.
+#pragma once
+
+#include "compiler/build.h"
+#include "project/kernel_source.h"
+#include "project/sources/snapshot.h"
+
+namespace ascsim::op {
+
+struct Operator::Parts {
+  const soc::Soc& soc;
+  host::Definition definition;
+  std::filesystem::path host_library;
+  compiler::CompileOptions compile_options;
+  const Snapshot* snapshot = nullptr;  // If the project is pinned.
+  std::unique_ptr<KernelSource> kernel = nullptr;
+  std::map<Variant, VariantEntry> entries = {};
+  std::shared_ptr<void> compile_info = nullptr;  // Made on the first tiling.
+  std::vector<uint8_t> tiling_buffer = {};
+
+  // As on a card, neither the tiling nor the kernel runs when every output is empty.
+  bool skips(const Call& call) const;
+};
+
+// Throws Error unless the call has the prototype's parameters and attributes, and sane shapes.
+void check_call(const Prototype& prototype, const Call& call);
+
+}  // namespace ascsim::op

@@ -1,0 +1,28 @@
+// What a program's aclnn calls need of projects.
+#include "project/host_code.h"
+#include "project/package/archive.h"
+#include "project/package/executor.h"
+#include "sim/runtime/session.h"
+
+namespace ascsim::op {
+namespace {
+
+Layout layout_in(const package::Archive& archive) { return open_package({archive.bytes, archive.size}); }
+
+std::unique_ptr<aclOpExecutor> prepare(const package::Archive& archive, const char* op_type, uint32_t version,
+                                       const void* const* arguments) {
+  static auto& projects = *new std::map<const package::Archive*, Project>;
+  if (!projects.contains(&archive)) {
+    projects.try_emplace(&archive, layout_in(archive), BuildOptions{runtime::Session::chip().name, {}, true});
+  }
+  return std::make_unique<Executor>(projects.at(&archive).find(op_type), version, arguments);
+}
+
+const host::Registry& host_code_of(const package::Archive& archive) {
+  return *load_host_code(layout_in(archive), {}).registry;
+}
+
+}  // namespace
+}  // namespace ascsim::op
+
+const ascsim::package::Builder ascsim_package_builder = {ascsim::op::prepare, ascsim::op::host_code_of};

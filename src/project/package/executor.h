@@ -1,0 +1,41 @@
+// An aclnn call of an operator.
+#pragma once
+
+#include "project/operator.h"
+#include "project/package/signature.h"
+#include "vendor/aclnn/packages.h"
+
+namespace ascsim::op {
+
+class Executor final : public aclOpExecutor {
+ public:
+  Executor(Operator& op, uint32_t version, const void* const* arguments);
+
+  uint64_t workspace_bytes() const override { return tiling_.workspace_bytes; }
+  void run(void* workspace, uint64_t workspace_bytes, void* stream) override;
+  bool move_tensor(aclTensor* tensor, void* data) override;
+
+ private:
+  // Where a tensor of the call gets its elements.
+  struct Source {
+    bool is_output;
+    size_t parameter, member;
+    aclTensor* handle = nullptr;            // Null for values from the host.
+    aclTensor view = {};                    // As it was in the first stage.
+    std::vector<long double> numbers = {};  // From the host, until the combination gives them a type.
+    std::vector<uint8_t> bytes = {};
+  };
+
+  Tensor& tensor_of(const Source& source);
+  void add_tensor(bool is_output, size_t parameter, const aclTensor* tensor);
+  void add_numbers(size_t parameter, std::vector<long double> numbers, Shape shape, ge::DataType dtype);
+  void bind(const AclnnParameter& parameter, const void* argument);
+  void settle_types();
+
+  Operator& op_;
+  Call call_;
+  Tiling tiling_;
+  std::vector<Source> sources_;
+};
+
+}  // namespace ascsim::op

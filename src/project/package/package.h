@@ -1,0 +1,32 @@
+// Operator packages: the aclnn library of a project, in the toolkit's folder layout. These functions throw Error.
+//
+// The library carries the project's sources. Its first call builds them, through the cache, for the program's chip.
+#pragma once
+
+#include "project/operator.h"
+#include "project/sources/layout.h"
+
+namespace ascsim::op {
+
+// Writes aclnn_NAME.h and aclnn_NAME.cpp for every operator into `folder`, and returns the sources. It builds only
+// the host code.
+std::vector<std::filesystem::path> write_aclnn_functions(const Layout& layout, const BuildOptions& options,
+                                                         const std::filesystem::path& folder);
+
+// Checks that every kernel compiles, and writes the source that holds the archive. See pack() for `install_options`.
+void write_archive_source(const Layout& layout, const BuildOptions& options, const std::filesystem::path& file,
+                          const std::vector<std::string>& install_options = {});
+
+// Writes the package into `vendors`/VENDOR, over an earlier one. `headers` is the folder of its aclnn headers.
+// Returns the package's folder.
+std::filesystem::path write_package(const std::string& vendor, const std::filesystem::path& library,
+                                    const std::filesystem::path& headers, const std::filesystem::path& vendors);
+
+// A script that installs what write_package put into `vendors`.
+void write_installer(const std::string& vendor, const std::filesystem::path& vendors,
+                     const std::filesystem::path& file);
+
+// All of it, without CMake.
+std::filesystem::path install(Layout layout, const BuildOptions& options, const std::filesystem::path& vendors);
+
+}  // namespace ascsim::op

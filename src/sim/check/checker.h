@@ -1,0 +1,13 @@
+// The checker: a listener that adds findings to the report.
+#pragma once
+
+#include <memory>
+
+#include "ascsim/isa/listener.h"
+#include "sim/soc/soc.h"
+
+namespace ascsim::check {
+
+std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc);
+
+}  // namespace ascsim::check

@@ -1,0 +1,186 @@
+// The constraints of element-wise instructions (api/SIMD-API/通用说明和约束.md, and each API's page).
+#include "ascsim/isa/map.h"
+
+#include <cstdlib>
+#include <vector>
+
+#include "base/per_thread.h"
+#include "sim/check/constraints.h"
+#include "sim/isa/map_layout.h"
+#include "sim/soc/api_table.h"
+
+namespace ascsim::check {
+namespace {
+
+using isa::DType;
+using isa::Input;
+using isa::kBlockBytes;
+using isa::Map;
+using isa::MapOp;
+using isa::Rounding;
+using isa::Rule;
+using isa::VectorOperand;
+
+struct Overlap {
+  bool within_repeat = false;  // A repeat writes a byte that it reads for another lane.
+  bool carried = false;        // A repeat reads a byte that an earlier one wrote.
+  uint64_t reader = 0;         // The first such repeat.
+};
+
+Overlap find_overlap(const Map& map, const VectorOperand& source) {
+  const VectorOperand& dst = map.dst();
+  static const PerThread<std::vector<uint32_t>> scratch;
+  std::vector<uint32_t>& written = scratch.get();  // For each block of the destination, the bytes written so far.
+  written.assign(isa::divide_up(isa::reach(map, dst), kBlockBytes), 0);
+  const int64_t apart = (source.at.ptr - dst.at.ptr) / int64_t{kBlockBytes};
+  Overlap found;
+  isa::for_each_group(map.lanes, map.per_repeat, [&](uint64_t first, uint64_t repeats, const isa::LaneSet& set) {
+    const isa::BlockMasks reads(set, source.bits), writes(set, dst.bits);
+    for (uint64_t repeat = first; repeat < first + repeats && !found.carried; ++repeat) {
+      const uint64_t dst_block = repeat * dst.repeat_stride;
+      for (uint32_t i = 0; i < reads.blocks; ++i) {
+        const uint64_t block = apart + repeat * source.repeat_stride + uint64_t{i} * source.block_stride;
+        if (block >= written.size()) continue;
+        if ((written[block] & reads.bytes[i]) != 0) found = {found.within_repeat, true, repeat};
+        for (uint32_t j = 0; j < writes.blocks && dst.bits == source.bits; ++j) {
+          found.within_repeat |=
+              j != i && block == dst_block + uint64_t{j} * dst.block_stride && (writes.bytes[j] & reads.bytes[i]) != 0;
+        }
+      }
+      for (uint32_t j = 0; j < writes.blocks; ++j)
+        written[dst_block + uint64_t{j} * dst.block_stride] |= writes.bytes[j];
+    }
+  });
+  return found;
+}
+
+// The documented way to accumulate over repeats.
+bool may_accumulate(const Map& map, int index) {
+  const bool operation = (map.op >= MapOp::add && map.op <= MapOp::mul) || map.op == MapOp::max ||
+                         map.op == MapOp::min || map.op == MapOp::add_relu || map.op == MapOp::sub_relu;
+  return index == 1 && operation && (map.type == DType::f16 || map.type == DType::f32 || map.type == DType::s32);
+}
+
+// What is documented as unsupported, but reads every byte before it is overwritten, is only a warning.
+[[gnu::noinline]] void check_overlap(const Map& map, int index, const soc::Soc& soc) {
+  const VectorOperand &dst = map.dst(), &source = map.source(index);
+  const int64_t distance = dst.at.ptr - source.at.ptr;
+  // Operands that are misaligned or out of bounds have their own findings.
+  if (distance % kBlockBytes != 0 || isa::reach(map, dst) > 2 * soc.capacity[static_cast<int>(isa::Space::ub)]) return;
+  const Overlap overlap = find_overlap(map, source);
+  const char* const name = index == 1 ? "src1" : map.inputs[1] == Input::tensor ? "src0" : "src";
+  const auto bytes = static_cast<long long>(std::abs(distance));
+  const char* const side = distance < 0 ? "below" : "above";
+  if (overlap.carried && distance == 0 && dst.bits == source.bits &&
+      (dst.repeat_stride == 0 || source.repeat_stride == 0)) {
+    if (may_accumulate(map, index) || (map.op == MapOp::copy && source.repeat_stride == 0)) return;
+    isa::warning(Rule::overlap, map.site,
+                 "later repeats of %s read %s where the first one wrote dst\n"
+                 "the chip documents that only for src1 of Add, Sub, Mul, Max, Min, AddRelu and SubRelu, in half, "
+                 "float and int32_t",
+                 map.api, name);
+  } else if (overlap.carried) {
+    isa::error(Rule::overlap, map.site,
+               "dst of %s starts %lld bytes %s %s, and repeat %llu reads what an earlier repeat has overwritten\n"
+               "give dst memory of its own%s",
+               map.api, bytes, side, name, static_cast<unsigned long long>(overlap.reader),
+               dst.bits == source.bits ? ", or exactly the start and strides of the source"
+                                       : ": its elements differ in width from the source's");
+  } else if (overlap.within_repeat) {
+    (distance > 0 && !map.lanes.counted ? isa::error : isa::warning)(
+        Rule::overlap, map.site,
+        "dst of %s starts %lld bytes %s %s, and the two partly overlap within one repeat\n"
+        "the chip supports only operands that are apart or coincide exactly",
+        map.api, bytes, side, name);
+  }
+}
+
+void check_source(const Map& map, int index, const soc::Soc& soc) {
+  const VectorOperand &dst = map.dst(), &source = map.source(index);
+  if (map.inputs[index] != Input::tensor || !isa::may_overlap(map, dst, source)) return;
+  if (dst.at.ptr == source.at.ptr) {
+    if (map.dense != 0 && dst.bits <= source.bits) return;
+    const uint64_t repeats = map.lanes.repeat_count(map.per_repeat);
+    if (isa::same_layout(dst, source) && isa::repeats_are_apart(dst, isa::lanes_in_use(map), repeats)) return;
+  }
+  check_overlap(map, index, soc);
+}
+
+// The modes of 类型转换/Cast.md's table for dav-2201, as bits.
+uint32_t rounding_modes(DType to, DType from) {
+  constexpr uint32_t kNone = 1, kDirected = 0x3e, kOdd = 0x40;
+  if (!isa::is_float(from)) {
+    if (!isa::is_float(to) || isa::bits_of(to) > isa::bits_of(from)) return kNone;
+    return from == DType::s64 ? kDirected : kNone | kDirected;
+  }
+  if (to == DType::f32 && from != DType::f32) return kNone;
+  if (to == DType::f16) return kNone | kDirected | kOdd;
+  return isa::bits_of(to) <= 8 ? kNone | kDirected : kDirected;
+}
+
+[[gnu::noinline]] void report_rounding(const Map& map, uint32_t modes, const soc::Soc& soc) {
+  const soc::ApiRow* const row = soc::find_api(map.api, soc.arch);
+  // An unsupported pair of types has its own finding, and a cast that changes nothing does no harm.
+  if (row == nullptr || !soc::accepts(*row, {map.type, map.source_type})) return;
+  if (map.rounding == Rounding::none && isa::same_layout(map.dst(), map.source(0)) && map.type == map.source_type)
+    return;
+  constexpr const char* kNames[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
+  (soc.arch == 2201 ? isa::error : isa::warning)(
+      Rule::parameter_range, map.site, "Cast from %s to %s does not offer CAST_%s on %s\nuse %s",
+      isa::name_of(map.source_type), isa::name_of(map.type), kNames[static_cast<int>(map.rounding) % 8],
+      soc.name.c_str(), modes == 1 ? "CAST_NONE" : "CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC");
+}
+
+void check_cast(const Map& map, const soc::Soc& soc) {
+  const uint32_t modes = rounding_modes(map.type, map.source_type);
+  if ((modes >> static_cast<int>(map.rounding) & 1) == 0 && soc.arch != 3510) report_rounding(map, modes, soc);
+  if (map.type != DType::s4 && map.source_type != DType::s4) return;
+  constexpr uint64_t kEven = 0x5555555555555555;
+  const uint64_t *const mask = map.lanes.mask, split = ((mask[0] ^ mask[0] >> 1) | (mask[1] ^ mask[1] >> 1)) & kEven;
+  if (map.lanes.counted ? mask[0] % 2 != 0 : split != 0) {
+    isa::error(Rule::parameter_range, map.site,
+               "Cast works on only one of the two int4b_t elements of a byte\nmake the count or the mask even");
+  }
+}
+
+void check_operation(const Map& map, const soc::Soc& soc) {
+  switch (map.op) {
+    case MapOp::cast:
+      return check_cast(map, soc);
+    case MapOp::compare:
+      if (soc.arch == 2201 && map.type == DType::s32 && map.variant != isa::kEqual) {
+        isa::error(
+            Rule::unsupported_type, map.site,
+            "%s of int32_t offers only CMPMODE::EQ on %s\ncast to float first, or test Min(a, b) for equality with a",
+            map.api, soc.name.c_str());
+      }
+      return;
+    case MapOp::select:
+      if (soc.arch == 1001 && map.bits_stride != 0) {
+        isa::error(Rule::parameter_range, map.site, "Select offers only SELMODE::VSEL_CMPMASK_SPR on %s",
+                   soc.name.c_str());
+      }
+      return;
+    case MapOp::shift_left:
+    case MapOp::shift_right:
+    case MapOp::shift_right_round:
+      if (soc.arch != 3510 && map.inputs[1] == Input::scalar) {
+        isa::expect_range(map.site, map.api, "the shift", static_cast<int64_t>(map.scalar), 0, isa::bits_of(map.type));
+      }
+      return;
+    default:
+      return;
+  }
+}
+
+}  // namespace
+
+template <>
+void check_constraints(const Map& map, const isa::Footprint& /*footprint*/, const soc::Soc& soc) {
+  if (!map.internal) check_operation(map, soc);
+  if (!map.has_destination()) return;
+  check_source(map, 0, soc);
+  check_source(map, 1, soc);
+}
+
+}  // namespace ascsim::check

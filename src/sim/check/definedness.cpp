@@ -1,0 +1,182 @@
+#include "sim/check/definedness.h"
+
+#include <algorithm>
+
+namespace ascsim::check {
+
+using isa::Access;
+using isa::Space;
+using isa::Use;
+
+Shadow& Definedness::create_local(Space space) {
+  return *(locals_[static_cast<int>(space)] = std::make_unique<Shadow>(core_.capacity[static_cast<int>(space)]));
+}
+
+Definedness::View Definedness::view(const uint8_t* begin, uint64_t bytes, Space space, Region* region) {
+  const uint8_t* const base = region != nullptr ? region->begin : core_.memory[static_cast<int>(space)];
+  const auto size = static_cast<int64_t>(region != nullptr ? region->bytes : core_.capacity[static_cast<int>(space)]);
+  const int64_t from = std::max<int64_t>(begin - base, 0), to = std::min<int64_t>(begin + bytes - base, size);
+  if (from >= to) return {};
+  return {region != nullptr ? &region->shadow : &local(space),
+          region,
+          base,
+          static_cast<uint64_t>(from),
+          static_cast<uint64_t>(to),
+          space};
+}
+
+Definedness::View Definedness::view_in_record(const uint8_t* begin, uint64_t bytes) {
+  for (const auto& [space, region] : memories_) {
+    if (const View found = view(begin, bytes, space, region); found.shadow != nullptr) return found;
+  }
+  return {};
+}
+
+template <typename Visit>
+void Definedness::for_each_undefined(const View& view, Visit&& visit) {
+  if (view.shadow == nullptr || (view.region != nullptr && view.region->all_defined)) return;
+  view.shadow->for_each_undefined(view.begin, view.end, [&](uint64_t begin, uint64_t end, const Origin& origin) {
+    const bool unseen_store =
+        view.region != nullptr && origin.api == nullptr && view.region->may_hold_unseen_stores(begin, end);
+    if (!unseen_store) visit(begin, end, origin);
+  });
+}
+
+bool Definedness::runs_are_defined(const Access& access, const Residence& place) {
+  if (!place.tracked || (place.region != nullptr && place.region->all_defined)) return true;
+  const auto defined = [&](uint64_t offset, uint64_t bytes) {
+    const View part = view(access.first() + offset, bytes, access.base.space, place.region);
+    return part.shadow == nullptr || part.shadow->defined.all_set(part.begin, part.end);
+  };
+  // The gaps are usually defined too, and one long test beats many short ones.
+  if (place.region == nullptr && defined(0, place.extent)) return true;
+  bool all = true;
+  access.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) { all = all && defined(offset, bytes); });
+  return all;
+}
+
+void Definedness::define_runs(const Access& access, const Residence& place) {
+  if (!place.tracked || (place.region != nullptr && place.region->all_defined)) return;
+  access.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
+    const View part = view(access.first() + offset, bytes, access.base.space, place.region);
+    if (part.shadow == nullptr) return;
+    if (part.region != nullptr) {
+      part.shadow->defined.assign<true, true>(part.begin, part.end);
+    } else {
+      part.shadow->defined.assign<true>(part.begin, part.end);
+    }
+  });
+}
+
+void Definedness::forget(const isa::Address& buffer) {
+  if (!forgets(buffer)) return;
+  const uint64_t begin = buffer.offset();
+  const uint64_t end = std::min<uint64_t>(begin + buffer.room, core_.capacity[static_cast<int>(buffer.space)]);
+  if (begin >= end) return;
+  Shadow& shadow = local(buffer.space);
+  shadow.defined.assign<false>(begin, end);
+  shadow.forget_origins(begin, end);
+}
+
+void Definedness::escape(const isa::Address& at) {
+  if (at.buffer < isa::kMaxBuffers) escaped_[at.buffer] = true;
+  receive(at.space, at.ptr, isa::Pattern(at.room));
+}
+
+void Definedness::assume_defined(const isa::Address& at, uint64_t bytes, const GlobalMemory& global) {
+  Region* const region = at.space == Space::gm ? global.near(at.ptr) : nullptr;
+  if (region != nullptr) region->note_reference();
+  const View part = view(at.ptr, bytes, at.space, region);
+  if (part.shadow != nullptr) part.shadow->defined.assign<true, true>(part.begin, part.end);
+}
+
+void Definedness::receive(Space space, const uint8_t* begin, const isa::Pattern& pattern) {
+  pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
+    const View part = view(begin + offset, bytes, space, nullptr);
+    if (part.shadow != nullptr) part.shadow->defined.assign<true>(part.begin, part.end);
+  });
+}
+
+void Definedness::trace(const isa::Record& record, const isa::Footprint& footprint, const Residence* places) {
+  record_ = &record;
+  memories_.clear();
+  for (const Access& access : footprint) {
+    const Residence& place = *places++;
+    if (!place.tracked) continue;
+    const std::pair memory(access.base.space, place.region);
+    if (std::ranges::find(memories_, memory) == memories_.end()) memories_.push_back(memory);
+    const bool decides = access.use == Use::index || (record.pipe == isa::Pipe::scalar && access.use == Use::read);
+    if (!decides && access.use != Use::atomic) continue;
+    access.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
+      const View part = view(access.first() + offset, bytes, access.base.space, place.region);
+      for_each_undefined(part, [&](uint64_t begin, uint64_t end, const Origin& origin) {
+        if (decides) return report_use(access, part, begin, origin);
+        add_taint(part.base + begin, part.base + end, origin, part.space, true);
+      });
+    });
+  }
+  isa::flows(record, core_, *this);
+}
+
+isa::FlowSink::Defined Definedness::defined(const uint8_t* src, uint64_t bytes) {
+  const View part = view_in_record(src, bytes);
+  if (part.shadow == nullptr || part.shadow->defined.all_set(part.begin, part.end)) return Defined::all;
+  uint64_t undefined = 0;
+  for_each_undefined(part, [&](uint64_t begin, uint64_t end, const Origin& /*origin*/) { undefined += end - begin; });
+  return undefined == 0 ? Defined::all : undefined == bytes ? Defined::none : Defined::some;
+}
+
+void Definedness::add(const isa::Flow& flow) {
+  const View source = view_in_record(flow.src, isa::divide_up(flow.lanes * flow.src_bits, 8));
+  for_each_undefined(source, [&](uint64_t begin, uint64_t end, const Origin& origin) {
+    const uint64_t first_lane = (source.base + begin - flow.src) * 8 / flow.src_bits;
+    const uint64_t end_lane = std::min(flow.lanes, isa::divide_up((source.base + end - flow.src) * 8, flow.src_bits));
+    // A byte of several lanes counts as undefined only if all of them are.
+    add_taint(flow.dst + isa::divide_up(first_lane * flow.dst_bits, 8), flow.dst + end_lane * flow.dst_bits / 8, origin,
+              source.space, flow.computed);
+  });
+}
+
+void Definedness::add_taint(const uint8_t* begin, const uint8_t* end, Origin origin, Space from, bool computed) {
+  if (begin >= end) return;
+  if (origin.api == nullptr || (computed && !origin.computed)) {
+    origin = {record_->site, record_->api, computed, origin.api == nullptr ? from : origin.space};
+  }
+  if (!taints_.empty() && taints_.back().origin == origin && begin >= taints_.back().begin &&
+      begin <= taints_.back().end) {
+    taints_.back().end = std::max(taints_.back().end, end);
+  } else {
+    taints_.push_back({begin, end, origin});
+  }
+}
+
+void Definedness::apply_taints() {
+  for (const Taint& taint : taints_) {
+    const View part = view_in_record(taint.begin, taint.end - taint.begin);
+    if (part.shadow == nullptr) continue;
+    if (part.region != nullptr) part.region->leave_all_defined();
+    part.shadow->taint(part.begin, part.end, taint.origin);
+  }
+  taints_.clear();
+}
+
+void Definedness::report_use(const Access& access, const View& view, uint64_t begin, const Origin& origin) {
+  const bool fresh = origin.api != nullptr ? origin.reads_fresh_allocation() : view.region != nullptr;
+  reporter_.add(Rule::uninitialized_read, fresh ? Severity::warning : Severity::error, record_->site, origin.site, [&] {
+    const std::string what =
+        access.use == Use::index ? fmt::format("takes an index from {}", access.operand) : "reads a value";
+    Message message{fmt::format("{} {} at offset {} of {}, which {}", record_->api, what, begin,
+                                view.region != nullptr ? fmt::format("an allocation of {} bytes", view.region->bytes)
+                                                       : fmt::format("the {}", isa::name_of(view.space)),
+                                origin.api == nullptr ? "nothing has written" : "is undefined")};
+    if (origin.api != nullptr) {
+      message.notes.push_back({origin.site, fmt::format("{} {} values that nothing has written in the {}", origin.api,
+                                                        origin.computed ? "computed it from" : "copied it from",
+                                                        isa::name_of(origin.space))});
+    }
+    message.notes.push_back({{}, "write it first, or stop at the elements that were loaded"});
+    return message;
+  });
+}
+
+}  // namespace ascsim::check

@@ -1,0 +1,64 @@
+#include "sim/check/pipe_order.h"
+
+#include <cstring>
+
+namespace ascsim::check {
+namespace {
+
+std::string describe_user_flag(uint32_t token) {
+  const uint32_t route = token / isa::kEventIds;
+  return fmt::format("the flag {}_{} with id {}", isa::name_of(static_cast<Pipe>(route / isa::kPipes)),
+                     isa::name_of(static_cast<Pipe>(route % isa::kPipes)), token % isa::kEventIds);
+}
+
+}  // namespace
+
+void PipeOrder::barrier(Pipe pipe) {
+  if (pipe != Pipe::all) {
+    known_[static_cast<int>(pipe)][pipe] = issued_[pipe];
+    return;
+  }
+  published_ = issued_;
+  learn(Pipe::scalar, issued_);
+}
+
+void PipeOrder::note_second_set(const isa::Flag& flag, FlagState& state) {
+  state.earlier_site = std::exchange(state.site, flag.site);
+  state.second_set = flag.sequence;
+}
+
+// A set may run ahead of a parked wait, so only the order of issue shows two sets with no wait between.
+void PipeOrder::judge_second_set(const isa::Flag& wait) {
+  const FlagState& state = flags_[wait.token];
+  if (wait.token >= isa::kQueueTokens || wait.sequence < state.second_set) return;
+  reporter_.add(Rule::flag_misuse, Severity::error, state.site, state.earlier_site, [&] {
+    return Message{
+        fmt::format("{} is set again before its wait; a flag is one bit, so the chip may hang",
+                    describe_user_flag(wait.token)),
+        {{state.earlier_site, "it was last set here"},
+         {{}, "give each set its own id with AllocEventID: FetchEventID returns the same one until it is taken"}}};
+  });
+}
+
+void PipeOrder::finish() {
+  // A range equal to itself one word on is all one value, and memcmp is far quicker than the loop.
+  if (sets_[0] == 0 && std::memcmp(sets_.data(), sets_.data() + 1, (isa::kMutexTokens - 1) * sizeof(sets_[0])) == 0)
+    return;
+  for (uint32_t token = 0; token < isa::kMutexTokens; ++token) {
+    if (sets_[token] == 0) continue;
+    if (token < isa::kQueueTokens) {
+      reporter_.error(Rule::flag_misuse, flags_[token].site, [&] {
+        return Message{fmt::format("{} is still set when the kernel ends, and would release a wait of the next kernel",
+                                   describe_user_flag(token)),
+                       {{{}, "add the matching WaitFlag before the kernel returns"}}};
+      });
+    } else if ((token - isa::kQueueTokens) % 2 == 0) {
+      reporter_.error(Rule::queue_misuse, flags_[token].site, [&] {
+        return Message{"a tensor is still enqueued when the kernel ends, so its flag stays set",
+                       {{{}, "every EnQue needs a DeQue"}}};
+      });
+    }
+  }
+}
+
+}  // namespace ascsim::check

@@ -1,0 +1,141 @@
+// Happens-before among the pipes of one core, and the pairing of their flags.
+//
+// A pipe starts its instructions in order, but may overlap them (同步控制/核内同步/核内同步能力概述.md). So each pipe
+// counts what it has issued, and separately knows how much of every pipe, itself included, has completed.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "ascsim/isa/sync.h"
+#include "sim/check/reporter.h"
+
+namespace ascsim::check {
+
+using isa::Pipe;
+
+// Counts of instructions. Doubles, since every x86 has a vector maximum for them; they are exact to 2^53.
+using Tick = double;
+
+// A tick for each pipe, and last the number of write-backs of the data cache.
+struct alignas(16) Clock {
+  static constexpr int kCache = isa::kPipes;
+  std::array<Tick, isa::kPipes + 1> ticks;
+
+  Tick& operator[](Pipe pipe) { return ticks[static_cast<int>(pipe)]; }
+  Tick operator[](Pipe pipe) const { return ticks[static_cast<int>(pipe)]; }
+  using Pair [[gnu::vector_size(16), gnu::may_alias]] = Tick;
+  Pair* pairs() { return reinterpret_cast<Pair*>(ticks.data()); }
+  const Pair* pairs() const { return reinterpret_cast<const Pair*>(ticks.data()); }
+
+  [[gnu::always_inline]] void join(const Clock& other) {
+    Pair* const mine = pairs();
+    const Pair* const theirs = other.pairs();
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) mine[i] = mine[i] > theirs[i] ? mine[i] : theirs[i];
+  }
+};
+
+class PipeOrder {
+ public:
+  explicit PipeOrder(Reporter& reporter) : reporter_(reporter), flags_(new FlagState[isa::kTokens]) {}
+
+  // The scalar unit's accesses between two other instructions share one tick.
+  Tick issue(Pipe pipe) {
+    if (pipe == Pipe::scalar) {
+      if (issued_[pipe] == published_[pipe]) ++issued_[pipe];
+      return issued_[pipe];
+    }
+    return ++issued_[pipe];
+  }
+  // What has completed before the next instruction of `pipe` starts.
+  const Clock& known(Pipe pipe) const { return known_[static_cast<int>(pipe)]; }
+  // Nobody can tell apart the instructions of `pipe` after this tick.
+  Tick published(Pipe pipe) const { return published_[pipe]; }
+  Tick issued(Pipe pipe) const { return issued_[pipe]; }
+  Tick write_backs() const { return issued_.ticks[Clock::kCache]; }
+
+  // What a flag that `pipe` sets now vouches for.
+  [[gnu::always_inline]] void publish(Pipe pipe, Clock& out) {
+    // Whole pairs are stored, since a pair that is loaded soon after half of it was stored stalls the host.
+    const Clock::Pair* const known = known_[static_cast<int>(pipe)].pairs();
+    Clock::Pair* const pairs = out.pairs();
+    const Tick own = issued_[pipe], scalar = issued_[Pipe::scalar];
+    pairs[0] = Clock::Pair{scalar, known[0][1]};
+    pairs[1] = known[1];
+    pairs[2] = known[2];
+    pairs[3] = Clock::Pair{known[3][0], write_backs()};
+    const size_t index = static_cast<size_t>(pipe);
+    Clock::Pair& pair = pairs[index / 2];
+    const Clock::Pair placed = kPlaces[index % 2] * own;
+    pair = pair > placed ? pair : placed;
+    published_[pipe] = own;
+    published_[Pipe::scalar] = scalar;
+  }
+
+  // The rare cases come last, so that the usual one needs no stack frame.
+  void set(const isa::Flag& flag) {
+    FlagState& state = flags_[flag.token];
+    publish(flag.from, state.clock);
+    if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) return note_second_set(flag, state);
+    assign(state.site, flag.site);
+  }
+  void wait(const isa::Flag& flag) {
+    // Relocking a mutex on one pipe orders nothing (同步控制/核内同步/Lock.md).
+    if (flag.from != flag.to || flag.token < isa::kMutexTokens) learn(flag.to, flags_[flag.token].clock);
+    if (ASCSIM_UNLIKELY(sets_[flag.token]-- > 1)) judge_second_set(flag);
+  }
+  // The same for a queue, which never sets a flag twice and never stops the scalar unit.
+  [[gnu::always_inline]] void queue_set(size_t token, Pipe from, Site site) {
+    FlagState& state = flags_[token];
+    publish(from, state.clock);
+    ++sets_[token];
+    state.site = site;
+  }
+  [[gnu::always_inline]] void queue_wait(size_t token, Pipe to) {
+    known_[static_cast<int>(to)].join(flags_[token].clock);
+    --sets_[token];
+  }
+  // What a SetFlag and WaitFlag would do, as the compiler inserts them. With one pipe it is a barrier.
+  void order(Pipe from, Pipe to) {
+    Clock clock;
+    publish(from, clock);
+    learn(to, clock);
+  }
+  void learn(Pipe pipe, const Clock& clock) {
+    if (pipe != Pipe::scalar) return known_[static_cast<int>(pipe)].join(clock);
+    // The scalar unit issues everything, so every later instruction inherits what it has waited for.
+    for (Clock& known : known_) known.join(clock);
+  }
+  void barrier(Pipe pipe);
+  void write_back() { ++issued_.ticks[Clock::kCache]; }
+
+  // Reports the flags that are still set.
+  void finish();
+
+ private:
+  static constexpr Clock::Pair kPlaces[] = {{1, 0}, {0, 1}};
+
+  struct alignas(64) FlagState {
+    FlagState() {}  // NOLINT(modernize-use-equals-default): left unset until its first use.
+    Clock clock;
+    union {
+      Site site;
+    };
+    union {
+      Site earlier_site;
+    };
+    uint64_t second_set;  // Its place in the order of issue.
+  };
+
+  void note_second_set(const isa::Flag& flag, FlagState& state);
+  void judge_second_set(const isa::Flag& wait);
+
+  Reporter& reporter_;
+  Clock issued_{}, published_{};
+  std::array<Clock, isa::kPipes> known_{};
+  std::array<uint32_t, isa::kTokens> sets_{};
+  std::unique_ptr<FlagState[]> flags_;
+};
+
+}  // namespace ascsim::check

@@ -1,0 +1,104 @@
+// Runs of the Unified Buffer that instructions keep using as a whole, as the tiles of a loop are.
+//
+// While each access of such a run is ordered after the one before, its latest write and read say all that the rules
+// need, so they are checked in a few steps whatever the length. A tile stands in for PipeRaces and Definedness, whose
+// view of its bytes is out of date. Before they look at those bytes, dissolve() must hand the tile back to them.
+#pragma once
+
+#include "sim/check/definedness.h"
+#include "sim/check/pipe_races.h"
+
+namespace ascsim::check {
+
+class Tiles {
+ public:
+  struct Access {
+    Tick tick = 0;  // 0: there is none.
+    const char* api = nullptr;
+    Site site = Site::unknown();
+    Pipe pipe = Pipe::scalar;
+  };
+  struct alignas(128) Tile {
+    const uint8_t* begin = nullptr;
+    uint64_t bytes = 0;
+    uint16_t buffer = 0;
+    bool defined = false;
+    uint64_t uses = 0;
+    Access write, read;  // Every earlier access is ordered before these.
+  };
+
+  Tiles(PipeRaces& races, Definedness& definedness, const isa::CoreState& core);
+
+  // The tile that is exactly this run, if the access would break no rule. Otherwise null. It has no effect.
+  [[gnu::always_inline]] Tile* find_ready(Pipe pipe, const isa::Address& at, uint64_t bytes, isa::Use use) {
+    Tile& tile = tile_at(at);
+    const auto precedes = [&](const Access& access) __attribute__((always_inline)) {
+      return races_.precedes(access.pipe, access.tick, pipe);
+    };
+    const bool ready = tile.begin == at.ptr && tile.bytes == bytes && tile.buffer == at.buffer && bytes <= at.room &&
+                       precedes(tile.write) &&
+                       (use == isa::Use::write ? precedes(tile.read)
+                                               : tile.defined && (tile.read.pipe == pipe || precedes(tile.read)));
+    return ASCSIM_LIKELY(ready) ? &tile : nullptr;
+  }
+  [[gnu::always_inline]] void note(Tile& tile, const isa::Record& record, Pipe pipe, isa::Use use, Tick tick) {
+    races_.note_user(pipe);
+    Access& access = use == isa::Use::write ? tile.write : tile.read;
+    access.tick = tick;
+    access.api = record.api;
+    assign(access.site, record.site);
+    access.pipe = pipe;
+    if (use != isa::Use::write) return;
+    tile.read.tick = 0;
+    tile.defined = true;
+    ++tile.uses;
+  }
+  // Notes an access that breaks no rule, and that overlaps no tile but its own. A write may start a tile.
+  // False if the run is no tile.
+  [[gnu::always_inline]] bool keep(const isa::Record& record, const isa::Address& at, uint64_t bytes, isa::Use use,
+                                   Tick tick) {
+    Tile* tile = &tile_at(at);
+    if (tile->begin != at.ptr && (use != isa::Use::write || (tile = start(at, bytes)) == nullptr)) return false;
+    note(*tile, record, record.pipe, use, tick);
+    return true;
+  }
+
+  // Definedness::forget, for any buffer.
+  [[gnu::always_inline]] void forget(const isa::Address& buffer) {
+    Tile& tile = tile_at(buffer);
+    if (tile.begin != buffer.ptr || tile.bytes != buffer.room || shadow_->has_origins()) return forget_in_full(buffer);
+    tile.defined = false;
+  }
+
+  // Those that overlap the range, which may lie in any memory.
+  [[gnu::always_inline]] void dissolve(const uint8_t* begin, uint64_t bytes) {
+    if (begin < end_ && begin_ < begin + bytes) dissolve_within(begin, begin + bytes);
+  }
+  void dissolve_all() { dissolve(begin_, end_ - begin_); }
+
+ private:
+  static constexpr uint32_t kTiles = 32, kSlots = 8192;
+  // A slot's low bits are an index into tiles_. The others count the writes that must pass before a tile starts there.
+  static constexpr uint16_t kDelayUnit = kTiles;
+
+  uint16_t& slot_of(uintptr_t address) { return slots_[address / isa::kBlockBytes & last_slot_]; }
+  Tile& tile_at(const isa::Address& at) { return tiles_[slot_of(at.offset()) % kTiles]; }
+  Tile* start(const isa::Address& at, uint64_t bytes);
+  void forget_in_full(const isa::Address& buffer);
+  void dissolve_within(const uint8_t* begin, const uint8_t* end);
+  void hand_back(uint32_t index);
+
+  PipeRaces& races_;
+  Definedness& definedness_;
+  const uint8_t* const memory_;
+  Shadow* shadow_ = nullptr;                         // Set with the first tile.
+  const uint8_t *begin_ = nullptr, *end_ = nullptr;  // Around all tiles.
+  uint32_t live_ = 0;                                // A bit for each tile.
+  std::array<Tile, kTiles> tiles_;                   // The first is never live, and matches nothing.
+  // By the block in which a tile starts. Clearing all would take longer than a small block runs, so only those up to
+  // last_slot_ are set. It is a power of two less one, and no tile lies beyond it.
+  uint64_t last_slot_ = 0;
+  std::array<uint16_t, kSlots> slots_;
+};
+
+}  // namespace ascsim::check

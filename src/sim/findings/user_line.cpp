@@ -1,0 +1,128 @@
+// From program counters to the user's line, through DWARF.
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <execinfo.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "sim/findings/findings.h"
+#include "sim/findings/libdw.h"
+
+namespace ascsim::findings {
+namespace {
+
+constexpr int kDeepestStack = 64;
+
+bool is_users(std::string_view file) {
+  for (const std::string_view folder :
+       {"include/ascsim/", "ascsim/toolkit/", "/usr/include/", "/include/c++/", "/sanitizer_common/"}) {
+    if (file.find(folder) != std::string_view::npos) return false;
+  }
+  return !file.empty() && !file.starts_with('<');
+}
+
+bool in_this_library(void* address) {
+  Dl_info ours{}, theirs{};
+  return dladdr(reinterpret_cast<void*>(&libdw), &ours) != 0 && dladdr(address, &theirs) != 0 &&
+         ours.dli_fbase == theirs.dli_fbase;
+}
+
+// Relative to the working directory if it lies inside, as the compiler was most likely given it.
+std::string shortened(const char* file) {
+  std::error_code ignored;
+  const std::string folder = std::filesystem::current_path(ignored).string() + '/';
+  std::string_view path = file;
+  if (folder.size() > 1 && path.starts_with(folder)) path.remove_prefix(folder.size());
+  return std::string(path);
+}
+
+// Appends the inlined calls that hold `address`, innermost first. False if no scope under `parent` holds it.
+bool find_inlined_calls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
+  Dwarf_Die scope;
+  for (int status = LIBDW(dwarf_child)(&parent, &scope); status == 0; status = LIBDW(dwarf_siblingof)(&scope, &scope)) {
+    const bool holds = LIBDW(dwarf_haspc)(&scope, address) == 1;
+    // A lambda's code lies outside the function that declares it, so the search descends in either case.
+    const bool child_holds = find_inlined_calls(scope, address, calls);
+    if (holds && LIBDW(dwarf_tag)(&scope) == DW_TAG_inlined_subroutine) calls.push_back(scope);
+    if (holds || child_holds) return true;
+  }
+  return false;
+}
+
+Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  LIBDW(dwarf_formudata)(LIBDW(dwarf_attr)(&die, name, &attribute), &value);
+  return value;
+}
+
+// The user's lines at one address, innermost first.
+using Lines = std::vector<Location>;
+
+Lines locate_in_unit(Dwarf_Die& unit, Dwarf_Addr address) {
+  Lines lines;
+  if (Dwarf_Line* const row = LIBDW(dwarf_getsrc_die)(&unit, address)) {
+    const char* const file = LIBDW(dwarf_linesrc)(row, nullptr, nullptr);
+    int line = 0;
+    LIBDW(dwarf_lineno)(row, &line);
+    if (file != nullptr && line > 0 && is_users(file)) lines.emplace_back(shortened(file), line);
+  }
+  Dwarf_Files* files = nullptr;
+  if (LIBDW(dwarf_getsrcfiles)(&unit, &files, nullptr) != 0) return lines;
+  std::vector<Dwarf_Die> calls;
+  find_inlined_calls(unit, address, calls);
+  for (Dwarf_Die& call : calls) {
+    const char* const file = LIBDW(dwarf_filesrc)(files, number_of(call, DW_AT_call_file), nullptr, nullptr);
+    if (file != nullptr && is_users(file))
+      lines.emplace_back(shortened(file), static_cast<int>(number_of(call, DW_AT_call_line)));
+  }
+  return lines;
+}
+
+// Only what a module itself holds is read: a search for separate debug files could go to the network.
+int no_separate_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word, char**) {
+  return -1;
+}
+
+Lines locate(Dwarf_Addr address) {
+  const Dwfl_Callbacks callbacks = {LIBDW(dwfl_linux_proc_find_elf), no_separate_debug_file, nullptr, nullptr};
+  const std::unique_ptr<Dwfl, decltype(&dwfl_end)> process(LIBDW(dwfl_begin)(&callbacks), LIBDW(dwfl_end));
+  if (process == nullptr || LIBDW(dwfl_linux_proc_report)(process.get(), getpid()) != 0) return {};
+  LIBDW(dwfl_report_end)(process.get(), nullptr, nullptr);
+  Dwfl_Module* const module = LIBDW(dwfl_addrmodule)(process.get(), address);
+  // Every unit is tried, because clang writes no index of their addresses.
+  Dwarf_Addr bias = 0;
+  for (Dwarf_Die* unit = nullptr; (unit = LIBDW(dwfl_module_nextcu)(module, unit, &bias)) != nullptr;) {
+    if (LIBDW(dwarf_haspc)(unit, address - bias) == 1) return locate_in_unit(*unit, address - bias);
+  }
+  return {};
+}
+
+}  // namespace
+
+Location user_line(const std::vector<void*>& program_counters, size_t skipped) {
+  static std::mutex mutex;
+  static auto& known = *new std::map<void*, Lines>;
+  const std::lock_guard lock(mutex);
+  if (libdw() == nullptr) return {};
+  for (void* const counter : program_counters) {
+    const auto [entry, is_new] = known.try_emplace(counter);
+    if (is_new && !in_this_library(counter)) entry->second = locate(reinterpret_cast<uintptr_t>(counter) - 1);
+    if (skipped < entry->second.size()) return entry->second[skipped];
+    skipped -= entry->second.size();
+  }
+  return {};
+}
+
+Location calling_user_line(size_t skipped) {
+  std::vector<void*> frames(kDeepestStack);
+  frames.resize(backtrace(frames.data(), kDeepestStack));
+  return user_line(frames, skipped);
+}
+
+}  // namespace ascsim::findings

@@ -1,0 +1,174 @@
+// Memory for buffers, event ids, and the life of the TPipe. Queues are in queues.cpp.
+#include "sim/machine/buffers.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "ascsim/isa/scalar.h"
+#include "sim/machine/core.h"
+
+namespace ascsim::machine {
+
+void Buffers::clear(const isa::CoreState& core) {
+  for (int space = 0; space < isa::kSpaces; ++space) {
+    arenas[space] = {static_cast<isa::Space>(space), 0, 0, core.capacity[space], false};
+  }
+  std::memset(events_in_use, 0, sizeof(events_in_use));
+  stray_tag = 0;
+  buffers.clear();
+  queues.clear();
+}
+
+isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uint32_t bytes, isa::Queue* owner,
+                        isa::Site site) {
+  Core& core = current_core();
+  Buffer spare{};
+  Buffer* const slot = core.buffers.buffers.claim();
+  Buffer& buffer = slot != nullptr ? *slot : spare;
+  const auto id = slot != nullptr ? static_cast<uint16_t>(slot - core.buffers.buffers.begin()) : isa::kNoBuffer;
+  buffer = {};
+  buffer.address = {core.memory[static_cast<int>(space)] + offset, bytes, id, space, position};
+  buffer.owner = owner;
+  buffer.state = owner != nullptr ? Buffer::State::free : Buffer::State::plain;
+  core.annotate(make_event("InitBuffer", isa::BufferEvent::Step::created, buffer,
+                           owner != nullptr ? owner->buffer_count + 1 : 0, site));
+  return buffer.address;
+}
+
+namespace {
+
+uint32_t& events_in_use(isa::Route route) {
+  return current_core().buffers.events_in_use[static_cast<int>(route.producer)][static_cast<int>(route.consumer)];
+}
+
+// As api/SIMD-API/通用说明和约束.md gives it.
+uint32_t alignment_of(isa::Space space) {
+  if (space == isa::Space::l0a || space == isa::Space::l0b) return 512;
+  return space == isa::Space::ub || space == isa::Space::l1 ? isa::kBlockBytes : 64;
+}
+
+template <typename Predicate>
+void retire_buffers(isa::Site site, Predicate&& chosen) {
+  for (Buffer& buffer : current_core().buffers.buffers) {
+    if (!chosen(buffer)) continue;
+    settle(buffer, site);
+    buffer.retired = true;
+    if (buffer.owner != nullptr) buffer.owner->retired = true;
+  }
+}
+
+}  // namespace
+}  // namespace ascsim::machine
+
+namespace ascsim::isa {
+
+using machine::current_core;
+
+Arena& pipe_arena(Space space) { return current_core().buffers.arenas[static_cast<int>(space)]; }
+
+uint32_t take(Arena& arena, uint32_t count, uint64_t bytes, Site site) {
+  // Far beyond any memory, yet small enough that offsets stay within the memory's own 4 GiB.
+  constexpr uint64_t kCeiling = uint64_t{1} << 30;
+  const uint64_t start = round_up(arena.next, machine::alignment_of(arena.space));
+  const uint64_t end = start + count * round_up(bytes, kBlockBytes);
+  if (arena.pool && end > arena.end) {
+    error(Rule::local_overflow, site, "the pool has %u bytes of %s, and this brings its buffers to %llu",
+          arena.end - arena.begin, name_of(arena.space), static_cast<unsigned long long>(end - arena.begin));
+  }
+  arena.next = static_cast<uint32_t>(std::min(end, kCeiling));
+  return static_cast<uint32_t>(start);
+}
+
+void* static_array(Space space, const void* key, uint64_t bytes, Site site) {
+  auto& array = *static_cast<uint8_t**>(block_local(key, sizeof(uint8_t*)));
+  if (array == nullptr) {
+    Arena& arena = pipe_arena(space);
+    const uint32_t offset = take(arena, 1, bytes, site);
+    arena.begin = arena.next;
+    const Address address = create_buffer(space, 0, offset, static_cast<uint32_t>(bytes), site);
+    if (!running_direct) announce(address, address.room, ScalarUse::escape, site);
+    array = address.ptr;
+  }
+  return array;
+}
+
+Address create_buffer(Space space, uint8_t position, uint32_t offset, uint32_t bytes, Site site) {
+  return machine::new_buffer(space, position, offset, bytes, nullptr, site);
+}
+
+Address unset_buffer(Space space, Site site) {
+  // On the chip such a tensor is harmless until it is used.
+  static constexpr char kKeys[kSpaces] = {};
+  auto& address = *static_cast<Address*>(block_local(&kKeys[static_cast<int>(space)], sizeof(Address)));
+  if (address.ptr == nullptr) address = create_buffer(space, 0, 0, 0, site);
+  return address;
+}
+
+int32_t& user_tag(uint16_t buffer) {
+  machine::Buffers& buffers = current_core().buffers;
+  return buffer < buffers.buffers.size() ? buffers.buffers[buffer].user_tag : buffers.stray_tag;
+}
+
+void reset_pool(const Arena& arena, Site site) {
+  machine::retire_buffers(site, [&](const machine::Buffer& buffer) {
+    return buffer.address.space == arena.space && buffer.address.offset() - arena.begin < arena.end - arena.begin;
+  });
+}
+
+void open_pipe(void* pipe, Site site) {
+  machine::Core& core = current_core();
+  if (core.pipe != nullptr && core.pipe != pipe) {
+    warning(Rule::queue_misuse, site,
+            "a second TPipe starts while the first is alive, and hands out the same memory again\n"
+            "pass the first one on, or call its Destroy before this");
+  }
+  reset_pipe(site);
+  core.pipe = pipe;
+  core.buffers.pipe_opened_at = site;
+}
+
+void reset_pipe(Site site) {
+  machine::retire_buffers(site, [](const machine::Buffer& /*buffer*/) { return true; });
+  machine::Buffers& buffers = current_core().buffers;
+  for (Arena& arena : buffers.arenas) arena.next = arena.begin;
+  std::memset(buffers.events_in_use, 0, sizeof(buffers.events_in_use));
+}
+
+void close_pipe(void* pipe, bool drain, Site site) {
+  if (current_core().pipe != pipe) return;
+  // A destructor has no line of its own.
+  if (site.file == nullptr) site = current_core().buffers.pipe_opened_at;
+  reset_pipe(site);
+  if (drain) barrier(Pipe::all, site);
+  current_core().pipe = nullptr;
+}
+
+int8_t fetch_event(Route route, Site site) {
+  machine::Core& core = current_core();
+  // Every flag that a queue has set holds one of the lowest ids.
+  uint32_t in_use = machine::events_in_use(route);
+  for (const machine::Buffer& buffer : core.buffers.buffers) {
+    for (const machine::PendingFlag* flag : {&buffer.filled, &buffer.emptied}) {
+      if (flag->pending && flag->route.producer == route.producer && flag->route.consumer == route.consumer)
+        in_use |= in_use + 1;
+    }
+  }
+  const uint32_t id = std::countr_one(in_use), ids = core.soc.event_ids;
+  if (ASCSIM_LIKELY(id < ids)) return static_cast<int8_t>(id);
+  warning(Rule::flag_misuse, site,
+          "all %u event ids of %s_%s are in use, and queues hold one for each of their buffers\n"
+          "call ReleaseEventID or FreeAllEvent for those that are done",
+          ids, name_of(route.producer), name_of(route.consumer));
+  return static_cast<int8_t>(ids - 1);
+}
+
+int8_t allocate_event(Route route, Site site) {
+  const int8_t id = fetch_event(route, site);
+  machine::events_in_use(route) |= 1U << id;
+  return id;
+}
+
+void release_event(Route route, int8_t id, Site /*site*/) { machine::events_in_use(route) &= ~(1U << (id & 31)); }
+
+}  // namespace ascsim::isa

@@ -1,0 +1,160 @@
+#include "sim/machine/core.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+
+#include "ascsim/isa/scalar.h"
+#include "sim/machine/run.h"
+
+namespace ascsim::machine {
+
+Core::Core(const soc::Soc& chip) : isa::CoreState{}, soc(chip) {
+  arch = soc.arch;
+  for (int space = 1; space < isa::kSpaces; ++space) {
+    capacity[space] = static_cast<uint32_t>(soc.capacity[space]);
+    memories[space] = Mapping::local(std::max(capacity[space], 1U));
+    if (!memories[space]) throw std::bad_alloc();
+    memory[space] = memories[space].data();
+  }
+}
+
+void Core::begin_block(uint32_t index) {
+  block = index;
+  system_workspace = run->launch.system_workspace;
+  pipe = nullptr;
+  mask[0] = mask[1] = ~uint64_t{0};
+  counter_mode = false;
+  atomic = isa::AtomicOp::none;
+  atomic_type = isa::DType::f32;
+  overflow = {};
+  overflow.floats_saturate = soc.half_overflow == soc::HalfOverflow::saturates || run->launch.saturates;
+  if (soc.estimates_reciprocals) overflow.algorithm = isa::Algorithm::estimates;
+  if (soc.flushes_subnormals) overflow.algorithm = isa::Algorithm::flushing;
+  pad_value = 0;
+  pad_value_set = false;
+  pipes = {};
+  traffic = {};
+  buffers.clear(*this);
+  scope = {};
+  block_locals.clear();
+  listeners.clear();
+  for (isa::Listener* listener : run->listeners) {
+    if (auto watcher = listener->block_began(*this, physical)) listeners.push_back(std::move(watcher));
+  }
+  for (const auto& listener : listeners) {
+    if (auto* const wants = dynamic_cast<isa::WantsDigests*>(listener.get()))
+      traffic.digest = wants->digest_of_stores();
+  }
+  offered_shortcuts = listeners.size() == 1 ? dynamic_cast<isa::Shortcuts*>(listeners[0].get()) : nullptr;
+  postponed.begin_block(*this);
+  choose_path();
+}
+
+void Core::end_block() {
+  drain(*this, ~0U, isa::Site::unknown());
+  publish_global_writes(*this);
+  for (const auto& listener : listeners) listener->finished();
+  sole_listener = nullptr;
+  shortcuts = nullptr;
+  listeners.clear();
+}
+
+std::string Core::name() const { return isa::name_of(*this); }
+
+void Core::report(findings::Finding finding) const {
+  finding.kernel = run->launch.kernel.name;
+  finding.core = name();
+  finding.order = isa::rank_of(*this);
+  if (finding.location.file.empty()) finding.location = run->launch.kernel.site;
+  findings::add(std::move(finding));
+}
+
+namespace {
+
+void report_formatted(isa::Rule rule, findings::Severity severity, isa::Site site, const char* format, va_list values) {
+  char buffer[1024];
+  std::vsnprintf(buffer, sizeof(buffer), format, values);
+  const Core& core = current_core();
+  findings::Finding finding{rule, severity, core.scope.depth > 0 ? core.scope.site : site, {}, {}, {}, {}};
+  for (std::string_view rest = buffer; !rest.empty();) {
+    const std::string line(rest.substr(0, rest.find('\n')));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    if (finding.message.empty()) {
+      finding.message = line;
+    } else {
+      finding.notes.push_back({{}, line});
+    }
+  }
+  core.report(std::move(finding));
+}
+
+}  // namespace
+}  // namespace ascsim::machine
+
+namespace ascsim::isa {
+
+using machine::current_core;
+
+__thread CoreState* running_core = nullptr;
+__thread bool running_direct = true;
+__thread bool running_unrecorded = true;
+
+void error(Rule rule, Site site, const char* message, ...) {
+  if (!current_core().run->options.checks) return;
+  va_list values;
+  va_start(values, message);
+  machine::report_formatted(rule, findings::Severity::error, site, message, values);
+  va_end(values);
+}
+
+void warning(Rule rule, Site site, const char* message, ...) {
+  if (!current_core().run->options.checks) return;
+  va_list values;
+  va_start(values, message);
+  machine::report_formatted(rule, findings::Severity::warning, site, message, values);
+  va_end(values);
+}
+
+void trap(Rule rule, Site site, const char* message, ...) {
+  va_list values;
+  va_start(values, message);
+  machine::report_formatted(rule, findings::Severity::error, site, message, values);
+  va_end(values);
+  fail(rule);
+}
+
+void fail(Rule rule) { current_core().run->fail(current_core(), rule); }
+
+void* block_local(const void* key, size_t bytes) {
+  auto& locals = current_core().block_locals;
+  for (auto& local : locals) {
+    if (local.key == key) return local.storage.data();
+  }
+  locals.push_back({key, std::vector<std::max_align_t>(bytes / sizeof(std::max_align_t) + 1)});
+  auto& storage = locals.back().storage;
+  // Value-initialisation leaves the padding of max_align_t unset.
+  std::fill_n(reinterpret_cast<uint8_t*>(storage.data()), bytes, 0);
+  return storage.data();
+}
+
+ApiScope::ApiScope(const char* api, Site site, DType type, DType source_type) {
+  machine::Core& core = current_core();
+  if (core.scope.depth == 0) {
+    const ScalarWork call{{Kind::scalar_work, Pipe::scalar, Unit::both, type, source_type, false, api, site}};
+    core.annotate(call);
+    core.scope.api = api;
+    core.scope.site = site;
+  }
+  ++core.scope.depth;
+  core.sole_listener = nullptr;
+  core.shortcuts = nullptr;
+}
+
+ApiScope::~ApiScope() {
+  if (--current_core().scope.depth == 0 && !running_unrecorded) current_core().choose_path();
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,42 @@
+// A stack of its own for a core. Unlike boost::context::fiber it can be dropped without unwinding, after a crash.
+#pragma once
+
+#include "sim/machine/mapping.h"
+
+namespace ascsim::machine {
+
+class Fiber {
+ public:
+  static constexpr uint64_t kStackBytes = 2 << 20;
+
+  Fiber();
+  ~Fiber();
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+
+  // Forgets whatever ran before. `body` must end in exit().
+  void prepare(void (*body)());
+  // From the host thread, which must stay the same until the fiber is prepared again.
+  void resume();
+  // From the fiber, back to resume()'s caller.
+  void suspend();
+  [[noreturn]] void exit();
+
+  bool overflowed_at(const void* address) const;
+
+ private:
+  template <typename Transfer>
+  static void start(Transfer from);
+
+  Mapping stack_;
+  void (*body_)() = nullptr;
+  void* context_ = nullptr;
+  void* host_context_ = nullptr;
+  // For the sanitizers, which must be told of every switch.
+  [[maybe_unused]] const void* host_stack_ = nullptr;
+  [[maybe_unused]] unsigned long host_stack_bytes_ = 0;
+  [[maybe_unused]] void* tsan_fiber_ = nullptr;
+  [[maybe_unused]] void* tsan_host_ = nullptr;
+};
+
+}  // namespace ascsim::machine

@@ -1,0 +1,183 @@
+#include "sim/runtime/session.h"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+#include <utility>
+
+#include "ascsim/isa/target.h"
+#include "base/error.h"
+#include "sim/check/checker.h"
+#include "sim/findings/results.h"
+#include "sim/findings/text.h"
+#include "sim/timing/model.h"
+
+namespace ascsim::runtime {
+namespace {
+
+constexpr int kFailedStatus = 1, kWrongCallStatus = 2;
+
+// All of these are constant-initialised, because users' static initialisers and destructors come here too.
+std::mutex starting;
+std::atomic<Session*> running = nullptr;
+std::atomic<const soc::Soc*> build_target = nullptr;
+std::atomic<bool> inherited_findings = false;
+
+[[noreturn]] void stop(const std::exception& error) {
+  findings::print_problem(findings::Severity::error, error.what());
+  std::exit(kWrongCallStatus);
+}
+
+Settings read_environment() {
+  try {
+    return Settings::from_environment();
+  } catch (const Error& error) {
+    stop(error);
+  }
+}
+
+const soc::Soc& chosen_chip(const Settings& settings) {
+  const soc::Soc* const chosen = settings.soc != nullptr ? settings.soc : build_target.load();
+  return chosen != nullptr ? *chosen : soc::find(soc::kDefault);
+}
+
+void at_exit(int status, void* /*unused*/) {
+  const Session* const session = running;
+  if (session == nullptr) return;
+  findings::finish();
+  const int verdict = session->refused() ? kWrongCallStatus : findings::has_errors() ? kFailedStatus : status;
+  // glibc lets a handler call exit(), and then runs the remaining ones.
+  if (verdict != status) std::exit(verdict);
+}
+
+// The parent's threads do not exist in the child, so its session is abandoned. Its chip stays the default.
+void in_forked_child() {
+  [[gnu::used]] static const Session* parents = nullptr;  // Kept, so that a leak checker does not report it.
+  if (running == nullptr) return;
+  parents = running.exchange(nullptr);
+  inherited_findings = true;
+  build_target = &parents->soc();
+}
+
+// At load time, so that at_exit() runs after the program's own destructors and handlers.
+__attribute__((constructor)) void install_handlers() {
+  on_exit(at_exit, nullptr);
+  pthread_atfork(nullptr, nullptr, in_forked_child);
+}
+
+}  // namespace
+
+Session::Session(Settings settings)
+    : settings_(std::move(settings)), device_(chosen_chip(settings_), settings_.machine) {
+  settings_.soc = &device_.soc();
+  if (inherited_findings.exchange(false)) findings::take_all();
+  findings::allow_none();
+  for (const isa::Rule rule : settings_.allowed) findings::allow(rule);
+
+  // Every analysis is attached here.
+  if (settings_.machine.checks) {
+    checker_ = check::make_checker(soc());
+    device_.listen(*checker_);
+  }
+  if (settings_.timing) {
+    model_ = std::make_unique<timing::Model>(soc(), settings_.timing->detail);
+    device_.listen(*model_);
+  }
+  for (isa::Listener* const listener : settings_.listeners) device_.listen(*listener);
+}
+
+Session::~Session() = default;
+
+Session& Session::current() {
+  if (running == nullptr) {
+    Settings settings = read_environment();
+    const std::lock_guard lock(starting);
+    if (running == nullptr) running = new Session(std::move(settings));
+  }
+  return *running;
+}
+
+void Session::configure(Settings settings) {
+  const std::lock_guard lock(starting);
+  delete running.exchange(nullptr);
+  running = new Session(std::move(settings));
+}
+
+const soc::Soc& Session::chip() {
+  const Session* const session = running;
+  return session != nullptr ? session->soc() : chosen_chip(read_environment());
+}
+
+machine::Outcome Session::run(const isa::Launch& requested) {
+  const std::lock_guard lock(turn_);
+  isa::Launch launch = requested;
+  if (settings_.blocks != 0) launch.blocks = settings_.blocks;
+  const machine::Outcome outcome = device_.run(launch);
+  findings::flush();
+  findings::append_results({launch.kernel.name, launch.blocks, !outcome.failure, predict()});
+  return outcome;
+}
+
+std::optional<double> Session::predict() {
+  if (!settings_.timing) return std::nullopt;
+  const std::optional<timing::Profile> profile = model_->take_profile();
+  if (!profile) return std::nullopt;
+  const timing::ProfileRequest& request = *settings_.timing;
+  try {
+    if (!request.file.empty()) timing::append_profile(request.file, *profile);
+  } catch (const std::runtime_error& error) {
+    refuse(error.what());
+  }
+  if (request.deliver) request.deliver(*profile);
+  return profile->task_us;
+}
+
+void Session::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
+  const std::lock_guard lock(turn_);
+  device_.copy(dst, src, bytes, site);
+  findings::flush();
+  if (settings_.read_back_file.empty() || !device_.allocation_of(src) || device_.allocation_of(dst)) return;
+  std::ofstream file(settings_.read_back_file, std::ios::binary | std::ios::app);
+  if (!file.write(static_cast<const char*>(dst), static_cast<std::streamsize>(bytes)).flush()) {
+    refuse("cannot write " + settings_.read_back_file);
+  }
+}
+
+void Session::add_finding(isa::Rule rule, findings::Severity severity, findings::Location location,
+                          std::string_view message) {
+  const size_t end = message.find('\n');
+  findings::Finding finding{rule, severity, std::move(location), std::string(message.substr(0, end)), {}, "", ""};
+  if (end != std::string_view::npos) finding.notes.push_back({{}, std::string(message.substr(end + 1))});
+  const std::lock_guard lock(turn_);
+  findings::add(std::move(finding));
+  findings::flush();
+}
+
+void Session::refuse(std::string_view message) {
+  if (!refused_.exchange(true)) findings::print_problem(findings::Severity::error, message);
+}
+
+void Session::wait_until_idle() { const std::lock_guard lock(turn_); }
+
+}  // namespace ascsim::runtime
+
+namespace ascsim::isa {
+
+uint64_t tiling_key = 0;
+
+bool built_for(const char* soc, int interface_version) {
+  try {
+    if (interface_version != kInterface)
+      throw Error("this program was built by another version of ascsim: build it again");
+    const soc::Soc& named = soc::find(soc);
+    const soc::Soc* const earlier = runtime::build_target;
+    if (earlier == nullptr || earlier == &soc::find(std::to_string(named.arch))) runtime::build_target = &named;
+  } catch (const Error& error) {
+    runtime::stop(error);
+  }
+  return true;
+}
+
+}  // namespace ascsim::isa

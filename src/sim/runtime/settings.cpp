@@ -1,0 +1,92 @@
+#include "sim/runtime/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/error.h"
+#include "sim/findings/findings.h"
+#include "sim/findings/results.h"
+
+namespace ascsim::runtime {
+namespace {
+
+constexpr uint32_t kMostThreads = 4096;
+constexpr double kLongestTimeout = 1e9;
+
+// An empty variable counts as unset.
+template <typename Use>
+void read(const char* variable, const Use& use) {
+  const char* const value = std::getenv(variable);
+  if (value == nullptr || *value == 0) return;
+  try {
+    use(std::string_view(value));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", variable, error.what()));
+  }
+}
+
+template <typename Number>
+Number parse_number(std::string_view text, Number most, const char* what) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || !(number >= Number{0} && number <= most)) {
+    throw Error(fmt::format("'{}' is not {} from 0 to {}", text, what, most));
+  }
+  return number;
+}
+
+bool parse_switch(std::string_view text) {
+  if (text == "1" || text == "on" || text == "true") return true;
+  if (text == "0" || text == "off" || text == "false") return false;
+  throw Error(fmt::format("'{}' is neither 0 nor 1", text));
+}
+
+std::vector<isa::Rule> parse_rules(std::string_view list) {
+  std::vector<isa::Rule> rules;
+  while (!list.empty()) {
+    const std::string_view name = list.substr(0, list.find_first_of(", "));
+    if (!name.empty()) rules.push_back(findings::rule_named(name));
+    list.remove_prefix(std::min(name.size() + 1, list.size()));
+  }
+  return rules;
+}
+
+}  // namespace
+
+std::vector<Destination> outputs_of_environment() {
+  std::vector<Destination> outputs;
+  for (const auto& [variable, kind] : {std::pair{findings::kResultsVariable, OutputKind::launches},
+                                       {timing::kProfileVariable, OutputKind::profiles},
+                                       {kReadBackVariable, OutputKind::read_back}}) {
+    if (const char* const path = std::getenv(variable)) outputs.push_back({variable, path, kind});
+  }
+  return outputs;
+}
+
+Settings Settings::from_environment() {
+  guard_outputs(outputs_of_environment());
+  using Text = std::string_view;
+  Settings settings;
+  machine::Options& options = settings.machine;
+  read("ASCSIM_SOC", [&](Text text) { settings.soc = &soc::find(text); });
+  read("ASCSIM_CHECK", [&](Text text) { options.checks = parse_switch(text); });
+  read("ASCSIM_THREADS", [&](Text text) { options.threads = parse_number(text, kMostThreads, "a whole number"); });
+  read("ASCSIM_SEED", [&](Text text) { options.seed = parse_number<uint64_t>(text, UINT64_MAX, "a whole number"); });
+  read("ASCSIM_TIMEOUT",
+       [&](Text text) { options.timeout_seconds = parse_number(text, kLongestTimeout, "a number of seconds"); });
+  read("ASCSIM_ALLOW", [&](Text text) { settings.allowed = parse_rules(text); });
+  read(timing::kProfileVariable, [&](Text text) { settings.timing = {.file = std::filesystem::absolute(text)}; });
+  read(kProfileDetailVariable, [&](Text text) {
+    if (text != "time" && text != "full") throw Error(fmt::format("'{}' is neither time nor full", text));
+    if (settings.timing && text == "time") settings.timing->detail = timing::Detail::time;
+  });
+  read(kBlocksVariable, [&](Text text) { settings.blocks = parse_number(text, isa::kMaxBlocks, "a whole number"); });
+  read(kReadBackVariable, [&](Text text) { settings.read_back_file = std::filesystem::absolute(text); });
+  return settings;
+}
+
+}  // namespace ascsim::runtime

@@ -1,0 +1,19 @@
+// What would make a kernel faster. Each adviser looks for one pattern, and speaks only if mending it matters.
+#pragma once
+
+#include "sim/timing/replay.h"
+
+namespace ascsim::timing {
+
+// One launch, and what the model made of it.
+struct Evidence {
+  const Trace& trace;
+  const Pricing& pricing;
+  const Machine& machine;
+  const Profile& profile;
+};
+
+// The greatest gain first.
+std::vector<Advice> advise(const Evidence& evidence);
+
+}  // namespace ascsim::timing

@@ -1,0 +1,90 @@
+// The constants of one architecture, from data/socs/costs. Times are in cycles unless the name says otherwise.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/timing/trace.h"
+
+namespace ascsim::timing {
+
+struct Costs {
+  struct Launch {
+    double overhead_us;    // Of the task, outside every core's own time.
+    double dispatch_us;    // Between the starts of consecutive blocks.
+    double start_us;       // Before a core's first instruction.
+    double full_start_us;  // More, when every core of the chip starts; in proportion for fewer.
+    double next_block_us;  // Between two blocks on one core.
+  } launch;
+
+  // What issuing takes of the scalar unit, the kernel's own address arithmetic included.
+  struct Scalar {
+    double flag, queue_flag, vector, new_mask, move, mmad;
+    double internal;  // Any step of a high-level API on the cube core.
+    double call, create_buffer;
+    double local_access, cached_access, global_access;
+    double member_pipe;  // A factor on all of these, when the TPipe is a member of a class.
+  } scalar;
+
+  struct Sync {
+    double queue_depth;  // Instructions that may wait on one pipe.
+    double flag, barrier, crossing;
+  } sync;
+
+  // An instruction holds its pipe for its repeats or bytes, and its result is ready `latency` later.
+  struct VectorRate {
+    double b16, b32;  // For each repeat.
+    double latency;
+  };
+  std::array<VectorRate, kVectorClasses> vector;
+  struct VectorUnit {
+    double least;   // That any instruction holds the pipe.
+    double start;   // Added to each instruction.
+    double ragged;  // Step::kRagged.
+    double new_mask;
+    double fused;        // A factor on the repeats of Step::kFusable, which then has no start; 0 if nothing fuses.
+    double group_reads;  // Blocks that a bank group reads in a cycle.
+    double read_write;   // When a repeat reads a bank that the one before it writes.
+  } vector_unit;
+
+  std::array<double, kCubeClasses> multiply_adds;  // In a cycle.
+  struct CubeUnit {
+    double start, latency;
+  } cube_unit;
+
+  struct PathRate {
+    double bytes;  // In a cycle.
+    double least, latency;
+  };
+  std::array<PathRate, kPaths> path;
+
+  struct Memory {
+    double gb_s;        // For chips that publish none.
+    double efficiency;  // The part of the peak that reads sustain.
+    double write_cost;  // Of a byte written back, in bytes read.
+    double l2_bytes;    // In a cycle, for each cube core that the chip has.
+    double l2_share;    // The part of the L2 cache's capacity that holds data as one cache would.
+    double miss_bytes;  // In a cycle, that one core can draw past the L2 cache.
+    double miss_latency;
+    double burst, reshaped_burst, missed_burst;  // That a core takes for each burst, at least.
+    double line_bytes;
+    // Bytes' worth of bandwidth lost by each burst that goes through the L2 cache, by each that goes past it, and
+    // further by each that spans a line more than it needs.
+    double burst_waste, uncached_waste, straddle_waste;
+    double same_address_vector, same_address_cube;  // Factors, when cores read the same uncached bytes in step.
+    double atomic;                                  // A factor.
+  } memory;
+
+  // Median relative errors on examples left out of the fit; 0 if the architecture is not calibrated.
+  struct Errors {
+    double vector, cube, mixed;
+  } error;
+
+  // Calls visit(name, constant) for each, with the name that it has in the files.
+  void for_each(const std::function<void(const std::string&, double&)>& visit);
+};
+
+// Throws Error if the file lacks a constant or has one too many.
+Costs costs_of(uint32_t arch);
+
+}  // namespace ascsim::timing

@@ -1,0 +1,34 @@
+// The timing model as a listener: it records each launch, and replays it when asked.
+#pragma once
+
+#include "sim/soc/soc.h"
+#include "sim/timing/pricing.h"
+#include "sim/timing/recorder.h"
+
+namespace ascsim::timing {
+
+Profile predict(const Trace& trace, const Machine& machine, Detail detail);
+
+class Model final : public isa::Listener {
+ public:
+  Model(const soc::Soc& soc, Detail detail);
+
+  // Of the launch that ended last. Once only, and only if it completed.
+  std::optional<Profile> take_profile();
+
+  void launch_began(const isa::Launch& launch, uint32_t physical_cores) override;
+  std::unique_ptr<isa::BlockListener> block_began(const isa::CoreState& core, uint32_t physical) override;
+  void launch_ended(bool completed) override;
+  void allocated(const isa::Allocation& allocation, bool initialised) override;
+  void freed(const isa::Allocation& allocation) override;
+
+ private:
+  Machine machine_;
+  Detail detail_;
+  Allocations allocations_;
+  Trace trace_;
+  std::vector<StepTable> tables_;
+  bool completed_ = false;
+};
+
+}  // namespace ascsim::timing

@@ -1,0 +1,24 @@
+// Plays a trace on a model of the chip, as discrete events.
+#pragma once
+
+#include "sim/timing/pricing.h"
+
+namespace ascsim::timing {
+
+class Tally;
+
+// A step as it is played.
+struct PricedStep {
+  Step step;
+  Price price;
+  uint32_t slack = 0;  // Its wait is met by the set that many before its own, as if there were more buffers.
+};
+
+// For each core, one for each step of its trace. Advice changes them to see what would happen.
+using Pricing = std::vector<std::vector<PricedStep>>;
+Pricing price_all(const Trace& trace, const Machine& machine);
+
+// Returns the task's duration in microseconds.
+double replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Tally* tally = nullptr);
+
+}  // namespace ascsim::timing

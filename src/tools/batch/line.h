@@ -1,0 +1,12 @@
+// A line of results, as JSON.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "base/json/dump.h"
+
+namespace ascsim::batch {
+
+using Json = nlohmann::ordered_json;
+
+}  // namespace ascsim::batch

@@ -1,0 +1,30 @@
+#include "tools/batch/remote.h"
+
+#include "tools/batch/judge.h"
+#include "tools/tune/remote.h"
+
+namespace ascsim::batch {
+
+nlohmann::json to_json(const Candidate& candidate) {
+  return {{"project", tune::to_json(candidate.project)},
+          {"shapes", candidate.shapes},
+          {"case_file", candidate.case_file},
+          {"checks", candidate.checks},
+          {"allowed", candidate.allowed},
+          {"seconds", candidate.limits.seconds},
+          {"memory_bytes", candidate.limits.memory_bytes}};
+}
+
+std::string serve(const jobs::Task& task) {
+  const nlohmann::json& request = task.request();
+  Candidate candidate;
+  candidate.project = tune::project_options_from(request.at("project"), task);
+  request.at("shapes").get_to(candidate.shapes);
+  candidate.case_file = task.local(request.at("case_file").get<std::string>());
+  candidate.checks = request.at("checks");
+  request.at("allowed").get_to(candidate.allowed);
+  candidate.limits = {request.at("seconds"), request.at("memory_bytes")};
+  return task.for_sender(judge(candidate, false));
+}
+
+}  // namespace ascsim::batch

@@ -1,0 +1,27 @@
+// The options of the commands that take an operator project.
+#pragma once
+
+#include "tools/cli/options.h"
+#include "tools/test/request.h"
+
+namespace ascsim::cli {
+
+struct OperatorOptions {
+  std::string op;
+  std::vector<std::string> shapes, dtypes, attributes, ranges, values, absent, inputs;
+  bool finite = false;
+  std::string reference;
+  double rtol = -1, atol = -1;  // Negative if not given.
+
+  // --ref, --shape, --dtype, --attr, --range, --value, --absent, --inputs, --finite, --rtol, --atol, --op
+  std::vector<Option> options();
+
+  test::CaseOptions case_options(const SharedOptions& shared) const;
+};
+
+op::BuildOptions project_options(const SharedOptions& shared);
+
+// Cases run in forked children of this process, which take the runtime's settings from its environment.
+void export_settings(const SharedOptions& shared);
+
+}  // namespace ascsim::cli

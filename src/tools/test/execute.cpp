@@ -1,0 +1,116 @@
+#include "tools/test/execute.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "ascsim/host/acl/acl.h"
+#include "project/call/outputs.h"
+#include "sim/runtime/session.h"
+#include "tools/test/child_message.h"
+#include "tools/test/write_watch.h"
+
+namespace ascsim::test {
+namespace {
+
+// Beyond the device's own limit, which names the kernel's line.
+constexpr double kKernelGraceSeconds = 10;
+
+// In the child. The outputs of `host` are shared with the parent.
+ChildMessage launch(op::Operator& op, const op::Call& host, const op::Tiling& tiling, double seconds,
+                    const std::optional<OutputByte>& watched) {
+  static WriteWatch watch;
+  runtime::Settings settings = runtime::Settings::from_environment();
+  settings.soc = &op.soc();
+  settings.machine.timeout_seconds = seconds;
+  if (watched) settings.listeners.push_back(&watch);
+  runtime::Session::configure(std::move(settings));
+  machine::Device& device = runtime::Session::current().device();
+  const auto allocate = [&](op::Tensor& tensor) {
+    tensor.data = device.allocate(std::max<uint64_t>(tensor.bytes(), 1));
+    if (tensor.data == nullptr) throw Error(fmt::format("out of memory for a tensor of {} bytes", tensor.bytes()));
+  };
+  op::Call call = host;
+  for (auto& tensors : call.inputs) {
+    for (op::Tensor& tensor : tensors) {
+      const void* const values = tensor.data;
+      allocate(tensor);
+      device.copy(tensor.data, values, tensor.bytes());
+    }
+  }
+  for (size_t i = 0; i < call.outputs.size(); ++i) {
+    for (size_t j = 0; j < call.outputs[i].size(); ++j) {
+      const op::Tensor* const input = op::in_place_input(op.prototype(), call, i, j);
+      input != nullptr ? void(call.outputs[i][j].data = input->data) : allocate(call.outputs[i][j]);
+    }
+  }
+  if (watched)
+    watch.watch(static_cast<uint8_t*>(call.outputs[watched->parameter][watched->tensor].data) + watched->offset);
+
+  op.launch(call, tiling, {.poisoned = true});
+
+  ChildMessage message;
+  const bool completed = aclrtSynchronizeStream(nullptr) == ACL_SUCCESS;
+  message["completed"] = completed;
+  for (size_t i = 0; i < call.outputs.size() && completed; ++i) {
+    for (size_t j = 0; j < call.outputs[i].size(); ++j) op::copy_back(call.outputs[i][j], host.outputs[i][j]);
+  }
+  if (completed && !runtime::Session::current().settings().machine.checks) op::report_poison(op, call);
+  message["outputs"] = outputs_of(call);
+  for (const findings::Note& note : watch.writers())
+    message["writers"].push_back({note.location.file, note.location.line, note.message});
+  return message;
+}
+
+// A file in memory that a child's findings go to.
+class ResultsFile {
+ public:
+  ResultsFile() : descriptor_(memfd_create("results", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw Error(fmt::format("cannot make a file in memory: {}", std::strerror(errno)));
+  }
+  ResultsFile(const ResultsFile&) = delete;
+  ~ResultsFile() { close(descriptor_); }
+
+  std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace
+
+Execution execute(op::Operator& op, const HostCall& call, const op::Tiling& tiling, double seconds,
+                  const std::optional<OutputByte>& watched) {
+  Execution execution;
+  execution.call = call;
+  for (auto& tensors : execution.call.outputs) {
+    for (op::Tensor& tensor : tensors) execution.call.allocate(tensor, true);
+  }
+  const ResultsFile results;
+  const Isolated child = run_isolated("the kernel", {0, seconds + kKernelGraceSeconds}, [&] {
+    setenv(findings::kResultsVariable, results.path().c_str(), 1);
+    ChildMessage message;
+    try {
+      message = launch(op, execution.call, tiling, seconds, watched);
+    } catch (const Error& error) {
+      findings::add(error_finding(isa::Rule::crash, error.what()));
+    }
+    findings::flush();
+    return pack(message);
+  });
+  execution.results = findings::read_results(results.path());
+  execution.output = child.output;
+  if (child.failure) execution.results.findings.push_back(*child.failure);
+
+  ChildMessage message = child.failure ? ChildMessage() : ChildMessage::from_cbor(child.result);
+  execution.completed = message["completed"] == true;
+  if (execution.completed) set_outputs(execution.call, message["outputs"]);
+  for (const ChildMessage& writer : message["writers"])
+    execution.writers.push_back({{writer[0], writer[1]}, writer[2]});
+  return execution;
+}
+
+}  // namespace ascsim::test
