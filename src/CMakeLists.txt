@@ -85,7 +85,7 @@ set_source_files_properties(tools/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
 # The thread sanitizer would hold back the signals that stop an endless loop, and expects a handler to return. So these
 # install theirs through a name of the C library that it does not intercept, and never call into it from them.
 if(ASCSIM_SANITIZE STREQUAL "thread")
-  set_source_files_properties(sim/machine/faults.cpp tools/test/isolate.cpp PROPERTIES
+  set_source_files_properties(sim/machine/faults.cpp base/process/guarded.cpp PROPERTIES
                               COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS sigaction=__sigaction)
 endif()
 

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "base/machine_fault.h"
-#include "base/process/run.h"
+#include "base/process/environment.h"
 #include "base/seal.h"
 
 namespace ascsim {
@@ -67,11 +67,11 @@ bool can_use(const fs::path& folder) {
 }
 
 fs::path choose_folder() {
-  if (const std::string chosen = process::environment_variable("ASCSIM_CACHE_DIR"); !chosen.empty()) {
+  if (const std::string chosen = process::variable("ASCSIM_CACHE_DIR"); !chosen.empty()) {
     if (can_use(fs::path(chosen) / kLayout)) return fs::absolute(chosen) / kLayout;
     throw MachineFault(fmt::format("cannot write to {}, which ASCSIM_CACHE_DIR names", chosen));
   }
-  const fs::path caches = process::environment_variable("XDG_CACHE_HOME"), home = process::environment_variable("HOME");
+  const fs::path caches = process::variable("XDG_CACHE_HOME"), home = process::variable("HOME");
   for (const fs::path& parent : {caches, home / ".cache"}) {
     if (parent.is_absolute() && can_use(parent / "ascsim" / kLayout)) return parent / "ascsim" / kLayout;
   }
@@ -89,7 +89,7 @@ fs::path choose_folder() {
 void trim_now_and_then(const fs::path& folder) {
   if (age_of(folder / "trimmed") < kTrimInterval) return;
   write_file(folder / "trimmed", "\n");
-  const uint64_t megabytes = std::strtoull(process::environment_variable("ASCSIM_CACHE_MB").c_str(), nullptr, 10);
+  const uint64_t megabytes = std::strtoull(process::variable("ASCSIM_CACHE_MB").c_str(), nullptr, 10);
   trim_cache(folder, std::min<uint64_t>(megabytes == 0 ? kDefaultMegabytes : megabytes, UINT32_MAX) << 20);
 }
 

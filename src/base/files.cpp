@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,8 +79,21 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
-Descriptor::~Descriptor() {
+void Descriptor::reset(int number) {
   if (number_ >= 0) close(number_);
+  number_ = number;
+}
+
+MemoryFile::MemoryFile() : Descriptor(memfd_create("ascsim", MFD_CLOEXEC)) {
+  if (get() < 0) fail("create", "a file in memory");
+}
+
+std::string MemoryFile::path() const { return fmt::format("/proc/self/fd/{}", get()); }
+
+std::string MemoryFile::read(uint64_t most_bytes) const {
+  std::string bytes(std::min<uint64_t>(lseek(get(), 0, SEEK_END), most_bytes), 0);
+  bytes.resize(std::max<ssize_t>(pread(get(), bytes.data(), bytes.size(), 0), 0));
+  return bytes;
 }
 
 }  // namespace ascsim

@@ -43,15 +43,26 @@ class TemporaryFolder {
 // Owns a file descriptor, or -1.
 class Descriptor {
  public:
-  explicit Descriptor(int number) : number_(number) {}
-  ~Descriptor();
+  explicit Descriptor(int number = -1) : number_(number) {}
+  ~Descriptor() { reset(); }
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
 
   int get() const { return number_; }
+  void reset(int number = -1);
 
  private:
   int number_;
+};
+
+// A file with no name, which child processes can write.
+class MemoryFile : public Descriptor {
+ public:
+  MemoryFile();
+
+  // Valid in this process and its forks.
+  std::string path() const;
+  std::string read(uint64_t most_bytes) const;
 };
 
 }  // namespace ascsim

@@ -15,7 +15,7 @@ namespace {
 std::string prepended(const char* name, const std::vector<fs::path>& folders) {
   std::string list;
   for (const fs::path& folder : folders) list += folder.string() + ":";
-  for (const std::string& folder : split(process::environment_variable(name), ':')) {
+  for (const std::string& folder : split(process::variable(name), ':')) {
     if ((":" + list).find(":" + folder + ":") == std::string::npos) list += folder + ":";
   }
   list.pop_back();
@@ -59,7 +59,7 @@ const fs::path& toolkit() {
 }
 
 std::string python_program() {
-  if (std::string chosen = process::environment_variable("ASCSIM_PYTHON"); !chosen.empty()) return chosen;
+  if (std::string chosen = process::variable("ASCSIM_PYTHON"); !chosen.empty()) return chosen;
   // PREFIX/lib/python3.11/site-packages/ascsim belongs to PREFIX/bin/python3.11.
   const fs::path library = installation().parent_path().parent_path();
   const std::string name = library.filename();
@@ -74,8 +74,7 @@ bool is_ours(const std::string& file) {
   for (const std::string& root : {headers, resolved}) {
     if (file.starts_with(root + "vendor/") || file.starts_with(root + "ascsim/")) return true;
   }
-  // An operator package unpacks its author's sources into the cache.
-  if (file.starts_with((cache_folder() / "package-").string())) return false;
+  if (file.starts_with((cache_folder() / kUsersSources).string())) return false;
   return file.starts_with((installation() / kToolkit).string()) || file.starts_with(toolkit().string()) ||
          file.starts_with(cache_folder().string());
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "base/process/run.h"
+#include "base/process/child.h"
 
 namespace ascsim {
 
@@ -22,6 +22,9 @@ const fs::path& toolkit();
 
 // For references: ASCSIM_PYTHON, or that of the environment that ascsim is installed in, or python3.
 std::string python_program();
+
+// The kind of the cache's entries that hold copies of users' sources.
+inline constexpr const char* kUsersSources = "sources";
 
 // Whether a path, as a compiler prints it, is one of our headers.
 bool is_ours(const std::string& file);

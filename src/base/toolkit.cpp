@@ -6,7 +6,7 @@
 
 #include "base/cache.h"
 #include "base/installation.h"
-#include "base/process/run.h"
+#include "base/process/environment.h"
 
 namespace ascsim {
 namespace {
@@ -15,7 +15,7 @@ constexpr const char* kStamp = "made-for";
 constexpr const char* kPackages = "opp";
 
 fs::path data_folder() {
-  const fs::path data = process::environment_variable("XDG_DATA_HOME"), home = process::environment_variable("HOME");
+  const fs::path data = process::variable("XDG_DATA_HOME"), home = process::variable("HOME");
   for (const fs::path& parent : {data, home / ".local/share"}) {
     std::error_code ignored;
     if (!parent.is_absolute()) continue;

@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "base/outputs.h"
-#include "base/process/run.h"
+#include "base/process/environment.h"
 #include "base/text.h"
 #include "compiler/toolchain.h"
 #include "sim/soc/soc.h"
@@ -198,7 +198,7 @@ class Parser {
 
   // The architecture wins over the chip, as with the device compiler.
   void choose_soc() {
-    if (soc_.empty()) soc_ = process::environment_variable("ASCSIM_SOC");
+    if (soc_.empty()) soc_ = process::variable("ASCSIM_SOC");
     const soc::Soc* chosen = &soc::find(soc_.empty() ? soc::kDefault : soc_);
     if (!architecture_.empty() && soc::find(architecture_).arch != chosen->arch) chosen = &soc::find(architecture_);
     command_.options.soc = chosen->name;
@@ -229,7 +229,7 @@ CompileOptions options_for(const CommandLine& command, const CommandLine::Input&
 
 // The files that it names, and those that -l may stand for.
 std::vector<std::string> files_read_by(const CommandLine& command) {
-  std::vector<std::string> files, folders = split(process::environment_variable("LIBRARY_PATH"), ':');
+  std::vector<std::string> files, folders = split(process::variable("LIBRARY_PATH"), ':');
   for (const CommandLine::Input& input : command.inputs) {
     if (input.text.starts_with("-L")) folders.push_back(input.text.substr(2));
     if (!input.text.starts_with("-")) files.push_back(input.text);

@@ -340,7 +340,7 @@ void in_parallel(size_t count, const std::function<void(size_t)>& step) {
     }
   };
   {
-    const size_t chosen = std::strtoull(process::environment_variable("ASCSIM_THREADS").c_str(), nullptr, 10);
+    const size_t chosen = std::strtoull(process::variable("ASCSIM_THREADS").c_str(), nullptr, 10);
     const size_t threads = std::min(count, chosen != 0 ? chosen : process::usable_processors());
     std::vector<std::jthread> helpers;
     for (size_t i = 1; i < threads; ++i) helpers.emplace_back(work);

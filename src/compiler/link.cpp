@@ -26,7 +26,7 @@ fs::path link(const std::vector<fs::path>& objects, const LinkOptions& options) 
   key.add(installation().string()).add(stamp_of(installation() / kLibrary));
 
   // A library may have changed. Only archives matter, for shared ones are read at each start.
-  std::vector<std::string> folders = split(process::environment_variable("LIBRARY_PATH"), ':');
+  std::vector<std::string> folders = split(process::variable("LIBRARY_PATH"), ':');
   for (const std::string& flag : inputs) {
     if (flag.starts_with("-L")) folders.push_back(flag.substr(2));
     if (!flag.starts_with("-")) key.add(stamp_of(flag));

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/machine_fault.h"
-#include "base/process/run.h"
+#include "base/process/child.h"
 #include "compiler/build.h"
 #include "compiler/messages.h"
 
@@ -26,7 +26,7 @@ std::optional<Compiler> find_compiler(const std::string& name) {
 }
 
 Compiler choose_compiler() {
-  if (const std::string chosen = process::environment_variable("ASCSIM_CXX"); !chosen.empty()) {
+  if (const std::string chosen = process::variable("ASCSIM_CXX"); !chosen.empty()) {
     if (const auto compiler = find_compiler(chosen)) return *compiler;
     throw MachineFault(fmt::format("cannot find the compiler {}, which ASCSIM_CXX names", chosen));
   }
@@ -45,7 +45,7 @@ const Compiler& host_compiler() {
 }
 
 std::optional<Compiler> second_compiler() {
-  if (host_compiler().clang || !process::environment_variable("ASCSIM_CXX").empty()) return {};
+  if (host_compiler().clang || !process::variable("ASCSIM_CXX").empty()) return {};
   return find_compiler("clang++");
 }
 
@@ -61,7 +61,7 @@ std::vector<std::string> linker_choice() {
 }
 
 std::string run_tool(const std::vector<std::string>& arguments) {
-  if (!process::environment_variable("ASCSIM_VERBOSE").empty()) {
+  if (!process::variable("ASCSIM_VERBOSE").empty()) {
     std::string line;
     for (const std::string& argument : arguments) line += shell_quoted(argument) + " ";
     fmt::print(stderr, "{}\n", line);
@@ -72,8 +72,8 @@ std::string run_tool(const std::vector<std::string>& arguments) {
   if (exit.signal != 0) exit.output += fmt::format("{}: {}\n", arguments[0], strsignal(exit.signal));
   if (exit.ok()) return exit.output;
   // A script that wraps the tool passes its signal on as a status.
-  if (is_from_outside(exit.status - 128)) {
-    throw MachineFault(fmt::format("{} was ended from outside ({})", arguments[0], strsignal(exit.status - 128)));
+  if (is_from_outside(exit.code - 128)) {
+    throw MachineFault(fmt::format("{} was ended from outside ({})", arguments[0], strsignal(exit.code - 128)));
   }
   if (const std::string fault = machine_fault_in(exit.output); !fault.empty()) throw MachineFault(fault);
   throw BuildError(condensed(exit.output));

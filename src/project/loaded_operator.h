@@ -3,7 +3,7 @@
 
 #include "compiler/build.h"
 #include "project/kernel_source.h"
-#include "project/sources/snapshot.h"
+#include "project/sources/archive.h"
 
 namespace ascsim::op {
 
@@ -12,7 +12,7 @@ struct Operator::Parts {
   host::Definition definition;
   std::filesystem::path host_library;
   compiler::CompileOptions compile_options;
-  const Snapshot* snapshot = nullptr;  // If the project is pinned.
+  const SourceArchive* snapshot = nullptr;  // If the project is pinned.
   std::unique_ptr<KernelSource> kernel = nullptr;
   std::map<Variant, VariantEntry> entries = {};
   std::shared_ptr<void> compile_info = nullptr;  // Made on the first tiling.

@@ -119,7 +119,7 @@ class Operator {
 bool is_project(const std::filesystem::path& folder);
 
 struct Layout;
-struct Snapshot;
+struct SourceArchive;
 
 class Project {
  public:
@@ -136,7 +136,7 @@ class Project {
   Operator& find(std::string_view name) const;
   Operator& only_operator() const;
   // Null unless it is pinned.
-  const Snapshot* snapshot() const;
+  const SourceArchive* snapshot() const;
 
  private:
   struct Parts;

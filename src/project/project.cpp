@@ -33,7 +33,7 @@ compiler::CompileOptions kernel_options(const Layout& layout, const std::string&
 
 struct Project::Parts {
   const soc::Soc* soc = nullptr;
-  std::optional<Snapshot> snapshot;
+  std::optional<SourceArchive> snapshot;
   std::vector<std::unique_ptr<Operator>> operators;
 
   std::string names() const {
@@ -48,7 +48,7 @@ bool is_project(const fs::path& folder) { return !find_projects(folder).empty();
 Project::Project(const fs::path& folder, const BuildOptions& options) : Project(find_layout(folder), options) {}
 
 Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std::make_unique<Parts>()) {
-  if (options.pinned) parts_->snapshot = Snapshot::take(layout, options.flags);
+  if (options.pinned) parts_->snapshot = SourceArchive::of(layout, options.flags);
   const auto [soc, library, registry] = load_host_code(layout, options);
   parts_->soc = soc;
   isa::built_for(soc->name.c_str());  // Host code may also ask PlatformAscendCManager, which knows no context.
@@ -77,7 +77,7 @@ Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std
 
 Project::~Project() = default;
 
-const Snapshot* Project::snapshot() const { return parts_->snapshot ? &*parts_->snapshot : nullptr; }
+const SourceArchive* Project::snapshot() const { return parts_->snapshot ? &*parts_->snapshot : nullptr; }
 const soc::Soc& Project::soc() const { return *parts_->soc; }
 const std::vector<std::unique_ptr<Operator>>& Project::operators() const { return parts_->operators; }
 

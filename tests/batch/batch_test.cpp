@@ -156,7 +156,7 @@ TEST_F(Files, ABundleKeepsLinksImportsAndData) {
 }
 
 TEST(Contain, EndsAProcessThatLeftItsSession) {
-  const process::Ending ending = process::contain({0.5, 0}, [](const process::Inside& inside) {
+  const process::Ending ending = process::contain({0.5, 0}, {}, [](const process::Inside& inside) {
     inside.start_limits();
     if (const pid_t child = fork(); child != 0) inside.post(std::to_string(child));
     setsid();

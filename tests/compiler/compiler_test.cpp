@@ -35,7 +35,7 @@ TEST(Process, PassesWordsAsTheyAre) {
                     .directory = "/",
                     .capture = true});
   EXPECT_EQ(exit.output, "a $b|c|/");
-  EXPECT_EQ(exit.status, 3);
+  EXPECT_EQ(exit.code, 3);
   EXPECT_EQ(process::run({.arguments = {"sh", "-c", "printf %s " + shell_quoted("it's $x")}, .capture = true}).output,
             "it's $x");
   EXPECT_THROW(process::run({.arguments = {"/no/such/program"}}), std::runtime_error);

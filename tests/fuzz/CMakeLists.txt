@@ -35,5 +35,5 @@ fuzzer(json base/text.cpp base/json/*.cpp project/json_values.cpp tools/gen/prot
 fuzzer(arguments compiler/command_line.cpp tools/test/request.cpp base/json/*.cpp project/tiling_fields.cpp
        tools/tune/space.cpp sim/runtime/settings.cpp vendor/lowering/printf.cpp tools/cli/msprof_call.cpp)
 fuzzer(records compiler/messages.cpp compiler/prelude.cpp sim/findings/results.cpp sim/findings/text.cpp
-       sim/timing/profile.cpp tools/tune/log.cpp project/package/archive.cpp)
+       sim/timing/profile.cpp tools/tune/log.cpp project/package/contents.cpp)
 fuzzer(batch tools/batch/manifest.cpp tools/batch/results.cpp tools/batch/candidate.cpp base/json/*.cpp)

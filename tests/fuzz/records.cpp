@@ -5,7 +5,7 @@
 #include "compiler/messages.h"
 #include "compiler/prelude.h"
 #include "harness.h"
-#include "project/package/archive.h"
+#include "project/package/contents.h"
 #include "sim/findings/results.h"
 #include "sim/findings/text.h"
 #include "sim/timing/profile.h"

@@ -8,7 +8,7 @@
 #include "project/definition.h"
 #include "project/json_values.h"
 #include "project/kernel_source.h"
-#include "project/package/archive.h"
+#include "project/package/contents.h"
 #include "project/package/signature.h"
 #include "project/sources/cmake_text.h"
 #include "project/sources/source_text.h"

@@ -41,7 +41,7 @@ def unruly():
 
 @pytest.fixture(scope="session")
 def scale():
-    return ascsim.load(ROOT / "tests/operator/project", "Scale")
+    return ascsim.load(ROOT / "tests/project/fixture", "Scale")
 
 
 @pytest.fixture(scope="session")

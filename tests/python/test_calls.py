@@ -63,7 +63,7 @@ def test_attributes_and_optional_inputs(scale):
 
 
 def test_lists_of_tensors_and_values_that_the_tiling_reads(root):
-    count = ascsim.load(root / "tests/operator/project", "CountList")
+    count = ascsim.load(root / "tests/project/fixture", "CountList")
     xs = [np.full((2, 3), 7, np.int32), np.full(4, 1, np.int32)]
     # It starts from 5, and adds for each tensor the step, and its rank and first element, weighted.
     assert count(xs, [100, 1000], step=10).tolist() == [5 + 2 * 10 + 100 * 3 + 1000 * 8]
@@ -162,7 +162,7 @@ def test_a_loaded_operator_keeps_its_sources(root, tmp_path):
 
 
 def test_operators_of_two_chips_take_turns(scale, root):
-    small = ascsim.load(root / "tests/operator/project", "Scale", soc="ascend310b")
+    small = ascsim.load(root / "tests/project/fixture", "Scale", soc="ascend310b")
     x = random(64)
     for op in (small, scale, small):
         np.testing.assert_array_equal(op(x), x * 2)

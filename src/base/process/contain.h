@@ -6,10 +6,8 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
-#include <functional>
-#include <string>
-#include <vector>
+
+#include "base/process/child.h"
 
 namespace ascsim::process {
 
@@ -42,13 +40,13 @@ struct Ending {
   enum class Cause : uint8_t { ended, time, memory, processes };
 
   Cause cause = Cause::ended;
-  int status = 0;      // waitpid's, if it ended by itself. 0 if it returned.
+  Status status = {};  // If it ended by itself.
   double seconds = 0;  // Since start_limits().
   std::vector<std::string> posts = {};
   std::string output = {};  // The end of its standard output and error.
 };
 
 // The work has no input, and a TMPDIR that is removed afterwards. The calling process must have no other threads.
-Ending contain(const Limits& limits, const std::function<void(const Inside&)>& work);
+Ending contain(const Limits& limits, Environment environment, const std::function<void(const Inside&)>& work);
 
 }  // namespace ascsim::process

@@ -1,15 +1,10 @@
 #include "base/process/pool.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
-#include <cstring>
+#include <algorithm>
 #include <deque>
+#include <memory>
 
 namespace ascsim::process {
 namespace {
@@ -22,99 +17,39 @@ void handle_interruptions(void (*handler)(int)) {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handler);
 }
 
+// A process that takes one batch. Its group holds the compilers and kernels that it starts.
 struct Worker {
-  pid_t process = 0;  // Also its group, which holds the compilers and kernels that it starts. 0 if the slot is free.
-  int pipe = -1;
-  std::deque<size_t> tasks;  // Not delivered yet.
-  std::string text;
-};
-
-class Pool {
- public:
-  Pool(const Tasks& work, size_t slots)
-      : work_(work), waiting_(work.batches.begin(), work.batches.end()), workers_(slots) {}
-  Pool(const Pool&) = delete;
-  ~Pool() {
-    for (Worker& worker : workers_) {
-      if (worker.process != 0) end(worker);
-    }
+  Worker(const Tasks& work, const std::vector<size_t>& batch, size_t slot)
+      : tasks(batch.begin(), batch.end()), child({.own_group = true}, [&] {
+          handle_interruptions(SIG_DFL);
+          for (const size_t task : batch) {
+            if (dprintf(results.far_end(), "%s\n", work.attempt(task, slot).c_str()) < 0) break;
+          }
+        }) {
+    results.close_far_end();
   }
-
-  void run() {
-    while (interruption == 0 && !work_.enough()) {
-      std::vector<pollfd> pipes;
-      bool busy = false;
-      for (size_t slot = 0; slot < workers_.size(); ++slot) {
-        if (workers_[slot].process == 0 && !waiting_.empty()) start(slot);
-        pipes.push_back({workers_[slot].pipe, POLLIN, 0});
-        busy |= workers_[slot].process != 0;
-      }
-      if (!busy) return;
-      if (poll(pipes.data(), pipes.size(), kPollMilliseconds) <= 0) continue;
-      for (size_t slot = 0; slot < workers_.size(); ++slot) {
-        if (pipes[slot].revents != 0) receive(workers_[slot]);
-      }
-    }
-  }
-
- private:
-  void start(size_t slot) {
-    for (const size_t task : waiting_.front()) {
-      if (work_.prepare) work_.prepare(task);
-    }
-    int ends[2];
-    std::fflush(nullptr);
-    const pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (process < 0) throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
-    setpgid(process, process);
-    if (process == 0) serve(waiting_.front(), slot, ends[1]);
-    close(ends[1]);
-    workers_[slot] = {process, ends[0], {waiting_.front().begin(), waiting_.front().end()}, {}};
-    waiting_.pop_front();
-  }
-
-  [[noreturn]] void serve(const std::vector<size_t>& batch, size_t slot, int pipe) const noexcept {
-    handle_interruptions(SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (const size_t task : batch) {
-      if (dprintf(pipe, "%s\n", work_.attempt(task, slot).c_str()) < 0) break;
-    }
-    _exit(0);
-  }
-
-  void receive(Worker& worker) {
-    char buffer[4096];
-    const ssize_t count = read(worker.pipe, buffer, sizeof(buffer));
-    if (count < 0 && errno == EINTR) return;
-    if (count > 0) worker.text.append(buffer, count);
-    for (size_t stop = 0; (stop = worker.text.find('\n')) != std::string::npos; worker.text.erase(0, stop + 1)) {
-      if (worker.tasks.empty()) continue;
-      work_.deliver(worker.tasks.front(), std::string_view(worker.text).substr(0, stop));
-      worker.tasks.pop_front();
-    }
-    if (count > 0) return;
-    const int status = end(worker);
-    if (worker.tasks.empty() || interruption != 0) return;
-    work_.lose(worker.tasks.front(), status);
-    if (worker.tasks.size() > 1) waiting_.emplace_front(worker.tasks.begin() + 1, worker.tasks.end());
-  }
-
-  static int end(Worker& worker) {
-    int status = 0;
-    kill(-worker.process, SIGKILL);
-    while (waitpid(worker.process, &status, 0) < 0 && errno == EINTR) continue;
+  ~Worker() {
+    child.end();
     // A keeper (contain.h) outlives the group, and holds the pipe until it has cleared up.
-    pollfd hang_up = {worker.pipe, 0, 0};
+    pollfd hang_up = {results.near_end(), 0, 0};
     poll(&hang_up, 1, kClearingMilliseconds);
-    close(worker.pipe);
-    worker.process = 0;
-    worker.pipe = -1;
-    return status;
   }
 
-  const Tasks& work_;
-  std::deque<std::vector<size_t>> waiting_;
-  std::vector<Worker> workers_;
+  // False once the process has ended.
+  bool deliver(const Tasks& work) {
+    const bool running = results.read();
+    std::string& text = results.text;
+    for (size_t stop = 0; (stop = text.find('\n')) != std::string::npos; text.erase(0, stop + 1)) {
+      if (tasks.empty()) continue;
+      work.deliver(tasks.front(), std::string_view(text).substr(0, stop));
+      tasks.pop_front();
+    }
+    return running;
+  }
+
+  std::deque<size_t> tasks;  // Not delivered yet.
+  Pipe results;
+  Child child;
 };
 
 }  // namespace
@@ -128,6 +63,30 @@ Interruption::~Interruption() { handle_interruptions(SIG_DFL); }
 
 int Interruption::received() { return interruption; }
 
-void run_in_pool(const Tasks& work, size_t slots) { Pool(work, slots).run(); }
+void run_in_pool(const Tasks& work, size_t slots) {
+  std::deque<std::vector<size_t>> waiting(work.batches.begin(), work.batches.end());
+  std::vector<std::unique_ptr<Worker>> workers(slots);
+  while (interruption == 0 && !work.enough()) {
+    std::vector<pollfd> pipes;
+    for (size_t slot = 0; slot < slots; ++slot) {
+      if (!workers[slot] && !waiting.empty()) {
+        if (work.prepare) std::ranges::for_each(waiting.front(), work.prepare);
+        workers[slot] = std::make_unique<Worker>(work, waiting.front(), slot);
+        waiting.pop_front();
+      }
+      if (workers[slot]) pipes.push_back({workers[slot]->results.near_end(), POLLIN, 0});
+    }
+    if (pipes.empty()) return;
+    if (poll(pipes.data(), pipes.size(), kPollMilliseconds) <= 0) continue;
+    for (std::unique_ptr<Worker>& worker : workers) {
+      if (!worker || worker->deliver(work)) continue;
+      if (const std::deque<size_t>& left = worker->tasks; !left.empty() && interruption == 0) {
+        work.lose(left.front(), worker->child.end());
+        if (left.size() > 1) waiting.emplace_front(left.begin() + 1, left.end());
+      }
+      worker.reset();
+    }
+  }
+}
 
 }  // namespace ascsim::process

@@ -1,9 +1,7 @@
 // Runs tasks in forked processes, several at a time, so that whatever one of them does loses that task alone.
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
+#include "base/process/child.h"
 
 namespace ascsim::process {
 
@@ -27,8 +25,8 @@ struct Tasks {
   std::function<std::string(size_t task, size_t slot)> attempt;
   // In the caller, as each one ends.
   std::function<void(size_t task, std::string_view result)> deliver;
-  // In place of that, if the process ended during the task. The status is waitpid's.
-  std::function<void(size_t task, int status)> lose;
+  // In place of that, if the process ended during the task.
+  std::function<void(size_t task, Status status)> lose;
   // Asked several times a second. Once it is true, or after an interruption, the rest are dropped.
   std::function<bool()> enough;
   // If set, in the caller, before the process that takes the task starts.

@@ -107,7 +107,7 @@ std::vector<std::filesystem::path> libraries_of(const Operator::Parts& parts, st
   } catch (const std::runtime_error&) {
     if (!edited()) throw;
   }
-  const std::filesystem::path copy = parts.snapshot->copy(Snapshot::Naming::originals);
+  const std::filesystem::path copy = parts.snapshot->unpack(SourceArchive::Naming::originals);
   compiler::CompileOptions options = parts.compile_options;
   options.flags = moved_below(copy, options.flags);
   return build_from(moved_below(copy, file), *parts.kernel, variants, options);

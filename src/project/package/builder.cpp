@@ -1,6 +1,6 @@
 // What a program's aclnn calls need of projects.
 #include "project/host_code.h"
-#include "project/package/archive.h"
+#include "project/package/contents.h"
 #include "project/package/executor.h"
 #include "sim/runtime/session.h"
 

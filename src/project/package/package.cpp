@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "base/process/run.h"
+#include "base/process/child.h"
 #include "compiler/build.h"
 #include "project/definition.h"
 #include "project/host_code.h"
-#include "project/package/archive.h"
+#include "project/package/contents.h"
 #include "project/package/signature.h"
 #include "vendor/aclnn/packages.h"
 

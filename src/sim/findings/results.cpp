@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/json/dump.h"
+#include "base/process/environment.h"
 #include "sim/findings/finding_set.h"
 #include "sim/findings/text.h"
 
@@ -114,15 +115,15 @@ bool write_file(const char* path, int mode, std::string_view text) {
 
 template <typename Item>
 void append(const char* kind, const Item* items, size_t count) {
-  const char* const path = std::getenv(kResultsVariable);
-  if (path == nullptr || *path == 0 || count == 0) return;
+  const std::string path = process::variable(kResultsVariable);
+  if (path.empty() || count == 0) return;
   // The newline comes first, so that an unfinished line cannot swallow this one.
   std::string lines;
   for (size_t i = 0; i < count; ++i) {
     lines += fmt::format("\n{{\"format\":{},\"{}\":{}}}", kFormat, kind, dump(encode(items[i])));
   }
   static std::atomic_flag warned;
-  if (write_file(path, O_APPEND, lines)) return;
+  if (write_file(path.c_str(), O_APPEND, lines)) return;
   // Whoever reads the file would take the silence for a pass.
   const bool is_shortage = errno == ENOSPC || errno == EDQUOT || errno == EMFILE || errno == ENFILE;
   const bool is_fatal = is_shortage && std::is_same_v<Item, Finding>;

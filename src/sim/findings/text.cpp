@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/process/environment.h"
+
 namespace ascsim::findings {
 namespace {
 
@@ -60,11 +62,7 @@ std::string circumstances(const Finding& finding) {
 
 Style style_of_stderr() {
   if (isatty(STDERR_FILENO) == 0) return {};
-  const char* const no_colour = std::getenv("NO_COLOR");
-  const char* const terminal = std::getenv("TERM");
-  return {.colour = (no_colour == nullptr || *no_colour == 0) &&
-                    (terminal == nullptr || std::string_view(terminal) != "dumb"),
-          .excerpts = true};
+  return {.colour = process::variable("NO_COLOR").empty() && process::variable("TERM") != "dumb", .excerpts = true};
 }
 
 const char* name_of(Severity severity) { return severity == Severity::error ? "error" : "warning"; }

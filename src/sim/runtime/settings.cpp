@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/process/environment.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/results.h"
 
@@ -17,11 +18,10 @@ namespace {
 constexpr uint32_t kMostThreads = 4096;
 constexpr double kLongestTimeout = 1e9;
 
-// An empty variable counts as unset.
 template <typename Use>
 void read(const char* variable, const Use& use) {
-  const char* const value = std::getenv(variable);
-  if (value == nullptr || *value == 0) return;
+  const std::string value = process::variable(variable);
+  if (value.empty()) return;
   try {
     use(std::string_view(value));
   } catch (const Error& error) {
@@ -62,7 +62,7 @@ std::vector<Destination> outputs_of_environment() {
   for (const auto& [variable, kind] : {std::pair{findings::kResultsVariable, OutputKind::launches},
                                        {timing::kProfileVariable, OutputKind::profiles},
                                        {kReadBackVariable, OutputKind::read_back}}) {
-    if (const char* const path = std::getenv(variable)) outputs.push_back({variable, path, kind});
+    outputs.push_back({variable, process::variable(variable), kind});
   }
   return outputs;
 }

@@ -86,7 +86,9 @@ class Batch {
       return judge(in_hand_.at(task).candidate, options_.jobs == 1 || waiting_.size() == 1);
     };
     work.deliver = [&](size_t task, std::string_view judgement) { deliver(task, judgement); };
-    work.lose = [&](size_t task, int /*status*/) { deliver(task, unjudged("the process that watched it was killed")); };
+    work.lose = [&](size_t task, process::Status /*status*/) {
+      deliver(task, unjudged("the process that watched it was killed"));
+    };
     work.enough = [&] { return report(nullptr), false; };
     process::run_in_pool(work, options_.jobs);
   }

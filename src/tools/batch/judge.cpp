@@ -1,7 +1,6 @@
 #include "tools/batch/judge.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <cmath>
@@ -276,6 +275,7 @@ class Examination {
     const tune::Predictions predictions;
     // The model's own work counts against the candidate's limit alone.
     test::Runner runner(operator_of(result), references_, candidate_.limits.seconds);
+    runner.variables = predictions.variables();
     tune::Trial trial;
     const test::CaseOutcome outcome = runner.run(test_case, result.outcome.plan);
     if (!predictions.conclude(outcome.results.findings, false, trial)) return std::nullopt;
@@ -291,12 +291,14 @@ class Examination {
   Json result_ = blank_result();
 };
 
-void export_settings(const Candidate& candidate, bool alone) {
-  setenv("ASCSIM_CHECK", candidate.checks ? "1" : "0", 1);
-  setenv("ASCSIM_ALLOW", fmt::to_string(fmt::join(candidate.allowed, ",")).c_str(), 1);
-  setenv("ASCSIM_SEED", std::to_string(candidate.project.cases.seed).c_str(), 1);
-  if (alone) return;
-  for (const char* const name : {"ASCSIM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) setenv(name, "1", 0);
+process::Environment settings_of(const Candidate& candidate, bool alone) {
+  process::Environment variables = {{"ASCSIM_CHECK", candidate.checks ? "1" : "0"},
+                                    {"ASCSIM_ALLOW", fmt::to_string(fmt::join(candidate.allowed, ","))},
+                                    {"ASCSIM_SEED", std::to_string(candidate.project.cases.seed)}};
+  for (const char* const name : {"ASCSIM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+    if (!alone && process::variable(name).empty()) variables[name] = "1";
+  }
+  return variables;
 }
 
 // Of a process that did not live to give a result. `last` is its last post.
@@ -305,7 +307,7 @@ Json result_of(const process::Ending& ending, const process::Limits& limits, con
   if (last.contains("built")) result["built"] = last["built"];
   const std::string stage =
       last.contains("stage") ? last["stage"].get<std::string>() : "while its host code was built and loaded";
-  const int signal = WIFSIGNALED(ending.status) ? WTERMSIG(ending.status) : 0;
+  const int signal = ending.status.signal;
   if (ending.cause == Cause::time) {
     conclude(result, kTimeout, fmt::format("it was stopped after {:g} s, {}", limits.seconds, stage));
   } else if (ending.cause == Cause::memory) {
@@ -313,7 +315,7 @@ Json result_of(const process::Ending& ending, const process::Limits& limits, con
   } else if (ending.cause == Cause::processes) {
     conclude(result, kCrash, fmt::format("it started more than {} processes, {}", process::kMostProcesses, stage));
   } else if (signal == 0) {
-    conclude(result, kCrash, fmt::format("it called exit({}), {}", WEXITSTATUS(ending.status), stage));
+    conclude(result, kCrash, fmt::format("it called exit({}), {}", ending.status.code, stage));
   } else if (is_from_outside(signal)) {
     conclude(result, kUnjudged, fmt::format("its process was ended from outside ({}), {}", strsignal(signal), stage));
   } else {
@@ -346,10 +348,8 @@ void acquit(Json& result) {
 std::string judge(const Candidate& candidate, bool alone) {
   process::Ending ending;
   try {
-    ending = process::contain(candidate.limits, [&](const process::Inside& inside) {
-      export_settings(candidate, alone);
-      Examination(candidate, inside).run();
-    });
+    ending = process::contain(candidate.limits, settings_of(candidate, alone),
+                              [&](const process::Inside& inside) { Examination(candidate, inside).run(); });
   } catch (const std::exception& error) {
     return unjudged(error.what());
   }

@@ -100,7 +100,7 @@ class BatchCommand : public Command {
   }
 
   batch::Candidate defaults() const {
-    export_settings(shared_);
+    process::set_variables(shared_.environment());
     // The variables count where no option was given.
     const runtime::Settings settings = runtime::Settings::from_environment();
     batch::Candidate candidate;

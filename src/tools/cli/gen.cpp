@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "base/json/value.h"
-#include "base/process/run.h"
 #include "sim/findings/text.h"
 #include "tools/cli/command.h"
 #include "tools/gen/generate.h"

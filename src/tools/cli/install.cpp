@@ -27,7 +27,7 @@ class InstallCommand : public Command {
     options_.validate();
     op::Layout layout = op::find_layout(project_);
     if (!vendor_.empty()) layout.vendor = vendor_;
-    fs::path folder = path_.empty() ? process::environment_variable("ASCEND_OPP_PATH") : path_;
+    fs::path folder = path_.empty() ? process::variable("ASCEND_OPP_PATH") : path_;
     if (folder.empty()) folder = toolkit() / "opp";
     const fs::path place = fs::weakly_canonical(fs::absolute(folder / "vendors" / layout.vendor));
     if (*layout.root.lexically_relative(place).begin() != "..") {

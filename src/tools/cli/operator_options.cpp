@@ -1,7 +1,5 @@
 #include "tools/cli/operator_options.h"
 
-#include <cstdlib>
-
 namespace ascsim::cli {
 
 std::vector<Option> OperatorOptions::options() {
@@ -34,10 +32,6 @@ op::BuildOptions project_options(const SharedOptions& shared) {
   if (!shared.optimisation.empty()) options.flags.push_back("-O" + shared.optimisation);
   if (shared.debug) options.flags.emplace_back("-g");
   return options;
-}
-
-void export_settings(const SharedOptions& shared) {
-  for (const auto& [name, value] : shared.environment()) setenv(name.c_str(), value.c_str(), 1);
 }
 
 }  // namespace ascsim::cli

@@ -21,7 +21,4 @@ struct OperatorOptions {
 
 op::BuildOptions project_options(const SharedOptions& shared);
 
-// Cases run in forked children of this process, which take the runtime's settings from its environment.
-void export_settings(const SharedOptions& shared);
-
 }  // namespace ascsim::cli

@@ -1,7 +1,7 @@
 // The options that several commands share.
 #pragma once
 
-#include "base/process/run.h"
+#include "base/process/child.h"
 #include "compiler/build.h"
 #include "tools/cli/command.h"
 

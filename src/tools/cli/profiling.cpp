@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "base/files.h"
 #include "sim/findings/text.h"
 #include "tools/report/operator_call.h"
@@ -41,7 +39,7 @@ Profiled profile_project(const std::string& folder, const OperatorOptions& cases
   if (cases.shapes.empty() || !test::CasePattern::parse(cases.shapes).symbols().empty()) {
     throw Error("the time of an operator depends on its shape: give numbers, as in --shape 8,2048");
   }
-  export_settings(options);
+  process::set_variables(options.environment());
   test::ReferenceServer references;
   const op::Project project(folder, project_options(options));
   op::Operator& op = cases.op.empty() ? project.only_operator() : project.find(cases.op);
@@ -52,10 +50,9 @@ Profiled profile_project(const std::string& folder, const OperatorOptions& cases
   Profiled profiled;
   for (const size_t combination : request.combinations()) {
     const std::string file = temporary.path() / std::to_string(combination);
-    setenv(timing::kProfileVariable, file.c_str(), 1);
+    runner.variables = {{timing::kProfileVariable, file}};
     const test::TestCase test_case = request.make({test::CasePattern::parse(cases.shapes), {}, combination});
     const test::CaseOutcome outcome = runner.run(test_case);
-    unsetenv(timing::kProfileVariable);
 
     const std::string label = test::case_label(op, test_case);
     print_outcome(outcome, label);

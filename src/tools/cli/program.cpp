@@ -64,7 +64,7 @@ std::vector<std::string> prepare_program(const std::vector<std::string>& sources
 
 int ProgramRun::status() const {
   const auto is_error = [](const findings::Finding& finding) { return finding.severity == findings::Severity::error; };
-  return std::any_of(results.findings.begin(), results.findings.end(), is_error) ? kFailed : exit.status;
+  return std::any_of(results.findings.begin(), results.findings.end(), is_error) ? kFailed : exit.code;
 }
 
 ProgramRun run_program(process::Process process, const SharedOptions& options) {

@@ -31,7 +31,7 @@ class TestCommand : public Command {
 
   int run() override {
     validate();
-    export_settings(shared_);
+    process::set_variables(shared_.environment());
     test::ReferenceServer references;
     std::optional<op::Project> project;
     test::TestReport report;

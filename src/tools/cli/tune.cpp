@@ -44,7 +44,7 @@ class TuneCommand : public Command {
 
   int run() override {
     const tune::TuneOptions options = validated_options();
-    export_settings(shared_);
+    process::set_variables(shared_.environment());
     tune::Tuning tuning;
     try {
       tuning = search(options);

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
-#include <sys/prctl.h>
 
-#include <csignal>
 #include <iostream>
 #include <sstream>
 
+#include "base/process/child.h"
 #include "tools/batch/remote.h"
 #include "tools/cli/command.h"
 #include "tools/tune/remote.h"
@@ -19,7 +18,7 @@ class WorkCommand : public Command {
   }
 
   int run() override {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    process::die_with_parent();
     std::ios::sync_with_stdio(false);
     std::ostringstream bytes;
     bytes << std::cin.rdbuf();

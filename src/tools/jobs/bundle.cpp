@@ -7,9 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/cache.h"
-#include "project/sources/layout.h"
 #include "project/sources/source_text.h"
-#include "vendor/op_host/prototype.h"
 
 namespace ascsim::jobs {
 namespace {
@@ -89,160 +87,97 @@ std::string file_of_reference(const std::string& reference) {
   return file.ends_with(".py") ? file : "";
 }
 
-fs::path Bundle::follow(const Path& path) {
-  std::error_code missing;
-  Path real;
-  for (const Path& name : fs::absolute(path, missing)) {
-    const Path next = real / name;
-    real = fs::canonical(next, missing);
-    if (missing) return {};
-    if (name.has_filename() && name != "." && fs::is_symlink(next, missing)) links_[next] = real;
-    if (fs::is_directory(real, missing)) folders_.insert(real);
-  }
-  return real;
-}
-
-bool Bundle::add_file(const Path& path, bool in_digest) {
-  std::error_code missing;
-  if (!fs::is_regular_file(path, missing) || access(path.c_str(), R_OK) != 0) return false;
-  const auto [entry, is_new] = files_.try_emplace(follow(path), in_digest);
-  entry->second |= in_digest;
-  return is_new;
-}
-
-void Bundle::add(const Path& path) {
+void Bundle::add(const fs::path& path) {
   add_file(follow(path));
-  for (const Path& entry : entries_below(path)) add_file(follow(entry));
+  for (const fs::path& entry : entries_below(path)) add_file(follow(entry));
 }
 
-void Bundle::add_sources(const std::vector<Path>& sources, std::vector<Path> include_folders,
-                         const std::vector<std::string>& flags) {
-  std::vector<Path> all = sources;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    for (const std::string_view option : {"-I", "-isystem", "-iquote", "-idirafter", "-include"}) {
-      if (!flags[i].starts_with(option)) continue;
-      const Path path = flags[i] == option && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(option.size());
-      (option == "-include" ? all : include_folders).push_back(path);
-      follow(path);
-    }
-  }
-  for (const Path& source : all) {
-    add_file(source);
-    try {
-      const op::SourceText text(source, include_folders);
-      for (const Path& header : text.spellings()) add_file(header);
-    } catch (const Error&) {
-      continue;
-    }
-  }
-}
-
-void Bundle::add_project(const Path& folder, const std::vector<std::string>& flags) {
+void Bundle::add_project(const fs::path& folder, const std::vector<std::string>& flags) {
   follow(folder);
-  for (const char* const half : {"op_host", "op_kernel"}) {
-    follow(folder / half);
-    // A macro may name the header to include.
-    for (const Path& file : entries_below(folder / half)) {
-      if (file.extension().string().starts_with(".h") || file.extension().string().starts_with(".in")) add_file(file);
-    }
-  }
-  op::Layout layout;
   try {
-    layout = op::find_layout(folder);
+    FileSet::add_project(op::find_layout(folder), flags);
   } catch (const Error&) {
     return;
   }
-  for (const char* const file :
-       {"CMakeLists.txt", "CMakePresets.json", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt"}) {
-    add_file(layout.root / file);
-  }
-  std::vector<std::string> all_flags = layout.host_flags;
-  append(all_flags, flags);
-  add_sources(layout.host_sources, op::host_include_folders(layout), all_flags);
-  add_sources(layout.kernel_sources, op::kernel_include_folders(layout), flags);
 }
 
-void Bundle::add_script(const Path& path, const Path& import_folder) {
+void Bundle::add_script(const fs::path& path, const fs::path& import_folder) {
   add_file(path);
-  const Path real = follow(path);
-  if (!files_.contains(real) || !scripts_.insert(real).second) return;
+  const fs::path real = follow(path);
+  if (!files.contains(real) || !scripts_.insert(real).second) return;
   add_data_named_in(path);
   for (const std::string& name : imports_in(text_of(path))) {
     add_script(import_folder / (name + ".py"), import_folder);
-    for (const Path& module : entries_below(import_folder / name)) {
+    for (const fs::path& module : entries_below(import_folder / name)) {
       if (module.extension() == ".py") add_script(module, import_folder);
     }
   }
 }
 
 void Bundle::add_reference(const std::string& reference) {
-  const Path file = file_of_reference(reference);
+  const fs::path file = file_of_reference(reference);
   if (!file.empty()) add_script(file, fs::absolute(file).parent_path());
 }
 
-void Bundle::add_case_file(const Path& path) {
+void Bundle::add_case_file(const fs::path& path) {
   if (!add_file(path)) return;
-  const Path folder = fs::absolute(path).parent_path();
+  const fs::path folder = fs::absolute(path).parent_path();
   for (const std::string& text : quoted_in(text_of(path))) {
-    const Path script = file_of_reference(text);
+    const fs::path script = file_of_reference(text);
     if (script.empty()) {
       add_file(folder / text);
       continue;
     }
-    for (const Path& place : {folder / script, script, folder / script.filename()}) add_reference(place);
+    for (const fs::path& place : {folder / script, script, folder / script.filename()}) add_reference(place);
   }
 }
 
-void Bundle::add_data_named_in(const Path& file) {
-  for (const Path name : quoted_in(text_of(file))) {
+void Bundle::add_data_named_in(const fs::path& file) {
+  for (const fs::path name : quoted_in(text_of(file))) {
     if (name.is_absolute()) continue;
-    for (const Path& place : {file.parent_path() / name, name}) {
-      if (!add_file(place, false) && name.has_parent_path()) follow(place.parent_path());
+    for (const fs::path& place : {file.parent_path() / name, name}) {
+      if (std::error_code missing; fs::is_regular_file(place, missing) && access(place.c_str(), R_OK) == 0) {
+        data_.insert(follow(place));
+      } else if (name.has_parent_path()) {
+        follow(place.parent_path());
+      }
     }
   }
 }
 
-std::string Bundle::digest(const Path& base) const {
+std::string Bundle::digest(const fs::path& base) const {
   std::vector<std::string> rows;
-  for (const auto& [file, in_digest] : files_) {
+  for (const fs::path& file : files) {
     const std::string place = file.lexically_relative(base);
-    if (in_digest) rows.push_back(digest_of(file) + (place.starts_with("../") ? file.filename().string() : place));
+    rows.push_back(digest_of(file) + (place.starts_with("../") ? file.filename().string() : place));
   }
   std::ranges::sort(rows);
   return Key("bundle").add(rows).digest();
 }
 
 Json Bundle::pack() const {
-  Json packed = {{"folders", Json::array()}, {"files", Json::array()}, {"links", Json::array()}};
-  Bundle whole = *this;
+  op::FileSet whole = *this;
+  whole.files.insert(data_.begin(), data_.end());
   whole.follow(fs::current_path());
   uint64_t bytes = 0;
-  for (const auto& [file, in_digest] : files_) {
-    if ((bytes += fs::file_size(file)) > kLargestBundle) {
-      throw Error(fmt::format("with {}, the files to send have more than {} MiB", file.string(), kLargestBundle >> 20));
-    }
-    packed["files"].push_back({bytes_of(file), bytes_of(read_file(file))});
+  for (const fs::path& file : whole.files) {
+    if ((bytes += fs::file_size(file)) <= kLargestBundle) continue;
+    throw Error(fmt::format("with {}, the files to send have more than {} MiB", file.string(), kLargestBundle >> 20));
   }
-  for (const Path& folder : whole.folders_) packed["folders"].push_back(bytes_of(folder));
-  for (const auto& [link, target] : links_) packed["links"].push_back({bytes_of(link), bytes_of(target)});
+  const op::SourceArchive archive = op::SourceArchive::of(whole);
+  Json packed = {{"folders", Json::array()}, {"files", Json::array()}, {"links", Json::array()}};
+  for (const std::string& folder : archive.folders) packed["folders"].push_back(bytes_of(folder));
+  for (const auto& [file, text] : archive.files) packed["files"].push_back({bytes_of(file), bytes_of(text)});
+  for (const auto& [link, target] : archive.links) packed["links"].push_back({bytes_of(link), bytes_of(target)});
   return packed;
 }
 
 fs::path Bundle::unpack(const Json& packed) {
-  std::string whole;
-  Json::to_cbor(packed, whole);
-  // Like an operator package's, these sources are the user's although they lie in the cache.
-  const fs::path entry = cached_workplace(Key("package").add(whole), [&](const fs::path& folder) {
-    const auto place = [&](const Json& name) {
-      return folder / "root" / ("/" / Path(text_in(name))).lexically_normal().relative_path();
-    };
-    for (const Json& name : packed.at("folders")) fs::create_directories(place(name));
-    for (const Json& file : packed.at("files")) update_file(place(file.at(0)), text_in(file.at(1)));
-    for (const Json& link : packed.at("links")) {
-      if (!fs::is_symlink(place(link.at(0)))) fs::create_symlink(place(link.at(1)), place(link.at(0)));
-    }
-  });
-  return fs::canonical(entry / "root");
+  op::SourceArchive archive;
+  for (const Json& folder : packed.at("folders")) archive.folders.insert(text_in(folder));
+  for (const Json& file : packed.at("files")) archive.files[text_in(file.at(0))] = text_in(file.at(1));
+  for (const Json& link : packed.at("links")) archive.links[text_in(link.at(0))] = text_in(link.at(1));
+  return archive.unpack();
 }
 
 }  // namespace ascsim::jobs

@@ -23,10 +23,8 @@ void warn(const std::string& text) { findings::print_problem(findings::Severity:
 
 }  // namespace
 
-Cluster::Cluster(const std::string& address, size_t jobs) : jobs_(jobs) {
-  if (const std::string error = relay_.start("cluster.py", {address, installation() / "bin/ascsim"}); !error.empty()) {
-    fail(error);
-  }
+Cluster::Cluster(const std::string& address, size_t jobs)
+    : relay_("cluster.py", {address, installation() / "bin/ascsim"}), jobs_(jobs) {
   while (!processors_ && process::Interruption::received() == 0) receive();
 }
 
@@ -41,12 +39,7 @@ size_t Cluster::slots() const { return jobs_ != 0 ? jobs_ : std::max<size_t>(pro
 
 // If the relay has gone, receive() tells why.
 void Cluster::send(const Message& message) const {
-  const std::string bytes = fmt::format("{} {} {}\n", message.kind, message.number, message.body.size()) + message.body;
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t count = ::send(relay_.socket(), rest.data(), rest.size(), MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) return;
-    rest.remove_prefix(std::max<ssize_t>(count, 0));
-  }
+  relay_.send(fmt::format("{} {} {}\n", message.kind, message.number, message.body.size()) + message.body);
 }
 
 std::optional<Cluster::Message> Cluster::receive() {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "base/process/companion.h"
+#include "base/process/python.h"
 
 namespace ascsim::jobs {
 

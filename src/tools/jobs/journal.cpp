@@ -11,36 +11,37 @@
 namespace ascsim::jobs {
 
 Journal::Journal(std::filesystem::path path) : path_(std::move(path)) {
-  if (file_.emplace(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)).get() < 0) fail();
+  file_.reset(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (file_.get() < 0) fail();
 }
 
 void Journal::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }
 
 uint64_t Journal::bytes() const {
   struct stat status = {};
-  return fstat(descriptor(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  return fstat(file_.get(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
 }
 
 // Some network file systems have no locks; there we go on without.
-bool Journal::lock() const { return flock(descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+bool Journal::lock() const { return flock(file_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 void Journal::append(const std::string& line) const {
   char last = '\n';
-  if (const auto size = static_cast<off_t>(bytes()); size > 0 && pread(descriptor(), &last, 1, size - 1) < 0) fail();
+  if (const auto size = static_cast<off_t>(bytes()); size > 0 && pread(file_.get(), &last, 1, size - 1) < 0) fail();
   const std::string text = (last == '\n' ? "" : "\n") + line + '\n';
   for (std::string_view rest = text; !rest.empty();) {
-    const ssize_t written = write(descriptor(), rest.data(), rest.size());
+    const ssize_t written = write(file_.get(), rest.data(), rest.size());
     if (written < 0 && errno != EINTR) fail();
     rest.remove_prefix(std::max<ssize_t>(written, 0));
   }
 }
 
 void Journal::sync() const {
-  if (fdatasync(descriptor()) != 0 && errno != EINVAL) fail();
+  if (fdatasync(file_.get()) != 0 && errno != EINVAL) fail();
 }
 
 void Journal::truncate(uint64_t bytes) const {
-  if (ftruncate(descriptor(), static_cast<off_t>(bytes)) != 0) fail();
+  if (ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) fail();
 }
 
 }  // namespace ascsim::jobs

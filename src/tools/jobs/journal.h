@@ -1,8 +1,6 @@
 // A file of lines that only grows, and that a process may be killed while writing.
 #pragma once
 
-#include <optional>
-
 #include "base/files.h"
 
 namespace ascsim::jobs {
@@ -27,10 +25,9 @@ class Journal {
 
  private:
   [[noreturn]] void fail() const;
-  int descriptor() const { return file_ ? file_->get() : -1; }
 
   std::filesystem::path path_;
-  std::optional<Descriptor> file_;
+  Descriptor file_;
 };
 
 }  // namespace ascsim::jobs

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "base/json/dump.h"
-#include "base/process/run.h"
+#include "base/process/environment.h"
 
 namespace ascsim::jobs {
 namespace {
@@ -19,7 +19,7 @@ constexpr const char* kVariables[] = {"ASCSIM_SOC", "ASCSIM_CHECK", "ASCSIM_ALLO
 std::string pack_task(const std::string& kind, const Json& request, const Bundle& files) {
   Json task = {{"format", kFormat}, {"kind", kind}, {"request", request}, {"files", files.pack()}};
   task["folder"] = fs::current_path().string();
-  for (const char* const name : kVariables) task["variables"][name] = process::environment_variable(name);
+  for (const char* const name : kVariables) task["variables"][name] = process::variable(name);
   std::string bytes;
   Json::to_cbor(task, bytes);
   return bytes;
@@ -34,7 +34,7 @@ Task::Task(const std::string& bytes) {
   request_ = task.at("request");
   root_ = Bundle::unpack(task.at("files"));
   fs::current_path(root_ + task.at("folder").get<std::string>());
-  for (const char* const name : kVariables) setenv(name, task.at("variables").value(name, "").c_str(), 1);
+  for (const char* const name : kVariables) process::set_variables({{name, task.at("variables").value(name, "")}});
 }
 
 std::string Task::local(const std::string& word) const {

@@ -121,7 +121,7 @@ Caller::Caller(const std::filesystem::path& folder, const std::string& name, op:
 
 std::optional<std::pair<std::filesystem::path, std::vector<std::string>>> Caller::copy_of_sources() const {
   if (project_->snapshot()->changed_files().empty()) return std::nullopt;
-  const std::filesystem::path copy = project_->snapshot()->copy(op::Snapshot::Naming::copies);
+  const std::filesystem::path copy = project_->snapshot()->unpack();
   return std::pair(copy, op::moved_below(copy, flags_));
 }
 

@@ -1,11 +1,8 @@
 #include "tools/test/execute.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "ascsim/host/acl/acl.h"
 #include "project/call/outputs.h"
@@ -65,42 +62,30 @@ ChildMessage launch(op::Operator& op, const op::Call& host, const op::Tiling& ti
   return message;
 }
 
-// A file in memory that a child's findings go to.
-class ResultsFile {
- public:
-  ResultsFile() : descriptor_(memfd_create("results", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) throw Error(fmt::format("cannot make a file in memory: {}", std::strerror(errno)));
-  }
-  ResultsFile(const ResultsFile&) = delete;
-  ~ResultsFile() { close(descriptor_); }
-
-  std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
- private:
-  int descriptor_;
-};
-
 }  // namespace
 
 Execution execute(op::Operator& op, const HostCall& call, const op::Tiling& tiling, double seconds,
-                  const std::optional<OutputByte>& watched) {
+                  process::Environment variables, const std::optional<OutputByte>& watched) {
   Execution execution;
   execution.call = call;
   for (auto& tensors : execution.call.outputs) {
     for (op::Tensor& tensor : tensors) execution.call.allocate(tensor, true);
   }
-  const ResultsFile results;
-  const Isolated child = run_isolated("the kernel", {0, seconds + kKernelGraceSeconds}, [&] {
-    setenv(findings::kResultsVariable, results.path().c_str(), 1);
-    ChildMessage message;
-    try {
-      message = launch(op, execution.call, tiling, seconds, watched);
-    } catch (const Error& error) {
-      findings::add(error_finding(isa::Rule::crash, error.what()));
-    }
-    findings::flush();
-    return pack(message);
-  });
+  const MemoryFile results;
+  variables[findings::kResultsVariable] = results.path();
+  const Isolated child = run_isolated(
+      "the kernel", {0, seconds + kKernelGraceSeconds},
+      [&] {
+        ChildMessage message;
+        try {
+          message = launch(op, execution.call, tiling, seconds, watched);
+        } catch (const Error& error) {
+          findings::add(error_finding(isa::Rule::crash, error.what()));
+        }
+        findings::flush();
+        return pack(message);
+      },
+      variables);
   execution.results = findings::read_results(results.path());
   execution.output = child.output;
   if (child.failure) execution.results.findings.push_back(*child.failure);

@@ -22,9 +22,9 @@ struct Execution {
   std::vector<findings::Note> writers;
 };
 
-// Runs the kernel on the call's inputs, with the runtime's settings from the environment.
+// Runs the kernel on the call's inputs, with the runtime's settings from the environment and `variables`.
 // Build the variant first, or every child builds it again.
 Execution execute(op::Operator& op, const HostCall& call, const op::Tiling& tiling, double seconds,
-                  const std::optional<OutputByte>& watched = {});
+                  process::Environment variables = {}, const std::optional<OutputByte>& watched = {});
 
 }  // namespace ascsim::test

@@ -1,18 +1,12 @@
 // Runs the user's code in a forked child, so that whatever it does loses one case only.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-
+#include "base/process/guarded.h"
 #include "sim/findings/findings.h"
 
 namespace ascsim::test {
 
-struct TimeLimit {
-  double cpu_seconds = 0;  // 0 is no limit.
-  double wall_seconds = 0;
-};
+using process::TimeLimit;
 
 struct Isolated {
   std::optional<findings::Finding> failure;  // A crash, an exception, an exit or a timeout, at the user's line.
@@ -21,6 +15,7 @@ struct Isolated {
 };
 
 // `what` starts the failure's message: "the tiling function". The calling process must have no other threads.
-Isolated run_isolated(std::string_view what, const TimeLimit& limit, const std::function<std::string()>& work);
+Isolated run_isolated(std::string_view what, const TimeLimit& limit, const std::function<std::string()>& work,
+                      const process::Environment& environment = {});
 
 }  // namespace ascsim::test

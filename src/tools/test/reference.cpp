@@ -64,14 +64,16 @@ Json request_for(const Reference& reference, const op::Prototype& prototype, con
 }  // namespace
 
 void ReferenceServer::start() {
-  if (python_.running()) return;
-  const std::string error = python_.start("reference.py");
-  if (!error.empty()) throw Error("a reference needs Python with NumPy, and " + error);
+  try {
+    if (!python_) python_.emplace("reference.py");
+  } catch (const Error& error) {
+    throw Error(fmt::format("a reference needs Python with NumPy, and {}", error.what()));
+  }
 }
 
 void ReferenceServer::fail() {
   const bool late = errno == EAGAIN;
-  python_.stop();
+  python_.reset();
   throw Error(late ? fmt::format("the reference was still running after {:.0f} s; --timeout allows more", seconds_)
                    : fmt::format("{} ended before the reference gave a result. It needs NumPy; ASCSIM_PYTHON names "
                                  "another Python",
@@ -79,17 +81,13 @@ void ReferenceServer::fail() {
 }
 
 void ReferenceServer::send(const void* data, uint64_t bytes) {
-  for (uint64_t done = 0; done < bytes;) {
-    const ssize_t count = ::send(python_.socket(), static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) fail();
-    done += std::max<ssize_t>(count, 0);
-  }
+  if (!python_->send({static_cast<const char*>(data), bytes})) fail();
 }
 
 void ReferenceServer::receive(void* data, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes;) {
     errno = 0;
-    const ssize_t count = recv(python_.socket(), static_cast<char*>(data) + done, bytes - done, 0);
+    const ssize_t count = recv(python_->socket(), static_cast<char*>(data) + done, bytes - done, 0);
     if (count <= 0 && errno != EINTR) fail();
     done += std::max<ssize_t>(count, 0);
   }
@@ -123,7 +121,7 @@ Expected ReferenceServer::exchange(const Reference& reference, const Json& reque
   seconds_ = std::ceil(seconds);
   const timeval limit = {static_cast<time_t>(seconds_), 0};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
-    setsockopt(python_.socket(), SOL_SOCKET, option, &limit, sizeof(limit));
+    setsockopt(python_->socket(), SOL_SOCKET, option, &limit, sizeof(limit));
 
   const std::string line = request.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
   send(line.data(), line.size());

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "base/process/companion.h"
+#include "base/process/python.h"
 #include "tools/test/elements.h"
 
 namespace ascsim::test {
@@ -50,7 +50,7 @@ class ReferenceServer {
   void receive(void* data, uint64_t bytes);
   std::string receive_header();
 
-  process::PythonProcess python_;
+  std::optional<process::PythonProcess> python_;
   double seconds_ = 0;
 };
 

@@ -275,7 +275,8 @@ void Runner::judge(const TestCase& test_case, const Prepared& prepared, CaseOutc
     return conclude(outcome, Verdict::ill_posed, "its own arithmetic overflows on these values");
 
   op_.build({op_.variant_of(outcome.plan.call, outcome.plan.tiling.key)});
-  Execution execution = execute(op_, prepared.call, outcome.plan.tiling, kernel_seconds(test_case, prepared.call));
+  Execution execution =
+      execute(op_, prepared.call, outcome.plan.tiling, kernel_seconds(test_case, prepared.call), variables);
   outcome.results = std::move(execution.results);
   outcome.output += execution.output;
   if (!execution.completed) {
@@ -330,7 +331,7 @@ void Runner::trace(const TestCase& test_case, CaseOutcome& outcome) {
   HostCall call = with_inputs(op_.prototype(), test_case);
   call.outputs = outcome.plan.call.outputs;
   outcome.writers =
-      execute(op_, call, outcome.plan.tiling, kernel_seconds(test_case, call), outcome.wrong_byte).writers;
+      execute(op_, call, outcome.plan.tiling, kernel_seconds(test_case, call), {}, outcome.wrong_byte).writers;
 }
 
 }  // namespace ascsim::test

@@ -101,6 +101,8 @@ class Runner {
   // Runs a case with a mismatch again, to find what wrote the wrong element.
   void trace(const TestCase& test_case, CaseOutcome& outcome);
 
+  process::Environment variables;  // For the kernels' processes.
+
  private:
   TimeLimit host_limit() const;
   double kernel_seconds(const TestCase& test_case, const op::Call& call) const;

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json/value.h"
-#include "base/process/run.h"
 #include "sim/findings/text.h"
 
 namespace ascsim::test {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "project/sources/archive.h"
 
 namespace ascsim::tune {
 namespace {
@@ -75,15 +76,7 @@ fs::path Overlay::path_of(const fs::path& original) const {
 }
 
 std::vector<std::string> Overlay::flags_of(std::vector<std::string> flags) const {
-  for (size_t i = 0; i < flags.size(); ++i) {
-    if (flags[i] == "-I" && i + 1 < flags.size()) {
-      ++i;
-      flags[i] = path_of(flags[i]);
-    } else if (flags[i].starts_with("-I") && flags[i].size() > 2) {
-      flags[i] = fmt::format("-I{}", path_of(flags[i].substr(2)).string());
-    }
-  }
-  return flags;
+  return op::with_paths(std::move(flags), [&](const fs::path& path) { return path_of(path); });
 }
 
 fs::path patch_folder(const Files& before, const Files& after) {

@@ -13,7 +13,7 @@ class Overlay {
   Overlay(std::filesystem::path root, const Files& files);
 
   std::filesystem::path path_of(const std::filesystem::path& original) const;
-  // With -I turned to the mirror.
+  // With their folders turned to the mirror.
   std::vector<std::string> flags_of(std::vector<std::string> flags) const;
 
  private:

@@ -123,6 +123,7 @@ class ProgramTarget : public Target {
     const Predictions predictions;
     const fs::path results = predictions.folder() / "results", output = predictions.folder() / "output";
     process::Process process = {.arguments = command(), .environment = toolkit_environment(), .capture = true};
+    process.environment.merge(predictions.variables());
     process.timeout_seconds = seconds_ > 0 ? 2 * seconds_ : 0;
     process.environment[findings::kResultsVariable] = results;
     process.environment["ASCSIM_TIMEOUT"] = fmt::format("{}", seconds_);
@@ -141,7 +142,7 @@ class ProgramTarget : public Target {
                    fmt::format("the program was ended by signal {} ({})", exit.signal, strsignal(exit.signal))};
     } else if (!exit.ok()) {
       const std::vector<std::string> lines = split(exit.output, '\n');
-      run.trial = {"exit-status", fmt::format("the program returned {}{}{}", exit.status, lines.empty() ? "" : ": ",
+      run.trial = {"exit-status", fmt::format("the program returned {}{}{}", exit.code, lines.empty() ? "" : ": ",
                                               lines.empty() ? "" : lines.back())};
     }
     return run;

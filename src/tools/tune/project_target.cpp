@@ -214,7 +214,7 @@ class ProjectTarget : public Target {
   test::Execution attempt(const Case& one, const op::Tiling& tiling, Trial& trial) {
     op_->build({op_->variant_of(one.call, tiling.key)});
     const Predictions predictions;
-    test::Execution execution = test::execute(*op_, one.call, tiling, one.seconds);
+    test::Execution execution = test::execute(*op_, one.call, tiling, one.seconds, predictions.variables());
     if (!predictions.conclude(execution.results.findings, one.strict, trial)) return execution;
     if (!execution.completed) trial = {"crash", "the kernel did not run to its end"};
     for (size_t i = 0; i < one.call.outputs.size(); ++i) {

@@ -47,7 +47,6 @@ void run_trials(const jobs::Task& task, const process::Inside& inside) {
   const std::unique_ptr<Target> target = request.contains("project")
                                              ? project_target(project_options_from(request["project"], task))
                                              : program_target(program_options_from(request.at("program"), task));
-  setenv("ASCSIM_THREADS", "1", 1);
   const Survey survey = target->survey();
   if (!survey.can_judge) throw Error(survey.baseline.reason);
 
@@ -148,7 +147,7 @@ void run_on_cluster(const Trials& work, const RemoteTrials& trials, jobs::Cluste
 }
 
 std::string serve(const jobs::Task& task) {
-  const process::Ending ending = process::contain({}, [&](const process::Inside& inside) {
+  const process::Ending ending = process::contain({}, {{"ASCSIM_THREADS", "1"}}, [&](const process::Inside& inside) {
     try {
       run_trials(task, inside);
     } catch (const std::exception& error) {

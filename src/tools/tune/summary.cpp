@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/process/run.h"
 #include "sim/findings/text.h"
 
 namespace ascsim::tune {

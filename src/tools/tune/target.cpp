@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/files.h"
+#include "project/sources/archive.h"
 #include "project/sources/source_text.h"
 #include "sim/runtime/settings.h"
 
@@ -24,11 +25,7 @@ bool is_tight_fit(const findings::Finding& finding) {
 
 Files files_of(const std::vector<fs::path>& sources, std::vector<fs::path> include_folders,
                const std::vector<std::string>& flags) {
-  for (size_t i = 0; i < flags.size(); ++i) {
-    if (flags[i].starts_with("-I")) {
-      include_folders.emplace_back(flags[i] == "-I" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(2));
-    }
-  }
+  op::with_paths(flags, [&](const fs::path& path) { return include_folders.emplace_back(path); });
   Files files;
   for (const fs::path& source : sources) {
     const op::SourceText text(source, include_folders);
@@ -51,14 +48,8 @@ std::string digest_of(const void* data, size_t bytes) {
   return fmt::format("{:x} ", std::hash<std::string_view>()({static_cast<const char*>(data), bytes}));
 }
 
-Predictions::Predictions() {
-  setenv(timing::kProfileVariable, (folder() / kProfiles).c_str(), 1);
-  setenv(runtime::kProfileDetailVariable, "time", 1);
-}
-
-Predictions::~Predictions() {
-  unsetenv(timing::kProfileVariable);
-  unsetenv(runtime::kProfileDetailVariable);
+process::Environment Predictions::variables() const {
+  return {{timing::kProfileVariable, folder() / kProfiles}, {runtime::kProfileDetailVariable, "time"}};
 }
 
 bool Predictions::conclude(const std::vector<findings::Finding>& findings, bool strict, Trial& trial) const {

@@ -82,12 +82,10 @@ double patience(double timeout_seconds, double baseline_seconds);
 double seconds_now();
 std::string digest_of(const void* data, size_t bytes);
 
-// Asks the runtime, through the environment, for the times of the launches that start while it lives.
+// The times of the launches of processes that have its variables.
 class Predictions {
  public:
-  Predictions();
-  ~Predictions();
-
+  process::Environment variables() const;
   const std::filesystem::path& folder() const { return folder_.path(); }
   // Adds their sum as the trial's next case, or rejects it: for an error finding, or if nothing ran. False if so.
   // Buffers that reach into the toolkit's part of a memory only get a warning, and are rejected if `strict`.

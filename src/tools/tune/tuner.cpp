@@ -33,7 +33,7 @@ class Tuner {
       : target_(target), options_(options), progress_(progress) {}
 
   Tuning run() {
-    unsetenv("ASCSIM_CHECK");
+    process::set_variables({{"ASCSIM_CHECK", ""}});
     tuning_.survey = target_.survey();
     sources_ = Sources(tuning_.survey.files);
     choose_knobs();
@@ -88,8 +88,7 @@ class Tuner {
     Key key("tune");
     for (const auto& [file, text] : survey.files) key.add(file.string()).add(text);
     key.add(survey.flags).add(survey.cases).add(survey.soc->name).add(survey.judge).add(survey.inputs);
-    for (const char* name : {"ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"})
-      key.add(process::environment_variable(name));
+    for (const char* name : {"ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"}) key.add(process::variable(name));
     return key.digest();
   }
 

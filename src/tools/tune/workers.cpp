@@ -1,7 +1,6 @@
 #include "tools/tune/workers.h"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <cstring>
 
@@ -31,11 +30,10 @@ void run_in_workers(const Trials& work, size_t slots) {
     const auto line = from_line(result);
     work.deliver(trial, line ? line->second : Trial{"crash", "its result could not be read"});
   };
-  const auto lose = [&](size_t trial, int status) {
-    const bool killed = WIFSIGNALED(status) && is_from_outside(WTERMSIG(status));
-    work.deliver(trial, {killed ? kUnjudged : "crash",
-                         WIFSIGNALED(status) ? fmt::format("its process died: {}", strsignal(WTERMSIG(status)))
-                                             : fmt::format("its host code called exit({})", WEXITSTATUS(status))});
+  const auto lose = [&](size_t trial, process::Status status) {
+    work.deliver(trial, {is_from_outside(status.signal) ? kUnjudged : "crash",
+                         status.signal != 0 ? fmt::format("its process died: {}", strsignal(status.signal))
+                                            : fmt::format("its host code called exit({})", status.code)});
   };
   process::run_in_pool({work.batches, attempt, deliver, lose, work.enough}, slots);
 }
@@ -48,9 +46,8 @@ Trial Attempts::run(const Changes& changes, bool checks, size_t slot, const Step
 Trial Attempts::run(const Changes& changes, const std::optional<Files>& files, bool checks, size_t slot,
                     const Step& step) {
   // The worker's own temporary files go there too, so that none is left if it is killed.
-  setenv("TMPDIR", scratch_.path().c_str(), 1);
-  setenv("ASCSIM_CHECK", checks ? "1" : "0", 1);
-  if (!alone_) setenv("ASCSIM_THREADS", "1", 0);
+  process::set_variables({{"TMPDIR", scratch_.path()}, {"ASCSIM_CHECK", checks ? "1" : "0"}});
+  if (!alone_ && process::variable("ASCSIM_THREADS").empty()) process::set_variables({{"ASCSIM_THREADS", "1"}});
   Trial trial;
   try {
     if (files) {

@@ -1,4 +1,4 @@
-#include "project/package/archive.h"
+#include "project/package/contents.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -8,8 +8,7 @@
 #include <set>
 
 #include "base/files.h"
-#include "base/process/run.h"
-#include "project/sources/snapshot.h"
+#include "project/sources/archive.h"
 #include "sim/findings/text.h"
 #include "vendor/op_host/prototype.h"
 
@@ -41,12 +40,13 @@ std::string how_to_rebuild(const Unpacked& package, const void* address) {
 
 // CBOR, because sources need not be UTF-8.
 std::string pack(const Layout& layout, const std::vector<std::string>& options) {
-  const Snapshot sources = Snapshot::take(layout);
+  const SourceArchive sources = SourceArchive::of(layout);
   std::string archive;
   nlohmann::json::to_cbor({{"format", kFormat},
                            {"layout", layout},
                            {"files", sources.files},
                            {"links", sources.links},
+                           {"folders", sources.folders},
                            {"options", options}},
                           archive);
   return archive;
@@ -54,7 +54,7 @@ std::string pack(const Layout& layout, const std::vector<std::string>& options) 
 
 Unpacked unpack(std::string_view archive) {
   Unpacked package;
-  Snapshot sources;
+  SourceArchive sources;
   try {
     const nlohmann::json contents = nlohmann::json::from_cbor(archive);
     if (contents.at("format") != kFormat) {
@@ -64,13 +64,14 @@ Unpacked unpack(std::string_view archive) {
     contents.at("files").get_to(sources.files);
     // The format does not require these.
     sources.links = contents.value("links", sources.links);
+    sources.folders = contents.value("folders", sources.folders);
     package.options = contents.value("options", package.options);
   } catch (const nlohmann::json::exception&) {
     throw Error("this operator package is damaged: build it again");
   }
   package.root = package.layout.root;
   package.changed = sources.changed_files();
-  if (!package.changed.empty()) package.layout = moved_below(sources.copy(Snapshot::Naming::copies), package.layout);
+  if (!package.changed.empty()) package.layout = moved_below(sources.unpack(), package.layout);
   return package;
 }
 
