@@ -30,6 +30,7 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_W
 
 include(cmake/build/sanitizers.cmake)
 include(cmake/build/layers.cmake)
+include(cmake/build/features.cmake)
 include(cmake/build/dependencies.cmake)
 add_subdirectory(src)
 include(cmake/toolkit.cmake)

@@ -34,6 +34,7 @@ foreach(header IN LISTS headers)
   toolkit_link(include/${header} include/vendor/${header})
 endforeach()
 toolkit_link(include/ascsim include/ascsim)
+file(COPY ${features_header} DESTINATION ${toolkit}/include)
 include(${CMAKE_CURRENT_LIST_DIR}/forwarding_headers.cmake)
 
 # Every library that projects link by name is libascsim.

@@ -1,5 +1,6 @@
 add_library(ascsim_headers INTERFACE)
-target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(ascsim_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
+                           ${PROJECT_BINARY_DIR}/generated/include)
 target_link_libraries(ascsim_headers INTERFACE fmt::fmt)
 
 add_library(ascsim SHARED)           # What users' programs link: the emulator and the vendor's API.

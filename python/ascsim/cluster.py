@@ -1,7 +1,7 @@
 """Relays the tasks of `ascsim batch --ray` and `ascsim tune --ray` to a Ray cluster.
 
-Usage: cluster.py ADDRESS ASCSIM, with a socket as descriptor 3. src/tools/jobs/cluster.cpp is the other end, and the only
-user. A task holds all its files, and a worker only hands it to its own `ascsim work`.
+Usage: cluster.py ADDRESS ASCSIM, with a socket as descriptor 3. src/tools/jobs/cluster.cpp is the other end, and
+the only user. A task holds all its files, and a worker only hands it to its own `ascsim work`.
 
 A message is the line `KIND NUMBER LENGTH`, and then that many bytes.
 

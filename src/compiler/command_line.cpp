@@ -46,18 +46,6 @@ Language language_named(const std::string& name) {
   throw Error(fmt::format("-x {}: the languages are asc, c++ and c", name));
 }
 
-// The older names of architectures: dav-c220-vec is 2201.
-std::string architecture_of_core(const std::string& core) {
-  for (const auto& [prefix, name] : {std::pair{"dav-c100", "dav-1001"},
-                                     {"dav-m200", "dav-2002"},
-                                     {"dav-c220", "dav-2201"},
-                                     {"dav-m300", "dav-3002"},
-                                     {"dav-c310", "dav-3510"}}) {
-    if (core.starts_with(prefix)) return name;
-  }
-  return core;
-}
-
 class Parser {
  public:
   explicit Parser(const std::vector<std::string>& arguments) {
@@ -126,7 +114,7 @@ class Parser {
     if (const auto arch = value_of("--npu-arch")) {
       architecture_ = *arch;
     } else if (const auto core = value_of("--cce-aicore-arch")) {
-      architecture_ = architecture_of_core(*core);
+      architecture_ = *core;
     } else if (auto soc = value_of("--soc");
                soc || (soc = value_of("--npu-soc")) || (soc = value_of("--cce-soc-version"))) {
       soc_ = *soc;

@@ -3,18 +3,12 @@
 #include <fmt/core.h>
 
 namespace ascsim::compiler {
-namespace {
-
-// 2201 is the core version 220.
-uint32_t core_version(const soc::Soc& soc) { return soc.arch == 3510 ? 310 : soc.arch / 10; }
-
-}  // namespace
 
 std::string architecture_macros(const soc::Soc& soc) {
-  const char series = soc.arch == 2002 || soc.arch == 3002 ? 'M' : 'C';
+  const char series = soc.features.m_series ? 'M' : 'C';
   return fmt::format(
       "#define __NPU_ARCH__ {0}\n#define __CCE_AICORE__ {1}\n#define __DAV_{2}{1}__ 1\n#define __NPU_DEVICE__ 1\n",
-      soc.arch, core_version(soc), series);
+      soc.arch, soc.features.core_version, series);
 }
 
 std::string chip_macros(const soc::Soc& soc, isa::Unit role) {
@@ -32,7 +26,7 @@ std::string chip_macros(const soc::Soc& soc, isa::Unit role) {
   if (role == isa::Unit::both) return text;
   const bool cube = role == isa::Unit::cube;
   return text + fmt::format("#define ASCSIM_CORE_TYPE {0}\n#define __DAV_{1}__ 1\n#define __DAV_C{2}_{1}__ 1\n",
-                            cube ? "AIC" : "AIV", cube ? "CUBE" : "VEC", core_version(soc));
+                            cube ? "AIC" : "AIV", cube ? "CUBE" : "VEC", soc.features.core_version);
 }
 
 bool depends_on_role(std::string_view text) {

@@ -1,11 +1,10 @@
 """The API table, the list of what is missing, and the page made from them."""
 
 import re
-from pathlib import Path
 
 import pytest
+from conftest import BUILD, ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 TABLES = "".join(table.read_text().split("\n", 1)[1] for table in ROOT.glob("data/api/*.csv"))
 TYPED = {line.split(",")[0] for line in TABLES.splitlines() if line and not line.startswith("#")}
 
@@ -35,7 +34,7 @@ def test_the_lists_agree_with_the_headers(ascsim):
         "tiling/context/context_builder.h",
     ]
     ascsim.write("all.cpp", "".join(f'#include "{header}"\n' for header in headers))
-    text = ascsim.start(["c++", "-E", f"-I{ROOT}/include", f"-I{ROOT}/include/vendor", "all.cpp"]).stdout
+    text = ascsim.start(["c++", "-E", f"-I{BUILD}/share/ascsim/toolkit/include", "all.cpp"]).stdout
     words, called = set(re.findall(r"\w+", text)), set(re.findall(r"(\w+)\(", text))
     assert names_in("untyped.txt") - words == set()
     assert names_in("missing.txt") & called == set()

@@ -26,23 +26,18 @@ TEST(Soc, TakesEveryUsualSpelling) {
   for (const Soc& soc : all()) EXPECT_EQ(&find(soc.name), &soc);
 }
 
-TEST(Soc, AFileWithoutTheKeysOfArithmeticGetsThoseOfItsArchitecture) {
-  const auto with = [](uint32_t arch, const std::string& more) {
+TEST(Soc, AChipHasTheFeaturesOfItsArchitectureOrOfTheOneBefore) {
+  const auto with = [](uint32_t arch) {
     return parse(R"({"format": 1, "coupled": true, "vector_pipe_in_order": false, "cross_core_wait_on_pipe": false,
         "event_ids": 8, "capacity": {}, "reserved": {}, "ub_bank_groups": 16, "ub_banks_per_group": 4,
         "chips": [{"name": "Mine", "family": "mine", "cube_cores": 1, "vector_cores": 1, "clock_mhz": 1,
                    "l2_bytes": 1, "memory_bytes": 1}], "arch": )" +
-                 std::to_string(arch) + more + "}")[0];
+                 std::to_string(arch) + "}")[0];
   };
-  for (const Soc& soc : all()) {
-    const Soc mine = with(soc.arch, "");
-    EXPECT_EQ(mine.half_overflow, soc.half_overflow) << soc.name;
-    EXPECT_EQ(mine.estimates_reciprocals, soc.estimates_reciprocals) << soc.name;
-    EXPECT_EQ(mine.flushes_subnormals, soc.flushes_subnormals) << soc.name;
-  }
-  EXPECT_EQ(with(3002, R"(, "half_overflow": "either")").half_overflow, HalfOverflow::either);
-  EXPECT_THAT([&] { with(3002, R"(, "half_overflow": "wraps")"); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("saturates")));
+  EXPECT_TRUE(with(3002).features.half_saturates);
+  EXPECT_FALSE(with(2201).features.half_saturates);
+  EXPECT_EQ(with(3510).features.hf32_fraction_bits, 10U);
+  EXPECT_EQ(with(2999).features.core_version, 220U);
 }
 
 TEST(Soc, AnUnknownNameListsTheChips) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/isa/record.h"
+#include "ascsim_features.h"
 
 namespace ascsim::isa {
 
@@ -26,7 +27,8 @@ struct Overflow {
 struct CoreState {
   uint8_t* memory[kSpaces];
   uint32_t capacity[kSpaces];  // Bytes.
-  uint32_t arch;               // __NPU_ARCH__
+  uint32_t arch;               // __NPU_ARCH__, for messages and tables. Behaviour goes by `features`.
+  const Features* features;
   Unit unit;
   uint32_t block, blocks;          // block_idx and block_num: the group, in a mixed kernel.
   uint32_t sub_block, sub_blocks;  // Within the group, among cores of this unit.
@@ -52,6 +54,7 @@ extern __thread CoreState* running_core __attribute__((tls_model("initial-exec")
 extern __thread bool running_direct __attribute__((tls_model("initial-exec")));
 
 inline CoreState& core() { return *running_core; }
+inline const Features& features() { return *core().features; }
 
 // A raw pointer as an operand. Into a local memory it may be a host pointer or a device offset.
 inline Address raw_address(Space space, const volatile void* pointer) {

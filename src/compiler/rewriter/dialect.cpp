@@ -7,6 +7,7 @@
 
 #include <unordered_set>
 
+#include "ascsim_features.h"
 #include "compiler/rewriter/passes.h"
 
 namespace ascsim::compiler::rewriter {
@@ -206,7 +207,7 @@ void mark_dialect(Source& unit) {
     if (!defines_device_function(function)) continue;
     DialectMarker marker(unit, function);
     marker.mark_features();
-    if (unit.options.arch != 3510) marker.mark_scalars(maybe_half);
+    if (!isa::features_of(unit.options.arch).scalar_half_arithmetic) marker.mark_scalars(maybe_half);
   }
 }
 

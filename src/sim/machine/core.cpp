@@ -13,6 +13,7 @@ namespace ascsim::machine {
 
 Core::Core(const soc::Soc& chip) : isa::CoreState{}, soc(chip) {
   arch = soc.arch;
+  features = &soc.features;
   for (int space = 1; space < isa::kSpaces; ++space) {
     capacity[space] = static_cast<uint32_t>(soc.capacity[space]);
     memories[space] = Mapping::local(std::max(capacity[space], 1U));
@@ -30,9 +31,9 @@ void Core::begin_block(uint32_t index) {
   atomic = isa::AtomicOp::none;
   atomic_type = isa::DType::f32;
   overflow = {};
-  overflow.floats_saturate = soc.half_overflow == soc::HalfOverflow::saturates || run->launch.saturates;
-  if (soc.estimates_reciprocals) overflow.algorithm = isa::Algorithm::estimates;
-  if (soc.flushes_subnormals) overflow.algorithm = isa::Algorithm::flushing;
+  overflow.floats_saturate = features->half_saturates || run->launch.saturates;
+  if (features->estimates_reciprocals) overflow.algorithm = isa::Algorithm::estimates;
+  if (features->flushes_subnormals) overflow.algorithm = isa::Algorithm::flushing;
   pad_value = 0;
   pad_value_set = false;
   pipes = {};

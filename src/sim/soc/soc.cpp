@@ -32,31 +32,11 @@ void read_aliases(const Json& owner, Soc& soc) {
   for (const Json& alias : owner["aliases"]) soc.aliases.push_back(alias.get<std::string>());
 }
 
-// A file may leave these keys out, and then gets what the vendor documents for its architecture.
-void read_arithmetic(const Json& file, Soc& soc) {
-  constexpr std::string_view kOverflows[] = {"infinite", "saturates", "either"};
-  const bool newest = soc.arch >= 3510;
-  const std::string overflow = file.value("half_overflow", newest             ? "infinite"
-                                                           : soc.arch == 2201 ? "either"
-                                                                              : "saturates");
-  const auto* const found = std::ranges::find(kOverflows, overflow);
-  if (found == std::end(kOverflows)) {
-    throw Error(fmt::format("half_overflow is '{}', and must be one of {}", overflow, fmt::join(kOverflows, ", ")));
-  }
-  soc.half_overflow = static_cast<HalfOverflow>(found - kOverflows);
-  soc.estimates_reciprocals = file.value("estimates_reciprocals", !newest);
-  soc.flushes_subnormals = file.value("flushes_subnormals", newest);
-  if (soc.estimates_reciprocals && soc.flushes_subnormals) {
-    throw Error("ascsim does not implement estimates_reciprocals together with flushes_subnormals");
-  }
-}
-
 std::vector<Soc> read_architecture(const Json& file) {
   if (file.at("format").get<int>() != kFormat) throw Error("unknown format");
   Soc shared;
   file.at("arch").get_to(shared.arch);
   file.at("coupled").get_to(shared.coupled);
-  shared.host_shares_memory = file.value("host_shares_memory", false);
   file.at("vector_pipe_in_order").get_to(shared.vector_pipe_in_order);
   file.at("cross_core_wait_on_pipe").get_to(shared.cross_core_wait_on_pipe);
   file.at("event_ids").get_to(shared.event_ids);
@@ -65,7 +45,7 @@ std::vector<Soc> read_architecture(const Json& file) {
   shared.capacity = read_sizes(file.at("capacity"));
   shared.reserved = read_sizes(file.at("reserved"));
   shared.api_scratch = read_sizes(file.value("api_scratch", Json::object()));
-  read_arithmetic(file, shared);
+  shared.features = isa::features_of(shared.arch);
 
   std::vector<Soc> socs;
   for (const Json& chip : file.at("chips")) {

@@ -8,15 +8,9 @@
 #include <vector>
 
 #include "ascsim/isa/record.h"
+#include "ascsim_features.h"
 
 namespace ascsim::soc {
-
-// What a 16-bit float becomes when it overflows (the runtime's page on aclrtFloatOverflowMode).
-enum class HalfOverflow : uint8_t {
-  infinite,
-  saturates,
-  either,  // Infinite, unless aclrtSetDeviceSatMode asks for saturation.
-};
 
 struct Soc {
   std::string name;      // "Ascend910B1"
@@ -34,11 +28,8 @@ struct Soc {
   uint32_t event_ids = 0;
   bool vector_pipe_in_order = false;     // The hardware orders dependent vector instructions.
   bool cross_core_wait_on_pipe = false;  // CrossCoreWaitFlag holds up one pipe rather than the core.
-  bool host_shares_memory = false;       // Host code may read device memory where it lies.
-  HalfOverflow half_overflow = {};
-  bool estimates_reciprocals = false;  // Reciprocal and Rsqrt have 9 significant bits.
-  bool flushes_subnormals = false;     // In Div, Exp, Ln, Reciprocal, Rsqrt and Sqrt, unless their config keeps them.
-  std::vector<std::string> aliases;    // Further names that find() takes for it.
+  isa::Features features = {};
+  std::vector<std::string> aliases;  // Further names that find() takes for it.
 
   // What a kernel's own buffers may take.
   uint64_t usable(isa::Space space) const {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "ascsim_features.h"
 #include "sim/findings/text.h"
 
 namespace ascsim::report {
@@ -51,8 +52,7 @@ std::string csv_number(double value) {
 }
 
 std::string_view header_of(std::string_view table, uint32_t arch) {
-  // Chips with coupled cores share the 310P's columns.
-  const uint32_t layout = arch == 2201 || arch == 3510 ? arch : 2002;
+  const uint32_t layout = isa::features_of(arch).profiler_layout;
   const std::string_view all = report_asset("columns.txt");
   for (const std::string& key : {fmt::format("\n{} {} ", table, layout), fmt::format("\n{} all ", table)}) {
     const size_t at = all.find(key);

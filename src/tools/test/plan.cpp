@@ -118,7 +118,7 @@ Plan plan_call(const op::Operator& op, const op::Call& call, const std::vector<b
   Plan other = run_host_functions(op, with_values(), given, true, limit);
   if (other.failure) return plan;
   other.by_values = true;
-  if (op.soc().host_shares_memory) return other;
+  if (op.soc().features.host_shares_memory) return other;
   plan.failure->notes.push_back(
       {{}, "it reads the values of an input, which lie on the device unless the OpDef gives that input ValueDepend"});
   return plan;

@@ -92,7 +92,7 @@ bool saturates(const soc::Soc& soc, const op::Call& call) {
   const auto is_short = [](const std::vector<op::Tensor>& tensors) {
     return !tensors.empty() && (tensors[0].dtype == ge::DT_FLOAT16 || tensors[0].dtype == ge::DT_BF16);
   };
-  return soc.half_overflow == soc::HalfOverflow::saturates &&
+  return soc.features.half_saturates &&
          (std::ranges::any_of(call.inputs, is_short) || std::ranges::any_of(call.outputs, is_short));
 }
 

@@ -4,7 +4,7 @@
 #include "ascsim/api/cube/load_data.h"
 #include "ascsim/api/cube/mmad.h"
 
-#if __NPU_ARCH__ == 3510
+#if ASCSIM_FEATURE(packed_cube_params)
 
 #define ASCSIM_ACCESSORS(Name, field)                                    \
   void Set##Name(decltype(fields.field) value) { fields.field = value; } \

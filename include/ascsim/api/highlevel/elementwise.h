@@ -191,7 +191,7 @@ ASCSIM_CLAMP(ClampMin)
 #undef ASCSIM_CLAMP
 
 // Elsewhere these names are free, and users' own kernels take them.
-#if __NPU_ARCH__ == 3510
+#if ASCSIM_FEATURE(extended_vector_apis)
 #define ASCSIM_CONFIG(Name, NAME) \
   struct Name##Config {           \
     bool isReuseSource;           \

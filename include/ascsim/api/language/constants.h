@@ -18,7 +18,7 @@ inline constexpr int32_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE 
 inline constexpr int32_t BYTE_PER_FRACTAL = 512, CUBE_MAX_SIZE = 256;
 
 // Where the APIs' scratch starts.
-inline constexpr uint32_t TMP_UB_OFFSET = __NPU_ARCH__ == 2201 ? 184 << 10 : 248 << 10;
+inline constexpr uint32_t TMP_UB_OFFSET = ASCSIM_FEATURE(api_scratch_at_kib) << 10;
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 template <typename T>

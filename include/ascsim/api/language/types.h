@@ -5,6 +5,7 @@
 
 #include "ascsim/api/language/qualifiers.h"
 #include "ascsim/isa/dtype_of.h"
+#include "ascsim_features.h"
 
 namespace AscendC {
 

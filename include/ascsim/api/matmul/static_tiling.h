@@ -16,7 +16,7 @@ struct MatmulApiStaticTiling {
 namespace AscendC {
 
 namespace Impl {
-inline constexpr int32_t L1_SIZE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510 ? 512 : 1024) * 1024;
+inline constexpr int32_t L1_SIZE = ASCSIM_FEATURE(l1_bytes);
 inline constexpr int32_t QUEUE_DEPTH = 1;
 }  // namespace Impl
 

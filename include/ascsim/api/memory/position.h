@@ -31,7 +31,7 @@ using QuePosition = TPosition;
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 constexpr Hardware GetPhyType(TPosition pos) {
-  constexpr bool kFirstGeneration = __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002;
+  constexpr bool kFirstGeneration = !ASCSIM_FEATURE(fixpipe);
   switch (pos) {
     case TPosition::GM:
       return Hardware::GM;
@@ -44,7 +44,7 @@ constexpr Hardware GetPhyType(TPosition pos) {
     case TPosition::B2:
       return Hardware::L0B;
     case TPosition::C1:
-      return kFirstGeneration || __NPU_ARCH__ == 3002 ? Hardware::UB : Hardware::L1;
+      return ASCSIM_FEATURE(c1_in_ub) ? Hardware::UB : Hardware::L1;
     case TPosition::C2:
       return kFirstGeneration ? Hardware::L0C : Hardware::BIAS;
     case TPosition::CO1:

@@ -42,7 +42,7 @@ constexpr TPosition holder_of(TPosition src, TPosition dst) {
 constexpr isa::Route route_of(TPosition src, TPosition dst) {
   using isa::Pipe;
   using isa::Space;
-  constexpr Pipe kResultPipe = __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002 ? Pipe::vector : Pipe::fix;
+  constexpr Pipe kResultPipe = ASCSIM_FEATURE(fixpipe) ? Pipe::fix : Pipe::vector;
   const Space from = space_of(src), to = space_of(dst);
   if (src == TPosition::CO1) return {Pipe::cube, kResultPipe};
   if (src == TPosition::CO2 && to == Space::ub) return {kResultPipe, Pipe::vector};

@@ -22,7 +22,7 @@ struct DataCopyParams {
 };
 
 struct DataCopyExtParams {
-  using Gap = std::conditional_t<__NPU_ARCH__ == 3510, int64_t, uint32_t>;
+  using Gap = std::conditional_t<ASCSIM_FEATURE(wide_copy_fields), int64_t, uint32_t>;
 
   constexpr DataCopyExtParams() = default;
   constexpr DataCopyExtParams(uint16_t count, uint32_t len, Gap src_gap, Gap dst_gap, uint32_t reserved)

@@ -34,10 +34,10 @@ inline int64_t GetBlockIdx() { return get_block_idx() * GetSubBlockNum() + GetSu
 inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 inline int64_t GetTaskRation() { return GetTaskRatio(); }
 
-inline constexpr uint32_t TOTAL_UB_SIZE = (__NPU_ARCH__ == 2201 ? 192 : __NPU_ARCH__ > 3000 ? 248 : 256) << 10;
-inline constexpr uint32_t TOTAL_L1_SIZE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510 ? 512 : 1024) << 10;
+inline constexpr uint32_t TOTAL_UB_SIZE = ASCSIM_FEATURE(ub_bytes);
+inline constexpr uint32_t TOTAL_L1_SIZE = ASCSIM_FEATURE(l1_bytes);
 inline constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10;
-inline constexpr uint32_t TOTAL_L0C_SIZE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3002 ? 128 : 256) << 10;
+inline constexpr uint32_t TOTAL_L0C_SIZE = ASCSIM_FEATURE(l0c_bytes);
 
 constexpr int16_t GetDataBlockSizeInBytes() { return isa_::kBlockBytes; }
 constexpr uint32_t GetVecLen() { return isa_::kRepeatBytes; }
@@ -51,7 +51,7 @@ inline void GetArchVersion(uint32_t& coreVersion) {
 }
 
 // The host's time, at the rate of the chip's counter.
-inline int64_t GetSystemCycle() { return lowering_::host_nanoseconds() / (__NPU_ARCH__ == 3510 ? 1 : 20); }
+inline int64_t GetSystemCycle() { return lowering_::host_nanoseconds() / ASCSIM_FEATURE(cycle_nanoseconds); }
 __attribute__((noinline)) inline int64_t GetProgramCounter() {
   return reinterpret_cast<intptr_t>(__builtin_return_address(0));
 }
@@ -64,7 +64,7 @@ inline void InitSocState() {
 }
 
 // The first bytes of a workspace belong to the library.
-inline constexpr uint64_t RESERVED_WORKSPACE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510 ? 16 : 2) << 20;
+inline constexpr uint64_t RESERVED_WORKSPACE = ASCSIM_FEATURE(system_workspace_mib) << 20;
 
 using ::GetSysWorkSpacePtr;
 inline void SetSysWorkspace(uint8_t* workspace) { isa_::core().system_workspace = workspace; }

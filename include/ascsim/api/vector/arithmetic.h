@@ -52,7 +52,7 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& 
 }
 
 // Elsewhere these names are free, and users' own kernels take them.
-#if __NPU_ARCH__ == 3510
+#if ASCSIM_FEATURE(extended_vector_apis)
 ASCSIM_UNARY_API(Neg, neg)
 ASCSIM_BINARY_API(Prelu, leaky_relu)
 ASCSIM_BINARY_API(AbsSub, abs_sub)

@@ -60,7 +60,7 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundM
                   lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
 
-#if __NPU_ARCH__ == 3510
+#if ASCSIM_FEATURE(extended_vector_apis)
 template <typename T, RoundMode roundMode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
   lowering_::map_tensor(lowering_::operation<T>("Truncate", isa_::MapOp::cast, roundMode), dst.address(), src.address(),

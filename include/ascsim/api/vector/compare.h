@@ -22,7 +22,7 @@ void move_compare_mask(const char* api, MapOp op, isa::Address at, Site site);
 template <typename A, typename B>
 Sources selection_sources(const A& a, const B& b, AscendC::SELMODE mode, const AscendC::BinaryConfig& config) {
   if constexpr (kIsLocalTensor<A> && kIsLocalTensor<B>) {
-    if constexpr (kOnDav3510<A>) {
+    if constexpr (kExtendedVectorApis<A>) {
       if (mode == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE) return with_scalar(a, b, config);
     }
     return {tensor_term(a), term<typename A::PrimType>(b)};

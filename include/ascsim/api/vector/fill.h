@@ -29,7 +29,7 @@ void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, lowering_
 }
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
-  static_assert(lowering_::kOnDav3510<T>, "only dav-3510 duplicates an element of a tensor");
+  static_assert(lowering_::kExtendedVectorApis<T>, "only dav-3510 duplicates an element of a tensor");
   lowering_::map(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
                  {lowering_::term<T>(src, true), {}}, lowering_::Form::first(count), site);
 }
@@ -67,7 +67,7 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering_::Mask 
 }
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
-  static_assert(lowering_::kOnDav3510<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
+  static_assert(lowering_::kExtendedVectorApis<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
   lowering_::map_tensor(lowering_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(), count, site);
 }
 

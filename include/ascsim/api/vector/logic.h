@@ -9,7 +9,7 @@ ASCSIM_UNARY_API(Not, bit_not)
 ASCSIM_BINARY_API(And, bit_and)
 ASCSIM_BINARY_API(Or, bit_or)
 
-#if __NPU_ARCH__ == 3510
+#if ASCSIM_FEATURE(extended_vector_apis)
 ASCSIM_SCALAR_API(Ands, bit_and)
 ASCSIM_SCALAR_API(Ors, bit_or)
 #endif
@@ -35,7 +35,7 @@ ASCSIM_SCALAR_API(Ors, bit_or)
   template <typename T, typename U>                                                                           \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1, int32_t count, \
             ASCSIM_SITE) {                                                                                    \
-    static_assert(lowering_::kBits<T> == lowering_::kBits<U> && lowering_::kOnDav3510<T>,                     \
+    static_assert(lowering_::kBits<T> == lowering_::kBits<U> && lowering_::kExtendedVectorApis<T>,            \
                   "only dav-3510 shifts by a tensor, whose elements must be as wide as those of src0");       \
     lowering_::map_tensors(lowering_::operation<T>(#Name, isa_::MapOp::op), dst.address(), src0.address(),    \
                            src1.address(), count, site);                                                      \

@@ -67,7 +67,7 @@ inline constexpr bool kIsLocalTensor<AscendC::LocalTensor<T>> = true;
 
 // For static assertions, which must depend on a template parameter.
 template <typename>
-constexpr bool kOnDav3510 = __NPU_ARCH__ == 3510;
+constexpr bool kExtendedVectorApis = ASCSIM_FEATURE(extended_vector_apis);
 
 // void, unless a template argument is a number: a named constant would bind to a reference too.
 template <typename... Configs>
@@ -108,7 +108,7 @@ template <typename A, typename B>
 Sources with_scalar(const A& a, const B& b, const AscendC::BinaryConfig& config) {
   using T = ElementOfEither<A, B>;
   constexpr bool kBoth = kIsLocalTensor<A> && kIsLocalTensor<B>;
-  static_assert(kOnDav3510<A> || (kIsLocalTensor<A> && !kBoth),
+  static_assert(kExtendedVectorApis<A> || (kIsLocalTensor<A> && !kBoth),
                 "this API takes a tensor and then a scalar; only dav-3510 takes other forms");
   return {term<T>(a, kBoth && config.scalarTensorIndex == 0), term<T>(b, kBoth && config.scalarTensorIndex != 0)};
 }

@@ -77,13 +77,11 @@ void check_distinct_targets(const Permute& permute, const isa::Footprint& footpr
 
 template <>
 void check_constraints(const isa::Reduce& reduce, const isa::Footprint& footprint, const soc::Soc& soc) {
-  using Output = isa::Reduce::Output;
   if (reduce.internal || reduce.span == isa::Reduce::Span::all) return;
   if (reduce.dst.ptr >= reduce.src.at.ptr && any_overlap(footprint)) check_later_repeats(reduce);
   if (reduce.span != isa::Reduce::Span::repeat || reduce.op == isa::ReduceOp::sum) return;
   // Memory矢量计算/归约计算/ReduceRepeat.md
-  const Output second = soc.arch == 3002 ? Output::value : soc.arch == 2002 ? Output::index_value : Output::value_index;
-  if (soc.arch != 2201 && soc.arch != 3510 && reduce.output != Output::value_index && reduce.output != second) {
+  if ((soc.features.reduce_orders >> static_cast<int>(reduce.output) & 1) == 0) {
     constexpr const char* kNames[] = {"VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX"};
     isa::error(Rule::parameter_range, reduce.site, "%s of %s has no ORDER_%s\nevery chip has ORDER_VALUE_INDEX",
                reduce.api, soc.name.c_str(), kNames[static_cast<int>(reduce.output)]);

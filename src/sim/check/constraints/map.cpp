@@ -125,7 +125,7 @@ uint32_t rounding_modes(DType to, DType from) {
   if (map.rounding == Rounding::none && isa::same_layout(map.dst(), map.source(0)) && map.type == map.source_type)
     return;
   constexpr const char* kNames[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
-  (soc.arch == 2201 ? isa::error : isa::warning)(
+  (soc.features.cast_modes_documented ? isa::error : isa::warning)(
       Rule::parameter_range, map.site, "Cast from %s to %s does not offer CAST_%s on %s\nuse %s",
       isa::name_of(map.source_type), isa::name_of(map.type), kNames[static_cast<int>(map.rounding) % 8],
       soc.name.c_str(), modes == 1 ? "CAST_NONE" : "CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC");
@@ -133,7 +133,8 @@ uint32_t rounding_modes(DType to, DType from) {
 
 void check_cast(const Map& map, const soc::Soc& soc) {
   const uint32_t modes = rounding_modes(map.type, map.source_type);
-  if ((modes >> static_cast<int>(map.rounding) & 1) == 0 && soc.arch != 3510) report_rounding(map, modes, soc);
+  if ((modes >> static_cast<int>(map.rounding) & 1) == 0 && !soc.features.casts_in_any_mode)
+    report_rounding(map, modes, soc);
   if (map.type != DType::s4 && map.source_type != DType::s4) return;
   constexpr uint64_t kEven = 0x5555555555555555;
   const uint64_t *const mask = map.lanes.mask, split = ((mask[0] ^ mask[0] >> 1) | (mask[1] ^ mask[1] >> 1)) & kEven;
@@ -148,7 +149,7 @@ void check_operation(const Map& map, const soc::Soc& soc) {
     case MapOp::cast:
       return check_cast(map, soc);
     case MapOp::compare:
-      if (soc.arch == 2201 && map.type == DType::s32 && map.variant != isa::kEqual) {
+      if (!soc.features.orders_int32 && map.type == DType::s32 && map.variant != isa::kEqual) {
         isa::error(
             Rule::unsupported_type, map.site,
             "%s of int32_t offers only CMPMODE::EQ on %s\ncast to float first, or test Min(a, b) for equality with a",
@@ -156,7 +157,7 @@ void check_operation(const Map& map, const soc::Soc& soc) {
       }
       return;
     case MapOp::select:
-      if (soc.arch == 1001 && map.bits_stride != 0) {
+      if (!soc.features.selects_by_tensor && map.bits_stride != 0) {
         isa::error(Rule::parameter_range, map.site, "Select offers only SELMODE::VSEL_CMPMASK_SPR on %s",
                    soc.name.c_str());
       }
@@ -164,7 +165,7 @@ void check_operation(const Map& map, const soc::Soc& soc) {
     case MapOp::shift_left:
     case MapOp::shift_right:
     case MapOp::shift_right_round:
-      if (soc.arch != 3510 && map.inputs[1] == Input::scalar) {
+      if (!soc.features.shifts_any_distance && map.inputs[1] == Input::scalar) {
         isa::expect_range(map.site, map.api, "the shift", static_cast<int64_t>(map.scalar), 0, isa::bits_of(map.type));
       }
       return;

@@ -58,7 +58,7 @@ struct StripWords {
   bool shifts = false;
 
   void decode(const Fixpipe& fixpipe, uint32_t first_column) {
-    const bool may_shift = !is_float(fixpipe.source_type) && core().arch != 3510;
+    const bool may_shift = !is_float(fixpipe.source_type) && features().fixpipe_shifts;
     const uint32_t kept = fixpipe.pipe == Pipe::fix ? 0xffffe000U : ~0U;  // Ten bits of fraction.
     shifts = false;
     for (uint32_t i = 0; i < kStripColumns; ++i) {
