@@ -25,7 +25,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 # Contraction would make results depend on the CPU.
-add_compile_options(-Wall -Wextra -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
+add_compile_options(-Wall -Wextra -Werror=switch -ffp-contract=off -fno-plt $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
                     $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 include(cmake/build/sanitizers.cmake)

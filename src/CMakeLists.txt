@@ -92,7 +92,7 @@ endif()
 
 # These pass small records through memory, field by field. Merging such loads would defeat store forwarding.
 set_source_files_properties(vendor/lowering/map.cpp vendor/lowering/compare.cpp vendor/lowering/data_copy.cpp sim/machine/units/map.cpp sim/isa/map.cpp
-                            sim/machine/postponed.cpp sim/numeric/map_stream.cpp sim/check/block_checker.cpp sim/timing/recorder.cpp
+                            sim/machine/postponed.cpp sim/numeric/map_stream.cpp sim/machine/global_access.cpp sim/check/quick_checker.cpp sim/timing/recorder.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 # These clear many small structs for each block, and g++'s `rep stos` is slow to start.

@@ -10,7 +10,7 @@ target_link_libraries(test_support PUBLIC ascsim_tools GTest::gmock GTest::gtest
 # Tests are compiled far more often than they are hot.
 target_compile_options(test_support PUBLIC -O0)
 
-# Every folder of *_test.cpp files is one program, test_<folder>.
+# Every folder with *_test.cpp files is one program, test_<folder>.
 add_custom_target(tests)
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/support/")
@@ -28,6 +28,7 @@ foreach(source IN LISTS test_sources)
   target_sources(test_${name} PRIVATE ${source})
   ascsim_unite(test_${name})
 endforeach()
+target_sources(test_reference PRIVATE reference/generate.cpp reference/interpret.cpp)
 # These are for another chip, and for the host.
 set_source_files_properties(vector/map_names_test.cpp matmul/tiler_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(findings/user_line_test.cpp runtime/acl_test.cpp PROPERTIES COMPILE_OPTIONS -g)
@@ -44,7 +45,7 @@ foreach(script IN LISTS scripts)
   # pytest ends with 5 if a whole file skips itself.
   set_tests_properties(${name} PROPERTIES COST 100 SKIP_RETURN_CODE 5 ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
-set_source_files_properties(project/call_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+set_source_files_properties(project/call_test.cpp timing/release_test.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # The Python package.
 if(ASCSIM_PYTHON_MODULE)

@@ -19,6 +19,7 @@ class Ascsim:
         self.folder = folder
         self.path = BUILD / "bin" / "ascsim"
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("ASCSIM_")}
+        self.environment["ASCSIM_REFERENCE"] = os.environ.get("ASCSIM_REFERENCE", "")
         # The tests share a cache, so that headers are precompiled once.
         self.environment["ASCSIM_CACHE_DIR"] = str(BUILD / "tests" / "cache")
 

@@ -82,7 +82,7 @@ def test_judges_again_only_what_changed(ascsim):
 
 def test_results_of_another_build_are_judged_again(ascsim):
     operators.write_project(ascsim.folder / "a", 0)
-    out = shutil.copy(ROOT / "tests/e2e/release-0.2/results.jsonl", ascsim.folder / "results.jsonl")
+    out = shutil.copy(ROOT / "tests/release-0.2/results.jsonl", ascsim.folder / "results.jsonl")
     old = out.read_text()
     batch = ["batch", "a", "--ref", "reference.py:golden", "--shape", 999, "--dtype", "fp32", "--out", out]
     ascsim(*batch)

@@ -66,3 +66,42 @@ def test_install_refuses_what_is_no_project_or_no_name(ascsim, project):
     refusal = ascsim("install", project, "--install-path", "opp", "--vendor", "../up", status=2)
     assert "cannot be a vendor's name" in refusal.stderr
     assert not (ascsim.folder / "opp").exists()
+
+
+SUB_MAIN = """
+#include <cstdio>
+#include "acl/acl.h"
+#include "aclnn/acl_meta.h"
+extern "C" aclnnStatus aclnnSubCustomGetWorkspaceSize(const aclTensor*, const aclTensor*, const aclTensor*, uint64_t*,
+                                                      aclOpExecutor**);
+extern "C" aclnnStatus aclnnSubCustom(void*, uint64_t, aclOpExecutor*, aclrtStream);
+int main() {
+  float values[3][2] = {{5, 7}, {1, 10}};
+  const int64_t shape = 2;
+  void *data[3], *workspace = nullptr;
+  aclTensor* tensors[3];
+  aclInit(nullptr), aclrtSetDevice(0);
+  for (int i = 0; i < 3; ++i) {
+    aclrtMalloc(&data[i], 8, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemcpy(data[i], 8, values[i], 8, ACL_MEMCPY_HOST_TO_DEVICE);
+    tensors[i] = aclCreateTensor(&shape, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, &shape, 1, data[i]);
+  }
+  uint64_t bytes = 0;
+  aclOpExecutor* executor = nullptr;
+  if (aclnnSubCustomGetWorkspaceSize(tensors[0], tensors[1], tensors[2], &bytes, &executor) != 0) return 3;
+  if (bytes > 0) aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+  if (aclnnSubCustom(workspace, bytes, executor, nullptr) != 0 || aclrtSynchronizeStream(nullptr) != 0) return 4;
+  aclrtMemcpy(values[2], 8, data[2], 8, ACL_MEMCPY_DEVICE_TO_HOST);
+  std::printf("%g %g", values[2][0], values[2][1]);
+}
+"""
+
+
+def test_a_package_of_release_0_2_runs(ascsim):
+    ascsim.write("main.cpp", SUB_MAIN)
+    ascsim.write("package.cpp", (PROJECT.parents[1] / "release-0.2/package.txt").read_text())
+    result = ascsim.shell(
+        'c++ $LDFLAGS -shared -fPIC -I"$ASCEND_HOME_PATH/include" package.cpp -lascsim -o libcust_opapi.so\n'
+        'c++ $LDFLAGS -I"$ASCEND_HOME_PATH/include" main.cpp ./libcust_opapi.so -lascendcl -o main && ./main'
+    )
+    assert result.stdout == "4 -3"

@@ -143,7 +143,7 @@ def test_a_field_follows_the_constant_that_it_comes_from(ascsim):
 
 
 def test_a_log_of_release_0_2_is_kept_and_its_trials_run_again(ascsim):
-    log = shutil.copy(ROOT / "tests/e2e/release-0.2/tune.jsonl", ascsim.folder / "log")
+    log = shutil.copy(ROOT / "tests/release-0.2/tune.jsonl", ascsim.folder / "log")
     old = log.read_text()
     search = [*EIGHT, "--shape", 16384, "--vary", "tileNum=1,2,3", "--log", log]
     assert [tune(ascsim, *search)["resumed"] for _ in range(2)] == [0, 3]

@@ -1,6 +1,7 @@
 #include "support/kernel_test.h"
 
 #include "sim/check/checker.h"
+#include "sim/runtime/settings.h"
 
 namespace ascsim::testing {
 
@@ -29,10 +30,11 @@ std::ostream& operator<<(std::ostream& out, const Result& result) {
   return out;
 }
 
-Chip::Chip(const char* soc, const machine::Options& options)
-    : device_(std::make_unique<machine::Device>(soc::find(soc), options)) {
+Chip::Chip(const char* soc, machine::Options options) {
+  options.reference |= runtime::Settings::from_environment().machine.reference;
+  device_ = std::make_unique<machine::Device>(soc::find(soc), options);
   if (options.checks) {
-    checker_ = check::make_checker(device_->soc());
+    checker_ = check::make_checker(device_->soc(), options.reference);
     device_->listen(*checker_);
   }
 }

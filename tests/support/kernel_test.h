@@ -32,7 +32,7 @@ std::ostream& operator<<(std::ostream& out, const Result& result);
 // A chip of its own, with the checker attached unless `options.checks` is off.
 class Chip {
  public:
-  explicit Chip(const char* soc = "Ascend910B1", const machine::Options& options = {});
+  explicit Chip(const char* soc = "Ascend910B1", machine::Options options = {});
   ~Chip();
 
   machine::Device& device() { return *device_; }

@@ -50,8 +50,21 @@ struct CoreState {
 
 // Fibers never change threads, so thread-local storage holds the running core. Null on the host.
 extern __thread CoreState* running_core __attribute__((tls_model("initial-exec")));
-// True while no listener is attached and no pipe is parked: an instruction may then run with no record.
-extern __thread bool running_direct __attribute__((tls_model("initial-exec")));
+
+// How much of the machinery the running core's next instruction needs. Each path is quicker than the one after it, and
+// gives the same results and findings. The machine chooses (Core::choose_path), and every entry point tests it once.
+enum class Path : uint8_t {
+  direct,      // As unrecorded, and the Unified Buffer is up to date: GetValue and SetValue are plain accesses.
+  unrecorded,  // Nothing listens and no pipe is parked, so instructions need no record.
+  abridged,    // As in_order, and the only listener has Shortcuts, which stand for the commonest records.
+  in_order,    // No pipe is parked, so listeners hear of each record as it is issued.
+  full,        // A record may have to wait, or the launch is being stopped.
+  reference,   // As full, with every other fast path off too.
+};
+extern __thread Path running_path __attribute__((tls_model("initial-exec")));
+
+// Whether the kernel's own code must tell the machine of its scalar accesses and barriers.
+__attribute__((always_inline)) inline bool must_announce() { return ASCSIM_UNLIKELY(running_path != Path::direct); }
 
 inline CoreState& core() { return *running_core; }
 inline const Features& features() { return *core().features; }

@@ -16,14 +16,36 @@ inline uint64_t rank_of(const CoreState& core) {
   return uint64_t{core.block} * 4 + (core.unit == Unit::vector ? 1 + core.sub_block : 0);
 }
 
+// A hash of values and their addresses (numeric/digest.h). It does not depend on how they were divided among stores.
+struct Digest {
+  uint64_t sum = 0, bytes = 0;
+
+  bool operator==(const Digest& other) const { return sum == other.sum && bytes == other.bytes; }
+  Digest& operator+=(const Digest& other) {
+    sum += other.sum;
+    bytes += other.bytes;
+    return *this;
+  }
+};
+
+class Shortcuts;
+
 // One core running one block. Only the thread that runs the core calls it.
 class BlockListener {
  public:
   virtual ~BlockListener() = default;
   // In order of execution, just before the record takes effect. A wait arrives once it is satisfied.
+  // Memory holds the indices and masks that footprint() reads. Other values may be postponed, so a listener gets
+  // those that it needs through digest_of_stores().
   virtual void executing(const Record& record) = 0;
   // The kernel returned and every pipe has drained. Not called if the launch failed first.
   virtual void finished() {}
+
+  // These are asked once, when the block begins.
+  // Where the machine should add the values of each store to global memory, apart from scalar and atomic ones.
+  virtual Digest* digest_of_stores() { return nullptr; }
+  // What may stand for records on Path::abridged.
+  virtual Shortcuts* shortcuts() { return nullptr; }
 };
 
 // An access this near an allocation does not fault, just as a small overrun on the chip does not.

@@ -138,7 +138,4 @@ struct MapRun {
   uint8_t variant;
   Overflow overflow;
 };
-// Executes them with no record, which only running_direct allows. False if it takes a Map after all.
-bool run_directly(const MapRun& run, const char* api, Site site);
-
 }  // namespace ascsim::isa

@@ -51,8 +51,9 @@ struct Copy : Record {
 };
 void issue(const Copy& copy);
 
-// One plain burst between global memory and the Unified Buffer, with no record. Only while running_direct.
-void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes);
-void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+// One plain burst between global memory and a tensor in the Unified Buffer. The Copy is built from `call` only if the
+// path needs one.
+void load_tile(Address dst, Address src, uint64_t bytes, const Record& call);
+void store_tile(Address dst, Address src, uint64_t bytes, const Record& call);
 
 }  // namespace ascsim::isa

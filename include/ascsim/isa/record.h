@@ -64,6 +64,7 @@ struct Address {
   Space space;
   uint8_t position;  // The TPosition; the machine ignores it.
 
+  bool is_raw() const { return buffer == kRawPointer; }
   uint32_t offset() const { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(ptr)); }
   Address operator+(uint64_t bytes) const {
     const uint32_t left = room == kUnknownRoom ? room : bytes < room ? room - static_cast<uint32_t>(bytes) : 0;

@@ -19,7 +19,7 @@ struct ScalarAccess : Record {
   ScalarUse use;
   bool bypasses_cache;
 };
-// Call it only when !running_direct. It waits for parked pipes as automatic synchronisation would.
+// Call it only when must_announce(). It waits for parked pipes as automatic synchronisation would.
 void announce(Address at, uint32_t bytes, ScalarUse use, Site site);
 // The same, more quickly, for the element that lies `offset` bytes into a local tensor.
 void announce_load(Address tensor, int32_t offset, uint32_t bytes, Site site);

@@ -2,15 +2,15 @@
 
 #include <optional>
 
-#include "sim/check/block_checker.h"
 #include "sim/check/operands.h"
+#include "sim/check/quick_checker.h"
 
 namespace ascsim::check {
 namespace {
 
 class Checker final : public isa::Listener {
  public:
-  explicit Checker(const soc::Soc& soc) : soc_(soc) {}
+  Checker(const soc::Soc& soc, bool reference) : soc_(soc), reference_(reference) {}
 
   void launch_began(const isa::Launch& launch, uint32_t physical_cores) override {
     global_.launch_began(launch);
@@ -25,7 +25,8 @@ class Checker final : public isa::Listener {
   }
 
   std::unique_ptr<isa::BlockListener> block_began(const isa::CoreState& core, uint32_t physical) override {
-    return std::make_unique<BlockChecker>(*launch_, core, physical);
+    if (reference_) return std::make_unique<BlockChecker>(*launch_, core, physical);
+    return std::make_unique<QuickChecker>(*launch_, core, physical);
   }
 
   void launch_ended(bool completed) override {
@@ -45,6 +46,7 @@ class Checker final : public isa::Listener {
 
  private:
   const soc::Soc& soc_;
+  const bool reference_;
   GlobalMemory global_;
   std::unique_ptr<LaunchState> launch_;
   const isa::Operands* operands_ = nullptr;  // Of that launch.
@@ -52,6 +54,8 @@ class Checker final : public isa::Listener {
 
 }  // namespace
 
-std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc) { return std::make_unique<Checker>(soc); }
+std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc, bool reference) {
+  return std::make_unique<Checker>(soc, reference);
+}
 
 }  // namespace ascsim::check

@@ -8,6 +8,7 @@
 
 namespace ascsim::check {
 
-std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc);
+// If `reference`, it takes none of its short ways.
+std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc, bool reference);
 
 }  // namespace ascsim::check

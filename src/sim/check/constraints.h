@@ -1,17 +1,29 @@
 // The documented constraints of single instructions, beyond what a footprint shows.
 #pragma once
 
-#include "ascsim/isa/footprint.h"
 #include "ascsim/isa/rules.h"
+#include "sim/isa/visit.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::check {
 
-// Bounds, alignment, types, races and undefined values are checked for every record alike. This is for the rest:
-// forbidden overlaps and ranges of fields. Every record in isa/visit.h specialises it, in check/constraints/, and
-// reports through isa::error or isa::warning. It runs on every instruction, so the correct case must be quick.
-template <typename Instruction>
-void check_constraints(const Instruction& record, const isa::Footprint& footprint, const soc::Soc& soc);
+// Bounds, alignment, types, races and undefined values are checked for every record alike. These are for the rest:
+// forbidden overlaps and ranges of fields. They lie in constraints/, and report through isa::error or isa::warning.
+// They run on every instruction, so the correct case must be quick.
+void check_constraints(const isa::Copy&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Fill&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::NdToNz&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::NzToNd&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Load2D&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Load3D&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::LoadBias&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Mmad&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Fixpipe&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::ScalarAccess&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Map&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Reduce&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Permute&, const isa::Footprint&, const soc::Soc&);
+void check_constraints(const isa::Sort&, const isa::Footprint&, const soc::Soc&);
 
 // False only if the patterns share no byte. It takes constant time.
 bool may_intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b);

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "ascsim/isa/listener.h"
 #include "sim/check/core_order.h"
-#include "sim/isa/digest.h"
 
 namespace ascsim::check {
 

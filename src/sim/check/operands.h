@@ -1,7 +1,7 @@
 // The checks that need to know which memory is an operator's input, and which its output.
 #pragma once
 
-#include "sim/check/block_checker.h"
+#include "sim/check/other_cores.h"
 #include "sim/isa/operands.h"
 
 namespace ascsim::check {

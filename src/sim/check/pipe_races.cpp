@@ -17,8 +17,6 @@ constexpr uint32_t kAlwaysKept = 8, kLeastTouches = 64, kMostLocalTouches = 4096
 // A list starts this short, since most blocks of a small launch need no more. It drops nothing before kLeastTouches.
 constexpr uint32_t kFirstTouches = 4;
 
-bool is_vector_side(Pipe pipe) { return pipe == Pipe::vector || pipe == Pipe::mte2 || pipe == Pipe::mte3; }
-
 // Of equal ranges only the latest matters.
 std::span<Touch> without_repeats(std::span<Touch> touches) {
   std::vector<uint32_t> by_range(touches.size());
@@ -33,13 +31,12 @@ std::span<Touch> without_repeats(std::span<Touch> touches) {
 
 }  // namespace
 
-PipeRaces::PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core,
-                     bool auto_sync)
+PipeRaces::PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, isa::AutoSync auto_sync)
     : order_(order),
       reporter_(reporter),
       vector_in_order_(soc.vector_pipe_in_order),
-      auto_sync_(auto_sync && core.has(isa::Unit::vector)),
-      vector_ordered_(vector_in_order_ || auto_sync_) {}
+      auto_sync_(auto_sync),
+      vector_ordered_(vector_in_order_ || auto_sync.orders(Pipe::vector, Pipe::vector)) {}
 
 void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
   memory.in_use |= 1U << (&list - memory.lists.data());
@@ -99,7 +96,7 @@ void PipeRaces::check(const isa::Record& record, const isa::Access& access, cons
       if (touch->interlocked && reach.interlocked) continue;
       if (touch->use == isa::Use::atomic && reach.use == isa::Use::atomic) continue;
       if (!intersect(reach.begin, access.pattern, touch->begin, touch->pattern)) continue;
-      if (compiler_orders(record, access, *touch, earlier)) {
+      if (auto_sync_.orders(earlier, record.pipe, touch->raw || reach.raw)) {
         order_.order(earlier, record.pipe);
       } else {
         report(record, access, *touch, earlier);
@@ -109,22 +106,17 @@ void PipeRaces::check(const isa::Record& record, const isa::Access& access, cons
   }
 }
 
-bool PipeRaces::compiler_orders(const isa::Record& record, const isa::Access& access, const Touch& touch,
-                                Pipe earlier) const {
-  if (!auto_sync_ || touch.raw || access.base.buffer == isa::kRawPointer) return false;
-  if (earlier == Pipe::scalar) return is_vector_side(record.pipe);
-  if (record.pipe == Pipe::scalar) return is_vector_side(earlier);
-  return earlier == Pipe::vector && record.pipe == Pipe::vector;
-}
-
 void PipeRaces::report(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier) {
   // Mmad.md asks for a barrier between small Mmads into one result, and the vendor's own example has none.
   const Severity severity = record.pipe == Pipe::cube && earlier == Pipe::cube ? Severity::warning : Severity::error;
   reporter_.add(Rule::pipe_race, severity, record.site, touch.site, [&] {
     const char* const now = isa::name_of(record.pipe);
     const char* const before = isa::name_of(earlier);
-    const uint8_t* const first = std::max<const uint8_t*>(access.first(), touch.begin);
-    const uint64_t bytes = std::min<const uint8_t*>(access.first() + access.pattern.extent(), touch.end) - first;
+    // The stores of a scalar loop are kept as one entry or as several, so the message does not go by their extent.
+    const bool whole = earlier == Pipe::scalar;
+    const uint8_t *const begin = access.first(), *const end = begin + access.pattern.extent();
+    const uint8_t* const first = whole ? begin : std::max(begin, touch.begin);
+    const uint64_t bytes = (whole ? end : std::min(end, touch.end)) - first;
     const std::string place =
         access.base.space == isa::Space::gm
             ? fmt::format("{} bytes of global memory, {} bytes into {}", bytes, first - access.base.ptr, access.operand)
@@ -138,9 +130,9 @@ void PipeRaces::report(const isa::Record& record, const isa::Access& access, con
                   "put SetFlag<HardEvent::{0}_{1}> and WaitFlag<HardEvent::{0}_{1}> between the two, or pass the "
                   "tensor through a queue that goes from {0} to {1}",
                   before, now);
-    return Message{fmt::format("{} on pipe {} {} {}, while {} on pipe {} may still be {} them", record.api, now,
+    return Message{fmt::format("{} on pipe {} {} {}, while {} on pipe {} may still be {} {}them", record.api, now,
                                isa::writes(access.use) ? "writes" : "reads", place, touch.api, before,
-                               isa::writes(touch.use) ? "writing" : "reading"),
+                               isa::writes(touch.use) ? "writing" : "reading", whole ? "some of " : ""),
                    {{touch.site, fmt::format("that {} is here", touch.api)}, {{}, repair}}};
   });
 }

@@ -1,17 +1,22 @@
-// Races between the pipes of one core, and the compiler's automatic synchronisation
-// (同步控制/核内同步/关键特性说明.md).
+// Races between the pipes of one core.
+//
+// For each memory and pipe there is a list of the reads, and one of the writes, that may still be under way. A new
+// access races with an entry if they share a byte, one of them writes, and the new access's pipe does not know the
+// entry's instruction to be complete (pipe_order.h). Where the compiler would have put a flag between the two
+// (isa/auto_sync.h), that flag is added instead.
 #pragma once
 
 #include <memory_resource>
 
 #include "sim/check/touch.h"
+#include "sim/isa/auto_sync.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::check {
 
 class PipeRaces {
  public:
-  PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, bool auto_sync);
+  PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, isa::AutoSync auto_sync);
 
   // True only if nothing under way comes near the access. It has no effect; check() is the whole rule.
   [[gnu::always_inline]] bool is_clear(Pipe pipe, isa::Space space, const Reach& reach) const {
@@ -45,20 +50,22 @@ class PipeRaces {
     if (ASCSIM_UNLIKELY(list.next == list.limit)) make_room(memory, list, pipe, space == isa::Space::gm);
     list.begin = std::min(list.begin, reach.begin);
     list.end = std::max(list.end, reach.end);
-    // Only an earlier instruction that nobody can tell apart from this one may take it in.
+    // The steps of a loop become one entry, unless a flag was set between them: whoever waits for that flag knows of
+    // the earlier step and not of this one. An entry that this same instruction has just made is passed over.
     const bool may_absorb =
         list.next[list.newest == tick && pipe != Pipe::scalar ? -2 : -1].tick > order_.published(pipe);
     list.newest = tick;
     if (!may_absorb || !absorb(list, record, reach)) list.next++->set(record, reach, tick);
   }
 
-  // For accesses that Tiles keeps in our stead: whether one is ordered before the next instruction of `pipe`,
+  // The rest is for Tiles, which keeps some accesses in our stead.
+  // Whether instruction `tick` of `earlier` is ordered before the next instruction of `pipe`.
   [[gnu::always_inline]] bool precedes(Pipe earlier, Tick tick, Pipe pipe) const {
     return tick <= order_.known(pipe)[earlier] || (pipe == Pipe::vector && earlier == Pipe::vector && vector_ordered_);
   }
-  // that its pipe uses the Unified Buffer,
+  // An entry is kept until every pipe that uses its memory knows it to be complete, so this says that `pipe` is one.
   void note_user(Pipe pipe) { memories_[static_cast<int>(isa::Space::ub)].in_use |= 1U << 2 * static_cast<int>(pipe); }
-  // and the access itself, when it is handed back.
+  // As remember(), for an access of the Unified Buffer that may be older than the newest entry.
   void take_over(const isa::Record& record, const Reach& reach, Tick tick);
 
  private:
@@ -93,13 +100,13 @@ class PipeRaces {
     }
     return false;
   }
-  bool compiler_orders(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier) const;
   void report(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier);
   void make_room(Memory& memory, List& list, Pipe pipe, bool global);
 
   PipeOrder& order_;
   Reporter& reporter_;
-  const bool vector_in_order_, auto_sync_;
+  const bool vector_in_order_;
+  const isa::AutoSync auto_sync_;
   bool vector_ordered_;  // By the hardware, or by the compiler for as long as every operand has been a tensor.
   std::array<Memory, isa::kSpaces> memories_{};
   // Lists only grow, so nothing is freed before the block ends. A small block needs no more than the first part.

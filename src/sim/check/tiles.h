@@ -1,8 +1,9 @@
-// Runs of the Unified Buffer that instructions keep using as a whole, as the tiles of a loop are.
+// A quicker account of the tiles of a steady loop: runs of the Unified Buffer that instructions keep using as a whole.
 //
-// While each access of such a run is ordered after the one before, its latest write and read say all that the rules
-// need, so they are checked in a few steps whatever the length. A tile stands in for PipeRaces and Definedness, whose
-// view of its bytes is out of date. Before they look at those bytes, dissolve() must hand the tile back to them.
+// In such a loop every access of a tile is ordered after the one before. So its latest write, its latest read and one
+// bit for "defined" tell all that the rules need, and checking an access takes a few steps whatever its length.
+// Meanwhile PipeRaces and Definedness hear nothing of those bytes. Before they are asked about any, dissolve() must
+// end the tile and hand its state back to them.
 #pragma once
 
 #include "sim/check/definedness.h"
@@ -41,6 +42,7 @@ class Tiles {
                                                : tile.defined && (tile.read.pipe == pipe || precedes(tile.read)));
     return ASCSIM_LIKELY(ready) ? &tile : nullptr;
   }
+  // For an access that find_ready() has allowed.
   [[gnu::always_inline]] void note(Tile& tile, const isa::Record& record, Pipe pipe, isa::Use use, Tick tick) {
     races_.note_user(pipe);
     Access& access = use == isa::Use::write ? tile.write : tile.read;
@@ -53,8 +55,8 @@ class Tiles {
     tile.defined = true;
     ++tile.uses;
   }
-  // Notes an access that breaks no rule, and that overlaps no tile but its own. A write may start a tile.
-  // False if the run is no tile.
+  // As note(), for an access that breaks no rule and overlaps no tile but its own. A write makes its run a tile, if it
+  // is none yet and there is room. False if the run is no tile, and the caller must note the access itself.
   [[gnu::always_inline]] bool keep(const isa::Record& record, const isa::Address& at, uint64_t bytes, isa::Use use,
                                    Tick tick) {
     Tile* tile = &tile_at(at);
@@ -63,14 +65,15 @@ class Tiles {
     return true;
   }
 
-  // Definedness::forget, for any buffer.
+  // AllocTensor makes a buffer's contents undefined, whether it is a tile or not.
   [[gnu::always_inline]] void forget(const isa::Address& buffer) {
+    if (!definedness_.forgets(buffer)) return;
     Tile& tile = tile_at(buffer);
     if (tile.begin != buffer.ptr || tile.bytes != buffer.room || shadow_->has_origins()) return forget_in_full(buffer);
     tile.defined = false;
   }
 
-  // Those that overlap the range, which may lie in any memory.
+  // Ends the tiles that overlap the range, which may lie in any memory.
   [[gnu::always_inline]] void dissolve(const uint8_t* begin, uint64_t bytes) {
     if (begin < end_ && begin_ < begin + bytes) dissolve_within(begin, begin + bytes);
   }
@@ -78,7 +81,8 @@ class Tiles {
 
  private:
   static constexpr uint32_t kTiles = 32, kSlots = 8192;
-  // A slot's low bits are an index into tiles_. The others count the writes that must pass before a tile starts there.
+  // There is a slot for each 32-byte block. Its low bits are the index of the tile that starts there, or 0. The higher
+  // ones count down the writes to let pass before a tile starts there again, after one that did not last.
   static constexpr uint16_t kDelayUnit = kTiles;
 
   uint16_t& slot_of(uintptr_t address) { return slots_[address / isa::kBlockBytes & last_slot_]; }
@@ -95,8 +99,8 @@ class Tiles {
   const uint8_t *begin_ = nullptr, *end_ = nullptr;  // Around all tiles.
   uint32_t live_ = 0;                                // A bit for each tile.
   std::array<Tile, kTiles> tiles_;                   // The first is never live, and matches nothing.
-  // By the block in which a tile starts. Clearing all would take longer than a small block runs, so only those up to
-  // last_slot_ are set. It is a power of two less one, and no tile lies beyond it.
+  // Clearing all slots would take longer than a small block runs, so only those up to last_slot_ are set. That is a
+  // power of two less one, and grows with the tiles. A block beyond it maps to a lower slot, whose tile does not match.
   uint64_t last_slot_ = 0;
   std::array<uint16_t, kSlots> slots_;
 };

@@ -14,9 +14,8 @@ struct Reach {
   const isa::Pattern* strided = nullptr;  // Null if it is one run.
 
   static Reach of(const isa::Access& access, uint64_t extent) {
-    return {access.first(),     access.first() + extent,
-            access.use,         access.base.buffer == isa::kRawPointer,
-            access.interlocked, access.pattern.depth > 0 ? &access.pattern : nullptr};
+    return {access.first(),       access.first() + extent, access.use,
+            access.base.is_raw(), access.interlocked,      access.pattern.depth > 0 ? &access.pattern : nullptr};
   }
   uint64_t extent() const { return end - begin; }
 };

@@ -117,10 +117,8 @@ void for_each_undefined_run(const std::vector<Witness>& rows, size_t piece, Visi
 
 }  // namespace
 
-template <>
 void flows_of(const Fill& /*fill*/, const CoreState& /*core*/, FlowSink& /*out*/) {}
 
-template <>
 void flows_of(const NdToNz& copy, const CoreState& /*core*/, FlowSink& out) {
   const uint64_t size = copy.column_major_bytes, piece = size != 0 ? size : copy.block_bytes;
   const uint64_t lines = size != 0 ? copy.row_bytes / size : copy.rows;
@@ -139,7 +137,6 @@ void flows_of(const NdToNz& copy, const CoreState& /*core*/, FlowSink& out) {
   }
 }
 
-template <>
 void flows_of(const NzToNd& copy, const CoreState& /*core*/, FlowSink& out) {
   for (uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
     for (uint64_t byte = 0; byte < copy.row_bytes; byte += copy.block_bytes) {
@@ -154,7 +151,6 @@ void flows_of(const NzToNd& copy, const CoreState& /*core*/, FlowSink& out) {
   }
 }
 
-template <>
 void flows_of(const Load2D& load, const CoreState& /*core*/, FlowSink& out) {
   if (!load.transposed) {
     return for_each_square(load, [&](const uint8_t* dst, const uint8_t* src) { out.move(dst, src, kFractalBytes); });
@@ -170,7 +166,6 @@ void flows_of(const Load2D& load, const CoreState& /*core*/, FlowSink& out) {
   });
 }
 
-template <>
 void flows_of(const Load3D& load, const CoreState& /*core*/, FlowSink& out) {
   const Unfolding matrix(load);
   SquareFlows square(out, bits_of(load.type));
@@ -184,7 +179,6 @@ void flows_of(const Load3D& load, const CoreState& /*core*/, FlowSink& out) {
   });
 }
 
-template <>
 void flows_of(const LoadBias& load, const CoreState& /*core*/, FlowSink& out) {
   for (uint64_t burst = 0; burst < load.bursts; ++burst) {
     out.add({load.dst.ptr + burst * load.dst_stride, load.src.ptr + burst * load.src_stride, load.elements,
@@ -193,7 +187,6 @@ void flows_of(const LoadBias& load, const CoreState& /*core*/, FlowSink& out) {
 }
 
 // Only the m rows and n columns that were asked for take part: the padding of the result counts as defined.
-template <>
 void flows_of(const Mmad& mmad, const CoreState& /*core*/, FlowSink& out) {
   const uint64_t row_bytes = mmad.dst_row_bytes(), size = row_bytes / kStripColumns;
   const auto strip = [&](uint64_t index) { return mmad.dst.ptr + index * mmad.dst_strip_stride(); };
@@ -226,7 +219,6 @@ void flows_of(const Mmad& mmad, const CoreState& /*core*/, FlowSink& out) {
   });
 }
 
-template <>
 void flows_of(const Fixpipe& fixpipe, const CoreState& /*core*/, FlowSink& out) {
   const uint32_t columns = stored_columns(fixpipe), bits = bits_of(fixpipe.type),
                  src_bits = bits_of(fixpipe.source_type);

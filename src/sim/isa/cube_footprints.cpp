@@ -38,12 +38,10 @@ Use store_use(AtomicOp atomic) { return atomic == AtomicOp::none ? Use::write : 
 
 }  // namespace
 
-template <>
 void footprint_of(const Fill& fill, const CoreState& /*core*/, Footprint& out) {
   add(out, "dst", fill.dst, Use::write, fill.bytes, {{fill.repeats, fill.stride}});
 }
 
-template <>
 void footprint_of(const NdToNz& copy, const CoreState& /*core*/, Footprint& out) {
   const uint64_t size = copy.column_major_bytes;
   add(out, "src", copy.src, Use::read, size != 0 ? copy.rows * size : copy.row_bytes,
@@ -54,7 +52,6 @@ void footprint_of(const NdToNz& copy, const CoreState& /*core*/, Footprint& out)
        {copy.matrices, copy.dst_matrix_stride}});
 }
 
-template <>
 void footprint_of(const NzToNd& copy, const CoreState& /*core*/, Footprint& out) {
   add(out, "src", copy.src, Use::read, uint64_t{copy.rows} * copy.block_bytes,
       {{divide_up(copy.row_bytes, copy.block_bytes), copy.src_block_stride}, {copy.matrices, copy.src_matrix_stride}});
@@ -62,7 +59,6 @@ void footprint_of(const NzToNd& copy, const CoreState& /*core*/, Footprint& out)
       {{copy.rows, copy.dst_row_stride}, {copy.matrices, copy.dst_matrix_stride}});
 }
 
-template <>
 void footprint_of(const Load2D& load, const CoreState& /*core*/, Footprint& out) {
   const Load2D::Loop &inner = load.inner, &outer = load.outer;
   add(out, "src", load.src, Use::read, kFractalBytes,
@@ -79,7 +75,6 @@ void footprint_of(const Load2D& load, const CoreState& /*core*/, Footprint& out)
   }
 }
 
-template <>
 void footprint_of(const Load3D& load, const CoreState& /*core*/, Footprint& out) {
   const Unfolding matrix(load);
   matrix.for_each_source_range([&](uint64_t start, uint64_t bytes, uint64_t count, uint64_t stride) {
@@ -96,7 +91,6 @@ void footprint_of(const Load3D& load, const CoreState& /*core*/, Footprint& out)
       {{matrix.dst_rows(), load.dst_row_stride}, {matrix.dst_columns(), load.dst_column_stride}});
 }
 
-template <>
 void footprint_of(const LoadBias& load, const CoreState& /*core*/, Footprint& out) {
   const uint64_t elements = load.elements;
   add(out, "src", load.src, Use::read, elements * bits_of(load.source_type) / 8, {{load.bursts, load.src_stride}});
@@ -104,7 +98,6 @@ void footprint_of(const LoadBias& load, const CoreState& /*core*/, Footprint& ou
       load.dst.space == Space::fixbuf);
 }
 
-template <>
 void footprint_of(const Mmad& mmad, const CoreState& /*core*/, Footprint& out) {
   if (mmad.m == 0 || mmad.n == 0 || mmad.k == 0) return;
   const bool vector = mmad.order == Mmad::Order::vector;
@@ -122,7 +115,6 @@ void footprint_of(const Mmad& mmad, const CoreState& /*core*/, Footprint& out) {
   out.add("dst", mmad.dst, Use::write, alignment, result).interlocked = interlocked;
 }
 
-template <>
 void footprint_of(const Fixpipe& fixpipe, const CoreState& /*core*/, Footprint& out) {
   const uint64_t rows = fixpipe.rows, columns = stored_columns(fixpipe), size = bits_of(fixpipe.type) / 8;
   const uint64_t strips = divide_up(columns, kStripColumns);

@@ -1,7 +1,5 @@
 #include "sim/isa/describe.h"
 
-#include "sim/isa/visit.h"
-
 namespace ascsim::isa {
 
 void footprint(const Record& record, const CoreState& core, Footprint& out) {

@@ -142,7 +142,6 @@ class RunFlows {
 
 }  // namespace
 
-template <>
 void footprint_of(const Map& map, const CoreState& /*core*/, Footprint& out) {
   for (int index = 0; index < 2; ++index) {
     const VectorOperand& source = map.source(index);
@@ -175,7 +174,6 @@ void footprint_of(const Map& map, const CoreState& /*core*/, Footprint& out) {
   add_operand(out, "dst", map, map.dst(), Use::write);
 }
 
-template <>
 void flows_of(const Map& map, const CoreState& /*core*/, FlowSink& out) {
   if (is_constant(map)) return;
   if (map.op == MapOp::quantize) {

@@ -15,7 +15,6 @@ Pattern bursts(const Copy& copy, uint64_t bytes, uint64_t Copy::Loop::*stride) {
 
 }  // namespace
 
-template <>
 void footprint_of(const Copy& copy, const CoreState& /*core*/, Footprint& out) {
   out.add("src", copy.src, Use::read, alignment_of(copy.src), bursts(copy, copy.bytes, &Copy::Loop::src_stride));
   const uint64_t padding = copy.padded ? copy.padding.left + copy.padding.right : 0;
@@ -23,7 +22,6 @@ void footprint_of(const Copy& copy, const CoreState& /*core*/, Footprint& out) {
           bursts(copy, copy.bytes + padding, &Copy::Loop::dst_stride));
 }
 
-template <>
 void flows_of(const Copy& copy, const CoreState& /*core*/, FlowSink& out) {
   const uint32_t left = copy.padded ? copy.padding.left : 0;
   copy.for_each_burst([&](const uint8_t* dst, const uint8_t* src) { out.move(dst + left, src, copy.bytes); });

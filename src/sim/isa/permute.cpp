@@ -182,7 +182,6 @@ void indexed_flows(const Permute& permute, const CoreState& core, FlowSink& out)
 
 }  // namespace
 
-template <>
 void footprint_of(const Permute& permute, const CoreState& core, Footprint& out) {
   const uint32_t per_repeat = permute.per_repeat(), size = permute.element_bytes();
   switch (permute.op) {
@@ -239,7 +238,6 @@ void footprint_of(const Permute& permute, const CoreState& core, Footprint& out)
   out.add("sharedTmpBuffer", permute.work, Use::scratch, kBlockBytes, Pattern(permute.work_bytes));
 }
 
-template <>
 void flows_of(const Permute& permute, const CoreState& core, FlowSink& out) {
   const uint32_t size = permute.element_bytes();
   switch (permute.op) {

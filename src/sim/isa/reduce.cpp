@@ -16,7 +16,6 @@ void add_work(const Reduce& reduce, Footprint& out) {
 
 }  // namespace
 
-template <>
 void footprint_of(const Reduce& reduce, const CoreState& /*core*/, Footprint& out) {
   add_lanes(out, "src", reduce.src, Use::read, reduce.lanes, reduce.per_repeat());
   const uint32_t size = reduce.result_bytes(), alignment = std::min(reduce.repeat_bytes(), kBlockBytes);
@@ -37,7 +36,6 @@ void footprint_of(const Reduce& reduce, const CoreState& /*core*/, Footprint& ou
   });
 }
 
-template <>
 void flows_of(const Reduce& reduce, const CoreState& /*core*/, FlowSink& out) {
   if (reduce.dst.ptr == nullptr) return;
   const uint32_t per_repeat = reduce.per_repeat(), group = reduce.group(), bits = reduce.src.bits;

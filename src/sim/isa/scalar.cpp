@@ -4,7 +4,6 @@
 
 namespace ascsim::isa {
 
-template <>
 void footprint_of(const ScalarAccess& access, const CoreState& /*core*/, Footprint& out) {
   if (access.use == ScalarUse::escape) return;
   const Use use = access.use == ScalarUse::store    ? Use::write
@@ -14,7 +13,6 @@ void footprint_of(const ScalarAccess& access, const CoreState& /*core*/, Footpri
 }
 
 // Values are not followed through the scalar unit's registers.
-template <>
 void flows_of(const ScalarAccess& /*access*/, const CoreState& /*core*/, FlowSink& /*out*/) {}
 
 }  // namespace ascsim::isa

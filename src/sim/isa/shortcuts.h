@@ -1,55 +1,51 @@
-// The ways by which the commonest calls do without a record.
+// How the commonest calls reach a listener without a record, on Path::abridged.
 #pragma once
 
 #include <algorithm>
 
 #include "ascsim/isa/listener.h"
 #include "ascsim/isa/map.h"
-#include "ascsim/isa/movement.h"
 
 namespace ascsim::isa {
-
-// True while no listener is attached and no pipe is parked. Unlike running_direct, it does not promise that the
-// Unified Buffer is up to date (machine/postponed.h), so only the library may go by it.
-extern __thread bool running_unrecorded __attribute__((tls_model("initial-exec")));
-
-// As issue(), for one plain burst between global memory and a tensor in the Unified Buffer.
-void issue_load(const Copy& copy);
-void issue_store(const Copy& copy);
 
 // The count form of an element-wise instruction, short of a whole Map.
 struct PlainMap : Record {
   Address dst, a, b;  // A source that is no tensor has a null pointer.
   MapRun run;
 };
-// Executes it if it needs no Map, as it does while running_unrecorded or if Shortcuts admit it.
-bool run_directly(const PlainMap& call);
+// Executes it, unless the path or the operands need a whole Map. Then it returns false.
+bool try_issue(const PlainMap& call);
 
-// Bytes of one buffer that the scalar unit may load, or store, without a record.
-struct alignas(32) Window {
+// Bytes of one buffer that the scalar unit may load, or store, without telling the listener, which opens the window
+// once it knows that no such access can break a rule.
+struct alignas(64) Window {
   const uint8_t* begin = nullptr;
   const uint8_t* end = nullptr;
-  // An access may start anywhere up to here, and pushes it on. So a window can tell how far it has been filled.
-  const uint8_t* front = nullptr;
   uint16_t buffer = 0;
+  // Of stores. All lay between `lowest` and `highest`. The bytes below `defined` had values before, and no store may
+  // leave a gap above those, so everything up to the higher of the two has a value now.
+  const uint8_t *lowest = nullptr, *highest = nullptr, *defined = nullptr;
 
   bool holds(const Address& at, uint32_t bytes) const {
     return at.ptr >= begin && at.ptr + bytes <= end && at.buffer == buffer && bytes <= at.room;
   }
-  [[gnu::always_inline]] bool admit(const Address& at, uint32_t bytes) {
-    if (ASCSIM_UNLIKELY(!holds(at, bytes) || at.ptr > front)) return false;
-    front = std::max<const uint8_t*>(front, at.ptr + bytes);
+  [[gnu::always_inline]] bool admit(const Address& at, uint32_t bytes, bool store) {
+    if (ASCSIM_UNLIKELY(!holds(at, bytes))) return false;
+    if (!store) return true;
+    if (ASCSIM_UNLIKELY(at.ptr > highest) && at.ptr > defined) return false;
+    if (ASCSIM_UNLIKELY(at.ptr < lowest)) lowest = at.ptr;
+    highest = std::max<const uint8_t*>(highest, at.ptr + bytes);
     return true;
   }
 };
 
-// While such a listener is a core's only one and no pipe is parked, it gets these calls in place of the records of
-// queues, and no record of the scalar accesses that its windows admit.
 class Shortcuts : public BlockListener {
  public:
+  // For the Flag of a queue.
   virtual void queue_set(uint32_t token, Pipe from, Site site) = 0;
   virtual void queue_waited(uint32_t token, Pipe to) = 0;
-  // Returns `buffer`. First `to` waits for the token, unless it is Pipe::all.
+  // For AllocTensor: `to` waits for the token, unless it is Pipe::all, and then the buffer is handed out. It returns
+  // `buffer`, so that the caller can end in this call.
   virtual Address queue_allocated(const Address& buffer, uint32_t token, Pipe to) = 0;
   // True if the listener has taken it in, and needs no Map.
   virtual bool admit(const PlainMap& map) = 0;
@@ -58,7 +54,7 @@ class Shortcuts : public BlockListener {
 
  protected:
   static constexpr uint32_t kWindowPairs = 16;
-  Window windows_[2 * kWindowPairs];  // Of loads, then of stores.
+  Window windows_[2 * kWindowPairs];  // For each buffer, one of loads and then one of stores.
 };
 
 }  // namespace ascsim::isa

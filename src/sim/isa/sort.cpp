@@ -4,7 +4,6 @@
 
 namespace ascsim::isa {
 
-template <>
 void footprint_of(const Sort& sort, const CoreState& core, Footprint& out) {
   const uint32_t bytes = sort.item_bytes();
   uint64_t items = sort.repeats * sort.items_per_repeat();
@@ -32,7 +31,6 @@ void footprint_of(const Sort& sort, const CoreState& core, Footprint& out) {
   out.add("dst", sort.dst, Use::write, alignment, Pattern(items * bytes));
 }
 
-template <>
 void flows_of(const Sort& sort, const CoreState& /*core*/, FlowSink& out) {
   const uint32_t bytes = sort.item_bytes(), size = sort.score_bytes();
   for (uint64_t repeat = 0; repeat < sort.repeats; ++repeat) {

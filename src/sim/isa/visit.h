@@ -1,17 +1,14 @@
-// The records that touch memory. A new one takes an include and a case here.
+// From a Record to its own type. The switch has no default, and the functions that visit() calls are overloads with no
+// fallback, so a new record does not compile until it has a footprint, constraints and a cost.
 #pragma once
 
-#include "ascsim/isa/footprint.h"
-
 #include "ascsim/isa/cube.h"
-#include "ascsim/isa/movement.h"
-
-#include "ascsim/isa/scalar.h"
-
+#include "ascsim/isa/footprint.h"
 #include "ascsim/isa/map.h"
-
+#include "ascsim/isa/movement.h"
 #include "ascsim/isa/permute.h"
 #include "ascsim/isa/reduce.h"
+#include "ascsim/isa/scalar.h"
 #include "ascsim/isa/sort.h"
 
 namespace ascsim::isa {
@@ -20,11 +17,8 @@ namespace ascsim::isa {
 template <typename Visitor>
 void visit(const Record& record, Visitor&& visitor) {
   switch (record.kind) {
-    // Movement
     case Kind::copy:
       return visitor(static_cast<const Copy&>(record));
-
-    // Cube
     case Kind::fill:
       return visitor(static_cast<const Fill&>(record));
     case Kind::nd_to_nz:
@@ -41,24 +35,25 @@ void visit(const Record& record, Visitor&& visitor) {
       return visitor(static_cast<const Mmad&>(record));
     case Kind::fixpipe:
       return visitor(static_cast<const Fixpipe&>(record));
-
-    // Scalar
     case Kind::scalar_access:
       return visitor(static_cast<const ScalarAccess&>(record));
-
-    // Vector: element-wise
     case Kind::map:
       return visitor(static_cast<const Map&>(record));
-
-      // Vector: across lanes
     case Kind::reduce:
       return visitor(static_cast<const Reduce&>(record));
     case Kind::permute:
       return visitor(static_cast<const Permute&>(record));
     case Kind::sort:
       return visitor(static_cast<const Sort&>(record));
-
-    default:
+    case Kind::cache_op:
+    case Kind::read_register:
+    case Kind::set:
+    case Kind::wait:
+    case Kind::barrier:
+    case Kind::signal:
+    case Kind::await:
+    case Kind::buffer_event:
+    case Kind::scalar_work:
       return;
   }
 }

@@ -31,7 +31,7 @@ isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uin
   buffer.address = {core.memory[static_cast<int>(space)] + offset, bytes, id, space, position};
   buffer.owner = owner;
   buffer.state = owner != nullptr ? Buffer::State::free : Buffer::State::plain;
-  core.annotate(make_event("InitBuffer", isa::BufferEvent::Step::created, buffer,
+  core.announce(make_event("InitBuffer", isa::BufferEvent::Step::created, buffer,
                            owner != nullptr ? owner->buffer_count + 1 : 0, site));
   return buffer.address;
 }
@@ -87,7 +87,7 @@ void* static_array(Space space, const void* key, uint64_t bytes, Site site) {
     const uint32_t offset = take(arena, 1, bytes, site);
     arena.begin = arena.next;
     const Address address = create_buffer(space, 0, offset, static_cast<uint32_t>(bytes), site);
-    if (!running_direct) announce(address, address.room, ScalarUse::escape, site);
+    if (must_announce()) announce(address, address.room, ScalarUse::escape, site);
     array = address.ptr;
   }
   return array;

@@ -41,26 +41,44 @@ void Core::begin_block(uint32_t index) {
   buffers.clear(*this);
   scope = {};
   block_locals.clear();
-  listeners.clear();
-  for (isa::Listener* listener : run->listeners) {
-    if (auto watcher = listener->block_began(*this, physical)) listeners.push_back(std::move(watcher));
-  }
-  for (const auto& listener : listeners) {
-    if (auto* const wants = dynamic_cast<isa::WantsDigests*>(listener.get()))
-      traffic.digest = wants->digest_of_stores();
-  }
-  offered_shortcuts = listeners.size() == 1 ? dynamic_cast<isa::Shortcuts*>(listeners[0].get()) : nullptr;
   postponed.begin_block(*this);
+  drop_listeners();
+  for (isa::Listener* const each : run->listeners) {
+    if (auto watcher = each->block_began(*this, physical)) add_listener(std::move(watcher));
+  }
   choose_path();
 }
 
 void Core::end_block() {
   drain(*this, ~0U, isa::Site::unknown());
   publish_global_writes(*this);
-  for (const auto& listener : listeners) listener->finished();
-  sole_listener = nullptr;
+  listeners.finished();
+  drop_listeners();
+}
+
+void Core::drop_listeners() {
+  listener = &listeners;
   shortcuts = nullptr;
-  listeners.clear();
+  listeners.all.clear();
+}
+
+void Core::add_listener(std::unique_ptr<isa::BlockListener> added) {
+  if (isa::Digest* const digest = added->digest_of_stores()) traffic.digest = digest;
+  listener = listeners.all.empty() ? added.get() : &listeners;
+  shortcuts = listeners.all.empty() ? added->shortcuts() : nullptr;
+  listeners.all.push_back(std::move(added));
+}
+
+void Core::choose_path() {
+  using isa::Path;
+  // An access to global memory may have to wait for atomics that are deferred, which the quicker paths do not test.
+  const bool deferring = !traffic.deferred.empty();
+  isa::running_path = run->options.reference               ? Path::reference
+                      : pipes.parked != 0 || run->stopping ? Path::full
+                      : deferring                          ? Path::in_order
+                      : listeners.all.empty()              ? (postponed.enabled() ? Path::unrecorded : Path::direct)
+                      : shortcuts != nullptr && scope.depth == 0 ? Path::abridged
+                                                                 : Path::in_order;
 }
 
 std::string Core::name() const { return isa::name_of(*this); }
@@ -100,8 +118,7 @@ namespace ascsim::isa {
 using machine::current_core;
 
 __thread CoreState* running_core = nullptr;
-__thread bool running_direct = true;
-__thread bool running_unrecorded = true;
+__thread Path running_path = Path::direct;
 
 void error(Rule rule, Site site, const char* message, ...) {
   if (!current_core().run->options.checks) return;
@@ -145,17 +162,16 @@ ApiScope::ApiScope(const char* api, Site site, DType type, DType source_type) {
   machine::Core& core = current_core();
   if (core.scope.depth == 0) {
     const ScalarWork call{{Kind::scalar_work, Pipe::scalar, Unit::both, type, source_type, false, api, site}};
-    core.annotate(call);
+    core.announce(call);
     core.scope.api = api;
     core.scope.site = site;
   }
   ++core.scope.depth;
-  core.sole_listener = nullptr;
-  core.shortcuts = nullptr;
+  if (running_path == Path::abridged) running_path = Path::in_order;
 }
 
 ApiScope::~ApiScope() {
-  if (--current_core().scope.depth == 0 && !running_unrecorded) current_core().choose_path();
+  if (--current_core().scope.depth == 0 && running_path == Path::in_order) current_core().choose_path();
 }
 
 }  // namespace ascsim::isa

@@ -36,32 +36,15 @@ struct Core : isa::CoreState {
     record.api = scope.api;
     record.site = scope.site;
   }
-  void notify(const isa::Record& record) const {
-    for (const auto& listener : listeners) listener->executing(record);
-  }
-  // For a record with no effect, which nothing holds up.
-  void annotate(const isa::Record& record) {
-    if (ASCSIM_LIKELY(sole_listener != nullptr)) return tell_sole_listener(record);
+  // Shows the listeners a record that nothing holds up.
+  void announce(const isa::Record& record) {
     stamp(record);
-    notify(record);
+    listener->executing(record);
   }
-  // The usual way of a record that cannot wait: unless a pipe is parked, it tells the listeners and returns true.
-  bool admit(const isa::Record& record) {
-    if (ASCSIM_UNLIKELY(interrupted || (sole_listener == nullptr && pipes.parked != 0))) return false;
-    annotate(record);
-    return true;
-  }
-  void tell_sole_listener(const isa::Record& record) {
-    record.sequence = ++pipes.issued;
-    sole_listener->executing(record);
-  }
-  // Call it whenever the listeners, the parked pipes, the deferred atomics or the scope have changed.
-  void choose_path() {
-    isa::running_unrecorded = listeners.empty() && pipes.parked == 0 && traffic.deferred.empty();
-    isa::running_direct = isa::running_unrecorded && !postponed.enabled();
-    sole_listener = listeners.size() == 1 && pipes.parked == 0 && scope.depth == 0 ? listeners[0].get() : nullptr;
-    shortcuts = sole_listener != nullptr && traffic.deferred.empty() ? offered_shortcuts : nullptr;
-  }
+  void drop_listeners();
+  void add_listener(std::unique_ptr<isa::BlockListener> added);
+  // Sets isa::running_path. Call it whenever the listeners, the parked pipes, the deferred atomics or the scope change.
+  void choose_path();
 
   // "vector core 3"
   std::string name() const;
@@ -70,10 +53,8 @@ struct Core : isa::CoreState {
 
   const soc::Soc& soc;
   Run* run = nullptr;
-  isa::BlockListener* sole_listener = nullptr;  // Set while a record needs no more than to be shown to it.
-  isa::Shortcuts* shortcuts = nullptr;          // Its own, if it has them.
-  isa::Shortcuts* offered_shortcuts = nullptr;
-  volatile bool interrupted = false;  // By the watchdog.
+  isa::BlockListener* listener = nullptr;  // The only one, or else `listeners`.
+  isa::Shortcuts* shortcuts = nullptr;     // Those of the only one, if it has any.
   bool dropped_by_signal = false;
   uint32_t physical = 0;  // Among the launch's cores.
 
@@ -81,7 +62,15 @@ struct Core : isa::CoreState {
   Pipes pipes;
   GlobalTraffic traffic;
   Buffers buffers;
-  std::vector<std::unique_ptr<isa::BlockListener>> listeners;
+  struct Listeners final : isa::BlockListener {
+    void executing(const isa::Record& record) override {
+      for (const auto& each : all) each->executing(record);
+    }
+    void finished() override {
+      for (const auto& each : all) each->finished();
+    }
+    std::vector<std::unique_ptr<isa::BlockListener>> all;
+  } listeners;
 
   struct Scope {
     uint32_t depth = 0;
@@ -98,6 +87,9 @@ struct Core : isa::CoreState {
   Fiber fiber;
   std::array<Mapping, isa::kSpaces> memories;
 };
+
+inline bool is_unrecorded() { return isa::running_path <= isa::Path::unrecorded; }
+inline bool is_reference() { return isa::running_path == isa::Path::reference; }
 
 inline Core& current_core() { return static_cast<Core&>(isa::core()); }
 

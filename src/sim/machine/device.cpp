@@ -163,7 +163,7 @@ Outcome Device::run(const isa::Launch& launch) {
     run.scheduler.work(thread);
   });
   watchdog.watch(nullptr);
-  for (Core* core : cores) core->listeners.clear();
+  for (Core* core : cores) core->drop_listeners();
   for (isa::Listener* listener : parts.listeners) listener->launch_ended(!run.failure());
   if (input_guard) input_guard->report();
   return run.outcome();

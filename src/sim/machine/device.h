@@ -16,6 +16,7 @@ struct Options {
   double timeout_seconds = 0;  // For one launch; 0 is no limit.
   uint64_t seed = 0;           // Other than 0, shuffles the order in which cores start.
   bool checks = true;          // Whether isa::error and isa::warning report.
+  bool reference = false;      // Every fast path is off: see isa::Path.
   // While it is true, launches end as if their time were up. A signal handler may set it.
   const std::atomic<bool>* cancelled = nullptr;
 

@@ -15,6 +15,9 @@
 #include "sim/machine/run.h"
 
 namespace ascsim::machine {
+
+__thread bool unwinding __attribute__((tls_model("initial-exec")));  // Not local: see stored_bytes.
+
 namespace {
 
 // Debuggers pass SIGURG on silently, and by default it does nothing.
@@ -25,8 +28,6 @@ constexpr uint64_t kHandlerStackBytes = 1 << 20;
 std::array<struct sigaction, NSIG> earlier_actions;
 // The code that may hold a lock, and so must never be dropped halfway: ours, and the libraries under it.
 std::vector<std::pair<uintptr_t, uintptr_t>> library_code;
-__thread bool unwinding __attribute__((tls_model("initial-exec")));
-
 uintptr_t program_counter(const void* context) {
   const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
 #if defined(__x86_64__)
@@ -115,8 +116,7 @@ void handle(int signal, siginfo_t* info, void* context) {
   Core& core = current_core();
   if (signal == kInterrupt) {
     if (!core.run->stopping) return pass_on(signal, info, context);
-    isa::running_direct = isa::running_unrecorded = false;
-    core.interrupted = true;
+    isa::running_path = std::max(isa::running_path, isa::Path::full);  // Which stops at the next instruction.
     const uintptr_t at = program_counter(context);
     if (std::ranges::any_of(library_code, [&](const auto& code) { return at >= code.first && at < code.second; }))
       return;

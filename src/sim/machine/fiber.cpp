@@ -1,6 +1,5 @@
 #include "sim/machine/fiber.h"
 
-#include <boost/context/detail/fcontext.hpp>
 #include <new>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -18,7 +17,17 @@
 
 namespace ascsim::machine {
 
-namespace context = boost::context::detail;
+namespace {
+
+// The stack is the Fiber's, and outlives whatever runs on it.
+struct BorrowedStack {
+  boost::context::stack_context allocate() const { return stack; }
+  static void deallocate(boost::context::stack_context& /*stack*/) {}
+
+  boost::context::stack_context stack;
+};
+
+}  // namespace
 
 Fiber::Fiber() : stack_(Mapping::stack(kStackBytes)) {
   if (!stack_) throw std::bad_alloc();
@@ -29,39 +38,41 @@ Fiber::~Fiber() {  // NOLINT(modernize-use-equals-default)
   WITH_TSAN(if (tsan_fiber_ != nullptr) __tsan_destroy_fiber(tsan_fiber_));
 }
 
-template <typename Transfer>
-void Fiber::start(Transfer from) {
-  auto& self = *static_cast<Fiber*>(from.data);
-  WITH_ASAN(__sanitizer_finish_switch_fiber(nullptr, &self.host_stack_, &self.host_stack_bytes_));
-  self.host_context_ = from.fctx;
-  self.body_();
-}
-
 void Fiber::prepare(void (*body)()) {
   WITH_ASAN(ASAN_UNPOISON_MEMORY_REGION(stack_.data(), kStackBytes));
   WITH_TSAN(if (tsan_fiber_ != nullptr) __tsan_destroy_fiber(tsan_fiber_); tsan_fiber_ = __tsan_create_fiber(0));
-  body_ = body;
-  context_ = context::make_fcontext(stack_.data() + kStackBytes, kStackBytes, start<context::transfer_t>);
+  BorrowedStack stack;
+  stack.stack.size = kStackBytes;
+  stack.stack.sp = stack_.data() + kStackBytes;
+  // The constructor enters the stack once, and comes back.
+  WITH_TSAN(tsan_host_ = __tsan_get_current_fiber(); __tsan_switch_to_fiber(tsan_fiber_, 0));
+  own_.hold({std::allocator_arg, stack, [this, body](boost::context::fiber&& host) {
+               WITH_ASAN(__sanitizer_finish_switch_fiber(nullptr, &host_stack_, &host_stack_bytes_));
+               host_.hold(std::move(host));
+               body();
+               return boost::context::fiber();
+             }});
+  WITH_TSAN(__tsan_switch_to_fiber(tsan_host_, 0));
 }
 
 void Fiber::resume() {
   WITH_ASAN(void* saved; __sanitizer_start_switch_fiber(&saved, stack_.data(), kStackBytes));
   WITH_TSAN(tsan_host_ = __tsan_get_current_fiber(); __tsan_switch_to_fiber(tsan_fiber_, 0));
-  context_ = context::jump_fcontext(context_, this).fctx;
+  own_.hold(std::move(own_.fiber).resume());
   WITH_ASAN(__sanitizer_finish_switch_fiber(saved, nullptr, nullptr));
 }
 
 void Fiber::suspend() {
   WITH_ASAN(void* saved; __sanitizer_start_switch_fiber(&saved, host_stack_, host_stack_bytes_));
   WITH_TSAN(__tsan_switch_to_fiber(tsan_host_, 0));
-  host_context_ = context::jump_fcontext(host_context_, nullptr).fctx;
+  host_.hold(std::move(host_.fiber).resume());
   WITH_ASAN(__sanitizer_finish_switch_fiber(saved, &host_stack_, &host_stack_bytes_));
 }
 
 void Fiber::exit() {
   WITH_ASAN(__sanitizer_start_switch_fiber(nullptr, host_stack_, host_stack_bytes_));
   WITH_TSAN(__tsan_switch_to_fiber(tsan_host_, 0));
-  context::jump_fcontext(host_context_, nullptr);
+  std::move(host_.fiber).resume();
   __builtin_unreachable();
 }
 

@@ -1,5 +1,7 @@
-// A stack of its own for a core. Unlike boost::context::fiber it can be dropped without unwinding, after a crash.
+// A stack of its own for a core. It can be dropped at any point, as after a crash: nothing is unwound.
 #pragma once
+
+#include <boost/context/fiber.hpp>
 
 #include "sim/machine/mapping.h"
 
@@ -25,13 +27,16 @@ class Fiber {
   bool overflowed_at(const void* address) const;
 
  private:
-  template <typename Transfer>
-  static void start(Transfer from);
+  // Destroying a boost::context::fiber unwinds its stack, so this one is only ever overwritten.
+  union Context {
+    Context() : fiber() {}
+    ~Context() {}  // NOLINT(modernize-use-equals-default)
+    void hold(boost::context::fiber&& next) { new (&fiber) boost::context::fiber(std::move(next)); }
+    boost::context::fiber fiber;
+  };
 
   Mapping stack_;
-  void (*body_)() = nullptr;
-  void* context_ = nullptr;
-  void* host_context_ = nullptr;
+  Context own_, host_;
   // For the sanitizers, which must be told of every switch.
   [[maybe_unused]] const void* host_stack_ = nullptr;
   [[maybe_unused]] unsigned long host_stack_bytes_ = 0;

@@ -1,13 +1,18 @@
 #include "sim/machine/global_access.h"
 
 #include "ascsim/isa/movement.h"
-#include "sim/machine/core.h"
+#include "sim/machine/issue.h"
 #include "sim/machine/run.h"
 #include "sim/numeric/bytes.h"
 #include "sim/numeric/digest.h"
 #include "sim/numeric/map_stream.h"
 
 namespace ascsim::machine {
+
+// By this thread, in this launch. Like every variable of this model it must not be local to its file: the gold linker
+// gives those the wrong place, and they overwrite their neighbours.
+__thread uint64_t stored_bytes __attribute__((tls_model("initial-exec")));
+
 namespace {
 
 // Output beyond this, for each thread of a launch, would leave the host's caches before anybody read it.
@@ -15,8 +20,6 @@ constexpr uint64_t kCachedOutputBytes = 4 << 20;
 constexpr uint64_t kDeferredBytes = 24 << 20;  // For a whole launch.
 constexpr uint64_t kPolledSpan = 16 << 10;
 constexpr uint32_t kQuantaPerYield = 512;
-
-__thread uint64_t stored_bytes __attribute__((tls_model("initial-exec")));
 
 // Another thread may be writing there, which does no harm, for the value is dropped.
 [[gnu::no_sanitize_thread]] void probe(const volatile uint8_t* address) { static_cast<void>(*address); }
@@ -69,12 +72,56 @@ void apply_deferred_within(Core& core, const uint8_t* begin, uint64_t bytes) {
 // Whether the store should go past the host's caches.
 bool note_store(Core& core, uint64_t bytes) {
   core.traffic.busy = true;
-  return (stored_bytes += bytes) > kCachedOutputBytes;
+  return (stored_bytes += bytes) > kCachedOutputBytes && !is_reference();
 }
 
 void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   if (core.traffic.digest != nullptr) *core.traffic.digest += numeric::digest_of(dst, src, bytes);
   (note_store(core, bytes) ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
+}
+
+[[gnu::always_inline]] inline void load_burst(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  Core& core = current_core();
+  GlobalTraffic& traffic = core.traffic;
+  if (ASCSIM_UNLIKELY(bytes > Postponed::kShortBytes || traffic.reads_left == 1 || core.postponed.any() ||
+                      traffic.deferred_end != 0)) {
+    return load_with_care(core, dst, src, bytes);
+  }
+  traffic.note_read(src, bytes);
+  numeric::copy_bytes(dst, src, bytes);
+}
+
+[[gnu::always_inline]] inline void store_burst(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  Core& core = current_core();
+  if (core.postponed.any()) return core.postponed.store(dst, src, bytes);
+  if (ASCSIM_UNLIKELY(core.traffic.deferred_end != 0)) return store_global(dst, src, bytes);
+  store(core, dst, src, bytes);
+}
+
+using Burst = void (*)(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+
+template <Burst move>
+void execute_tile(const isa::Copy& copy) {
+  move(copy.dst.ptr, copy.src.ptr, copy.bytes);
+}
+
+// `used` keeps g++ from spreading `call` over the stack, which would turn the jump here into a call.
+template <isa::Pipe kPipe, Burst move>
+[[gnu::noinline, gnu::used]] void issue_tile(isa::Address dst, isa::Address src, uint64_t bytes,
+                                             const isa::Record& call) {
+  isa::Copy copy({isa::Kind::copy, kPipe, isa::Unit::vector, call.type, isa::DType::none, false, call.api}, dst, src,
+                 bytes);
+  copy.site.file = call.site.file;
+  copy.site.line = call.site.line;
+  if (is_reference()) return isa::issue(copy);
+  issue_as_is<execute_tile<move>>(current_core(), copy);
+}
+
+template <isa::Pipe kPipe, Burst move>
+[[gnu::always_inline]] inline void move_tile(isa::Address dst, isa::Address src, uint64_t bytes,
+                                             const isa::Record& call) {
+  if (!is_unrecorded() || !current_core().has(isa::Unit::vector)) return issue_tile<kPipe, move>(dst, src, bytes, call);
+  executing(call, [&] { move(dst.ptr, src.ptr, bytes); });
 }
 
 }  // namespace
@@ -95,25 +142,6 @@ void before_global_read(const uint8_t* src, uint64_t extent) {
   core.traffic.note_read(src, extent);
   if (core.traffic.reads_left == 0) end_quantum(core);
 }
-
-void load_tile(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  Core& core = current_core();
-  GlobalTraffic& traffic = core.traffic;
-  if (ASCSIM_UNLIKELY(bytes > Postponed::kShortBytes || traffic.reads_left == 1 || core.postponed.any() ||
-                      traffic.deferred_end != 0)) {
-    return load_with_care(core, dst, src, bytes);
-  }
-  traffic.note_read(src, bytes);
-  numeric::copy_bytes(dst, src, bytes);
-}
-
-void store_tile(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  Core& core = current_core();
-  if (core.postponed.any()) return core.postponed.store(dst, src, bytes);
-  if (ASCSIM_UNLIKELY(core.traffic.deferred_end != 0)) return store_global(dst, src, bytes);
-  store(core, dst, src, bytes);
-}
-
 [[gnu::noinline]] void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   Core& core = current_core();
   apply_deferred_within(core, dst, bytes);
@@ -157,12 +185,12 @@ void combine_global(uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Atomi
 
 namespace ascsim::isa {
 
-[[gnu::flatten]] void load_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  machine::load_tile(dst, src, bytes);
+[[gnu::flatten]] void load_tile(Address dst, Address src, uint64_t bytes, const Record& call) {
+  machine::move_tile<Pipe::mte2, machine::load_burst>(dst, src, bytes, call);
 }
 
-[[gnu::flatten]] void store_directly(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  machine::store_tile(dst, src, bytes);
+[[gnu::flatten]] void store_tile(Address dst, Address src, uint64_t bytes, const Record& call) {
+  machine::move_tile<Pipe::mte3, machine::store_burst>(dst, src, bytes, call);
 }
 
 }  // namespace ascsim::isa

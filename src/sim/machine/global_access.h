@@ -10,10 +10,6 @@ void before_global_read();
 // The same where the span is known. A small read may be a poll, so other cores may run first.
 void before_global_read(const uint8_t* src, uint64_t extent);
 
-// One plain burst between global memory and the Unified Buffer, either of which may be postponed.
-void load_tile(uint8_t* dst, const uint8_t* src, uint64_t bytes);
-void store_tile(uint8_t* dst, const uint8_t* src, uint64_t bytes);
-
 // Writes one run. Long output goes past the host's caches.
 void store_global(uint8_t* dst, const uint8_t* src, uint64_t bytes);
 // The same for the results of a routine, whose sources lie in global memory too.

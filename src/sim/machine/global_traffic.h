@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ascsim/isa/core.h"
-#include "sim/isa/digest.h"
+#include "ascsim/isa/listener.h"
 
 namespace ascsim::machine {
 

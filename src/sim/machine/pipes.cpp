@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ascsim/isa/footprint.h"
+#include "sim/isa/auto_sync.h"
 #include "sim/isa/cube_walk.h"
 #include "sim/machine/deadlock.h"
 #include "sim/machine/issue.h"
@@ -63,10 +64,10 @@ bool try_execute(Core& core, const Record& record, Executor execute) {
   } else if (record.kind == Kind::mmad || record.kind == Kind::fixpipe) {
     if (waits_on_unit_flag(core, record)) return false;
   }
-  executing_record = &record;
-  core.notify(record);
-  execute(record);
-  executing_record = nullptr;
+  executing(record, [&] {
+    core.listener->executing(record);
+    execute(record);
+  });
   return true;
 }
 
@@ -143,9 +144,10 @@ void issue_to_scalar_unit(Core& core, const Record& record, Executor execute) {
   }
 }
 
+void count_flag(Core& core, Kind kind, uint32_t token) { core.pipes.flags[token] += kind == Kind::set ? 1 : -1; }
+
 void execute_flag(const Record& record) {
-  if (flag_of(record).token >= isa::kQueueTokens) return;
-  current_core().pipes.flags[flag_of(record).token] += record.kind == Kind::set ? 1 : -1;
+  if (flag_of(record).token < isa::kQueueTokens) count_flag(current_core(), record.kind, flag_of(record).token);
 }
 
 uint32_t user_token(Pipe from, Pipe to, int32_t event_id, const char* api, isa::Site site) {
@@ -157,6 +159,24 @@ uint32_t user_token(Pipe from, Pipe to, int32_t event_id, const char* api, isa::
   return (static_cast<int>(from) * isa::kPipes + static_cast<int>(to)) * isa::kEventIds + event_id % isa::kEventIds;
 }
 
+// As try_announce(), for a flag or a barrier. After one that holds up the scalar unit, the kernel may look at anything.
+template <typename MakeRecord>
+[[gnu::always_inline]] inline bool try_pass(Core& core, bool holds_scalar_unit, MakeRecord&& make_record) {
+  if (!holds_scalar_unit) return try_announce(core, make_record);
+  core.postponed.catch_up();
+  return is_unrecorded();
+}
+
+template <Kind kKind>
+void issue_user_flag(const char* api, Pipe from, Pipe to, int32_t event_id, isa::Site site) {
+  Core& core = current_core();
+  const uint32_t token = user_token(from, to, event_id, api, site);
+  const auto flag = [&] { return make_flag(api, kKind, from, to, token, site); };
+  const bool parks = kKind == Kind::wait && core.pipes.flags[token] == 0;
+  if (!parks && try_pass(core, kKind == Kind::wait && to == Pipe::scalar, flag)) return count_flag(core, kKind, token);
+  issue_flag(flag());
+}
+
 Pipes::Mutex& mutex_of(const char* api, uint32_t id, isa::Site site) {
   if (id >= isa::kMutexes) {
     isa::trap(isa::Rule::parameter_range, site, "the id of %s is %u, and must be below %u", api, id, isa::kMutexes);
@@ -164,7 +184,10 @@ Pipes::Mutex& mutex_of(const char* api, uint32_t id, isa::Site site) {
   return current_core().pipes.mutexes[id];
 }
 
-[[gnu::noinline]] void issue_with_care(Core& core, const Record& record, size_t size, Executor execute) {
+}  // namespace
+
+void issue_in_full(const Record& record, size_t size, Executor execute) {
+  Core& core = current_core();
   core.stamp(record);
   if (ASCSIM_UNLIKELY(core.run->stopping.load(std::memory_order_relaxed))) core.run->stop(core, &record);
   if (record.pipe == Pipe::scalar || record.pipe == Pipe::all) {
@@ -175,23 +198,7 @@ Pipes::Mutex& mutex_of(const char* api, uint32_t id, isa::Site site) {
   if (core.pipes.parked != 0 && record.kind == Kind::set) pump(core);
 }
 
-}  // namespace
-
-void issue_in_full(const Record& record, size_t size, Executor execute) {
-  Core& core = current_core();
-  if (ASCSIM_LIKELY(record.kind < Kind::set || record.kind > Kind::await) && core.admit(record)) {
-    executing_record = &record;
-    execute(record);
-    executing_record = nullptr;
-  } else {
-    issue_with_care(core, record, size, execute);
-  }
-}
-
-uint64_t issue_flag(Core& core, const isa::Flag& flag) {
-  issue_with_care(core, flag, sizeof(flag), execute_flag);
-  return flag.sequence;
-}
+void issue_flag(const isa::Flag& flag) { issue_in_full(flag, sizeof(flag), execute_flag); }
 
 void drain(Core& core, uint32_t pipes, isa::Site site) {
   if ((core.pipes.parked & pipes) == 0) return;
@@ -199,6 +206,7 @@ void drain(Core& core, uint32_t pipes, isa::Site site) {
 }
 
 void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool write, isa::Site site) {
+  const isa::AutoSync auto_sync(core.run->launch.kernel, core);
   isa::Footprint footprint;
   for (auto& queue : core.pipes.queues) {
     uint64_t last = 0;
@@ -207,7 +215,8 @@ void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool wr
       footprint.clear();
       isa::footprint(parked.record(), core, footprint);
       for (const isa::Access& access : footprint) {
-        if ((write || isa::writes(access.use)) && at.ptr < access.first() + access.pattern.extent() &&
+        if (auto_sync.orders(parked.record().pipe, Pipe::scalar, at.is_raw() || access.base.is_raw()) &&
+            (write || isa::writes(access.use)) && at.ptr < access.first() + access.pattern.extent() &&
             access.first() < at.ptr + bytes) {
           last = parked.record().sequence;
           pipe = parked.record().pipe;
@@ -225,36 +234,17 @@ void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool wr
 namespace ascsim::isa {
 
 void set_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
-  machine::Core& core = machine::current_core();
-  const uint32_t token = machine::user_token(from, to, event_id, "SetFlag", site);
-  if (!running_unrecorded) {
-    const Flag flag = machine::make_flag("SetFlag", Kind::set, from, to, token, site);
-    if (core.sole_listener == nullptr || core.interrupted) return void(machine::issue_flag(core, flag));
-    core.tell_sole_listener(flag);
-  }
-  ++core.pipes.flags[token];
+  machine::issue_user_flag<Kind::set>("SetFlag", from, to, event_id, site);
 }
 
 void wait_flag(Pipe from, Pipe to, int32_t event_id, Site site) {
-  machine::Core& core = machine::current_core();
-  const uint32_t token = machine::user_token(from, to, event_id, "WaitFlag", site);
-  uint32_t& sets = core.pipes.flags[token];
-  if (to == Pipe::scalar) core.postponed.catch_up();
-  if (!running_unrecorded || sets == 0) {
-    const Flag flag = machine::make_flag("WaitFlag", Kind::wait, from, to, token, site);
-    if (sets == 0 || to == Pipe::scalar || core.sole_listener == nullptr) return void(machine::issue_flag(core, flag));
-    core.tell_sole_listener(flag);
-  }
-  --sets;
+  machine::issue_user_flag<Kind::wait>("WaitFlag", from, to, event_id, site);
 }
 
 void barrier(Pipe pipe, Site site) {
-  machine::Core& core = machine::current_core();
-  if (pipe == Pipe::all) core.postponed.catch_up();
-  if (running_unrecorded) return;
-  const Barrier record{{Kind::barrier, pipe, Unit::both, {}, {}, false, "PipeBarrier", site}};
-  if (pipe == Pipe::all || !core.admit(record))
-    machine::issue_in_full(record, sizeof(record), machine::no_effect<Record>);
+  const auto record = [&] { return Barrier{{Kind::barrier, pipe, Unit::both, {}, {}, false, "PipeBarrier", site}}; };
+  if (machine::try_pass(machine::current_core(), pipe == Pipe::all, record)) return;
+  machine::issue_in_full(record(), sizeof(Barrier), machine::no_effect<Record>);
 }
 
 void lock_mutex(Pipe pipe, uint32_t id, Site site) {
@@ -264,9 +254,9 @@ void lock_mutex(Pipe pipe, uint32_t id, Site site) {
                  name_of(mutex.last_holder));
   }
   if (pipe == Pipe::scalar) machine::current_core().postponed.catch_up();
-  if (mutex.used && !running_unrecorded) {
-    machine::issue_flag(machine::current_core(), machine::make_flag("Mutex::Lock", Kind::wait, mutex.last_holder, pipe,
-                                                                    kMutexTokens + id, site, mutex.unlock_sequence));
+  if (mutex.used && !machine::is_unrecorded()) {
+    machine::issue_flag(machine::make_flag("Mutex::Lock", Kind::wait, mutex.last_holder, pipe, kMutexTokens + id, site,
+                                           mutex.unlock_sequence));
   }
   mutex.used = true;
   mutex.last_holder = pipe;
@@ -280,9 +270,10 @@ void unlock_mutex(Pipe pipe, uint32_t id, Site site) {
     if (!mutex.locked) return;
   }
   mutex.locked = false;
-  if (running_unrecorded) return;
-  mutex.unlock_sequence = machine::issue_flag(
-      machine::current_core(), machine::make_flag("Mutex::Unlock", Kind::set, pipe, pipe, kMutexTokens + id, site));
+  if (machine::is_unrecorded()) return;
+  const Flag unlock = machine::make_flag("Mutex::Unlock", Kind::set, pipe, pipe, kMutexTokens + id, site);
+  machine::issue_flag(unlock);
+  mutex.unlock_sequence = unlock.sequence;
 }
 
 }  // namespace ascsim::isa

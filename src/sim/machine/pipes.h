@@ -45,9 +45,9 @@ struct Pipes {
 
 struct Core;
 
-// Issues a set or a wait, and returns its place in the order of issue. While running_unrecorded, those of queues and
-// mutexes need no issuing: their set always comes first.
-uint64_t issue_flag(Core& core, const isa::Flag& flag);
+// A set or a wait, on the full path. Queues and mutexes need none while nothing listens or is parked, since their
+// sets always come first.
+void issue_flag(const isa::Flag& flag);
 
 inline isa::Flag make_flag(const char* api, isa::Kind kind, isa::Pipe from, isa::Pipe to, uint32_t token,
                            isa::Site site, uint64_t set_sequence = 0) {
@@ -61,7 +61,7 @@ inline isa::Flag make_flag(const char* api, isa::Kind kind, isa::Pipe from, isa:
 // The scalar unit waits until the pipes in the mask have nothing parked.
 void drain(Core& core, uint32_t pipes, isa::Site site);
 
-// The scalar unit waits for the parked records that touch these bytes.
+// The scalar unit waits for the parked records that touch these bytes, where automatic synchronisation would.
 void drain_conflicts(Core& core, const isa::Address& at, uint32_t bytes, bool write, isa::Site site);
 
 }  // namespace ascsim::machine

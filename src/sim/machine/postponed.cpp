@@ -39,7 +39,7 @@ void Postponed::begin_block(Core& core) {
   core_ = &core;
   count_ = 0;
   // The cores of a mixed block write each other's memories.
-  enabled_ = core.block_cores == 1 && core.has(isa::Unit::vector) && !is_debugged();
+  enabled_ = core.block_cores == 1 && core.has(isa::Unit::vector) && !is_debugged() && !core.run->options.reference;
   postpones_maps_ = true;
   patience_ = kScalarAccesses;
   loaded_bytes_ = 0;

@@ -25,7 +25,7 @@ class Postponed {
   static constexpr uint64_t kShortBytes = 2048;
 
   void begin_block(Core& core);
-  // While it is, the kernel's own code must announce its accesses: isa::running_direct is false.
+  // While it is, the kernel's own code must announce its accesses, so the path is not Path::direct.
   bool enabled() const { return enabled_; }
   bool any() const { return count_ != 0; }
 

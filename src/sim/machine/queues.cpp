@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "sim/machine/buffers.h"
-#include "sim/machine/core.h"
+#include "sim/machine/issue.h"
 
 namespace ascsim::machine {
 namespace {
@@ -28,52 +28,72 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
   return isa::kQueueTokens + 2 * buffer.address.buffer + (&flag == &buffer.emptied);
 }
 
-// With nothing parked a queue's set has executed, so its wait passes.
-[[gnu::always_inline]] inline void issue(Core& core, const isa::Flag& flag) {
-  if (ASCSIM_LIKELY(core.sole_listener != nullptr)) return core.tell_sole_listener(flag);
-  issue_flag(core, flag);
+// The functions that users' code calls are small and hot. Whatever is rare or long lies in a function that is not
+// inlined, and is called last where possible, so that the usual case saves no registers.
+
+bool is_abridged() { return ASCSIM_LIKELY(isa::running_path == isa::Path::abridged); }
+
+template <isa::Kind kKind>
+[[gnu::noinline]] void issue_queue_flag(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
+  const isa::Flag record = make_flag(api, kKind, flag.route.producer, flag.route.consumer, token_of(buffer, flag), site,
+                                     kKind == isa::Kind::wait ? flag.sequence : 0);
+  // With nothing parked, a queue's set has executed, so its wait passes.
+  if (!try_announce(
+          current_core(), [&]() -> auto& { return record; }))
+    issue_flag(record);
+  if (kKind == isa::Kind::set) flag.sequence = record.sequence;
 }
 
-[[gnu::noinline]] void issue_set(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
-  const isa::Flag set =
-      make_flag(api, isa::Kind::set, flag.route.producer, flag.route.consumer, token_of(buffer, flag), site);
-  issue(current_core(), set);
-  flag.sequence = set.sequence;
-}
-
-[[gnu::noinline]] void issue_wait(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
-  issue(current_core(), make_flag(api, isa::Kind::wait, flag.route.producer, flag.route.consumer,
-                                  token_of(buffer, flag), site, flag.sequence));
-}
-
-[[gnu::always_inline]] inline void announce_set(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
-  isa::Shortcuts* const shortcuts = current_core().shortcuts;
-  if (ASCSIM_UNLIKELY(shortcuts == nullptr)) return issue_set(buffer, site, flag, api);
-  shortcuts->queue_set(token_of(buffer, flag), flag.route.producer, site);
-}
-
-[[gnu::always_inline]] inline void announce_wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
-  if (!std::exchange(flag.pending, false)) return;
-  isa::Shortcuts* const shortcuts = current_core().shortcuts;
-  if (ASCSIM_UNLIKELY(shortcuts == nullptr)) return issue_wait(buffer, site, flag, api);
-  shortcuts->queue_waited(token_of(buffer, flag), flag.route.consumer);
-}
-
-void set(const char* api, Buffer& buffer, PendingFlag& flag, Route route, Site site) {
+[[gnu::always_inline]] inline void set(const char* api, Buffer& buffer, PendingFlag& flag, Route route, Site site) {
   flag.route = route;
   flag.pending = true;
-  if (!isa::running_unrecorded) announce_set(api, buffer, flag, site);
+  if (is_unrecorded()) return;
+  if (is_abridged()) return current_core().shortcuts->queue_set(token_of(buffer, flag), route.producer, site);
+  issue_queue_flag<isa::Kind::set>(buffer, site, flag, api);
 }
 
-void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
-  if (!isa::running_unrecorded) announce_wait(api, buffer, flag, site);
-  flag.pending = false;
+[[gnu::always_inline]] inline void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
+  if (!std::exchange(flag.pending, false) || is_unrecorded()) return;
+  if (is_abridged()) return current_core().shortcuts->queue_waited(token_of(buffer, flag), flag.route.consumer);
+  issue_queue_flag<isa::Kind::wait>(buffer, site, flag, api);
 }
+
+// The effects of the four steps, once any misuse has been reported.
 
 [[gnu::noinline]] isa::Address issue_allocation(Buffer& buffer) {
-  announce_wait("AllocTensor", buffer, buffer.emptied, buffer.taken_at);
-  current_core().annotate(make_event("AllocTensor", Step::allocated, buffer, 0, buffer.taken_at));
+  wait("AllocTensor", buffer, buffer.emptied, buffer.taken_at);
+  current_core().announce(make_event("AllocTensor", Step::allocated, buffer, 0, buffer.taken_at));
   return buffer.address;
+}
+
+[[gnu::always_inline]] inline isa::Address hand_out(Queue& queue, Site site) {
+  Buffer& buffer = *queue.next;
+  queue.next = buffer.next;
+  buffer.state = State::taken;
+  buffer.taken_at = site;
+  if (!is_unrecorded() && !is_abridged()) return issue_allocation(buffer);
+  const bool pending = std::exchange(buffer.emptied.pending, false);
+  if (is_unrecorded()) return buffer.address;
+  return current_core().shortcuts->queue_allocated(buffer.address, token_of(buffer, buffer.emptied),
+                                                   pending ? buffer.emptied.route.consumer : isa::Pipe::all);
+}
+
+[[gnu::always_inline]] inline bool send(Queue& queue, Buffer& buffer, Route route, Site site) {
+  if (buffer.state != State::plain) buffer.state = State::queued;
+  if (queue.depth > 0) queue.ring[queue.tail++ % Queue::kMaxLength] = &buffer;
+  set("EnQue", buffer, buffer.filled, route, site);
+  return true;
+}
+
+[[gnu::always_inline]] inline isa::Address receive(Buffer& buffer, Site site) {
+  if (ASCSIM_LIKELY(buffer.state == State::queued)) buffer.state = State::taken;
+  wait("DeQue", buffer, buffer.filled, site);
+  return buffer.address;
+}
+
+[[gnu::always_inline]] inline void take_back(const Queue& queue, Buffer& buffer, Site site) {
+  buffer.state = State::free;
+  set("FreeTensor", buffer, buffer.emptied, queue.back, site);
 }
 
 [[noreturn, gnu::cold]] void trap_unset(const char* api, Site site) {
@@ -92,28 +112,12 @@ void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
   isa::fail(Rule::queue_misuse);
 }
 
-// Each entry point holds only its plain case, and ends in a jump to the rest, so that it saves no registers.
-
-[[gnu::cold, gnu::noinline]] isa::Address allocate_in_full(Queue* queue, Site site) {
+[[gnu::cold, gnu::noinline]] isa::Address allocate_unusually(Queue* queue, Site site) {
   if (queue == nullptr || queue->buffer_count == 0) trap_unset("AllocTensor", site);
   for (uint32_t tried = 0; tried < queue->buffer_count; ++tried, queue->next = queue->next->next) {
-    if (queue->next->state == State::free) return isa::allocate(queue, site);
+    if (queue->next->state == State::free) return hand_out(*queue, site);
   }
   trap_exhausted(*queue, site);
-}
-
-[[gnu::noinline]] bool announce_enqueued(Buffer& buffer, Site site) {
-  announce_set("EnQue", buffer, buffer.filled, site);
-  return true;
-}
-
-[[gnu::noinline]] isa::Address announce_dequeued(Buffer& buffer, Site site) {
-  announce_wait("DeQue", buffer, buffer.filled, site);
-  return buffer.address;
-}
-
-[[gnu::noinline]] void announce_released(Buffer& buffer, Site site) {
-  announce_set("FreeTensor", buffer, buffer.emptied, site);
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] void trap_empty(const Queue* queue, Site site) {
@@ -122,7 +126,7 @@ void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
             "DeQue finds the queue empty\nevery DeQue needs an EnQue on this queue before it");
 }
 
-[[gnu::noinline]] bool enqueue_in_full(Queue* queue, uint16_t id, Route route, Site site) {
+[[gnu::noinline]] bool enqueue_unusually(Queue* queue, uint16_t id, Route route, Site site) {
   Buffer* const buffer = buffer_of(id);
   if (queue == nullptr) trap_unset("EnQue", site);
   if (buffer == nullptr)
@@ -142,18 +146,10 @@ void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
                queue->depth);
     return false;
   }
-  if (buffer->state != State::plain) buffer->state = State::queued;
-  if (queue->depth > 0) queue->ring[queue->tail++ % Queue::kMaxLength] = buffer;
-  set("EnQue", *buffer, buffer->filled, route, site);
-  return true;
+  return send(*queue, *buffer, route, site);
 }
 
-void receive(Buffer& buffer, Site site) {
-  if (buffer.state == State::queued) buffer.state = State::taken;
-  wait("DeQue", buffer, buffer.filled, site);
-}
-
-[[gnu::noinline]] void release_in_full(Queue* queue, uint16_t id, Site site) {
+[[gnu::noinline]] void release_unusually(Queue* queue, uint16_t id, Site site) {
   Buffer* const buffer = buffer_of(id);
   if (queue == nullptr) trap_unset("FreeTensor", site);
   if (buffer == nullptr || buffer->state == State::plain) {
@@ -175,8 +171,7 @@ void receive(Buffer& buffer, Site site) {
     isa::warning(Rule::queue_misuse, site, "FreeTensor is given a tensor that another queue has allocated");
   }
   settle(*buffer, site);
-  buffer->state = State::free;
-  set("FreeTensor", *buffer, buffer->emptied, queue->back, site);
+  take_back(*queue, *buffer, site);
 }
 
 }  // namespace
@@ -220,42 +215,21 @@ void add_buffer(Queue* queue, Space space, uint8_t position, uint32_t offset, ui
 
 Address allocate(Queue* queue, Site site) {
   if (ASCSIM_UNLIKELY(queue == nullptr || queue->next->state != State::free))
-    return machine::allocate_in_full(queue, site);
-  Buffer& buffer = *queue->next;
-  queue->next = buffer.next;
-  buffer.state = State::taken;
-  buffer.taken_at = site;
-  if (running_unrecorded) {
-    buffer.emptied.pending = false;
-    return buffer.address;
-  }
-  Shortcuts* const shortcuts = machine::current_core().shortcuts;
-  if (ASCSIM_UNLIKELY(shortcuts == nullptr)) return machine::issue_allocation(buffer);
-  const Pipe waiting = std::exchange(buffer.emptied.pending, false) ? buffer.emptied.route.consumer : Pipe::all;
-  return shortcuts->queue_allocated(buffer.address, machine::token_of(buffer, buffer.emptied), waiting);
+    return machine::allocate_unusually(queue, site);
+  return machine::hand_out(*queue, site);
 }
 
 bool enqueue(Queue* queue, uint16_t id, Route route, Site site) {
   if (ASCSIM_UNLIKELY(queue == nullptr || id >= queue->slot_count || queue->slots[id].state != State::taken ||
                       queue->length() >= queue->depth)) {
-    return machine::enqueue_in_full(queue, id, route, site);
+    return machine::enqueue_unusually(queue, id, route, site);
   }
-  Buffer& buffer = queue->slots[id];
-  queue->ring[queue->tail++ % Queue::kMaxLength] = &buffer;
-  buffer.state = State::queued;
-  buffer.filled.route = route;
-  buffer.filled.pending = true;
-  if (running_unrecorded) return true;
-  return machine::announce_enqueued(buffer, site);
+  return machine::send(*queue, queue->slots[id], route, site);
 }
 
 Address dequeue(Queue* queue, Site site) {
   if (ASCSIM_UNLIKELY(queue == nullptr || queue->length() == 0)) machine::trap_empty(queue, site);
-  Buffer& buffer = *queue->ring[queue->head++ % Queue::kMaxLength];
-  if (ASCSIM_LIKELY(buffer.state == State::queued)) buffer.state = State::taken;
-  if (!running_unrecorded) return machine::announce_dequeued(buffer, site);
-  buffer.filled.pending = false;
-  return buffer.address;
+  return machine::receive(*queue->ring[queue->head++ % Queue::kMaxLength], site);
 }
 
 void dequeue(Queue* /*queue*/, uint16_t id, Site site) {
@@ -266,15 +240,12 @@ void dequeue(Queue* /*queue*/, uint16_t id, Site site) {
 }
 
 void release(Queue* queue, uint16_t id, Site site) {
-  if (ASCSIM_UNLIKELY(queue == nullptr || id >= queue->slot_count)) return machine::release_in_full(queue, id, site);
+  if (ASCSIM_UNLIKELY(queue == nullptr || id >= queue->slot_count)) return machine::release_unusually(queue, id, site);
   Buffer& buffer = queue->slots[id];
   if (ASCSIM_UNLIKELY(buffer.state != State::taken || buffer.owner != queue || buffer.emptied.pending)) {
-    return machine::release_in_full(queue, id, site);
+    return machine::release_unusually(queue, id, site);
   }
-  buffer.state = State::free;
-  buffer.emptied.route = queue->back;
-  buffer.emptied.pending = true;
-  if (!running_unrecorded) machine::announce_released(buffer, site);
+  machine::take_back(*queue, buffer, site);
 }
 
 uint32_t queued_count(const Queue* queue) { return queue != nullptr ? queue->length() : 0; }

@@ -30,7 +30,6 @@ Run::Run(const isa::Launch& in_launch, const Options& in_options, std::span<isa:
     const uint32_t member = number % group_size(mix);
     const bool cube = member < mix.cubes;
     core.run = this;
-    core.interrupted = false;
     core.dropped_by_signal = false;
     core.physical = number;
     core.unit = core.soc.coupled ? isa::Unit::both : cube ? isa::Unit::cube : isa::Unit::vector;

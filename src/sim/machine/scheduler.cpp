@@ -72,7 +72,7 @@ void Scheduler::run_core(uint32_t number, Lock& lock) {
   core.choose_path();
   core.fiber.resume();
   isa::running_core = nullptr;
-  isa::running_direct = isa::running_unrecorded = true;
+  isa::running_path = isa::Path::direct;
   executing_record = nullptr;
   if (core.dropped_by_signal) recover_from_signal();
   lock.lock();

@@ -56,7 +56,7 @@ void set_watchpoint(uint32_t index, const Watchpoint& watchpoint) {
   if (watcher == nullptr) {
     auto made = std::make_unique<machine::Watcher>();
     watcher = made.get();
-    machine::current_core().listeners.push_back(std::move(made));
+    machine::current_core().add_listener(std::move(made));
     machine::current_core().choose_path();
   }
   watcher->set(index % kWatchpoints, watchpoint);

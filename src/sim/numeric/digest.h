@@ -2,7 +2,7 @@
 // different contents of the same place have one chance in 2^32 or less of the same sum.
 #pragma once
 
-#include "sim/isa/digest.h"
+#include "ascsim/isa/listener.h"
 
 namespace ascsim::numeric {
 

@@ -1,7 +1,7 @@
 // Map routines over sources that are probably in no cache.
 #pragma once
 
-#include "sim/isa/digest.h"
+#include "ascsim/isa/listener.h"
 #include "sim/numeric/map.h"
 
 namespace ascsim::numeric {

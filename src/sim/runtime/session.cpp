@@ -78,7 +78,7 @@ Session::Session(Settings settings)
 
   // Every analysis is attached here.
   if (settings_.machine.checks) {
-    checker_ = check::make_checker(soc());
+    checker_ = check::make_checker(soc(), settings_.machine.reference);
     device_.listen(*checker_);
   }
   if (settings_.timing) {

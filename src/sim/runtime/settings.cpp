@@ -74,6 +74,7 @@ Settings Settings::from_environment() {
   machine::Options& options = settings.machine;
   read("ASCSIM_SOC", [&](Text text) { settings.soc = &soc::find(text); });
   read("ASCSIM_CHECK", [&](Text text) { options.checks = parse_switch(text); });
+  read("ASCSIM_REFERENCE", [&](Text text) { options.reference = parse_switch(text); });
   read("ASCSIM_THREADS", [&](Text text) { options.threads = parse_number(text, kMostThreads, "a whole number"); });
   read("ASCSIM_SEED", [&](Text text) { options.seed = parse_number<uint64_t>(text, UINT64_MAX, "a whole number"); });
   read("ASCSIM_TIMEOUT",

@@ -49,13 +49,29 @@ Step::Operand operand_of(const isa::VectorOperand& operand, uint32_t lanes) {
           static_cast<uint16_t>(std::min<uint64_t>(blocks, isa::kBlocksPerRepeat))};
 }
 
+// It has no default, so that a new operation does not compile without a cost.
 VectorClass class_of(isa::MapOp op) {
-  using Op = isa::MapOp;
-  if (isa::reads_destination(op)) return VectorClass::multiply_add;
-  if (op == Op::div) return VectorClass::divide;
-  if (op == Op::exp || op == Op::exp_sub || op == Op::ln || op == Op::sqrt) return VectorClass::transcendental;
-  if (op >= Op::cast && op <= Op::quantize) return VectorClass::cast;
-  return op == Op::function ? VectorClass::function : VectorClass::simple;
+  using enum isa::MapOp;
+  switch (op) {
+    // clang-format off
+    case copy: case fill: case select: case add: case sub: case mul: case mul_high: case max: case min:
+    case abs: case neg: case relu: case leaky_relu: case add_relu: case sub_relu: case abs_sub: case reciprocal:
+    case rsqrt: case index: case bit_and: case bit_or: case bit_xor: case bit_not: case shift_left:
+    case shift_right: case shift_right_round: case compare: case load_compare_mask: case store_compare_mask:
+      return VectorClass::simple;
+    case mul_add_dst: case dst_mul_add: case dst_mul_add_relu:
+      return VectorClass::multiply_add;
+    case div:
+      return VectorClass::divide;
+    case exp: case exp_sub: case ln: case sqrt:
+      return VectorClass::transcendental;
+    case cast: case dequantize: case add_dequantize_relu: case quantize:
+      return VectorClass::cast;
+    case function:
+      return VectorClass::function;
+      // clang-format on
+  }
+  __builtin_unreachable();
 }
 
 void describe(const isa::Map& map, Step& step) {
@@ -116,13 +132,13 @@ void describe(const isa::Mmad& mmad, Step& step) {
                 isa::round_up(mmad.b_rows(), isa::row_elements(mmad.source_type));
 }
 
-Path path_of(Space from, Space to) {
-  if (from == Space::gm) return to == Space::ub ? Path::gm_to_ub : Path::gm_to_l1;
-  if (to == Space::gm) return from == Space::ub ? Path::ub_to_gm : Path::l0c_to_gm;
-  if (from == Space::l0c) return Path::from_l0c;
-  if (to == Space::l0a) return Path::to_l0a;
-  if (to == Space::l0b) return Path::to_l0b;
-  return to == Space::bias || to == Space::fixbuf ? Path::to_table : Path::between_cores;
+DataPath path_of(Space from, Space to) {
+  if (from == Space::gm) return to == Space::ub ? DataPath::gm_to_ub : DataPath::gm_to_l1;
+  if (to == Space::gm) return from == Space::ub ? DataPath::ub_to_gm : DataPath::l0c_to_gm;
+  if (from == Space::l0c) return DataPath::from_l0c;
+  if (to == Space::l0a) return DataPath::to_l0a;
+  if (to == Space::l0b) return DataPath::to_l0b;
+  return to == Space::bias || to == Space::fixbuf ? DataPath::to_table : DataPath::between_cores;
 }
 
 void set_rows(const isa::Record& record, const isa::Access& access, Step& step) {
@@ -139,7 +155,13 @@ void set_rows(const isa::Record& record, const isa::Access& access, Step& step) 
   if (record.kind == Kind::nd_to_nz) step.traits |= Step::kReshapes;
 }
 
-// Any other record moves bytes, and its footprint tells all.
+// These only move bytes, so their footprints tell all.
+template <typename Instruction, typename... Moves>
+constexpr bool kIsOneOf = (std::is_same_v<Instruction, Moves> || ...);
+template <typename Instruction>
+constexpr bool kIsMove = kIsOneOf<Instruction, isa::Copy, isa::Fill, isa::NdToNz, isa::NzToNd, isa::Load2D, isa::Load3D,
+                                  isa::LoadBias, isa::Fixpipe>;
+
 const isa::Access* describe_move(const isa::Record& record, const isa::Footprint& footprint, Step& step) {
   const isa::Access *source = nullptr, *target = nullptr;
   for (const isa::Access& access : footprint) {
@@ -171,11 +193,11 @@ const isa::Access* describe_move(const isa::Record& record, const isa::Footprint
 
 const isa::Access* describe_work(const isa::Record& record, const isa::Footprint& footprint, Step& step) {
   const isa::Access* global = nullptr;
-  isa::visit(record, [&](const auto& instruction) {
-    if constexpr (requires { describe(instruction, step); }) {
-      describe(instruction, step);
-    } else {
+  isa::visit(record, [&]<typename Instruction>(const Instruction& instruction) {
+    if constexpr (kIsMove<Instruction>) {
       global = describe_move(record, footprint, step);
+    } else if constexpr (!std::is_same_v<Instruction, isa::ScalarAccess>) {
+      describe(instruction, step);
     }
   });
   return global;

@@ -6,7 +6,8 @@
 
 namespace ascsim::timing {
 
-// Fills in the action and the size of a record that does work. Returns the access of global memory, if it has one.
+// Fills in the action and the size of a record that does work on a pipe other than the scalar one.
+// Returns the access of global memory, if it has one.
 const isa::Access* describe_work(const isa::Record& record, const isa::Footprint& footprint, Step& step);
 
 }  // namespace ascsim::timing

@@ -130,8 +130,8 @@ MemorySystem::Service MemorySystem::serve(const Step& step, const Price& price, 
   const double wasted = bursts * (uncached ? costs_.uncached_waste : costs_.burst_waste) + straddled;
   double factor = step.has(Step::kAtomic) ? costs_.atomic : 1;
   if (read && uncached && is_read_in_step(place)) {
-    factor =
-        step.variety == static_cast<uint8_t>(Path::gm_to_ub) ? costs_.same_address_vector : costs_.same_address_cube;
+    factor = step.variety == static_cast<uint8_t>(DataPath::gm_to_ub) ? costs_.same_address_vector
+                                                                      : costs_.same_address_cube;
   }
 
   // A write does not wait for a line to come in.

@@ -70,8 +70,7 @@ void Model::launch_began(const isa::Launch& launch, uint32_t physical_cores) {
 }
 
 std::unique_ptr<isa::BlockListener> Model::block_began(const isa::CoreState& core, uint32_t physical) {
-  const bool auto_sync = trace_.kernel.auto_sync;
-  return record_block(core, auto_sync || machine_.soc.vector_pipe_in_order, auto_sync, allocations_, tables_[physical],
+  return record_block(core, machine_.soc.vector_pipe_in_order, {trace_.kernel, core}, allocations_, tables_[physical],
                       trace_.cores[physical]);
 }
 

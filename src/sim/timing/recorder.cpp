@@ -57,11 +57,11 @@ bool runs_against_data(Pipe from, Pipe to) {
 
 class BlockRecorder final : public isa::BlockListener {
  public:
-  BlockRecorder(const isa::CoreState& core, bool orders_vectors, bool auto_sync, const Allocations& allocations,
-                StepTable& table, CoreTrace& trace)
+  BlockRecorder(const isa::CoreState& core, bool vectors_in_order, isa::AutoSync auto_sync,
+                const Allocations& allocations, StepTable& table, CoreTrace& trace)
       : core_(core),
-        orders_vectors_(orders_vectors),
-        auto_sync_(auto_sync && core.has(isa::Unit::vector)),
+        orders_vectors_(vectors_in_order || auto_sync.orders(Pipe::vector, Pipe::vector)),
+        auto_sync_(auto_sync),
         allocations_(allocations),
         table_(table),
         trace_(trace),
@@ -125,7 +125,19 @@ class BlockRecorder final : public isa::BlockListener {
           step.action = Action::call;
         }
         return;
-      default:
+      case Kind::copy:
+      case Kind::fill:
+      case Kind::nd_to_nz:
+      case Kind::nz_to_nd:
+      case Kind::load_2d:
+      case Kind::load_3d:
+      case Kind::load_bias:
+      case Kind::mmad:
+      case Kind::fixpipe:
+      case Kind::map:
+      case Kind::reduce:
+      case Kind::permute:
+      case Kind::sort:
         return describe_instruction(record, step);
     }
   }
@@ -184,10 +196,11 @@ class BlockRecorder final : public isa::BlockListener {
           std::exchange(held, line) == line && !access.bypasses_cache ? Action::cached_access : Action::global_access;
     }
     // While a pipe is parked, the machine has already waited for what conflicts, and waiting for more could hang.
-    if (!auto_sync_ || access.at.buffer == isa::kRawPointer || seen_ != access.sequence) return;
-    for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
-      if (unknown_to_scalar_[static_cast<int>(pipe)].conflict(access.at.ptr, access.bytes,
-                                                              access.use != isa::ScalarUse::load)) {
+    if (seen_ != access.sequence) return;
+    for (int index = 0; index < isa::kPipes; ++index) {
+      const auto pipe = static_cast<Pipe>(index);
+      if (auto_sync_.orders(pipe, Pipe::scalar, access.at.is_raw()) &&
+          unknown_to_scalar_[index].conflict(access.at.ptr, access.bytes, access.use != isa::ScalarUse::load)) {
         step.drains |= bit_of(pipe);
       }
     }
@@ -210,7 +223,7 @@ class BlockRecorder final : public isa::BlockListener {
     if (record.kind == Kind::map) follow_map(static_cast<const isa::Map&>(record), step);
     if (record.kind == Kind::reduce) follow_reduce(static_cast<const isa::Reduce&>(record), step);
     if (record.pipe == Pipe::vector && orders_vectors_) order_vector(step);
-    if (!auto_sync_) return;
+    if (!auto_sync_.orders(record.pipe, Pipe::scalar)) return;
     for (const isa::Access& access : footprint_) {
       unknown_to_scalar_[static_cast<int>(record.pipe)].add(access.first(), access.pattern.extent(),
                                                             isa::writes(access.use));
@@ -279,7 +292,8 @@ class BlockRecorder final : public isa::BlockListener {
   }
 
   const isa::CoreState& core_;
-  const bool orders_vectors_, auto_sync_;
+  const bool orders_vectors_;
+  const isa::AutoSync auto_sync_;
   const Allocations& allocations_;
   StepTable& table_;
   CoreTrace& trace_;
@@ -355,9 +369,10 @@ uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
   return previous_;
 }
 
-std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool orders_vectors, bool auto_sync,
-                                                 const Allocations& allocations, StepTable& table, CoreTrace& trace) {
-  return std::make_unique<BlockRecorder>(core, orders_vectors, auto_sync, allocations, table, trace);
+std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool vectors_in_order,
+                                                 isa::AutoSync auto_sync, const Allocations& allocations,
+                                                 StepTable& table, CoreTrace& trace) {
+  return std::make_unique<BlockRecorder>(core, vectors_in_order, auto_sync, allocations, table, trace);
 }
 
 }  // namespace ascsim::timing

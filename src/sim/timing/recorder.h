@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ascsim/isa/listener.h"
+#include "sim/isa/auto_sync.h"
 #include "sim/timing/trace.h"
 
 namespace ascsim::timing {
@@ -29,7 +30,8 @@ class StepTable {
 };
 
 // Appends one block to `trace`. Every argument outlives the result.
-std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool orders_vectors, bool auto_sync,
-                                                 const Allocations& allocations, StepTable& table, CoreTrace& trace);
+std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool vectors_in_order,
+                                                 isa::AutoSync auto_sync, const Allocations& allocations,
+                                                 StepTable& table, CoreTrace& trace);
 
 }  // namespace ascsim::timing

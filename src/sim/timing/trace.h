@@ -56,7 +56,7 @@ enum class CubeClass : uint8_t { b4, b8, b16, hf32, b32 };
 inline constexpr int kCubeClasses = static_cast<int>(CubeClass::b32) + 1;
 
 // The ways that data moves. Those of global memory come first.
-enum class Path : uint8_t {
+enum class DataPath : uint8_t {
   gm_to_ub,
   gm_to_l1,
   ub_to_gm,
@@ -67,7 +67,7 @@ enum class Path : uint8_t {
   from_l0c,
   between_cores
 };
-inline constexpr int kPaths = static_cast<int>(Path::between_cores) + 1;
+inline constexpr int kPaths = static_cast<int>(DataPath::between_cores) + 1;
 
 inline constexpr uint16_t kNoToken = 0xffff;
 

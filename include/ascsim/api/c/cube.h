@@ -172,7 +172,7 @@ inline void asc_set_l13d_size(uint64_t value) { AscendC::SetLoadDataBoundary(sta
 
 ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void), (uint64_t dst, const void* src, uint32_t size),
                   lowering::copy_elements(c_api::at_offset(isa::Space::bias, dst), c_api::in_l1(src), size,
-                                          {site, isa::DType::f32}))
+                                          lowering::copy_call("DataCopy", isa::DType::f32, site)))
 ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void),
                   (uint64_t dst, const void* src, uint16_t conv_control, uint16_t n_burst, uint16_t len_burst,
                    uint16_t src_gap, uint16_t dst_gap),

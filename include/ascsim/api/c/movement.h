@@ -22,14 +22,14 @@ inline void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa
 }  // namespace ascsim::c_api
 
 // `size` counts bytes; bursts and gaps count blocks.
-#define ASCSIM_C_COPY(name, to, from)                                                                          \
-  ASCSIM_C_FUNCTION(                                                                                           \
-      name, (typename = void), (void* dst, const void* src, uint32_t size),                                    \
-      lowering::copy_elements(c_api::to(dst), c_api::from(src), size, {site, c_api::untyped(isa::DType::u8)})) \
-  ASCSIM_C_FUNCTION(                                                                                           \
-      name, (typename = void),                                                                                 \
-      (void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap, uint16_t dst_gap),  \
-      lowering::copy_blocks(c_api::to(dst), c_api::from(src), c_api::untyped(isa::DType::u8),                  \
+#define ASCSIM_C_COPY(name, to, from)                                                                               \
+  ASCSIM_C_FUNCTION(name, (typename = void), (void* dst, const void* src, uint32_t size),                           \
+                    lowering::copy_elements(c_api::to(dst), c_api::from(src), size,                                 \
+                                            lowering::copy_call("DataCopy", c_api::untyped(isa::DType::u8), site))) \
+  ASCSIM_C_FUNCTION(                                                                                                \
+      name, (typename = void),                                                                                      \
+      (void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap, uint16_t dst_gap),       \
+      lowering::copy_blocks(c_api::to(dst), c_api::from(src), c_api::untyped(isa::DType::u8),                       \
                             {n_burst, len_burst, src_gap, dst_gap}, site))
 ASCSIM_C_COPY(asc_copy_gm2ub, local, global)
 ASCSIM_C_COPY(asc_copy_ub2gm, global, local)

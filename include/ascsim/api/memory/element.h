@@ -31,18 +31,18 @@ void store(uint8_t* at, uint64_t index, T value) {
 // For composite APIs, which have an address rather than a tensor.
 template <typename T>
 T load(const isa::Address& at, uint64_t index, Site site) {
-  if (!isa::running_direct) isa::announce(at, sizeof(T), isa::ScalarUse::load, site);
+  if (isa::must_announce()) isa::announce(at, sizeof(T), isa::ScalarUse::load, site);
   return load<T>(at.ptr, index);
 }
 template <typename T>
 void store(const isa::Address& at, uint64_t index, T value, Site site) {
-  if (!isa::running_direct) isa::announce(at, sizeof(T), isa::ScalarUse::store, site);
+  if (isa::must_announce()) isa::announce(at, sizeof(T), isa::ScalarUse::store, site);
   store(at.ptr, index, value);
 }
 
 template <typename T>
 T& refer(const isa::Address& at, Site site) {
-  if (!isa::running_direct) isa::announce(at, sizeof(T), isa::ScalarUse::reference, site);
+  if (isa::must_announce()) isa::announce(at, sizeof(T), isa::ScalarUse::reference, site);
   return *reinterpret_cast<T*>(at.ptr);
 }
 

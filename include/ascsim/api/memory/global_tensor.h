@@ -66,7 +66,7 @@ class GlobalTensor {
  private:
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint64_t index, isa_::ScalarUse use, isa_::Site site) const {
-    if (ASCSIM_UNLIKELY(!isa_::running_direct)) isa_::announce(address(index), sizeof(PrimType), use, site);
+    if (isa_::must_announce()) isa_::announce(address(index), sizeof(PrimType), use, site);
     return reinterpret_cast<uint8_t*>(at_ + skip(index));
   }
 

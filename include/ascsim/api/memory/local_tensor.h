@@ -66,7 +66,7 @@ class LocalTensor {
   // A host address whose low 32 bits are the offset in the memory.
   uint64_t GetPhyAddr(uint32_t offset = 0, ASCSIM_SITE) const {
     const isa_::Address at = moved(offset);
-    if (!isa_::running_direct) isa_::announce(at, at.room, isa_::ScalarUse::escape, site);
+    if (isa_::must_announce()) isa_::announce(at, at.room, isa_::ScalarUse::escape, site);
     return reinterpret_cast<uintptr_t>(at.ptr);
   }
   int32_t GetPosition() const { return at_.position; }
@@ -95,7 +95,7 @@ class LocalTensor {
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint32_t index, isa_::ScalarUse use, isa_::Site site) const {
     const auto offset = static_cast<int32_t>(lowering_::bytes_of<T>(index));
-    if (ASCSIM_UNLIKELY(!isa_::running_direct)) {
+    if (isa_::must_announce()) {
       if (use == isa_::ScalarUse::load) isa_::announce_load(at_, offset, sizeof(PrimType), site);
       if (use == isa_::ScalarUse::store) isa_::announce_store(at_, offset, sizeof(PrimType), site);
       if (use == isa_::ScalarUse::reference) isa_::announce(moved(index), sizeof(PrimType), use, site);

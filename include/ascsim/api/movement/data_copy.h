@@ -97,11 +97,10 @@ struct Sliced {
   AscendC::ShapeInfo shape;
 };
 
-struct ElementCopy {
-  Site site;
-  isa::DType type;
-};
-void copy_elements(isa::Address dst, isa::Address src, uint64_t bytes, const ElementCopy& call);
+inline isa::Record copy_call(const char* api, isa::DType type, Site site) {
+  return {isa::Kind::copy, {}, {}, type, isa::DType::none, false, api, site};
+}
+void copy_elements(isa::Address dst, isa::Address src, uint64_t bytes, const isa::Record& call);
 // `sub_block` is the vector core that a copy from L1 goes to.
 void copy_blocks(const isa::Address& dst, const isa::Address& src, isa::DType type,
                  const AscendC::DataCopyParams& params, Site site, uint32_t sub_block = 0);
@@ -122,7 +121,7 @@ namespace AscendC {
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ASCSIM_SITE) {                                  \
     lowering_::copy_elements(dst.address(), src.address(), lowering_::bytes_of<T>(count),                             \
-                             {site, lowering_::kDType<T>});                                                           \
+                             lowering_::copy_call("DataCopy", lowering_::kDType<T>, site));                           \
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& repeatParams, ASCSIM_SITE) {              \

@@ -56,7 +56,7 @@ inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ASCSIM_SITE) {
   ascsim::isa::wait_flag(ascsim::lowering::pipe_of(from), ascsim::lowering::pipe_of(to), id, site);
 }
 inline void pipe_barrier(pipe_t pipe, ASCSIM_SITE) {
-  if (!ascsim::isa::running_direct) ascsim::isa::barrier(ascsim::lowering::pipe_of(pipe), site);
+  if (ascsim::isa::must_announce()) ascsim::isa::barrier(ascsim::lowering::pipe_of(pipe), site);
 }
 
 namespace AscendC {

@@ -75,7 +75,6 @@ void check_distinct_targets(const Permute& permute, const isa::Footprint& footpr
 
 }  // namespace
 
-template <>
 void check_constraints(const isa::Reduce& reduce, const isa::Footprint& footprint, const soc::Soc& soc) {
   if (reduce.internal || reduce.span == isa::Reduce::Span::all) return;
   if (reduce.dst.ptr >= reduce.src.at.ptr && any_overlap(footprint)) check_later_repeats(reduce);
@@ -88,7 +87,6 @@ void check_constraints(const isa::Reduce& reduce, const isa::Footprint& footprin
   }
 }
 
-template <>
 void check_constraints(const Permute& permute, const isa::Footprint& footprint, const soc::Soc& /*soc*/) {
   if (permute.internal) return;
   switch (permute.op) {
@@ -121,7 +119,6 @@ void check_constraints(const Permute& permute, const isa::Footprint& footprint, 
   }
 }
 
-template <>
 void check_constraints(const isa::Sort& sort, const isa::Footprint& footprint, const soc::Soc& /*soc*/) {
   if (sort.op == isa::Sort::Op::merge) forbid_overlap(sort, footprint);
 }

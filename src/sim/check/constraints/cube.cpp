@@ -41,10 +41,8 @@ void expect_apart(const isa::Record& record, const char* pieces, uint64_t count,
 
 }  // namespace
 
-template <>
 void check_constraints(const isa::Fill& /*fill*/, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {}
 
-template <>
 void check_constraints(const isa::NdToNz& copy, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   // Rows that lie further apart than one block may interleave with the columns.
   if (copy.dst_row_stride != isa::kBlockBytes) return;
@@ -52,12 +50,10 @@ void check_constraints(const isa::NdToNz& copy, const isa::Footprint& /*footprin
                uint64_t{copy.rows} * isa::kBlockBytes, copy.dst_block_stride, "dstNzC0Stride to at least nValue");
 }
 
-template <>
 void check_constraints(const isa::NzToNd& copy, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   expect_apart(copy, "rows", copy.rows, copy.row_bytes, copy.dst_row_stride, "dstDStride to at least dValue");
 }
 
-template <>
 void check_constraints(const isa::Load2D& load, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   if (load.square_fractals() > 1 && load.inner.count > 1 && load.inner.dst_stride == load.dst_square_stride) {
     isa::error(Rule::overlap, load.site,
@@ -67,7 +63,6 @@ void check_constraints(const isa::Load2D& load, const isa::Footprint& /*footprin
   }
 }
 
-template <>
 void check_constraints(const isa::Load3D& load, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   if (load.first_column % isa::row_elements(load.type) != 0) {
     isa::error(Rule::alignment, load.site, "kStartPt of %s is %u, and must be a multiple of %u for this type", load.api,
@@ -75,10 +70,8 @@ void check_constraints(const isa::Load3D& load, const isa::Footprint& /*footprin
   }
 }
 
-template <>
 void check_constraints(const isa::LoadBias& /*load*/, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {}
 
-template <>
 void check_constraints(const isa::Mmad& mmad, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   expect_unit_flag(mmad, mmad.unit_flag);
   if (mmad.unit_flag == 0 || mmad.internal) return;
@@ -92,7 +85,6 @@ void check_constraints(const isa::Mmad& mmad, const isa::Footprint& /*footprint*
   }
 }
 
-template <>
 void check_constraints(const isa::Fixpipe& fixpipe, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   using Layout = isa::Fixpipe::Layout;
   expect_unit_flag(fixpipe, fixpipe.unit_flag);

@@ -176,7 +176,6 @@ void check_operation(const Map& map, const soc::Soc& soc) {
 
 }  // namespace
 
-template <>
 void check_constraints(const Map& map, const isa::Footprint& /*footprint*/, const soc::Soc& soc) {
   if (!map.internal) check_operation(map, soc);
   if (!map.has_destination()) return;

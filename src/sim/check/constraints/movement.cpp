@@ -5,7 +5,6 @@
 
 namespace ascsim::check {
 
-template <>
 void check_constraints(const isa::Copy& copy, const isa::Footprint& footprint, const soc::Soc& /*soc*/) {
   // A copy towards lower addresses reads each block before overwriting it, and kernels use that to pack rows.
   if (copy.dst.space == copy.src.space && copy.dst.ptr > copy.src.ptr) forbid_overlap(copy, footprint);
@@ -17,7 +16,6 @@ void check_constraints(const isa::Copy& copy, const isa::Footprint& footprint, c
   }
 }
 
-template <>
 void check_constraints(const isa::ScalarAccess& /*access*/, const isa::Footprint& /*footprint*/,
                        const soc::Soc& /*soc*/) {}
 

@@ -53,28 +53,7 @@ void execute(const Copy& copy) {
   execute_bursts(copy);
 }
 
-void execute_load(const Copy& copy) { load_tile(copy.dst.ptr, copy.src.ptr, copy.bytes); }
-void execute_store(const Copy& copy) { store_tile(copy.dst.ptr, copy.src.ptr, copy.bytes); }
-
-bool is_tile(const isa::Address& local, const isa::Address& global) {
-  return local.space == Space::ub && global.space == Space::gm && local.buffer != isa::kRawPointer;
-}
-
 }  // namespace
 }  // namespace ascsim::machine
 
-void ascsim::isa::issue_load(const Copy& copy) {
-  machine::issue_as_is<machine::execute_load>(machine::current_core(), copy);
-}
-
-void ascsim::isa::issue_store(const Copy& copy) {
-  machine::issue_as_is<machine::execute_store>(machine::current_core(), copy);
-}
-
-void ascsim::isa::issue(const Copy& copy) {
-  if (copy.depth == 0 && !copy.padded && copy.atomic == AtomicOp::none) {
-    if (machine::is_tile(copy.dst, copy.src)) return issue_load(copy);
-    if (machine::is_tile(copy.src, copy.dst)) return issue_store(copy);
-  }
-  machine::issue_with<machine::execute>(copy);
-}
+void ascsim::isa::issue(const Copy& copy) { machine::issue_with<machine::execute>(copy); }

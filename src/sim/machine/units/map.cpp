@@ -82,6 +82,7 @@ class Group {
   }
 
   void run(uint64_t first, uint64_t repeats) {
+    if (is_reference()) return run_batches(first, repeats, 1);
     bool shifted = false, rows = prefix_ && is_row(map_.dst());
     for (int source = 0; source < 2; ++source) {
       if (map_.inputs[source] != Input::tensor) continue;
@@ -267,7 +268,7 @@ void execute(const Map& map) {
                   .overflow = map.overflow};
   const bool plain =
       map.inputs[0] < Input::element && map.inputs[1] < Input::element && map.bits_at <= isa::BitsAt::memory;
-  if (ASCSIM_UNLIKELY(!plain || !run_at_once(call))) execute_in_full(map, call);
+  if (ASCSIM_UNLIKELY(!plain || is_reference() || !run_at_once(call))) execute_in_full(map, call);
   if (ASCSIM_UNLIKELY(map.scratch_bytes != 0)) spoil_scratch(map);
 }
 
@@ -282,17 +283,11 @@ void ascsim::isa::issue(const Map& map) {
   machine::issue_as_is<machine::execute>(core, map);
 }
 
-bool ascsim::isa::run_directly(const PlainMap& map) {
+bool ascsim::isa::try_issue(const PlainMap& map) {
   machine::Core& core = machine::current_core();
   if (ASCSIM_UNLIKELY(!core.has(Unit::vector))) return true;
-  if (!running_unrecorded && (core.shortcuts == nullptr || core.interrupted || !core.shortcuts->admit(map)))
-    return false;
-  machine::executing_record = &map;
-  const bool done = machine::run_at_once(map.run);
-  machine::executing_record = nullptr;
+  if (!machine::is_unrecorded() && (running_path != Path::abridged || !core.shortcuts->admit(map))) return false;
+  bool done = false;
+  machine::executing(map, [&] { done = machine::run_at_once(map.run); });
   return done;
-}
-
-bool ascsim::isa::run_directly(const MapRun& run, const char* api, Site site) {
-  return run_directly({{Kind::scalar_work, Pipe::vector, Unit::vector, {}, {}, false, api, site}, {}, {}, {}, run});
 }

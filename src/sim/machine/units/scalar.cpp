@@ -16,9 +16,7 @@ void execute_cache_op(const CacheOp& op) {
 }
 
 [[gnu::noinline]] void wait_for_writers(machine::Core& core, const ScalarAccess& access) {
-  if (core.run->launch.kernel.auto_sync) {
-    machine::drain_conflicts(core, access.at, access.bytes, access.use != ScalarUse::load, access.site);
-  }
+  machine::drain_conflicts(core, access.at, access.bytes, access.use != ScalarUse::load, access.site);
   if (access.at.space == Space::gm) machine::before_global_read();
 }
 
@@ -28,7 +26,7 @@ void execute_cache_op(const CacheOp& op) {
     if (use == ScalarUse::escape) core.postponed.disable();
     if (use != ScalarUse::load || at.space != Space::gm) core.postponed.catch_up();
     core.postponed.note_scalar_access();
-    if (running_unrecorded) return;
+    if (machine::is_unrecorded()) return;
   }
   const ScalarAccess access{
       {Kind::scalar_access, Pipe::scalar, Unit::both, {}, {}, false, kApis[static_cast<int>(use)], site},
@@ -39,20 +37,15 @@ void execute_cache_op(const CacheOp& op) {
   if (ASCSIM_UNLIKELY(core.pipes.parked != 0 || !core.traffic.deferred.empty()) && use != ScalarUse::escape) {
     wait_for_writers(core, access);
   }
-  if (ASCSIM_UNLIKELY(!core.admit(access))) machine::issue_in_full(access, sizeof(access), machine::no_effect<Record>);
+  machine::issue_as_is<machine::no_effect<ScalarAccess>>(core, access);
 }
 
-}  // namespace
-
-void announce(Address at, uint32_t bytes, ScalarUse use, Site site) {
-  Shortcuts* const shortcuts = machine::current_core().shortcuts;
-  if (shortcuts == nullptr || use > ScalarUse::reference ||
-      !shortcuts->window(use == ScalarUse::store, at.buffer).admit(at, bytes)) {
-    announce_in_full(at, bytes, use, site);
-  }
+// Whether the only listener has a window open on these bytes.
+[[gnu::always_inline]] inline bool is_admitted(const Address& at, uint32_t bytes, ScalarUse use) {
+  const bool store = use == ScalarUse::store;
+  return running_path == Path::abridged && use <= ScalarUse::reference &&
+         machine::current_core().shortcuts->window(store, at.buffer).admit(at, bytes, store);
 }
-
-namespace {
 
 // Offsets wrap at 32 bits, as LocalTensor's do.
 template <ScalarUse kUse>
@@ -64,16 +57,18 @@ template <ScalarUse kUse>
 
 template <ScalarUse kUse>
 [[gnu::always_inline]] inline void announce_element(Address tensor, int32_t offset, uint32_t bytes, Site site) {
-  Shortcuts* const shortcuts = machine::current_core().shortcuts;
-  if (ASCSIM_LIKELY(shortcuts != nullptr && uint64_t{static_cast<uint32_t>(offset)} + bytes <= tensor.room)) {
-    const Address at = {tensor.ptr + offset, bytes, tensor.buffer, {}, 0};
-    Window& window = shortcuts->window(kUse == ScalarUse::store, tensor.buffer);
-    if (ASCSIM_LIKELY(kUse == ScalarUse::store ? window.admit(at, bytes) : window.holds(at, bytes))) return;
+  if (ASCSIM_LIKELY(uint64_t{static_cast<uint32_t>(offset)} + bytes <= tensor.room &&
+                    is_admitted({tensor.ptr + offset, bytes, tensor.buffer, {}, 0}, bytes, kUse))) {
+    return;
   }
   announce_at<kUse>(tensor, offset, bytes, site);
 }
 
 }  // namespace
+
+void announce(Address at, uint32_t bytes, ScalarUse use, Site site) {
+  if (!is_admitted(at, bytes, use)) announce_in_full(at, bytes, use, site);
+}
 
 void announce_load(Address tensor, int32_t offset, uint32_t bytes, Site site) {
   announce_element<ScalarUse::load>(tensor, offset, bytes, site);

@@ -1,0 +1,91 @@
+// What one block knows of the other cores, and the log of its accesses to global memory, which core_races.h compares.
+//
+// Cores order their accesses with cross-core flags, which are records of their own, or through global memory: one
+// stores a small flag there and another polls it. So a small store is published as a possible signal, and a read that
+// polls learns whatever the cores that stored there had done.
+#pragma once
+
+#include "sim/check/core_races.h"
+#include "sim/soc/soc.h"
+
+namespace ascsim::check {
+
+// What the blocks of a launch share.
+struct LaunchState {
+  const soc::Soc& soc;
+  const isa::Kernel kernel;
+  GlobalMemory& global;
+  const bool several_cores;
+  const size_t log_limit;
+  CoreOrder order;
+  std::mutex mutex = {};
+  // Of the blocks that have ended.
+  std::vector<GlobalTouch> touches = {};
+  bool touches_are_complete = true;
+  uint64_t first_rank = ~uint64_t{0};
+  Site last_call = kernel.site;  // The last access to global memory by the core of that rank.
+};
+
+class OtherCores {
+ public:
+  OtherCores(LaunchState& launch, const isa::CoreState& core, uint32_t physical, PipeOrder& order, Reporter& reporter);
+  // Hands the log to the launch.
+  ~OtherCores();
+
+  [[gnu::always_inline]] void log(const isa::Record& record, const Reach& reach, Region& region, Tick tick) {
+    assign(last_call_, record.site);
+    const bool write = isa::writes(reach.use);
+    if (write && !region.written.load(std::memory_order_relaxed)) region.written = true;
+    if (!launch_.several_cores && !write) return;
+    // Flags between cores are small integers.
+    if (record.pipe == Pipe::scalar || (!isa::is_float(record.type) && reach.extent() <= kPollBytes)) {
+      return log_possible_signal(record, reach, region, tick);
+    }
+    log_.add(record, reach, region, {tick, 0, GlobalTouch::Role::data}, knowledge_);
+  }
+  isa::Digest* digest_of_stores() { return launch_.several_cores ? &log_.unsettled_digest() : nullptr; }
+
+  void signal(const isa::Crossing& signal);
+  void await(const isa::Crossing& await);
+  void write_back_cache();
+
+  // A poll reads its flag only after its record has been checked, so what it learns is taken in at the next record.
+  bool is_polling() const { return poll_.begin != nullptr; }
+  void finish_poll();
+
+ private:
+  static constexpr uint64_t kPollBytes = 2048;  // The largest read that may be a poll.
+
+  void log_possible_signal(const isa::Record& record, Reach reach, Region& region, Tick tick);
+  GlobalTouch::Role role_of(const isa::Record& record, const Reach& reach);
+  Progress progress(Pipe pipe);
+  void cut();
+
+  LaunchState& launch_;
+  const isa::CoreState& core_;
+  const uint32_t physical_;
+  PipeOrder& order_;
+  Reporter& reporter_;
+  GlobalLog log_;
+  Site last_call_ = Site::unknown();
+
+  Knowledge knowledge_;
+  struct Poll {
+    const uint8_t* begin = nullptr;
+    const uint8_t* end = nullptr;
+  } poll_;
+  struct SmallRead {
+    Site site = Site::unknown();
+    const uint8_t* address = nullptr;
+    bool polls = false;
+    Tick tick = 0;
+  };
+  std::array<SmallRead, 8> small_reads_;
+  bool cache_invalidated_ = false;  // Since the last scalar load from global memory.
+  // Where cached stores were last published, and what the scalar unit had waited for by then.
+  const Region* released_region_ = nullptr;
+  Clock released_at_{};
+  std::array<uint32_t, 32> unanswered_sets_{};  // Of each cross-core flag, since this core last waited.
+};
+
+}  // namespace ascsim::check

@@ -1,0 +1,281 @@
+#include "sim/check/quick_checker.h"
+
+#include <bit>
+
+#include "sim/check/constraints.h"
+
+namespace ascsim::check {
+namespace {
+
+using isa::Kind;
+using isa::Record;
+using isa::ScalarUse;
+using isa::Space;
+using isa::Use;
+
+// A window first covers this much. Each time that the accesses leave it, it grows by this factor.
+constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8;
+
+bool is_one_burst(const isa::Copy& copy) {
+  return copy.depth == 0 && !copy.padded && copy.atomic == isa::AtomicOp::none;
+}
+
+uint64_t dense_bytes(const isa::Map& map, const isa::VectorOperand& operand) {
+  return isa::divide_up(map.dense * operand.bits, 8);
+}
+
+uint64_t source_bytes(const isa::Map& map, int source) {
+  return map.inputs[source] == isa::Input::tensor ? dense_bytes(map, map.source(source)) : 0;
+}
+
+}  // namespace
+
+QuickChecker::QuickChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical)
+    : all_(launch, core, physical),
+      // Otherwise every scalar access has flags around it, and each would end the window.
+      opens_windows_(isa::AutoSync(launch.kernel, core).orders(Pipe::vector, Pipe::scalar)) {}
+
+// Each branch is a tail call to a function that is not inlined, so that the cheap ones pay for no stack frame.
+void QuickChecker::executing(const Record& record) {
+  if (ASCSIM_UNLIKELY(all_.other_cores_.is_polling())) return check_after_pause(record);
+  if (record.kind == Kind::scalar_access) return check_scalar(static_cast<const isa::ScalarAccess&>(record));
+  if (ASCSIM_UNLIKELY(in_scalar_run_)) return check_after_pause(record);
+  if (record.kind == Kind::copy) {
+    const auto& copy = static_cast<const isa::Copy&>(record);
+    return copy.pipe == Pipe::mte2 ? check_tile_copy<true>(copy) : check_tile_copy<false>(copy);
+  }
+  if (record.kind == Kind::map) return check_tile_map(static_cast<const isa::Map&>(record));
+  if (record.kind == Kind::set) return all_.order_.set(static_cast<const isa::Flag&>(record));
+  if (record.kind == Kind::wait) return all_.order_.wait(static_cast<const isa::Flag&>(record));
+  all_.executing(record);
+}
+
+// First settles what a poll or a run of scalar accesses has left open.
+[[gnu::noinline]] void QuickChecker::check_after_pause(const Record& record) {
+  if (all_.other_cores_.is_polling()) all_.other_cores_.finish_poll();
+  close_windows();
+  executing(record);
+}
+
+void QuickChecker::queue_set(uint32_t token, Pipe from, Site site) {
+  // The flag vouches for the scalar unit's stores so far.
+  if (ASCSIM_UNLIKELY(in_scalar_run_)) close_windows();
+  all_.order_.queue_set(token, from, site);
+}
+
+isa::Address QuickChecker::queue_allocated(const isa::Address& buffer, uint32_t token, Pipe to) {
+  if (to != Pipe::all) all_.order_.queue_wait(token, to);
+  if (ASCSIM_UNLIKELY(in_scalar_run_)) close_windows();
+  all_.tiles_.forget(buffer);
+  return buffer;
+}
+
+// Tiles
+
+template <bool kLoad>
+[[gnu::noinline]] void QuickChecker::check_tile_copy(const isa::Copy& copy) {
+  constexpr Pipe kPipe = kLoad ? Pipe::mte2 : Pipe::mte3;
+  constexpr Use kLocalUse = kLoad ? Use::write : Use::read, kGlobalUse = kLoad ? Use::read : Use::write;
+  const isa::Address &local = kLoad ? copy.dst : copy.src, &global = kLoad ? copy.src : copy.dst;
+  const uint64_t bytes = copy.bytes;
+  if (!is_one_burst(copy) || copy.pipe != kPipe || global.space != Space::gm || global.is_raw() ||
+      !all_.types_.are_known(copy)) {
+    return check_copy(copy);
+  }
+  Tiles::Tile* const tile = all_.tiles_.find_ready(kPipe, local, bytes, kLocalUse);
+  Region* const region = all_.bounds_.holder(global, bytes);
+  const Reach reach{global.ptr, global.ptr + bytes, kGlobalUse};
+  if (tile == nullptr || region == nullptr || !all_.races_.is_clear(kPipe, Space::gm, reach) ||
+      (kLoad && !all_.definedness_.is_defined(global, bytes, region))) {
+    return check_copy(copy);
+  }
+  const Tick tick = all_.order_.issue(kPipe);
+  all_.tiles_.note(*tile, copy, kPipe, kLocalUse, tick);
+  all_.races_.remember(copy, kPipe, Space::gm, reach, tick);
+  all_.other_cores_.log(copy, reach, *region, tick);
+  if (!kLoad) all_.definedness_.define(global, bytes, region);
+}
+
+// False, with no effect, unless each operand of this vector instruction is a tile that is ready for it.
+[[gnu::always_inline]] inline bool QuickChecker::take_in_tiles(const Record& record, const Contiguous& dst,
+                                                               const Contiguous& a, const Contiguous& b) {
+  if (!all_.types_.are_known(record)) return false;
+  Tiles& tiles = all_.tiles_;
+  Tiles::Tile *const written = tiles.find_ready(Pipe::vector, dst.at, dst.bytes, Use::write), *first = nullptr,
+                     *second = nullptr;
+  if (written == nullptr ||
+      (a.bytes != 0 && (first = tiles.find_ready(Pipe::vector, a.at, a.bytes, Use::read)) == nullptr) ||
+      (b.bytes != 0 && (second = tiles.find_ready(Pipe::vector, b.at, b.bytes, Use::read)) == nullptr)) {
+    return false;
+  }
+  const Tick tick = all_.order_.issue(Pipe::vector);
+  if (first != nullptr) tiles.note(*first, record, Pipe::vector, Use::read, tick);
+  if (second != nullptr) tiles.note(*second, record, Pipe::vector, Use::read, tick);
+  tiles.note(*written, record, Pipe::vector, Use::write, tick);
+  return true;
+}
+
+[[gnu::noinline]] void QuickChecker::check_tile_map(const isa::Map& map) {
+  if (!map.is_plain() ||
+      !take_in_tiles(map, {map.dst().at, dense_bytes(map, map.dst())}, {map.source(0).at, source_bytes(map, 0)},
+                     {map.source(1).at, source_bytes(map, 1)})) {
+    return check_map(map);
+  }
+  if (!map.internal) check_constraints(map, all_.footprint_, all_.launch_.soc);
+}
+
+// This skips check_constraints(), so it takes only calls that cannot break one. Two tiles are the same bytes or share
+// none, which rules out a forbidden overlap, and that is the only constraint on the operations up to bit_not.
+bool QuickChecker::admit(const isa::PlainMap& map) {
+  if (map.run.op > isa::MapOp::bit_not || isa::reads_destination(map.run.op) || map.type != map.source_type ||
+      in_scalar_run_ || all_.other_cores_.is_polling()) {
+    return false;
+  }
+  const uint64_t bytes = isa::divide_up(map.run.count * isa::bits_of(map.type), 8);
+  return take_in_tiles(map, {map.dst, bytes}, {map.a, map.a.ptr != nullptr ? bytes : 0},
+                       {map.b, map.b.ptr != nullptr ? bytes : 0});
+}
+
+// Runs
+
+// Whether nothing but its operands could make the record worth a finding.
+[[gnu::always_inline]] inline bool QuickChecker::is_routine(const Record& record) {
+  return all_.types_.are_known(record) && !all_.bounds_.capacity_is_unsettled();
+}
+
+// True only if the access breaks no rule. Its only effect is to dissolve the tiles that are in its way.
+[[gnu::always_inline]] inline bool QuickChecker::is_harmless(Pipe pipe, Contiguous& run, Use use, uint32_t alignment) {
+  const isa::Address& at = run.at;
+  if (at.space == Space::ub) {
+    if (pipe != Pipe::scalar && all_.tiles_.find_ready(pipe, at, run.bytes, use) != nullptr) return true;
+    all_.tiles_.dissolve(at.ptr, run.bytes);
+  }
+  if (at.space == Space::gm ? (run.region = all_.bounds_.holder(at, run.bytes)) == nullptr
+                            : !all_.bounds_.holds(at, run.bytes, alignment)) {
+    return false;
+  }
+  return !at.is_raw() && all_.races_.is_clear(pipe, at.space, {at.ptr, at.ptr + run.bytes, use}) &&
+         (use == Use::write || all_.definedness_.is_defined(at, run.bytes, run.region));
+}
+
+// Notes an access that is harmless.
+[[gnu::always_inline]] inline void QuickChecker::commit(const Record& record, const Contiguous& run, Use use,
+                                                        Tick tick) {
+  if (run.at.space == Space::ub && record.pipe != Pipe::scalar &&
+      all_.tiles_.keep(record, run.at, run.bytes, use, tick)) {
+    return;
+  }
+  const Reach reach{run.at.ptr, run.at.ptr + run.bytes, use};
+  all_.races_.remember(record, record.pipe, run.at.space, reach, tick);
+  if (run.region != nullptr) all_.other_cores_.log(record, reach, *run.region, tick);
+  if (use == Use::write) all_.definedness_.define(run.at, run.bytes, run.region);
+}
+
+[[gnu::noinline]] void QuickChecker::check_copy(const isa::Copy& copy) {
+  Contiguous src{copy.src, copy.bytes}, dst{copy.dst, copy.bytes};
+  if (!is_one_burst(copy) || copy.bytes == 0 || copy.src.space == copy.dst.space || !is_routine(copy) ||
+      !is_harmless(copy.pipe, src, Use::read, isa::kBlockBytes) ||
+      !is_harmless(copy.pipe, dst, Use::write, isa::kBlockBytes)) {
+    return all_.check_memory(copy);
+  }
+  const Tick tick = all_.order_.issue(copy.pipe);
+  commit(copy, src, Use::read, tick);
+  commit(copy, dst, Use::write, tick);
+}
+
+[[gnu::noinline]] void QuickChecker::check_map(const isa::Map& map) {
+  Contiguous dst{map.dst().at, dense_bytes(map, map.dst())}, a{map.source(0).at, source_bytes(map, 0)},
+      b{map.source(1).at, source_bytes(map, 1)};
+  const auto harmless = [&](Contiguous & run, Use use) __attribute__((always_inline)) {
+    return run.bytes == 0 || (run.at.space == Space::ub && is_harmless(Pipe::vector, run, use, isa::kBlockBytes));
+  };
+  if (!map.is_plain() || !is_routine(map) || !harmless(a, Use::read) || !harmless(b, Use::read) ||
+      !harmless(dst, Use::write)) {
+    return all_.check_memory(map);
+  }
+  if (!map.internal) check_constraints(map, all_.footprint_, all_.launch_.soc);
+  const Tick tick = all_.order_.issue(Pipe::vector);
+  if (a.bytes != 0) commit(map, a, Use::read, tick);
+  if (b.bytes != 0) commit(map, b, Use::read, tick);
+  commit(map, dst, Use::write, tick);
+}
+
+[[gnu::noinline]] void QuickChecker::check_scalar(const isa::ScalarAccess& scalar) {
+  const bool store = scalar.use == ScalarUse::store;
+  const Use use = store ? Use::write : Use::read;
+  const bool plain =
+      scalar.use <= ScalarUse::reference && !scalar.bypasses_cache && !all_.bounds_.capacity_is_unsettled();
+  Contiguous run{scalar.at, scalar.bytes};
+  if (plain && scalar.at.space == Space::ub && opens_windows_) {
+    // The machine looks at windows only on Path::abridged, and a store may have left a gap.
+    isa::Window& open = window(store, scalar.at.buffer);
+    if (open.admit(scalar.at, scalar.bytes, store)) return;
+    if (open.holds(scalar.at, scalar.bytes)) return commit(scalar, run, use, all_.order_.issue(Pipe::scalar));
+    // A second access in a row suggests a loop.
+    if (std::exchange(in_scalar_run_, true)) {
+      commit_windows();
+      open_window(scalar);
+      if (open.admit(scalar.at, scalar.bytes, store)) return;
+    }
+  }
+  if (!plain) close_windows();
+  if (!plain || !is_harmless(Pipe::scalar, run, use, 1)) return all_.check_scalar(scalar);
+  if (run.region != nullptr && scalar.use == ScalarUse::reference) run.region->note_reference();
+  // A load from a local memory is over at once, and nobody need know of it.
+  if (store || run.region != nullptr) commit(scalar, run, use, all_.order_.issue(Pipe::scalar));
+}
+
+// Windows
+
+// Opens the widest of a few stretches around the access in which every access of its kind would be harmless.
+void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
+  const bool store = scalar.use == ScalarUse::store;
+  isa::Window& opened = window(store, scalar.at.buffer);
+  const auto try_open = [&](const uint8_t* begin, const uint8_t* end) {
+    isa::Address at = scalar.at;
+    at.ptr = const_cast<uint8_t*>(begin);
+    at.room = static_cast<uint32_t>(end - begin);
+    Contiguous run{at, at.room};
+    if (!is_harmless(Pipe::scalar, run, store ? Use::write : Use::read, 1)) return false;
+    opened = {begin, end, at.buffer, end, begin, end};
+    open_windows_ |= 1U << (&opened - windows_);
+    if (!store) return true;
+    const uint64_t offset = at.offset();
+    opened.defined =
+        begin + (all_.definedness_.unified_buffer().defined.find(false, offset, offset + at.room) - offset);
+    openers_[at.buffer % kWindowPairs] = {scalar.site, scalar.api};
+    return true;
+  };
+  const auto ahead = [&](uint64_t bytes) { return scalar.at.ptr + std::min<uint64_t>(scalar.at.room, bytes); };
+  if (scalar.at.room < scalar.bytes) return;
+  if (opened.begin != nullptr && opened.buffer == scalar.at.buffer &&
+      try_open(std::min<const uint8_t*>(opened.begin, scalar.at.ptr),
+               std::max<const uint8_t*>(opened.end, ahead(kWindowGrowth * (opened.end - opened.begin))))) {
+    return;
+  }
+  if (!try_open(scalar.at.ptr, ahead(kWindowBytes))) try_open(scalar.at.ptr, ahead(isa::kBlockBytes));
+}
+
+// Notes what has been stored through each window as one store, from its lowest byte to its highest.
+void QuickChecker::commit_windows() {
+  constexpr uint32_t kStoreWindows = 0xaaaaaaaa;
+  for (uint32_t open = open_windows_ & kStoreWindows; open != 0; open &= open - 1) {
+    isa::Window& filled = windows_[std::countr_zero(open)];
+    if (filled.lowest >= filled.highest) continue;
+    const auto [site, api] = openers_[std::countr_zero(open) / 2];
+    const isa::Address at = {const_cast<uint8_t*>(filled.lowest), 0, filled.buffer, Space::ub, 0};
+    commit({Kind::scalar_access, Pipe::scalar, {}, {}, {}, false, api, site},
+           {at, static_cast<uint64_t>(filled.highest - filled.lowest)}, Use::write, all_.order_.issue(Pipe::scalar));
+    filled = {filled.begin, filled.end,   filled.buffer,
+              filled.end,   filled.begin, std::max(filled.defined, filled.highest)};
+  }
+}
+
+// Any other instruction may start to use the bytes of a window.
+[[gnu::noinline]] void QuickChecker::close_windows() {
+  commit_windows();
+  for (; open_windows_ != 0; open_windows_ &= open_windows_ - 1) windows_[std::countr_zero(open_windows_)] = {};
+  in_scalar_run_ = false;
+}
+
+}  // namespace ascsim::check
