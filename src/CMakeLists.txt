@@ -110,3 +110,6 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT ASCSIM_SANITIZE)
   set_source_files_properties(tools/test/compare.cpp tools/test/elements.cpp tools/test/inputs.cpp
                               PROPERTIES COMPILE_OPTIONS -O2)
 endif()
+
+# g++ would take every returned Address apart and put it together again, which also spoils the tail calls.
+set_source_files_properties(sim/machine/queues.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-sra>)

@@ -139,7 +139,7 @@ class Compilation {
   std::vector<std::string> code_flags() const {
     std::vector<std::string> flags = {"-O1", "-g1", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-pipe"};
     if (language_ != Language::c) flags.emplace_back("-std=gnu++17");
-    if (!compiler_.clang) append(flags, {"-fno-gnu-unique", "-ftrack-macro-expansion=0"});
+    if (!compiler_.clang) append(flags, {"-fno-gnu-unique", "-fstore-merging", "-ftrack-macro-expansion=0"});
     if (compiler_.clang) flags.emplace_back("-Qunused-arguments");
     append(flags, flags_.code);
     append(flags, {"-fno-strict-aliasing", "-ffp-contract=off"});

@@ -1,6 +1,7 @@
 #include "sim/check/quick_checker.h"
 
 #include <bit>
+#include <functional>
 
 #include "sim/check/constraints.h"
 
@@ -57,15 +58,29 @@ void QuickChecker::executing(const Record& record) {
   executing(record);
 }
 
-void QuickChecker::queue_set(uint32_t token, Pipe from, Site site) {
+// Closes the windows, and makes a call again. Out of line, it keeps the callers free of stack frames.
+template <auto kCall, typename... Arguments>
+[[gnu::noinline]] auto QuickChecker::after_closing(Arguments... arguments) {
+  close_windows();
+  return (this->*kCall)(arguments...);
+}
+
+bool QuickChecker::queue_set(Site site, uint32_t token, Pipe from) {
   // The flag vouches for the scalar unit's stores so far.
-  if (ASCSIM_UNLIKELY(in_scalar_run_)) close_windows();
+  if (ASCSIM_UNLIKELY(in_scalar_run_)) return after_closing<&QuickChecker::queue_set>(site, token, from);
   all_.order_.queue_set(token, from, site);
+  return true;
+}
+
+isa::Address QuickChecker::queue_waited(const isa::Address& buffer, uint32_t token, Pipe to) {
+  all_.order_.queue_wait(token, to);
+  return buffer;
 }
 
 isa::Address QuickChecker::queue_allocated(const isa::Address& buffer, uint32_t token, Pipe to) {
+  if (ASCSIM_UNLIKELY(in_scalar_run_))
+    return after_closing<&QuickChecker::queue_allocated>(std::cref(buffer), token, to);
   if (to != Pipe::all) all_.order_.queue_wait(token, to);
-  if (ASCSIM_UNLIKELY(in_scalar_run_)) close_windows();
   all_.tiles_.forget(buffer);
   return buffer;
 }

@@ -26,8 +26,8 @@ class QuickChecker final : public isa::Shortcuts {
   isa::Digest* digest_of_stores() override { return all_.digest_of_stores(); }
   isa::Shortcuts* shortcuts() override { return this; }
 
-  void queue_set(uint32_t token, Pipe from, Site site) override;
-  void queue_waited(uint32_t token, Pipe to) override { all_.order_.queue_wait(token, to); }
+  bool queue_set(Site site, uint32_t token, Pipe from) override;
+  isa::Address queue_waited(const isa::Address& buffer, uint32_t token, Pipe to) override;
   isa::Address queue_allocated(const isa::Address& buffer, uint32_t token, Pipe to) override;
   bool admit(const isa::PlainMap& map) override;
 
@@ -56,6 +56,8 @@ class QuickChecker final : public isa::Shortcuts {
   void open_window(const isa::ScalarAccess& scalar);
   void commit_windows();
   void close_windows();
+  template <auto kCall, typename... Arguments>
+  auto after_closing(Arguments... arguments);
 
   BlockChecker all_;
   const bool opens_windows_;

@@ -41,11 +41,10 @@ struct alignas(64) Window {
 
 class Shortcuts : public BlockListener {
  public:
-  // For the Flag of a queue.
-  virtual void queue_set(uint32_t token, Pipe from, Site site) = 0;
-  virtual void queue_waited(uint32_t token, Pipe to) = 0;
-  // For AllocTensor: `to` waits for the token, unless it is Pipe::all, and then the buffer is handed out. It returns
-  // `buffer`, so that the caller can end in this call.
+  // The steps of a queue. Each returns what its API does, true or `buffer`, so that the API can end in a jump here.
+  virtual bool queue_set(Site site, uint32_t token, Pipe from) = 0;
+  virtual Address queue_waited(const Address& buffer, uint32_t token, Pipe to) = 0;
+  // `to` waits for the token, unless it is Pipe::all, and then the buffer is handed out.
   virtual Address queue_allocated(const Address& buffer, uint32_t token, Pipe to) = 0;
   // True if the listener has taken it in, and needs no Map.
   virtual bool admit(const PlainMap& map) = 0;

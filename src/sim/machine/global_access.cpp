@@ -75,7 +75,7 @@ bool note_store(Core& core, uint64_t bytes) {
   return (stored_bytes += bytes) > kCachedOutputBytes && !is_reference();
 }
 
-void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+[[gnu::always_inline]] inline void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   if (core.traffic.digest != nullptr) *core.traffic.digest += numeric::digest_of(dst, src, bytes);
   (note_store(core, bytes) ? numeric::stream_bytes : numeric::copy_bytes)(dst, src, bytes);
 }
@@ -101,7 +101,7 @@ void store(Core& core, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
 using Burst = void (*)(uint8_t* dst, const uint8_t* src, uint64_t bytes);
 
 template <Burst move>
-void execute_tile(const isa::Copy& copy) {
+[[gnu::always_inline]] inline void execute_tile(const isa::Copy& copy) {
   move(copy.dst.ptr, copy.src.ptr, copy.bytes);
 }
 

@@ -34,7 +34,7 @@ uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
 bool is_abridged() { return ASCSIM_LIKELY(isa::running_path == isa::Path::abridged); }
 
 template <isa::Kind kKind>
-[[gnu::noinline]] void issue_queue_flag(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
+[[gnu::always_inline]] inline void issue_queue_flag(Buffer& buffer, Site site, PendingFlag& flag, const char* api) {
   const isa::Flag record = make_flag(api, kKind, flag.route.producer, flag.route.consumer, token_of(buffer, flag), site,
                                      kKind == isa::Kind::wait ? flag.sequence : 0);
   // With nothing parked, a queue's set has executed, so its wait passes.
@@ -44,24 +44,45 @@ template <isa::Kind kKind>
   if (kKind == isa::Kind::set) flag.sequence = record.sequence;
 }
 
-[[gnu::always_inline]] inline void set(const char* api, Buffer& buffer, PendingFlag& flag, Route route, Site site) {
-  flag.route = route;
-  flag.pending = true;
-  if (is_unrecorded()) return;
-  if (is_abridged()) return current_core().shortcuts->queue_set(token_of(buffer, flag), route.producer, site);
-  issue_queue_flag<isa::Kind::set>(buffer, site, flag, api);
+using WhichFlag = PendingFlag Buffer::*;
+
+// Sets return what EnQue does, and waits what DeQue does.
+
+template <WhichFlag kFlag>
+[[gnu::noinline]] bool issue_set(Buffer& buffer, Site site, const char* api) {
+  issue_queue_flag<isa::Kind::set>(buffer, site, buffer.*kFlag, api);
+  return true;
 }
 
-[[gnu::always_inline]] inline void wait(const char* api, Buffer& buffer, PendingFlag& flag, Site site) {
-  if (!std::exchange(flag.pending, false) || is_unrecorded()) return;
-  if (is_abridged()) return current_core().shortcuts->queue_waited(token_of(buffer, flag), flag.route.consumer);
-  issue_queue_flag<isa::Kind::wait>(buffer, site, flag, api);
+template <WhichFlag kFlag>
+[[gnu::noinline]] isa::Address issue_wait(Buffer& buffer, Site site, const char* api) {
+  issue_queue_flag<isa::Kind::wait>(buffer, site, buffer.*kFlag, api);
+  return buffer.address;
+}
+
+template <WhichFlag kFlag>
+[[gnu::always_inline]] inline bool set(const char* api, Buffer& buffer, Route route, Site site) {
+  PendingFlag& flag = buffer.*kFlag;
+  flag.route = route;
+  flag.pending = true;
+  if (is_unrecorded()) return true;
+  if (!is_abridged()) return issue_set<kFlag>(buffer, site, api);
+  return current_core().shortcuts->queue_set(site, token_of(buffer, flag), route.producer);
+}
+
+template <WhichFlag kFlag>
+[[gnu::always_inline]] inline isa::Address wait(const char* api, Buffer& buffer, Site site) {
+  PendingFlag& flag = buffer.*kFlag;
+  const bool pending = std::exchange(flag.pending, false);
+  if (is_unrecorded() || ASCSIM_UNLIKELY(!pending)) return buffer.address;
+  if (!is_abridged()) return issue_wait<kFlag>(buffer, site, api);
+  return current_core().shortcuts->queue_waited(buffer.address, token_of(buffer, flag), flag.route.consumer);
 }
 
 // The effects of the four steps, once any misuse has been reported.
 
 [[gnu::noinline]] isa::Address issue_allocation(Buffer& buffer) {
-  wait("AllocTensor", buffer, buffer.emptied, buffer.taken_at);
+  wait<&Buffer::emptied>("AllocTensor", buffer, buffer.taken_at);
   current_core().announce(make_event("AllocTensor", Step::allocated, buffer, 0, buffer.taken_at));
   return buffer.address;
 }
@@ -71,9 +92,9 @@ template <isa::Kind kKind>
   queue.next = buffer.next;
   buffer.state = State::taken;
   buffer.taken_at = site;
-  if (!is_unrecorded() && !is_abridged()) return issue_allocation(buffer);
+  if (is_unrecorded()) return wait<&Buffer::emptied>("AllocTensor", buffer, site);
+  if (!is_abridged()) return issue_allocation(buffer);
   const bool pending = std::exchange(buffer.emptied.pending, false);
-  if (is_unrecorded()) return buffer.address;
   return current_core().shortcuts->queue_allocated(buffer.address, token_of(buffer, buffer.emptied),
                                                    pending ? buffer.emptied.route.consumer : isa::Pipe::all);
 }
@@ -81,19 +102,17 @@ template <isa::Kind kKind>
 [[gnu::always_inline]] inline bool send(Queue& queue, Buffer& buffer, Route route, Site site) {
   if (buffer.state != State::plain) buffer.state = State::queued;
   if (queue.depth > 0) queue.ring[queue.tail++ % Queue::kMaxLength] = &buffer;
-  set("EnQue", buffer, buffer.filled, route, site);
-  return true;
+  return set<&Buffer::filled>("EnQue", buffer, route, site);
 }
 
 [[gnu::always_inline]] inline isa::Address receive(Buffer& buffer, Site site) {
   if (ASCSIM_LIKELY(buffer.state == State::queued)) buffer.state = State::taken;
-  wait("DeQue", buffer, buffer.filled, site);
-  return buffer.address;
+  return wait<&Buffer::filled>("DeQue", buffer, site);
 }
 
 [[gnu::always_inline]] inline void take_back(const Queue& queue, Buffer& buffer, Site site) {
   buffer.state = State::free;
-  set("FreeTensor", buffer, buffer.emptied, queue.back, site);
+  set<&Buffer::emptied>("FreeTensor", buffer, queue.back, site);
 }
 
 [[noreturn, gnu::cold]] void trap_unset(const char* api, Site site) {
@@ -176,7 +195,7 @@ template <isa::Kind kKind>
 
 }  // namespace
 
-void settle(Buffer& buffer, Site site) { wait("TPipe", buffer, buffer.emptied, site); }
+void settle(Buffer& buffer, Site site) { wait<&Buffer::emptied>("TPipe", buffer, site); }
 
 }  // namespace ascsim::machine
 
