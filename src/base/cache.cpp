@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/machine_fault.h"
 #include "base/process/environment.h"
 #include "base/seal.h"
 

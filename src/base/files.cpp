@@ -40,12 +40,7 @@ std::string read_file(const fs::path& path) {
 
 void write_file(const fs::path& path, std::string_view text) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (file.get() < 0) fail("write", path);
-  while (!text.empty()) {
-    const ssize_t bytes = write(file.get(), text.data(), text.size());
-    if (bytes < 0) fail("write", path);
-    text.remove_prefix(bytes);
-  }
+  if (file.get() < 0 || !file.write(text)) fail("write", path);
 }
 
 void update_file(const fs::path& path, std::string_view text) {
@@ -82,6 +77,15 @@ TemporaryFolder::~TemporaryFolder() {
 void Descriptor::reset(int number) {
   if (number_ >= 0) close(number_);
   number_ = number;
+}
+
+bool Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
 }
 
 MemoryFile::MemoryFile() : Descriptor(memfd_create("ascsim", MFD_CLOEXEC)) {

@@ -50,6 +50,8 @@ class Descriptor {
 
   int get() const { return number_; }
   void reset(int number = -1);
+  // All of it. Sets errno on failure.
+  bool write(std::string_view bytes) const;
 
  private:
   int number_;

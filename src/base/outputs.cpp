@@ -11,7 +11,6 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/files.h"
 
 namespace ascsim {
 namespace {

@@ -6,9 +6,10 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "base/files.h"
 
 namespace ascsim {
 
@@ -28,8 +29,8 @@ enum class OutputKind : uint8_t {
 };
 
 struct Destination {
-  std::string option;          // For messages: "--json".
-  std::filesystem::path path;  // Empty if it was not asked for.
+  std::string option;  // For messages: "--json".
+  fs::path path;       // Empty if it was not asked for.
   OutputKind kind;
   std::string start = {};  // A further way in which an earlier one may start.
 };

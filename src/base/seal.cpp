@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include "base/cache.h"
-#include "base/machine_fault.h"
 
 namespace ascsim {
 namespace {

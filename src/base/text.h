@@ -1,6 +1,8 @@
 // Helpers for text.
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +30,14 @@ std::string upper_cased(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
+
+// Nothing unless the whole text is one.
+template <typename Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
 
 // The pieces between separators that are not empty.
 std::vector<std::string> split(std::string_view text, char separator);

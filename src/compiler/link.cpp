@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "base/cache.h"
 #include "base/installation.h"

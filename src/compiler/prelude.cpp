@@ -1,7 +1,5 @@
 #include "compiler/prelude.h"
 
-#include <fmt/core.h>
-
 #include "base/cache.h"
 #include "base/installation.h"
 

@@ -9,7 +9,7 @@ namespace ascsim::op {
 
 struct HostCode {
   const soc::Soc* soc;  // The one that the options name, or the project's choice.
-  std::filesystem::path library;
+  fs::path library;
   const host::Registry* registry;
 };
 
@@ -20,6 +20,6 @@ HostCode load_host_code(const Layout& layout, const BuildOptions& options);
 void precompile_headers(const Layout& layout, const BuildOptions& options);
 
 // The text as a file in the cache, under the same path every time.
-std::filesystem::path generated_source(const std::string& name, const std::string& text);
+fs::path generated_source(const std::string& name, const std::string& text);
 
 }  // namespace ascsim::op

@@ -10,7 +10,7 @@ namespace ascsim::op {
 struct Operator::Parts {
   const soc::Soc& soc;
   host::Definition definition;
-  std::filesystem::path host_library;
+  fs::path host_library;
   compiler::CompileOptions compile_options;
   const SourceArchive* snapshot = nullptr;  // If the project is pinned.
   std::unique_ptr<KernelSource> kernel = nullptr;

@@ -12,10 +12,10 @@
 #pragma once
 
 #include <compare>
-#include <filesystem>
 #include <memory>
 #include <span>
 
+#include "base/files.h"
 #include "sim/soc/soc.h"
 #include "vendor/op_host/call.h"
 
@@ -78,7 +78,7 @@ class Operator {
   // For the project's chip, whose configuration may override the inputs and outputs.
   const Prototype& prototype() const;
   const soc::Soc& soc() const;
-  const std::filesystem::path& kernel_source() const;
+  const fs::path& kernel_source() const;
 
   // One tensor of no dimensions for every parameter, with the dtypes and formats of that combination, and the
   // attributes' defaults.
@@ -116,7 +116,7 @@ class Operator {
 };
 
 // Whether the folder, or one not far below it, has op_host/ and op_kernel/. Builds nothing.
-bool is_project(const std::filesystem::path& folder);
+bool is_project(const fs::path& folder);
 
 struct Layout;
 struct SourceArchive;
@@ -124,7 +124,7 @@ struct SourceArchive;
 class Project {
  public:
   // Throws Error, also if no operator registers the chip that the options name.
-  explicit Project(const std::filesystem::path& folder, const BuildOptions& options = {});
+  explicit Project(const fs::path& folder, const BuildOptions& options = {});
   Project(const Layout& layout, const BuildOptions& options);
   ~Project();
 

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <set>
 
 #include "sim/findings/libdw.h"
@@ -114,10 +113,9 @@ std::string read_element(const FlatField& field, const uint8_t* at) {
 
 template <typename T>
 bool parse_into(std::string_view text, void* bits) {
-  T value{};
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-  std::memcpy(bits, &value, sizeof(T));
-  return failure == std::errc() && end == text.end();
+  const std::optional<T> value = number_in<T>(text);
+  if (value) std::memcpy(bits, &*value, sizeof(T));
+  return value.has_value();
 }
 
 std::string type_name(const TilingField& field) {
@@ -150,7 +148,7 @@ std::vector<FlatField> flatten(const TilingLayout& layout) {
   return fields;
 }
 
-std::vector<FlatField> plain_struct_fields(const std::filesystem::path& library, size_t bytes,
+std::vector<FlatField> plain_struct_fields(const fs::path& library, size_t bytes,
                                            const std::function<bool(const std::string&)>& wanted) {
   if (findings::libdw() == nullptr) return {};
   const int file = open(library.c_str(), O_RDONLY | O_CLOEXEC);

@@ -1,11 +1,11 @@
 // The named numbers in an operator's tiling data.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <span>
 
 #include "ascsim/host/register/tilingdata_base.h"
+#include "base/files.h"
 
 namespace ascsim::host {
 
@@ -20,7 +20,7 @@ std::vector<FlatField> flatten(const TilingLayout& layout);
 
 // From the library's debug information: a struct of that size that it passes to GetTilingData, preferring one whose
 // name is `wanted`. Empty if there is none.
-std::vector<FlatField> plain_struct_fields(const std::filesystem::path& library, size_t bytes,
+std::vector<FlatField> plain_struct_fields(const fs::path& library, size_t bytes,
                                            const std::function<bool(const std::string&)>& wanted);
 
 // Each 32-bit word, named "+0", "+4" and so on.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -11,7 +10,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/text.h"
+#include "base/json/dump.h"
 
 namespace ascsim {
 namespace {
@@ -32,19 +31,16 @@ template <typename Number>
 std::optional<Number> parse_number(const JsonValue& value) {
   std::string_view text = trimmed(value.text);
   if (text.starts_with('+')) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return number_in<Number>(text);
 }
 
-JsonValue origin_of(const std::filesystem::path& path) {
+JsonValue origin_of(const fs::path& path) {
   JsonValue origin;
   origin.source = std::make_shared<std::string>(path.string());
   return origin;
 }
 
-std::string read_text(const std::filesystem::path& path, const JsonValue& origin, size_t most_bytes) {
+std::string read_text(const fs::path& path, const JsonValue& origin, size_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   for (char chunk[1 << 16]; file && bytes.size() <= most_bytes; bytes.append(chunk, file.gcount())) {
@@ -284,6 +280,16 @@ std::span<const JsonValue> JsonValue::items() const {
   return kind == Kind::list ? std::span(children) : std::span(this, 1);
 }
 
+std::string JsonValue::dump() const {
+  if (kind == Kind::string) return ascsim::dump(nlohmann::json(text));
+  if (kind != Kind::list && kind != Kind::object) return kind == Kind::null ? "null" : text;
+  std::vector<std::string> parts;
+  for (const JsonValue& child : children) {
+    parts.push_back((kind == Kind::object ? ascsim::dump(nlohmann::json(child.key)) + ':' : "") + child.dump());
+  }
+  return kind == Kind::list ? fmt::format("[{}]", fmt::join(parts, ",")) : fmt::format("{{{}}}", fmt::join(parts, ","));
+}
+
 std::string JsonValue::word() const {
   if (kind != Kind::string) fail_to_be("a string");
   return std::string(trimmed(text));
@@ -312,13 +318,13 @@ JsonValue parse_json(std::string_view text, const JsonValue& origin) {
   return TreeBuilder(text, origin, false).parse();
 }
 
-JsonValue read_json_file(const std::filesystem::path& path) {
+JsonValue read_json_file(const fs::path& path) {
   const JsonValue origin = origin_of(path);
   const std::string text = read_text(path, origin, kLargestJsonBytes);
   return TreeBuilder(text, origin, true).parse();
 }
 
-void read_json_records(const std::filesystem::path& path, size_t most_bytes, const RecordReader& reader) {
+void read_json_records(const fs::path& path, size_t most_bytes, const RecordReader& reader) {
   const JsonValue origin = origin_of(path);
   const std::string text = read_text(path, origin, most_bytes);
   TreeBuilder(text, origin, true).parse_records(reader);

@@ -1,12 +1,12 @@
 // JSON as users save it, with the position of every value for error messages.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 
 namespace ascsim {
@@ -36,6 +36,8 @@ struct JsonValue {
   // A list's items; any other value stands for a list of one.
   std::span<const JsonValue> items() const;
 
+  // As JSON, which takes far less room than the values do.
+  std::string dump() const;
   // Without the spaces around it.
   std::string word() const;
   // These also take a quoted value.
@@ -48,7 +50,7 @@ struct JsonValue {
 JsonValue parse_json(std::string_view text, const JsonValue& origin);
 
 // Takes what decoded() does, any line ends, and comments.
-JsonValue read_json_file(const std::filesystem::path& path);
+JsonValue read_json_file(const fs::path& path);
 
 // A file of records is any number of these: a record that is an object, as in JSON Lines; a list of records; and an
 // envelope, which is an object that has records under a certain key. Members of records and envelopes whose keys start
@@ -60,6 +62,6 @@ struct RecordReader {
   std::function<void(const JsonValue& envelope)> check;
 };
 // Read as any other file, but only one record at a time is held as values.
-void read_json_records(const std::filesystem::path& path, size_t most_bytes, const RecordReader& reader);
+void read_json_records(const fs::path& path, size_t most_bytes, const RecordReader& reader);
 
 }  // namespace ascsim

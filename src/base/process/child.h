@@ -2,6 +2,7 @@
 // A process that cannot be started is a MachineFault.
 #pragma once
 
+#include <sys/mman.h>
 #include <sys/types.h>
 
 #include <array>
@@ -90,6 +91,14 @@ struct Exit : Status {
 };
 
 Exit run(const Process& process);
+
+// A value that this process shares with its later forks.
+template <typename Value>
+std::shared_ptr<Value> share() {
+  void* const page = mmap(nullptr, sizeof(Value), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) throw std::bad_alloc();
+  return {new (page) Value(), [](Value* value) { munmap(value, sizeof(Value)); }};
+}
 
 // Of those that have not been waited for, in no order; none if the process is gone.
 std::vector<pid_t> descendants_of(pid_t root);

@@ -12,8 +12,6 @@
 #include <fstream>
 #include <thread>
 
-#include "base/process/shared.h"
-
 namespace ascsim::process {
 namespace {
 

@@ -6,8 +6,6 @@
 #include <cstring>
 #include <thread>
 
-#include "base/files.h"
-
 namespace ascsim::process {
 
 std::string variable(const char* name) {

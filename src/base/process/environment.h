@@ -1,10 +1,11 @@
 // This process's environment. An empty variable counts as unset.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "base/files.h"
 
 namespace ascsim::process {
 
@@ -17,7 +18,7 @@ void set_variables(const Environment& variables);
 std::vector<std::string> environment_with(const Environment& changes);
 
 // Empty if there is no such executable. `search_path` is by default our PATH.
-std::filesystem::path find_program(const std::string& name, const std::string& search_path = {});
+fs::path find_program(const std::string& name, const std::string& search_path = {});
 
 // Those that this process may run on.
 size_t usable_processors();

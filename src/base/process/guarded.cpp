@@ -8,8 +8,6 @@
 #include <cmath>
 #include <iostream>
 
-#include "base/process/shared.h"
-
 namespace ascsim::process {
 namespace {
 

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "ascsim/host/op_common/infershape_util.h"
 #include "ascsim/host/platform/platform_ascendc.h"
@@ -133,7 +132,7 @@ Operator::~Operator() = default;
 
 const Prototype& Operator::prototype() const { return parts_->definition.prototype; }
 const soc::Soc& Operator::soc() const { return parts_->soc; }
-const std::filesystem::path& Operator::kernel_source() const { return parts_->kernel->text().files()[0]; }
+const fs::path& Operator::kernel_source() const { return parts_->kernel->text().files()[0]; }
 
 Call Operator::blank_call(size_t combination) const {
   const auto blanks = [&](const std::vector<Parameter>& parameters) {

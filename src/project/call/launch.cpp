@@ -86,28 +86,27 @@ std::string load_error() {
   return fmt::format("{}{}", kUndefined, name ? name.get() : symbol);
 }
 
-std::vector<std::filesystem::path> build_from(const std::filesystem::path& file, const KernelSource& kernel,
-                                              std::span<const Variant> variants,
-                                              const compiler::CompileOptions& options) {
-  std::vector<std::filesystem::path> sources;
+std::vector<fs::path> build_from(const fs::path& file, const KernelSource& kernel, std::span<const Variant> variants,
+                                 const compiler::CompileOptions& options) {
+  std::vector<fs::path> sources;
   for (const Variant& variant : variants)
     sources.push_back(generated_source("variant.cpp", kernel.source_of(variant, file)));
   return compiler::build_libraries(sources, options);
 }
 
 // The user's own files are built while they are unchanged, since the cache may have that from another command.
-std::vector<std::filesystem::path> libraries_of(const Operator::Parts& parts, std::span<const Variant> variants) {
-  const std::filesystem::path& file = parts.kernel->text().files()[0];
+std::vector<fs::path> libraries_of(const Operator::Parts& parts, std::span<const Variant> variants) {
+  const fs::path& file = parts.kernel->text().files()[0];
   const auto edited = [&] { return parts.snapshot != nullptr && !parts.snapshot->changed_files().empty(); };
   try {
     if (!edited()) {
-      std::vector<std::filesystem::path> libraries = build_from(file, *parts.kernel, variants, parts.compile_options);
+      std::vector<fs::path> libraries = build_from(file, *parts.kernel, variants, parts.compile_options);
       if (!edited()) return libraries;
     }
   } catch (const std::runtime_error&) {
     if (!edited()) throw;
   }
-  const std::filesystem::path copy = parts.snapshot->unpack(SourceArchive::Naming::originals);
+  const fs::path copy = parts.snapshot->unpack(SourceArchive::Naming::originals);
   compiler::CompileOptions options = parts.compile_options;
   options.flags = moved_below(copy, options.flags);
   return build_from(moved_below(copy, file), *parts.kernel, variants, options);
@@ -141,7 +140,7 @@ void Operator::build(std::span<const Variant> variants) {
       missing.push_back(variant);
     }
     if (missing.empty()) return;
-    const std::vector<std::filesystem::path> libraries = libraries_of(*parts_, missing);
+    const std::vector<fs::path> libraries = libraries_of(*parts_, missing);
     for (size_t i = 0; i < missing.size(); ++i) {
       void* const handle = dlopen(libraries[i].c_str(), RTLD_NOW | RTLD_LOCAL);
       void* const entry = handle == nullptr ? nullptr : dlsym(handle, kVariantEntryName);

@@ -12,7 +12,7 @@ struct Unpacked {
   // While the project's files are as they were packed, it names them, so that findings do too. Otherwise it names a
   // copy of the packed ones, in the cache.
   Layout layout;
-  std::filesystem::path root;        // Of the project itself.
+  fs::path root;                     // Of the project itself.
   std::vector<std::string> changed;  // Its files that differ from the packed ones, or are gone.
   std::vector<std::string> options;
 };

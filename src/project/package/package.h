@@ -10,23 +10,21 @@ namespace ascsim::op {
 
 // Writes aclnn_NAME.h and aclnn_NAME.cpp for every operator into `folder`, and returns the sources. It builds only
 // the host code.
-std::vector<std::filesystem::path> write_aclnn_functions(const Layout& layout, const BuildOptions& options,
-                                                         const std::filesystem::path& folder);
+std::vector<fs::path> write_aclnn_functions(const Layout& layout, const BuildOptions& options, const fs::path& folder);
 
 // Checks that every kernel compiles, and writes the source that holds the archive. See pack() for `install_options`.
-void write_archive_source(const Layout& layout, const BuildOptions& options, const std::filesystem::path& file,
+void write_archive_source(const Layout& layout, const BuildOptions& options, const fs::path& file,
                           const std::vector<std::string>& install_options = {});
 
 // Writes the package into `vendors`/VENDOR, over an earlier one. `headers` is the folder of its aclnn headers.
 // Returns the package's folder.
-std::filesystem::path write_package(const std::string& vendor, const std::filesystem::path& library,
-                                    const std::filesystem::path& headers, const std::filesystem::path& vendors);
+fs::path write_package(const std::string& vendor, const fs::path& library, const fs::path& headers,
+                       const fs::path& vendors);
 
 // A script that installs what write_package put into `vendors`.
-void write_installer(const std::string& vendor, const std::filesystem::path& vendors,
-                     const std::filesystem::path& file);
+void write_installer(const std::string& vendor, const fs::path& vendors, const fs::path& file);
 
 // All of it, without CMake.
-std::filesystem::path install(Layout layout, const BuildOptions& options, const std::filesystem::path& vendors);
+fs::path install(Layout layout, const BuildOptions& options, const fs::path& vendors);
 
 }  // namespace ascsim::op

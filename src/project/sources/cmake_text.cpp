@@ -61,9 +61,9 @@ std::vector<std::string> CMakeCommand::values(std::string_view keyword) const {
   return {at + 1, std::find_first_of(at + 1, arguments.end(), std::begin(kKeywords), std::end(kKeywords))};
 }
 
-CMakeText::CMakeText(const std::filesystem::path& path, const std::filesystem::path& root) {
+CMakeText::CMakeText(const fs::path& path, const fs::path& root) {
   std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(path, unreadable)) return;
+  if (!fs::is_regular_file(path, unreadable)) return;
   std::string name;
   int parentheses = 0, conditions = 0;
   for (auto& [word, is_parenthesis] : words_of(read_source(path))) {

@@ -1,9 +1,10 @@
 // The commands of a CMake file, read without running it.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "base/files.h"
 
 namespace ascsim::op {
 
@@ -23,7 +24,7 @@ struct CMakeCommand {
 class CMakeText {
  public:
   // A file that does not exist has no commands.
-  CMakeText(const std::filesystem::path& path, const std::filesystem::path& root);
+  CMakeText(const fs::path& path, const fs::path& root);
 
   const std::vector<CMakeCommand>& commands() const { return commands_; }
   bool calls(std::string_view name) const;

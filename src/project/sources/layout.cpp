@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "base/files.h"
 #include "project/definition.h"
 #include "project/sources/cmake_text.h"
 #include "project/sources/source_text.h"

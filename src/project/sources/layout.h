@@ -1,10 +1,10 @@
 // Where a project keeps its sources, and how it wants them built.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::op {
@@ -19,8 +19,8 @@ struct KernelSetting {
 
 // Paths are absolute.
 struct Layout {
-  std::filesystem::path root;
-  std::vector<std::filesystem::path> host_sources, kernel_sources;  // For every chip.
+  fs::path root;
+  std::vector<fs::path> host_sources, kernel_sources;  // For every chip.
   std::vector<std::string> host_flags;
   std::vector<KernelSetting> kernel_files, kernel_flags;
   std::vector<std::string> chips;  // ASCEND_COMPUTE_UNIT; may be empty.
@@ -28,23 +28,23 @@ struct Layout {
 };
 
 // The projects at or not far below `folder`, leaving out build trees.
-std::vector<std::filesystem::path> find_projects(const std::filesystem::path& folder);
+std::vector<fs::path> find_projects(const fs::path& folder);
 
 // Throws Error unless there is exactly one project.
-Layout find_layout(const std::filesystem::path& folder);
+Layout find_layout(const fs::path& folder);
 
 // The C++ sources in and below a folder, sorted, without tests, build trees and hidden folders.
-std::vector<std::filesystem::path> sources_below(const std::filesystem::path& folder);
+std::vector<fs::path> sources_below(const fs::path& folder);
 
 // The headers in and below op_host/ and op_kernel/, and the files that find_layout() reads settings from.
-std::vector<std::filesystem::path> supporting_files(const Layout& layout);
+std::vector<fs::path> supporting_files(const Layout& layout);
 
 // Where the project's own headers are looked for.
-std::vector<std::filesystem::path> host_include_folders(const Layout& layout);
-std::vector<std::filesystem::path> kernel_include_folders(const Layout& layout);
+std::vector<fs::path> host_include_folders(const Layout& layout);
+std::vector<fs::path> kernel_include_folders(const Layout& layout);
 
 // Whether a name on the way from the root, such as arch35/ or abs_apt.cpp, gives the file to another chip.
-bool is_for_other_chip(const Layout& layout, const std::filesystem::path& source, const soc::Soc& soc);
+bool is_for_other_chip(const Layout& layout, const fs::path& source, const soc::Soc& soc);
 
 // Of a project's compiler options, those that mean something here.
 bool is_portable_flag(std::string_view flag);

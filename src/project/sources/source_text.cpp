@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
-#include "base/files.h"
 #include "vendor/op_host/prototype.h"
 
 namespace ascsim::op {
@@ -43,12 +41,9 @@ size_t end_of_token(std::string_view text, size_t begin, bool after_include) {
 std::string read_source(const fs::path& path) {
   std::error_code failure;
   const uintmax_t bytes = fs::file_size(path, failure);
-  std::ifstream file(path, std::ios::binary);
-  if (failure || !file) throw Error(fmt::format("cannot read {}", path.string()));
-  if (bytes > kMaxSourceBytes) throw Error(fmt::format("{} is over {} MB", path.string(), kMaxSourceBytes >> 20));
-  std::string text(bytes, 0);
-  file.read(text.data(), static_cast<std::streamsize>(bytes));
-  return text;
+  if (!failure && bytes > kMaxSourceBytes)
+    throw Error(fmt::format("{} is over {} MB", path.string(), kMaxSourceBytes >> 20));
+  return read_file(path);
 }
 
 SourceText::SourceText(const fs::path& path, const std::vector<fs::path>& folders) {

@@ -1,15 +1,16 @@
 // What can be told of C++ sources without compiling them. Conditions are not evaluated: every branch counts.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
+#include "base/files.h"
+
 namespace ascsim::op {
 
 // Throws Error if it cannot be read, or is over 64 MB.
-std::string read_source(const std::filesystem::path& path);
+std::string read_source(const fs::path& path);
 
 struct KernelEntry {
   std::string name;
@@ -20,25 +21,25 @@ struct KernelEntry {
 class SourceText {
  public:
   // The file, and those that it includes from its own folder or from `folders`.
-  explicit SourceText(const std::filesystem::path& path, const std::vector<std::filesystem::path>& folders = {});
+  explicit SourceText(const fs::path& path, const std::vector<fs::path>& folders = {});
 
   // Canonical; the file itself comes first.
-  const std::vector<std::filesystem::path>& files() const { return files_; }
+  const std::vector<fs::path>& files() const { return files_; }
   // The included ones as they were named, perhaps through links.
-  const std::vector<std::filesystem::path>& spellings() const { return spellings_; }
+  const std::vector<fs::path>& spellings() const { return spellings_; }
   // Outside comments and strings.
   bool mentions(const std::string& word) const { return words_.contains(word); }
   // The file in which the word is first mentioned; empty if there is none.
-  std::filesystem::path file_of(std::string_view word) const;
+  fs::path file_of(std::string_view word) const;
   // The arguments of every `name(...)`, as text.
   std::vector<std::vector<std::string>> calls(std::string_view name) const;
   std::vector<KernelEntry> kernels() const;
 
  private:
-  void add(const std::filesystem::path& path, const std::vector<std::filesystem::path>& folders);
+  void add(const fs::path& path, const std::vector<fs::path>& folders);
   std::vector<std::string> arguments_at(size_t open) const;
 
-  std::vector<std::filesystem::path> files_, spellings_;
+  std::vector<fs::path> files_, spellings_;
   std::vector<size_t> first_tokens_;  // Of each file.
   std::vector<std::string> tokens_;
   std::unordered_set<std::string> words_;

@@ -1,7 +1,5 @@
 #include "sim/check/checker.h"
 
-#include <optional>
-
 #include "sim/check/operands.h"
 #include "sim/check/quick_checker.h"
 

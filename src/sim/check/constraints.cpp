@@ -1,7 +1,5 @@
 #include "sim/check/constraints.h"
 
-#include <algorithm>
-
 namespace ascsim::check {
 namespace {
 

@@ -10,20 +10,10 @@ namespace ascsim::check {
 // Bounds, alignment, types, races and undefined values are checked for every record alike. These are for the rest:
 // forbidden overlaps and ranges of fields. They lie in constraints/, and report through isa::error or isa::warning.
 // They run on every instruction, so the correct case must be quick.
-void check_constraints(const isa::Copy&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Fill&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::NdToNz&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::NzToNd&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Load2D&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Load3D&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::LoadBias&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Mmad&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Fixpipe&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::ScalarAccess&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Map&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Reduce&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Permute&, const isa::Footprint&, const soc::Soc&);
-void check_constraints(const isa::Sort&, const isa::Footprint&, const soc::Soc&);
+#define ASCSIM_DECLARE(kind, Type) \
+  void check_constraints(const isa::Type& record, const isa::Footprint& footprint, const soc::Soc& soc);
+ASCSIM_MEMORY_RECORDS(ASCSIM_DECLARE)
+#undef ASCSIM_DECLARE
 
 // False only if the patterns share no byte. It takes constant time.
 bool may_intersect(const uint8_t* a_origin, const isa::Pattern& a, const uint8_t* b_origin, const isa::Pattern& b);

@@ -4,7 +4,6 @@
 #include <optional>
 #include <queue>
 #include <set>
-#include <span>
 #include <unordered_map>
 
 #include "sim/check/constraints.h"

@@ -67,7 +67,8 @@ class GlobalLog {
   // Later accesses start entries of their own: another core may learn of these but not of those.
   void cut() { latest_ = {}; }
 
-  // The machine adds to it after the record of a store has been logged.
+  // The machine executes a store after we have logged it, and adds its values here. The next store, or the end of the
+  // block, moves them to that store's entries.
   isa::Digest& unsettled_digest() { return unsettled_; }
 
   std::vector<GlobalTouch> take() {

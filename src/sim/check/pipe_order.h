@@ -40,7 +40,8 @@ class PipeOrder {
  public:
   explicit PipeOrder(Reporter& reporter) : reporter_(reporter), flags_(new FlagState[isa::kTokens]) {}
 
-  // The scalar unit's accesses between two other instructions share one tick.
+  // Counts an instruction, and returns its tick. Scalar accesses share one until a flag vouches for them, so that the
+  // steps of a loop can be kept as one entry.
   Tick issue(Pipe pipe) {
     if (pipe == Pipe::scalar) {
       if (issued_[pipe] == published_[pipe]) ++issued_[pipe];
@@ -50,14 +51,15 @@ class PipeOrder {
   }
   // What has completed before the next instruction of `pipe` starts.
   const Clock& known(Pipe pipe) const { return known_[static_cast<int>(pipe)]; }
-  // Nobody can tell apart the instructions of `pipe` after this tick.
+  // The last instruction of `pipe` that any flag has vouched for. Others learn of the later ones all at once.
   Tick published(Pipe pipe) const { return published_[pipe]; }
   Tick issued(Pipe pipe) const { return issued_[pipe]; }
   Tick write_backs() const { return issued_.ticks[Clock::kCache]; }
 
-  // What a flag that `pipe` sets now vouches for.
+  // What a flag that `pipe` sets now vouches for: all that the pipe knows to be complete, its own instructions, the
+  // scalar accesses issued so far, and the cache's write-backs.
   [[gnu::always_inline]] void publish(Pipe pipe, Clock& out) {
-    // Whole pairs are stored, since a pair that is loaded soon after half of it was stored stalls the host.
+    // Ticks are written two at a time, since join() reads them so, and the host stalls on a load that spans two stores.
     const Clock::Pair* const known = known_[static_cast<int>(pipe)].pairs();
     Clock::Pair* const pairs = out.pairs();
     const Tick own = issued_[pipe], scalar = issued_[Pipe::scalar];
@@ -73,7 +75,7 @@ class PipeOrder {
     published_[Pipe::scalar] = scalar;
   }
 
-  // The rare cases come last, so that the usual one needs no stack frame.
+  // A flag carries its setter's clock to the pipe that waits. A second set before the wait is a misuse.
   void set(const isa::Flag& flag) {
     FlagState& state = flags_[flag.token];
     publish(flag.from, state.clock);
@@ -114,7 +116,7 @@ class PipeOrder {
   void finish();
 
  private:
-  static constexpr Clock::Pair kPlaces[] = {{1, 0}, {0, 1}};
+  static constexpr Clock::Pair kPlaces[] = {{1, 0}, {0, 1}};  // Times a tick, these put it in one half of a pair.
 
   struct alignas(64) FlagState {
     FlagState() {}  // NOLINT(modernize-use-equals-default): left unset until its first use.

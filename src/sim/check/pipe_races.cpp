@@ -38,6 +38,7 @@ PipeRaces::PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, 
       auto_sync_(auto_sync),
       vector_ordered_(vector_in_order_ || auto_sync.orders(Pipe::vector, Pipe::vector)) {}
 
+// A list is full. This drops the entries that can no longer race, and lengthens the list if too few could go.
 void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
   memory.in_use |= 1U << (&list - memory.lists.data());
   const size_t capacity = list.limit - list.first;

@@ -88,11 +88,12 @@ class PipeRaces {
         pipe == Pipe::scalar || (pipe == Pipe::vector && (reach.raw ? vector_in_order_ : vector_ordered_));
     return memory.in_use & (isa::writes(reach.use) ? ~0U : kWriteLists) & (in_order ? ~lists_of(pipe) : ~0U);
   }
+  // Extends an entry of the same line by this access, unless a flag or a barrier has come between the two.
   [[gnu::always_inline]] bool absorb(List& list, const isa::Record& record, const Reach& reach) {
     const bool barriers_matter = record.pipe != Pipe::vector || !vector_ordered_;
     const Tick since =
         std::max(order_.published(record.pipe), barriers_matter ? order_.known(record.pipe)[record.pipe] : 0);
-    // Two back, for an instruction with two sources.
+    // The same operand of the loop's last step is the last entry, or the one before if the instruction has two sources.
     for (Touch* touch = list.next - 1; touch->tick > since && list.next - touch <= 2; --touch) {
       if (same(touch->site, record.site) && touch->use == reach.use && touch->interlocked == reach.interlocked &&
           touch->absorb(reach))

@@ -23,7 +23,7 @@ struct Message {
 
 inline bool same(Site a, Site b) { return a.line == b.line && a.file == b.file; }
 
-// Field by field, as the record was just written: a wider load would wait for those stores to reach the cache.
+// Copies field by field. The record was just written so, and the host stalls on a load that spans two recent stores.
 inline void assign(Site& to, const Site& from) {
   to.file = from.file;
   to.line = from.line;

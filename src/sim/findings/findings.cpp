@@ -76,15 +76,20 @@ void flush(Ledger& ledger) {
 
 }  // namespace
 
+Finding finding_of(isa::Rule rule, Location location, std::string_view text, Severity severity) {
+  Finding finding = {rule, severity, std::move(location)};
+  for (std::string& line : split(text, '\n')) {
+    finding.message.empty() ? void(finding.message = std::move(line)) : finding.notes.push_back({{}, std::move(line)});
+  }
+  return finding;
+}
+
 Finding modified_input(std::string_view culprit, std::string_view input, uint64_t offset) {
-  return {isa::Rule::input_modified,
-          Severity::error,
-          {},
-          fmt::format("{} writes to the input {}, at offset {}, and the caller may still need its values", culprit,
-                      input, offset),
-          {{{}, "keep scratch values in the workspace; an operator that works in place has an output of that name"}},
-          {},
-          {}};
+  return finding_of(
+      isa::Rule::input_modified, {},
+      fmt::format("{} writes to the input {}, at offset {}, and the caller may still need its values\n"
+                  "keep scratch values in the workspace; an operator that works in place has an output of that name",
+                  culprit, input, offset));
 }
 
 void add(Finding finding) {
@@ -142,8 +147,7 @@ void finish() {
 
 bool has_errors() {
   const std::lock_guard lock(the_report().mutex);
-  return std::ranges::any_of(the_report().ledger.set.findings(),
-                             [](const Finding& finding) { return finding.severity == Severity::error; });
+  return std::ranges::any_of(the_report().ledger.set.findings(), &Finding::is_error);
 }
 
 uint64_t count_of(isa::Rule rule) {

@@ -28,14 +28,19 @@ struct Note {
 struct Finding {
   isa::Rule rule;
   Severity severity;
-  Location location;
-  std::string message;
-  std::vector<Note> notes;
-  std::string kernel;
-  std::string core;    // "vector core 3"; empty on the host.
-  uint64_t order = 0;  // Of equal findings the lowest is shown, so that the text does not depend on the schedule.
+  Location location = {};
+  std::string message = {};
+  std::vector<Note> notes = {};
+  std::string kernel = {};
+  std::string core = {};  // "vector core 3"; empty on the host.
+  uint64_t order = 0;     // Of equal findings the lowest is shown, so that the text does not depend on the schedule.
   uint64_t count = 1;
+
+  bool is_error() const { return severity == Severity::error; }
 };
+
+// The first line of `text` is the message, and each further one a note.
+Finding finding_of(isa::Rule rule, Location location, std::string_view text, Severity severity = Severity::error);
 
 // The checker and the machine can each find this. It has no place yet.
 Finding modified_input(std::string_view culprit, std::string_view input, uint64_t offset);

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/json/dump.h"
 #include "base/process/environment.h"
 #include "sim/findings/finding_set.h"
@@ -101,18 +102,6 @@ LaunchResult decode_launch(const Json& json) {
   return launch;
 }
 
-// Sets errno on failure.
-bool write_file(const char* path, int mode, std::string_view text) {
-  const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
-  if (file < 0) return false;
-  while (!text.empty()) {
-    const ssize_t written = write(file, text.data(), text.size());
-    if (written < 0 && errno != EINTR) break;
-    text.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  return close(file) == 0 && text.empty();
-}
-
 template <typename Item>
 void append(const char* kind, const Item* items, size_t count) {
   const std::string path = process::variable(kResultsVariable);
@@ -123,7 +112,8 @@ void append(const char* kind, const Item* items, size_t count) {
     lines += fmt::format("\n{{\"format\":{},\"{}\":{}}}", kFormat, kind, dump(encode(items[i])));
   }
   static std::atomic_flag warned;
-  if (write_file(path.c_str(), O_APPEND, lines)) return;
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (file.get() >= 0 && file.write(lines)) return;
   // Whoever reads the file would take the silence for a pass.
   const bool is_shortage = errno == ENOSPC || errno == EDQUOT || errno == EMFILE || errno == ENFILE;
   const bool is_fatal = is_shortage && std::is_same_v<Item, Finding>;
@@ -136,7 +126,7 @@ void append(const char* kind, const Item* items, size_t count) {
 
 bool Results::passed() const {
   return !failed && (!cases || std::ranges::all_of(*cases, &Case::passed)) &&
-         std::ranges::none_of(findings, [](const Finding& finding) { return finding.severity == Severity::error; });
+         std::ranges::none_of(findings, &Finding::is_error);
 }
 
 void Results::merge(const Results& other) {
@@ -185,11 +175,7 @@ Json to_document(const Results& results) {
   return document;
 }
 
-void write_document(const std::string& path, const Json& document) {
-  if (!write_file(path.c_str(), O_TRUNC, dump(document, 2) + '\n')) {
-    throw Error(fmt::format("cannot write '{}': {}", path, strerror(errno)));
-  }
-}
+void write_document(const std::string& path, const Json& document) { write_file(path, dump(document, 2) + '\n'); }
 
 void write_document(const std::string& path, const Results& results) { write_document(path, to_document(results)); }
 

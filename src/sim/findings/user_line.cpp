@@ -5,11 +5,11 @@
 #include <execinfo.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
 
+#include "base/files.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/libdw.h"
 
@@ -35,7 +35,7 @@ bool in_this_library(void* address) {
 // Relative to the working directory if it lies inside, as the compiler was most likely given it.
 std::string shortened(const char* file) {
   std::error_code ignored;
-  const std::string folder = std::filesystem::current_path(ignored).string() + '/';
+  const std::string folder = fs::current_path(ignored).string() + '/';
   std::string_view path = file;
   if (folder.size() > 1 && path.starts_with(folder)) path.remove_prefix(folder.size());
   return std::string(path);

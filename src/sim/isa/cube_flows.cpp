@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/isa/cube_walk.h"
-#include "sim/isa/describe.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 namespace {

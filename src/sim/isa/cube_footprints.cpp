@@ -1,5 +1,5 @@
 #include "sim/isa/cube_walk.h"
-#include "sim/isa/describe.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 namespace {

@@ -1,7 +1,7 @@
 #include "ascsim/isa/map.h"
 
-#include "sim/isa/describe.h"
 #include "sim/isa/map_layout.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 namespace {

@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "base/per_thread.h"
-#include "sim/isa/describe.h"
 #include "sim/isa/permute_walk.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 namespace {

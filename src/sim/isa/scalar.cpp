@@ -1,6 +1,6 @@
 #include "ascsim/isa/scalar.h"
 
-#include "sim/isa/describe.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 

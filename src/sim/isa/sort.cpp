@@ -1,6 +1,6 @@
-#include "sim/isa/describe.h"
 #include "sim/isa/permute_walk.h"
 #include "sim/isa/sort_walk.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 

@@ -1,5 +1,5 @@
-// From a Record to its own type. The switch has no default, and the functions that visit() calls are overloads with no
-// fallback, so a new record does not compile until it has a footprint, constraints and a cost.
+// The records that touch memory. No switch over kinds has a default, and no function for them a fallback, so a new
+// one does not build until it has a footprint, constraints and a cost.
 #pragma once
 
 #include "ascsim/isa/cube.h"
@@ -11,40 +11,31 @@
 #include "ascsim/isa/scalar.h"
 #include "ascsim/isa/sort.h"
 
+// clang-format off
+#define ASCSIM_MEMORY_RECORDS(X) \
+  X(copy, Copy) X(fill, Fill) X(nd_to_nz, NdToNz) X(nz_to_nd, NzToNd) X(load_2d, Load2D) \
+  X(load_3d, Load3D) X(load_bias, LoadBias) X(mmad, Mmad) X(fixpipe, Fixpipe) X(scalar_access, ScalarAccess) \
+  X(map, Map) X(reduce, Reduce) X(permute, Permute) X(sort, Sort)
+// clang-format on
+
 namespace ascsim::isa {
+
+// footprint() and flows() for each. They lie in the source file of its family.
+#define ASCSIM_DECLARE(kind, Type)                                              \
+  void footprint_of(const Type& record, const CoreState& core, Footprint& out); \
+  void flows_of(const Type& record, const CoreState& core, FlowSink& out);
+ASCSIM_MEMORY_RECORDS(ASCSIM_DECLARE)
+#undef ASCSIM_DECLARE
 
 // Calls visitor(record) with the record's own type, if it touches memory.
 template <typename Visitor>
 void visit(const Record& record, Visitor&& visitor) {
   switch (record.kind) {
-    case Kind::copy:
-      return visitor(static_cast<const Copy&>(record));
-    case Kind::fill:
-      return visitor(static_cast<const Fill&>(record));
-    case Kind::nd_to_nz:
-      return visitor(static_cast<const NdToNz&>(record));
-    case Kind::nz_to_nd:
-      return visitor(static_cast<const NzToNd&>(record));
-    case Kind::load_2d:
-      return visitor(static_cast<const Load2D&>(record));
-    case Kind::load_3d:
-      return visitor(static_cast<const Load3D&>(record));
-    case Kind::load_bias:
-      return visitor(static_cast<const LoadBias&>(record));
-    case Kind::mmad:
-      return visitor(static_cast<const Mmad&>(record));
-    case Kind::fixpipe:
-      return visitor(static_cast<const Fixpipe&>(record));
-    case Kind::scalar_access:
-      return visitor(static_cast<const ScalarAccess&>(record));
-    case Kind::map:
-      return visitor(static_cast<const Map&>(record));
-    case Kind::reduce:
-      return visitor(static_cast<const Reduce&>(record));
-    case Kind::permute:
-      return visitor(static_cast<const Permute&>(record));
-    case Kind::sort:
-      return visitor(static_cast<const Sort&>(record));
+#define ASCSIM_CASE(kind, Type) \
+  case Kind::kind:              \
+    return visitor(static_cast<const Type&>(record));
+    ASCSIM_MEMORY_RECORDS(ASCSIM_CASE)
+#undef ASCSIM_CASE
     case Kind::cache_op:
     case Kind::read_register:
     case Kind::set:

@@ -1,7 +1,5 @@
 #include "sim/machine/core.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdarg>
 #include <cstdio>
@@ -97,17 +95,7 @@ void report_formatted(isa::Rule rule, findings::Severity severity, isa::Site sit
   char buffer[1024];
   std::vsnprintf(buffer, sizeof(buffer), format, values);
   const Core& core = current_core();
-  findings::Finding finding{rule, severity, core.scope.depth > 0 ? core.scope.site : site, {}, {}, {}, {}};
-  for (std::string_view rest = buffer; !rest.empty();) {
-    const std::string line(rest.substr(0, rest.find('\n')));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-    if (finding.message.empty()) {
-      finding.message = line;
-    } else {
-      finding.notes.push_back({{}, line});
-    }
-  }
-  core.report(std::move(finding));
+  core.report(findings::finding_of(rule, core.scope.depth > 0 ? core.scope.site : site, buffer, severity));
 }
 
 }  // namespace

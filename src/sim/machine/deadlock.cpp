@@ -70,7 +70,7 @@ findings::Finding explain_deadlock(Core& core, const Record* scalar_wait, uint32
   }
 
   const Record& root = *chain.back();
-  findings::Finding finding{isa::Rule::deadlock, findings::Severity::error, root.site, {}, {}, {}, {}};
+  findings::Finding finding{isa::Rule::deadlock, findings::Severity::error, root.site};
   finding.message =
       fmt::format("{} waits for ever {}", root.pipe == isa::Pipe::scalar ? "the core" : isa::name_of(root.pipe),
                   describe_wait(root));
@@ -93,13 +93,9 @@ findings::Finding explain_deadlock(Core& core, const Record* scalar_wait, uint32
 }  // namespace
 
 void report_endless_poll(Core& core) {
-  core.report({isa::Rule::deadlock,
-               findings::Severity::error,
-               executing_record != nullptr ? executing_record->site : findings::calling_user_line(),
-               "this core polls global memory for ever: every other core has ended, waits or polls too",
-               {},
-               {},
-               {}});
+  core.report(findings::finding_of(
+      isa::Rule::deadlock, executing_record != nullptr ? executing_record->site : findings::calling_user_line(),
+      "this core polls global memory for ever: every other core has ended, waits or polls too"));
   core.run->fail(core, isa::Rule::deadlock);
 }
 

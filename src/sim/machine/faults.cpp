@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 
 #include "base/per_thread.h"
 #include "sim/machine/core.h"
@@ -129,13 +128,8 @@ void handle(int signal, siginfo_t* info, void* context) {
     return;
   core.dropped_by_signal = true;
   const auto [culprit, location, name] = culprit_of(core, context);
-  core.report({isa::Rule::crash,
-               findings::Severity::error,
-               location,
-               fmt::format("{} {}", culprit, describe(core, signal, *info)),
-               {},
-               {},
-               {}});
+  core.report(
+      findings::finding_of(isa::Rule::crash, location, fmt::format("{} {}", culprit, describe(core, signal, *info))));
   core.run->fail(core, isa::Rule::crash);
 }
 

@@ -1,4 +1,7 @@
-// What a core has under way to global memory.
+// What a core has lately read from global memory, and what it has yet to write there.
+//
+// A loop that polls must let other cores run. So small reads are counted in quanta, and at the end of each the core
+// yields if it has done nothing but read a few nearby addresses.
 #pragma once
 
 #include <algorithm>
@@ -34,7 +37,8 @@ struct GlobalTraffic {
       highest = std::max(highest, reinterpret_cast<uintptr_t>(src));
     }
     --reads_left;
-    // Between small tiles lies too much other work for the host's own prefetcher to run ahead.
+    // If this read starts where the last one ended, fetch what comes later: the host's own prefetcher misses such a
+    // stream, since too much other work lies between its reads.
     const uint8_t*& stream = streams[(reinterpret_cast<uintptr_t>(src) >> 28) % std::size(streams)];
     if (std::exchange(stream, src + extent) != src) return;
     for (const uint8_t* ahead = src + kPollBytes; ahead < src + kPollBytes + extent; ahead += 128) {

@@ -52,7 +52,7 @@ void Postponed::disable() {
   core_->choose_path();
 }
 
-// An access that would fault is made at once, while its line is known.
+// A load from outside every allocation is not postponed, so that it faults while its own line is executing.
 bool Postponed::is_allocated(Range range) {
   if (std::ranges::any_of(allocations_, [&](Range known) { return known.holds(range); })) return true;
   const std::optional<isa::Allocation> found = core_->run->allocation_of(range.begin);
@@ -74,7 +74,8 @@ void Postponed::write(const Tile& tile) {
     numeric::lookahead.note(tile.sources[0].begin, 1, tile.place.bytes, 0);
     return numeric::fetch_bytes(const_cast<uint8_t*>(tile.place.begin), tile.sources[0].begin, tile.place.bytes);
   }
-  // Computing it twice has cost more than was saved, and the kernel will probably do the same again.
+  // This result went straight to global memory, and now has to be computed again for the Unified Buffer. A kernel that
+  // does so once will again, so from here on results are computed at once.
   if (tile.stored) postpones_maps_ = false;
   numeric::map_from_memory(tile.run, tile.routine);
 }
@@ -101,7 +102,8 @@ void Postponed::write_overlapping(Range place) {
   write_if([&](const Tile& tile) { return tile.place.overlaps(place); });
 }
 
-// Before `place` is overwritten.
+// Before `place` is overwritten: tiles that lie wholly inside it are dropped unwritten, and those across its edge
+// written.
 void Postponed::make_way(Range place) {
   for (uint32_t i = count_; i-- > 0;) {
     if (!place.overlaps(tiles_[i].place)) continue;
@@ -148,7 +150,7 @@ void Postponed::load(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
 void Postponed::map(const isa::MapRun& run, numeric::MapRoutine routine) {
   const Range place{run.dst, bytes_of(run.count, run.type)};
   const uint64_t source_bytes = bytes_of(run.count, run.source_type);
-  // Half a byte leaves the other half as it was.
+  // A 4-bit result may end in half a byte, and keeps the other half.
   const bool reads_place = isa::reads_destination(run.op) || isa::bits_of(run.type) < 8;
   if (reads_place) write_overlapping(place);
   isa::MapRun direct = run;
@@ -169,7 +171,8 @@ void Postponed::map(const isa::MapRun& run, numeric::MapRoutine routine) {
 
 void Postponed::store(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
   const Range target{dst, bytes}, source{src, bytes};
-  // A short store may tell another core that it can overwrite what this one has loaded.
+  // Tiles must be fetched before their sources change: by this store, or by another core, if this is a short store that
+  // may be a flag for it.
   write_if([&](const Tile& tile) {
     return bytes <= kShortBytes || target.overlaps(tile.sources[0]) || target.overlaps(tile.sources[1]);
   });

@@ -34,7 +34,7 @@ class Postponed {
   }
   // For the rest of the block, because the kernel may reach the Unified Buffer unseen.
   void disable();
-  // Announcing costs more than postponing gains if the scalar unit is busy.
+  // Postponing makes each scalar access a call, so after some hundreds of those it ends.
   void note_scalar_access() {
     if (enabled_ && --patience_ == 0) disable();
   }

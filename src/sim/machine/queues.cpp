@@ -120,7 +120,7 @@ template <WhichFlag kFlag>
 }
 
 [[noreturn, gnu::cold]] void trap_exhausted(const Queue& queue, Site site) {
-  findings::Finding finding{Rule::queue_misuse, findings::Severity::error, site, {}, {}, {}, {}};
+  findings::Finding finding{Rule::queue_misuse, findings::Severity::error, site};
   finding.message = "AllocTensor finds no free buffer: the queue has " + std::to_string(queue.buffer_count) +
                     ", and would wait for ever";
   const Buffer& oldest = *queue.next;

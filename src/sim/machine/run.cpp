@@ -56,15 +56,10 @@ void Run::run_blocks() {
     if (run.stopping) run.stop(core, nullptr);
     core.fiber.exit();
   } catch (const std::exception& exception) {
-    core.report({isa::Rule::crash,
-                 findings::Severity::error,
-                 {},
-                 fmt::format("the kernel threw: {}", exception.what()),
-                 {},
-                 {},
-                 {}});
+    core.report(
+        {isa::Rule::crash, findings::Severity::error, {}, fmt::format("the kernel threw: {}", exception.what())});
   } catch (...) {
-    core.report({isa::Rule::crash, findings::Severity::error, {}, "the kernel threw an exception", {}, {}, {}});
+    core.report({isa::Rule::crash, findings::Severity::error, {}, "the kernel threw an exception"});
   }
   run.fail(core, isa::Rule::crash);
 }
@@ -90,13 +85,11 @@ void Run::stop(Core& core, const isa::Record* executing, const std::vector<void*
   if (const auto cause = failure(); cause && cause != isa::Rule::timeout) core.fiber.exit();
   // One finding for all cores, wherever each happens to be.
   if (!failed_.exchange(true)) {
-    core.report({isa::Rule::timeout,
-                 findings::Severity::error,
-                 executing != nullptr ? findings::Location(executing->site) : findings::user_line(callers),
-                 fmt::format("the kernel was still running here after {:g} seconds", options.timeout_seconds),
-                 {{{}, "look for a loop that never ends, or raise --timeout"}},
-                 {},
-                 {}});
+    core.report(findings::finding_of(
+        isa::Rule::timeout, executing != nullptr ? findings::Location(executing->site) : findings::user_line(callers),
+        fmt::format(
+            "the kernel was still running here after {:g} seconds\nlook for a loop that never ends, or raise --timeout",
+            options.timeout_seconds)));
   }
   fail(core, isa::Rule::timeout);
 }

@@ -55,6 +55,13 @@ void list_move_routines(MapRoutines& routines);
 void list_function_routines(MapRoutines& routines);
 void list_special_routines(MapRoutines& routines);
 
+// Defines one of those as the function `list` of the best Highway target.
+#define ASCSIM_EXPORT_ROUTINES(name, list)                                   \
+  namespace ascsim::numeric {                                                \
+  HWY_EXPORT(list);                                                          \
+  void name(MapRoutines& routines) { HWY_DYNAMIC_DISPATCH(list)(routines); } \
+  }
+
 // MapOp::cast between any two types, a lane at a time.
 void cast_exactly(const MapCall& call);
 

@@ -189,10 +189,5 @@ void list_casts(MapRoutines& routines) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ascsim::numeric {
-
-HWY_EXPORT(list_casts);
-void list_cast_routines(MapRoutines& routines) { HWY_DYNAMIC_DISPATCH(list_casts)(routines); }
-
-}  // namespace ascsim::numeric
+ASCSIM_EXPORT_ROUTINES(list_cast_routines, list_casts)
 #endif

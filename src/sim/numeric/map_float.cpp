@@ -197,10 +197,5 @@ void list_floats(MapRoutines& routines) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ascsim::numeric {
-
-HWY_EXPORT(list_floats);
-void list_float_routines(MapRoutines& routines) { HWY_DYNAMIC_DISPATCH(list_floats)(routines); }
-
-}  // namespace ascsim::numeric
+ASCSIM_EXPORT_ROUTINES(list_float_routines, list_floats)
 #endif

@@ -336,10 +336,5 @@ void list_functions(MapRoutines& routines) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ascsim::numeric {
-
-HWY_EXPORT(list_functions);
-void list_function_routines(MapRoutines& routines) { HWY_DYNAMIC_DISPATCH(list_functions)(routines); }
-
-}  // namespace ascsim::numeric
+ASCSIM_EXPORT_ROUTINES(list_function_routines, list_functions)
 #endif

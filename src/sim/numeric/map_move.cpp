@@ -71,10 +71,5 @@ void list_moves(MapRoutines& routines) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ascsim::numeric {
-
-HWY_EXPORT(list_moves);
-void list_move_routines(MapRoutines& routines) { HWY_DYNAMIC_DISPATCH(list_moves)(routines); }
-
-}  // namespace ascsim::numeric
+ASCSIM_EXPORT_ROUTINES(list_move_routines, list_moves)
 #endif

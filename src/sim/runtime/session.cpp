@@ -147,11 +147,8 @@ void Session::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
 
 void Session::add_finding(isa::Rule rule, findings::Severity severity, findings::Location location,
                           std::string_view message) {
-  const size_t end = message.find('\n');
-  findings::Finding finding{rule, severity, std::move(location), std::string(message.substr(0, end)), {}, "", ""};
-  if (end != std::string_view::npos) finding.notes.push_back({{}, std::string(message.substr(end + 1))});
   const std::lock_guard lock(turn_);
-  findings::add(std::move(finding));
+  findings::add(findings::finding_of(rule, std::move(location), message, severity));
   findings::flush();
 }
 

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
-#include <filesystem>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/process/environment.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/results.h"
@@ -31,12 +29,9 @@ void read(const char* variable, const Use& use) {
 
 template <typename Number>
 Number parse_number(std::string_view text, Number most, const char* what) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !(number >= Number{0} && number <= most)) {
-    throw Error(fmt::format("'{}' is not {} from 0 to {}", text, what, most));
-  }
-  return number;
+  const std::optional<Number> number = number_in<Number>(text);
+  if (number && *number >= Number{0} && *number <= most) return *number;
+  throw Error(fmt::format("'{}' is not {} from 0 to {}", text, what, most));
 }
 
 bool parse_switch(std::string_view text) {
@@ -47,10 +42,8 @@ bool parse_switch(std::string_view text) {
 
 std::vector<isa::Rule> parse_rules(std::string_view list) {
   std::vector<isa::Rule> rules;
-  while (!list.empty()) {
-    const std::string_view name = list.substr(0, list.find_first_of(", "));
-    if (!name.empty()) rules.push_back(findings::rule_named(name));
-    list.remove_prefix(std::min(name.size() + 1, list.size()));
+  for (const std::string& words : split(list, ',')) {
+    for (const std::string& name : split(words, ' ')) rules.push_back(findings::rule_named(name));
   }
   return rules;
 }
@@ -80,13 +73,13 @@ Settings Settings::from_environment() {
   read("ASCSIM_TIMEOUT",
        [&](Text text) { options.timeout_seconds = parse_number(text, kLongestTimeout, "a number of seconds"); });
   read("ASCSIM_ALLOW", [&](Text text) { settings.allowed = parse_rules(text); });
-  read(timing::kProfileVariable, [&](Text text) { settings.timing = {.file = std::filesystem::absolute(text)}; });
+  read(timing::kProfileVariable, [&](Text text) { settings.timing = {.file = fs::absolute(text)}; });
   read(kProfileDetailVariable, [&](Text text) {
     if (text != "time" && text != "full") throw Error(fmt::format("'{}' is neither time nor full", text));
     if (settings.timing && text == "time") settings.timing->detail = timing::Detail::time;
   });
   read(kBlocksVariable, [&](Text text) { settings.blocks = parse_number(text, isa::kMaxBlocks, "a whole number"); });
-  read(kReadBackVariable, [&](Text text) { settings.read_back_file = std::filesystem::absolute(text); });
+  read(kReadBackVariable, [&](Text text) { settings.read_back_file = fs::absolute(text); });
   return settings;
 }
 

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <initializer_list>
 #include <stdexcept>
 #include <unordered_map>
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::soc {
@@ -20,13 +20,6 @@ const std::initializer_list<EmbeddedFile> kTableFiles = {
 #include "api.inc"
 };
 
-// Removes the text up to the next separator, and returns it.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view piece = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(piece.size() + 1, text.size()));
-  return piece;
-}
-
 isa::DType parse_type(std::string_view name) {
   for (auto type = static_cast<int>(isa::DType::boolean); type <= static_cast<int>(isa::DType::f64); ++type) {
     if (name == isa::name_of(static_cast<isa::DType>(type))) return static_cast<isa::DType>(type);
@@ -36,36 +29,24 @@ isa::DType parse_type(std::string_view name) {
 
 std::vector<TypePair> parse_types(std::string_view list) {
   std::vector<TypePair> types;
-  while (!list.empty()) {
-    const std::string_view word = take_until(list, ' ');
+  for (const std::string& word : split(list, ' ')) {
     if (const size_t arrow = word.find('>'); arrow != std::string_view::npos) {
       types.push_back({parse_type(word.substr(arrow + 1)), parse_type(word.substr(0, arrow))});
-    } else if (!word.empty()) {
+    } else {
       types.push_back({parse_type(word), isa::DType::none});
     }
   }
   return types;
 }
 
-uint32_t parse_arch(std::string_view word) {
-  uint32_t arch = 0;
-  const bool is_number = std::from_chars(word.begin(), word.end(), arch).ptr == word.end();
-  if (!is_number || std::ranges::none_of(all(), [&](const Soc& soc) { return soc.arch == arch; })) {
-    throw Error(fmt::format("unknown architecture '{}'", word));
-  }
-  return arch;
-}
-
 void parse_line(std::string_view line, std::string_view family, std::vector<ApiRow>& rows) {
-  if (std::ranges::count(line, ',') != 2) throw Error(fmt::format("expected the columns {}", kHeader));
-  const std::string_view name = take_until(line, ',');
-  std::string_view archs = take_until(line, ',');
-  if (name.empty() || name.front() == ' ' || name.back() == ' ' || archs.empty()) {
-    throw Error("expected a name and at least one architecture");
-  }
-  const std::vector<TypePair> types = parse_types(line);
-  while (!archs.empty()) {
-    rows.push_back({std::string(name), std::string(family), parse_arch(take_until(archs, ' ')), types});
+  const std::vector<std::string> cells = split_list(line);
+  if (cells.size() != 3) throw Error(fmt::format("expected the columns {}", kHeader));
+  if (cells[0].empty() || cells[1].empty()) throw Error("expected a name and at least one architecture");
+  for (const std::string& word : split(cells[1], ' ')) {
+    const uint32_t arch = number_in<uint32_t>(word).value_or(0);
+    if (std::ranges::count(all(), arch, &Soc::arch) == 0) throw Error(fmt::format("unknown architecture '{}'", word));
+    rows.push_back({cells[0], std::string(family), arch, parse_types(cells[2])});
   }
 }
 
@@ -104,9 +85,9 @@ std::vector<ApiRow> parse_api_file(std::string_view file, std::string_view text)
   const std::string_view family = file.substr(0, file.rfind('.'));
   std::vector<ApiRow> rows;
   bool has_header = false;
-  for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = take_until(text, '\n');
-    if (line.ends_with('\r')) line.remove_suffix(1);
+  int number = 0;
+  for (const std::string& line : split_list(text, '\n')) {
+    ++number;
     if (line.empty() || line.starts_with('#')) continue;
     try {
       if (has_header) {

@@ -8,9 +8,9 @@
 namespace ascsim::batch {
 
 struct BatchOptions {
-  std::filesystem::path out;  // Empty for standard output.
-  std::string ray;            // Empty for this machine.
-  size_t jobs = 1;            // On a cluster, 0 leaves it to its size.
+  fs::path out;     // Empty for standard output.
+  std::string ray;  // Empty for this machine.
+  size_t jobs = 1;  // On a cluster, 0 leaves it to its size.
 };
 
 struct Totals {

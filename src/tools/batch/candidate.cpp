@@ -8,7 +8,6 @@
 #include <unordered_set>
 
 #include "base/cache.h"
-#include "base/json/value.h"
 #include "project/sources/layout.h"
 #include "tools/batch/manifest.h"
 #include "tools/batch/remote.h"

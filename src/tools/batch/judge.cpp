@@ -40,7 +40,7 @@ std::string with_our_option(std::string text) {
 
 // Lines from debug information are relative to the current folder, and results are read elsewhere.
 std::string absolute(const std::string& file) {
-  return file.empty() ? file : std::filesystem::absolute(file).lexically_normal().string();
+  return file.empty() ? file : fs::absolute(file).lexically_normal().string();
 }
 
 std::string at_place(const std::string& file, int line, const std::string& text) {
@@ -105,8 +105,7 @@ class Examination {
   // A failure that is not the candidate's, such as a missing compiler, passes through.
   bool build() {
     const tune::ProjectOptions& options = candidate_.project;
-    if (!std::filesystem::is_directory(options.folder))
-      throw Error(fmt::format("{} is not a folder", options.folder.string()));
+    if (!fs::is_directory(options.folder)) throw Error(fmt::format("{} is not a folder", options.folder.string()));
     try {
       const op::Layout layout = op::find_layout(options.folder);
       op::precompile_headers(layout, options.build);

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/files.h"
-#include "base/json/value.h"
 
 namespace ascsim::batch {
 namespace {
@@ -234,14 +233,15 @@ Manifest::Manifest(const fs::path& path, Candidate defaults, const std::function
       defaults_(std::move(defaults)) {
   const auto take = [&](const JsonValue& entry) {
     visit(EntryReader(entry, folder_, defaults_).read());
-    entries_.push_back(entry);
+    origin_.source = entry.source;
+    entries_.push_back(entry.dump());
   };
   read_json_records(path, kLargestManifest, {"candidates", take, check_envelope});
   if (size() == 0) throw Error(fmt::format("{} lists no candidate", path.string()));
 }
 
 ManifestEntry Manifest::operator[](size_t index) const {
-  return EntryReader(entries_[index], folder_, defaults_).read();
+  return EntryReader(parse_json(entries_.at(index), origin_), folder_, defaults_).read();
 }
 
 }  // namespace ascsim::batch

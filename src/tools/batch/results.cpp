@@ -33,18 +33,18 @@ bool is_unfinished(std::string_view line) {
 
 }  // namespace
 
-ResultsFile::ResultsFile(const std::filesystem::path& path) {
+ResultsFile::ResultsFile(const fs::path& path) {
   build_identity();  // Now, in case ascsim is replaced while the batch runs.
   if (path.empty()) return;
   const jobs::Journal& file = file_.emplace(path);
-  if (!std::filesystem::is_regular_file(path)) return;
+  if (!fs::is_regular_file(path)) return;
   if (!file.lock()) {
     throw Error(fmt::format("another batch is writing {}; wait for it, or name another file", path.string()));
   }
   read(path);
 }
 
-void ResultsFile::read(const std::filesystem::path& path) {
+void ResultsFile::read(const fs::path& path) {
   std::ifstream lines(path, std::ios::binary);
   uint64_t bytes = 0, number = 0;
   for (std::string line; std::getline(lines, line); bytes += line.size() + 1) {

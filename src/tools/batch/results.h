@@ -14,7 +14,7 @@ class ResultsFile {
  public:
   // Reads the file, or starts it, and drops an unfinished last line. Without a path, lines go to standard output.
   // Throws Error, leaving the file alone, if it holds anything else or another batch is writing it.
-  explicit ResultsFile(const std::filesystem::path& path);
+  explicit ResultsFile(const fs::path& path);
 
   // The candidate's last result, unless it is to be judged again: its digest has changed, another build of ascsim
   // judged it, it was stopped by a limit that has been raised since, or it could not be judged.
@@ -40,7 +40,7 @@ class ResultsFile {
     bool by_this_build = false;
   };
 
-  void read(const std::filesystem::path& path);
+  void read(const fs::path& path);
   bool note(std::string_view text);
   const Line* last_for(const Candidate& candidate, const std::string& digest) const;
 

@@ -5,7 +5,6 @@
 
 #include "ascsim/isa/rules.h"
 #include "base/installation.h"
-#include "base/json/value.h"
 #include "sim/soc/api_table.h"
 #include "sim/soc/soc.h"
 #include "tools/cli/command.h"

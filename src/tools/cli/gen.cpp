@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "base/json/value.h"
 #include "sim/findings/text.h"
 #include "tools/cli/command.h"
 #include "tools/gen/generate.h"

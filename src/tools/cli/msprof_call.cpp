@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 
 namespace ascsim::cli::msprof {
 namespace {
@@ -36,12 +36,8 @@ std::vector<std::string> words_of(const std::string& text) {
 }
 
 uint32_t number_in(std::string_view option, const std::string& text) {
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw Error(fmt::format("{}: '{}' is not a number from 0 up", option, text));
-  }
-  return number;
+  if (const auto number = ascsim::number_in<uint32_t>(text)) return *number;
+  throw Error(fmt::format("{}: '{}' is not a number from 0 up", option, text));
 }
 
 }  // namespace

@@ -34,12 +34,8 @@ findings::Results failed_build(const std::string& output) {
       const auto rule = static_cast<isa::Rule>(number);
       const std::string suffix = fmt::format(" [{}]", isa::name_of(rule));
       if (!message.text.ends_with(suffix)) continue;
-      findings::Finding finding = {};
-      finding.rule = rule;
-      finding.severity = findings::Severity::error;
-      finding.location = {message.file, message.line};
-      finding.message = message.text.substr(0, message.text.size() - suffix.size());
-      results.findings.push_back(std::move(finding));
+      results.findings.push_back(findings::finding_of(rule, {message.file, message.line},
+                                                      message.text.substr(0, message.text.size() - suffix.size())));
     }
   }
   return results;
@@ -63,8 +59,7 @@ std::vector<std::string> prepare_program(const std::vector<std::string>& sources
 }
 
 int ProgramRun::status() const {
-  const auto is_error = [](const findings::Finding& finding) { return finding.severity == findings::Severity::error; };
-  return std::any_of(results.findings.begin(), results.findings.end(), is_error) ? kFailed : exit.code;
+  return std::ranges::any_of(results.findings, &findings::Finding::is_error) ? kFailed : exit.code;
 }
 
 ProgramRun run_program(process::Process process, const SharedOptions& options) {
@@ -81,12 +76,9 @@ ProgramRun run_program(process::Process process, const SharedOptions& options) {
   run.results.failed = !run.exit.ok();
   std::string ending;
   if (run.exit.timed_out) {
-    findings::Finding finding = {};
-    finding.rule = isa::Rule::timeout;
-    finding.severity = findings::Severity::error;
-    finding.message = fmt::format("the program was still running after {:g} s", process.timeout_seconds);
-    ending = fmt::format("ascsim: error: {} [timeout]\n", finding.message);
-    run.results.findings.push_back(std::move(finding));
+    const std::string message = fmt::format("the program was still running after {:g} s", process.timeout_seconds);
+    ending = fmt::format("ascsim: error: {} [timeout]\n", message);
+    run.results.findings.push_back(findings::finding_of(isa::Rule::timeout, {}, message));
   } else if (run.exit.signal != 0) {
     ending = fmt::format("ascsim: error: the program's host code was ended by signal {} ({})\n", run.exit.signal,
                          strsignal(run.exit.signal));

@@ -8,8 +8,6 @@
 #include <cstring>
 
 #include "base/embedded.h"
-#include "base/files.h"
-#include "base/json/value.h"
 #include "sim/soc/soc.h"
 #include "tools/gen/prototype_file.h"
 #include "tools/gen/starter.h"

@@ -207,7 +207,7 @@ op::Prototype read_prototype(const JsonValue& entry) {
 
 }  // namespace
 
-std::vector<op::Prototype> read_prototypes(const std::filesystem::path& path) {
+std::vector<op::Prototype> read_prototypes(const fs::path& path) {
   const JsonValue document = read_json_file(path);
   std::vector<op::Prototype> prototypes;
   std::set<std::string> stems;

@@ -10,7 +10,7 @@
 
 namespace ascsim::jobs {
 
-Journal::Journal(std::filesystem::path path) : path_(std::move(path)) {
+Journal::Journal(fs::path path) : path_(std::move(path)) {
   file_.reset(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (file_.get() < 0) fail();
 }
@@ -28,12 +28,7 @@ bool Journal::lock() const { return flock(file_.get(), LOCK_EX | LOCK_NB) == 0 |
 void Journal::append(const std::string& line) const {
   char last = '\n';
   if (const auto size = static_cast<off_t>(bytes()); size > 0 && pread(file_.get(), &last, 1, size - 1) < 0) fail();
-  const std::string text = (last == '\n' ? "" : "\n") + line + '\n';
-  for (std::string_view rest = text; !rest.empty();) {
-    const ssize_t written = write(file_.get(), rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) fail();
-    rest.remove_prefix(std::max<ssize_t>(written, 0));
-  }
+  if (!file_.write((last == '\n' ? "" : "\n") + line + '\n')) fail();
 }
 
 void Journal::sync() const {

@@ -9,9 +9,9 @@ namespace ascsim::jobs {
 class Journal {
  public:
   // Creates the file if it is missing.
-  explicit Journal(std::filesystem::path path);
+  explicit Journal(fs::path path);
 
-  const std::filesystem::path& path() const { return path_; }
+  const fs::path& path() const { return path_; }
   uint64_t bytes() const;
   // False if another process has it. It is ours until every copy of this object, forked ones too, is closed.
   bool lock() const;
@@ -26,7 +26,7 @@ class Journal {
  private:
   [[noreturn]] void fail() const;
 
-  std::filesystem::path path_;
+  fs::path path_;
   Descriptor file_;
 };
 

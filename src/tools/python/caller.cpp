@@ -7,7 +7,6 @@
 #include <mutex>
 
 #include "ascsim/host/acl/acl.h"
-#include "base/json/value.h"
 #include "project/call/outputs.h"
 #include "project/json_values.h"
 #include "project/loaded_operator.h"
@@ -105,8 +104,7 @@ void choose_formats(const op::Operator& op, Arguments& arguments) {
 
 }  // namespace
 
-Caller::Caller(const std::filesystem::path& folder, const std::string& name, op::BuildOptions options,
-               runtime::Settings settings)
+Caller::Caller(const fs::path& folder, const std::string& name, op::BuildOptions options, runtime::Settings settings)
     : settings_(std::move(settings)) {
   const std::lock_guard lock(shared().turn);
   const op::Layout layout = op::find_layout(folder);
@@ -119,9 +117,9 @@ Caller::Caller(const std::filesystem::path& folder, const std::string& name, op:
   settings_.machine.cancelled = &cancelled;
 }
 
-std::optional<std::pair<std::filesystem::path, std::vector<std::string>>> Caller::copy_of_sources() const {
+std::optional<std::pair<fs::path, std::vector<std::string>>> Caller::copy_of_sources() const {
   if (project_->snapshot()->changed_files().empty()) return std::nullopt;
-  const std::filesystem::path copy = project_->snapshot()->unpack();
+  const fs::path copy = project_->snapshot()->unpack();
   return std::pair(copy, op::moved_below(copy, flags_));
 }
 

@@ -33,8 +33,7 @@ class Caller {
   enum class Step : uint8_t { plan, run, profile };
 
   // An empty name is the project's only operator. Later edits to its sources have no effect.
-  Caller(const std::filesystem::path& folder, const std::string& name, op::BuildOptions options,
-         runtime::Settings settings);
+  Caller(const fs::path& folder, const std::string& name, op::BuildOptions options, runtime::Settings settings);
 
   const op::Operator& op() const { return *op_; }
   Called call(Arguments arguments, Step step);
@@ -44,8 +43,8 @@ class Caller {
 
   // For a command that is to build the sources as they were loaded: a folder that stands for the root of the file
   // system, with copies of them, and the compiler's flags for those. Nothing while the sources are unchanged.
-  std::optional<std::pair<std::filesystem::path, std::vector<std::string>>> copy_of_sources() const;
-  const std::filesystem::path& root() const { return root_; }
+  std::optional<std::pair<fs::path, std::vector<std::string>>> copy_of_sources() const;
+  const fs::path& root() const { return root_; }
 
   // Ends the kernel that is running, and all later ones until resume(). Safe in a signal handler.
   static void cancel();
@@ -57,7 +56,7 @@ class Caller {
   void launch(const op::Call& given, Called& called);
 
   std::unique_ptr<op::Project> project_;
-  std::filesystem::path root_;
+  fs::path root_;
   std::vector<std::string> flags_;
   op::Operator* op_;
   runtime::Settings settings_;

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include <fstream>
 #include <set>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "tools/report/json_text.h"
 
@@ -19,9 +20,7 @@ constexpr off_t kMostSourceBytes = 2 << 20;
 std::optional<std::string> read_source(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > kMostSourceBytes) return {};
-  std::string text(static_cast<size_t>(status.st_size), '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), status.st_size)) return {};
-  return decoded(text);
+  return access(path.c_str(), R_OK) == 0 ? std::optional(decoded(read_file(path))) : std::nullopt;
 }
 
 void add_item(std::string& list, const std::string& item) {

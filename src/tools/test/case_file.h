@@ -12,7 +12,6 @@ struct CaseFile {
 };
 
 // Takes the entries with these names, or all. Throws Error, with the position.
-CaseFile read_case_file(const std::filesystem::path& path, const op::Project& project,
-                        const std::vector<std::string>& names);
+CaseFile read_case_file(const fs::path& path, const op::Project& project, const std::vector<std::string>& names);
 
 }  // namespace ascsim::test

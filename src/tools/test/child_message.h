@@ -34,12 +34,4 @@ inline void set_outputs(op::Call& call, const ChildMessage& outputs) {
   }
 }
 
-inline findings::Finding error_finding(isa::Rule rule, std::string message) {
-  findings::Finding finding;
-  finding.rule = rule;
-  finding.severity = findings::Severity::error;
-  finding.message = std::move(message);
-  return finding;
-}
-
 }  // namespace ascsim::test

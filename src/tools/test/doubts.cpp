@@ -26,7 +26,7 @@ bool is_always_wrong(const CaseOutcome& outcome) {
   constexpr Rule kRules[] = {Rule::queue_misuse,     Rule::flag_misuse,    Rule::unreset_state,
                              Rule::unsupported_type, Rule::device_dialect, Rule::input_modified};
   return std::ranges::any_of(outcome.results.findings, [&](const findings::Finding& finding) {
-    return finding.severity == findings::Severity::error && std::ranges::count(kRules, finding.rule) > 0;
+    return finding.is_error() && std::ranges::count(kRules, finding.rule) > 0;
   });
 }
 

@@ -80,7 +80,7 @@ Execution execute(op::Operator& op, const HostCall& call, const op::Tiling& tili
         try {
           message = launch(op, execution.call, tiling, seconds, watched);
         } catch (const Error& error) {
-          findings::add(error_finding(isa::Rule::crash, error.what()));
+          findings::add({isa::Rule::crash, findings::Severity::error, {}, error.what()});
         }
         findings::flush();
         return pack(message);

@@ -4,8 +4,6 @@
 #include <span>
 #include <utility>
 
-#include "base/json/value.h"
-
 namespace ascsim::test {
 namespace {
 

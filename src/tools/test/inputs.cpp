@@ -143,9 +143,9 @@ class Source {
   uint64_t row_;  // Its length.
 };
 
-void read_file(const op::Tensor& tensor, const std::filesystem::path& path) {
+void read_file(const op::Tensor& tensor, const fs::path& path) {
   std::error_code error;
-  const uint64_t bytes = std::filesystem::file_size(path, error);
+  const uint64_t bytes = fs::file_size(path, error);
   if (error) throw Error(fmt::format("cannot read {}: {}", path.string(), error.message()));
   if (bytes != tensor.bytes()) {
     throw Error(fmt::format("{} has {} bytes, and a {} tensor of shape [{}] has {}", path.string(), bytes,

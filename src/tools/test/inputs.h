@@ -15,7 +15,7 @@ struct InputValues {
   bool no_negatives = false, no_zeros = false;  // For integers, such as exponents and divisors.
   Distribution distribution = Distribution::uniform;
   std::vector<double> values;  // Repeated as often as needed.
-  std::filesystem::path file;  // The tensor's bytes.
+  fs::path file;               // The tensor's bytes.
 
   bool operator==(const InputValues&) const = default;
 };

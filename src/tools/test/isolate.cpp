@@ -39,12 +39,10 @@ Isolated run_isolated(std::string_view what, const TimeLimit& limit, const std::
   const process::Guarded ended = process::run_guarded(limit, environment, work);
   Isolated isolated = {std::nullopt, ended.result.value_or(""), ended.output, ended.errors};
   if (ended.result) return isolated;
-  findings::Finding& failure = isolated.failure.emplace();
   const bool late = ended.status.signal == SIGALRM || ended.status.signal == SIGPROF;
-  failure.rule = late ? isa::Rule::timeout : isa::Rule::crash;
-  failure.severity = findings::Severity::error;
-  failure.location = findings::user_line(ended.stack);
-  failure.message = fmt::format("{} {}", what, cause_of(ended, limit));
+  findings::Finding& failure = isolated.failure.emplace(
+      findings::finding_of(late ? isa::Rule::timeout : isa::Rule::crash, findings::user_line(ended.stack),
+                           fmt::format("{} {}", what, cause_of(ended, limit))));
   const std::vector<std::string> lines = split_list(ended.errors, '\n');
   for (size_t i = lines.size() - std::min<size_t>(lines.size(), 4); i < lines.size(); ++i) {
     if (!lines[i].empty()) failure.notes.push_back({{}, lines[i]});

@@ -74,7 +74,7 @@ Plan run_host_functions(const op::Operator& op, const op::Call& call, const std:
   set_outputs(plan.call, message["outputs"]);
   plan.output += child.errors;
   if (const auto fault = message["fault"].get<std::string>(); !fault.empty()) {
-    plan.failure = error_finding(isa::Rule::parameter_range, fault);
+    plan.failure = {isa::Rule::parameter_range, findings::Severity::error, {}, fault};
     return plan;
   }
   if (!plan.output.empty() && !plan.output.ends_with('\n')) plan.output += '\n';

@@ -110,7 +110,7 @@ HostCall with_inputs(const op::Prototype& prototype, const TestCase& test_case, 
 
 const findings::Finding* first_error(const findings::Results& results, std::optional<isa::Rule> rule) {
   const auto error = std::ranges::find_if(results.findings, [&](const findings::Finding& finding) {
-    return finding.severity == findings::Severity::error && finding.rule == rule.value_or(finding.rule);
+    return finding.is_error() && finding.rule == rule.value_or(finding.rule);
   });
   return error == results.findings.end() ? nullptr : &*error;
 }

@@ -7,7 +7,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "base/json/value.h"
 #include "sim/findings/text.h"
 
 namespace ascsim::test {
@@ -51,7 +50,7 @@ std::string format_outcome(const CaseResult& result, findings::Style style) {
   bool explained = false;
   for (const findings::Finding& finding : outcome.results.findings) {
     text += findings::format_finding(finding, style);
-    explained |= finding.severity == findings::Severity::error;
+    explained |= finding.is_error();
   }
   if ((outcome.verdict != Verdict::fail && outcome.verdict != Verdict::guessed) || (explained && !outcome.mismatch))
     return text;

@@ -10,7 +10,7 @@ namespace ascsim::test {
 struct TestOptions {
   CaseOptions cases;
   std::string op;  // Empty for every operator of the project.
-  std::filesystem::path case_file;
+  fs::path case_file;
   std::vector<std::string> case_names;
   double timeout_seconds = 0;
   // For a verdict alone: failures are neither shrunk nor traced, and the first timeout ends the test. A result of

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "base/json/value.h"
-
 #include "ascsim/isa/kernel.h"
 
 namespace ascsim::tune {

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
 #include "base/json/dump.h"
 
 namespace ascsim::tune {
@@ -44,7 +43,7 @@ std::optional<std::pair<Values, Trial>> from_line(std::string_view line) {
   }
 }
 
-Log::Log(std::filesystem::path path, const std::string& search, const std::string& build) : file_(std::move(path)) {
+Log::Log(fs::path path, const std::string& search, const std::string& build) : file_(std::move(path)) {
   const auto refuse = [&](std::string_view what) {
     throw Error(fmt::format("{} {}; name another file, or remove it", file_.path().string(), what));
   };

@@ -2,8 +2,7 @@
 // docs/tuning.md has the format.
 #pragma once
 
-#include <filesystem>
-
+#include "base/files.h"
 #include "tools/jobs/journal.h"
 #include "tools/tune/space.h"
 
@@ -19,7 +18,7 @@ class Log {
   // Reads the file, or starts it. What other builds wrote stays, and is not used; their digests of a search cannot be
   // compared with ours. Throws Error, leaving the file alone, if it is no log, or if this build has logged
   // another search in it.
-  Log(std::filesystem::path path, const std::string& search, const std::string& build);
+  Log(fs::path path, const std::string& search, const std::string& build);
 
   const Trial* find(const Values& values) const;
   // Leaves out a trial that the machine spoilt.

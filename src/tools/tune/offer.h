@@ -9,7 +9,7 @@ namespace ascsim::tune {
 struct Offer {
   Trial objection = {};  // Counts if the candidate may be offered.
   std::string patch = {};
-  std::filesystem::path patch_folder = {};
+  fs::path patch_folder = {};
   std::vector<std::string> notes = {};
 };
 

@@ -10,18 +10,18 @@ namespace ascsim::tune {
 class Overlay {
  public:
   // Replaces the contents of `root`. With the same root again, unchanged files hit the build cache.
-  Overlay(std::filesystem::path root, const Files& files);
+  Overlay(fs::path root, const Files& files);
 
-  std::filesystem::path path_of(const std::filesystem::path& original) const;
+  fs::path path_of(const fs::path& original) const;
   // With their folders turned to the mirror.
   std::vector<std::string> flags_of(std::vector<std::string> flags) const;
 
  private:
-  std::filesystem::path root_;
+  fs::path root_;
 };
 
 // The nearest folder at or above the current one that holds every changed file.
-std::filesystem::path patch_folder(const Files& before, const Files& after);
+fs::path patch_folder(const Files& before, const Files& after);
 // A unified diff for `patch -p1` in that folder. The files have the same number of lines before and after.
 std::string unified_diff(const Files& before, const Files& after);
 

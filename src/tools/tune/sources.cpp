@@ -37,7 +37,7 @@ size_t length_of_token(std::string_view text) {
 // Reads one file into the tables.
 class Scanner {
  public:
-  Scanner(Sources& sources, const std::filesystem::path& file, std::string_view text)
+  Scanner(Sources& sources, const fs::path& file, std::string_view text)
       : sources_(sources), file_(file), text_(text) {}
 
   void scan(std::map<std::string, std::vector<SourceSpan>>& variables) {
@@ -131,7 +131,7 @@ class Scanner {
   }
 
   Sources& sources_;
-  const std::filesystem::path& file_;
+  const fs::path& file_;
   std::string_view text_;
   std::vector<std::string_view> tokens_;
 };

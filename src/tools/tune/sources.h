@@ -2,18 +2,17 @@
 // counts.
 #pragma once
 
-#include <filesystem>
-
+#include "base/files.h"
 #include "tools/tune/space.h"
 
 namespace ascsim::tune {
 
 // The text of each file, by its canonical path.
-using Files = std::map<std::filesystem::path, std::string>;
+using Files = std::map<fs::path, std::string>;
 
 // An expression in one of the files.
 struct SourceSpan {
-  std::filesystem::path file;
+  fs::path file;
   size_t offset = 0;
   std::string text;
 };

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/findings/text.h"
-
 namespace ascsim::tune {
 namespace {
 

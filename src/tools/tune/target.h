@@ -50,7 +50,7 @@ class Target {
 };
 
 struct ProjectOptions {
-  std::filesystem::path folder;
+  fs::path folder;
   std::string op;
   op::BuildOptions build;
   test::CaseOptions cases;  // A shape for tensors that have one already starts another case.
@@ -75,7 +75,7 @@ std::unique_ptr<Target> program_target(ProgramOptions options);
 // The rest is for their implementations.
 
 // The sources, and the user's headers that they include.
-Files files_of(const std::vector<std::filesystem::path>& sources, std::vector<std::filesystem::path> include_folders,
+Files files_of(const std::vector<fs::path>& sources, std::vector<fs::path> include_folders,
                const std::vector<std::string>& flags);
 // How long a candidate may run. One that is far slower than the baseline to emulate will not be the winner.
 double patience(double timeout_seconds, double baseline_seconds);
@@ -86,7 +86,7 @@ std::string digest_of(const void* data, size_t bytes);
 class Predictions {
  public:
   process::Environment variables() const;
-  const std::filesystem::path& folder() const { return folder_.path(); }
+  const fs::path& folder() const { return folder_.path(); }
   // Adds their sum as the trial's next case, or rejects it: for an error finding, or if nothing ran. False if so.
   // Buffers that reach into the toolkit's part of a memory only get a warning, and are rejected if `strict`.
   bool conclude(const std::vector<findings::Finding>& findings, bool strict, Trial& trial) const;

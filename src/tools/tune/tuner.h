@@ -25,7 +25,7 @@ struct TuneOptions {
   uint64_t seed = 0;
   bool checks = true;                // If false, only the shortlist is checked.
   bool sweep = true;                 // If false, the winner need not hold on other shapes.
-  std::filesystem::path log;         // Empty: one in the cache, which lasts until the search ends.
+  fs::path log;                      // Empty: one in the cache, which lasts until the search ends.
   jobs::Cluster* cluster = nullptr;  // If set, the candidates run there,
   std::vector<std::string> sent;     // with these files beside those that the target is seen to need.
 };
@@ -49,7 +49,7 @@ struct Tuning {
   size_t other_shapes = 0;  // The cases on which the first of `ranked` has held.
 
   std::string patch;  // For the first of `ranked`.
-  std::filesystem::path patch_folder;
+  fs::path patch_folder;
   std::vector<std::string> notes;
 };
 

@@ -32,8 +32,8 @@ struct Load3DBitModeParam {
   Load3DBitModeParam() = default;
   template <typename T>
   Load3DBitModeParam(const LoadData3DParamsV2<T>& params) {
-    static_cast<lowering_::FilterFields&>(fields) = params;
-    static_cast<lowering_::WindowFields&>(fields) = params;
+    static_cast<lower_::FilterFields&>(fields) = params;
+    static_cast<lower_::WindowFields&>(fields) = params;
   }
   ASCSIM_ACCESSORS(KExtension, kExtension)
   ASCSIM_ACCESSORS(MExtension, mExtension)
@@ -53,7 +53,7 @@ struct Load3DBitModeParam {
 };
 
 struct SetFMatrixBitModeParams {
-  lowering_::ImageFields fields;
+  lower_::ImageFields fields;
 
   SetFMatrixBitModeParams() = default;
   template <typename T>
@@ -81,17 +81,17 @@ struct MmadBitModeParams {
 template <TPosition Dst, TPosition Src, typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Load2DBitModeParam& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_2d(dst, src.address(), loadDataParams.fields, site);
+  lower_::load_2d(dst, src.address(), loadDataParams.fields, site);
 }
 
 template <TPosition Dst, TPosition Src, typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Load3DBitModeParam& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_3d("LoadData", dst, src.address(), loadDataParams.fields, loadDataParams.fields, site);
+  lower_::load_3d("LoadData", dst, src.address(), loadDataParams.fields, loadDataParams.fields, site);
 }
 
 inline void SetFmatrix(const SetFMatrixBitModeParams& param, const FmatrixMode& fmatrixMode) {
-  lowering_::set_image(param.fields, fmatrixMode == FmatrixMode::FMATRIX_RIGHT);
+  lower_::set_image(param.fields, fmatrixMode == FmatrixMode::FMATRIX_RIGHT);
 }
 
 }  // namespace AscendC

@@ -61,7 +61,7 @@ struct FixpipeConfig {
 inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ}, CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR},
                                CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
 
-struct FixpipeParamsV220 : lowering_::FixpipeFields {
+struct FixpipeParamsV220 : lower_::FixpipeFields {
   uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0;
 
   constexpr FixpipeParamsV220() = default;
@@ -103,7 +103,7 @@ struct TransformParams {
 };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
-struct FixpipeParamsArch3510 : lowering_::FixpipeFields {
+struct FixpipeParamsArch3510 : lower_::FixpipeFields {
   uint8_t dualDstCtl = 0;
   bool subBlockId = false;
   typename TransformParams<format>::PARAMS params = {};
@@ -214,28 +214,28 @@ namespace AscendC {
 // `Tensor` is LocalTensor or GlobalTensor.
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& intriParams, ASCSIM_SITE) {
-  lowering_::fixpipe(dst, src, nullptr, config.format, intriParams, site);
+  lower_::fixpipe(dst, src, nullptr, config.format, intriParams, site);
 }
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t,
           template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,
              const FixpipeParamsV220& intriParams, ASCSIM_SITE) {
-  lowering_::fixpipe(dst, src, &cbufWorkspace.address(), config.format, intriParams, site);
+  lower_::fixpipe(dst, src, &cbufWorkspace.address(), config.format, intriParams, site);
 }
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<config.format>& intriParams,
              ASCSIM_SITE) {
-  lowering_::fixpipe(dst, src, nullptr, intriParams, lowering_::route_of(intriParams), site);
+  lower_::fixpipe(dst, src, nullptr, intriParams, lower_::route_of(intriParams), site);
 }
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,
              const FixpipeParamsArch3510<config.format>& intriParams, ASCSIM_SITE) {
-  lowering_::fixpipe(dst, src, &cbufWorkspace.address(), intriParams, lowering_::route_of(intriParams), site);
+  lower_::fixpipe(dst, src, &cbufWorkspace.address(), intriParams, lower_::route_of(intriParams), site);
 }
 
 template <typename T, typename U, template <typename> class Tensor>
 void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& intriParams, ASCSIM_SITE) {
-  lowering_::drain(dst, src, intriParams, site);
+  lower_::drain(dst, src, intriParams, site);
 }
 
 // On any other route the enhanced parameters do nothing.
@@ -247,13 +247,13 @@ void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& intriP
       return DataCopy(dst, src, intriParams, site);
     }
   }
-  lowering_::copy_result(dst, src, intriParams, enhancedParams, site);
+  lower_::copy_result(dst, src, intriParams, enhancedParams, site);
 }
 
 template <typename T, bool setRelu = false>
 void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag = false) {
-  if (!setRelu) lowering_::set_quantisation_tensor(preData.address());
-  if (isUnitFlag) lowering_::clear_unit_flags();
+  if (!setRelu) lower_::set_quantisation_tensor(preData.address());
+  if (isUnitFlag) lower_::clear_unit_flags();
 }
 template <typename T>
 void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre, bool isUnitFlag = false) {
@@ -261,7 +261,7 @@ void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& q
 }
 template <typename T>
 void SetFixPipeAddr(const LocalTensor<T>& eleWiseData, uint16_t c0ChStride) {
-  lowering_::set_addend(eleWiseData.address(), c0ChStride);
+  lower_::set_addend(eleWiseData.address(), c0ChStride);
 }
 void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride);
 void SetFixpipePreQuantFlag(uint64_t config);

@@ -90,18 +90,18 @@ namespace AscendC {
 
 template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& intriParams, ASCSIM_SITE) {
-  lowering_::copy_to_nz(dst, src.address(), intriParams, false, enableSmallC0, site);
+  lower_::copy_to_nz(dst, src.address(), intriParams, false, enableSmallC0, site);
 }
 
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& intriParams, ASCSIM_SITE) {
-  lowering_::copy_to_nz(dst, src.address(), intriParams, false, false, site);
+  lower_::copy_to_nz(dst, src.address(), intriParams, false, false, site);
 }
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& dataCopyParams,
                  const Nd2NzParams& nd2nzParams, ASCSIM_SITE) {
-  lowering_::pad_to_nz(dst, src.address(), {dataCopyParams, PaddingMode::Normal}, nd2nzParams, site);
+  lower_::pad_to_nz(dst, src.address(), {dataCopyParams, PaddingMode::Normal}, nd2nzParams, site);
 }
 
 // A template on the parameters too, so that a braced list of eight numbers still means Nd2NzParams.
@@ -109,15 +109,15 @@ template <typename T, bool enableSmallC0 = false, typename Params,
           std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, int> = 0>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& intriParams, ASCSIM_SITE) {
   const Dn2NzParams& given = intriParams;
-  lowering_::copy_to_nz(dst, src.address(),
-                        {given.dnNum, given.nValue, given.dValue, given.srcDnMatrixStride, given.srcDValue,
-                         given.dstNzC0Stride, given.dstNzNStride, given.dstNzMatrixStride},
-                        true, enableSmallC0, site);
+  lower_::copy_to_nz(dst, src.address(),
+                     {given.dnNum, given.nValue, given.dValue, given.srcDnMatrixStride, given.srcDValue,
+                      given.dstNzC0Stride, given.dstNzNStride, given.dstNzMatrixStride},
+                     true, enableSmallC0, site);
 }
 
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& intriParams, ASCSIM_SITE) {
-  lowering_::copy_from_nz(dst.address(), src, intriParams, site);
+  lower_::copy_from_nz(dst.address(), src, intriParams, site);
 }
 
 }  // namespace AscendC

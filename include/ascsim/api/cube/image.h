@@ -71,14 +71,14 @@ void SetAippFunctions(const GlobalTensor<T>& src0, const GlobalTensor<T>& src1, 
                       const AippParams<U>& config) {
   const auto number = [](U value) { return static_cast<float>(value); };
   const AippPaddingParams<U>& pad = config.paddingParams;
-  lowering_::set_image_source(src0.address(), src1.address(), format, lowering_::kDType<U>,
-                              {{pad.paddingMode, number(pad.paddingValueCh0), number(pad.paddingValueCh1),
-                                number(pad.paddingValueCh2), number(pad.paddingValueCh3)},
-                               config.swapParams,
-                               config.singleLineParams,
-                               config.dtcParams,
-                               {config.cPaddingParams.cPaddingMode, number(config.cPaddingParams.cPaddingValue)},
-                               config.cscParams});
+  lower_::set_image_source(src0.address(), src1.address(), format, lower_::kDType<U>,
+                           {{pad.paddingMode, number(pad.paddingValueCh0), number(pad.paddingValueCh1),
+                             number(pad.paddingValueCh2), number(pad.paddingValueCh3)},
+                            config.swapParams,
+                            config.singleLineParams,
+                            config.dtcParams,
+                            {config.cPaddingParams.cPaddingMode, number(config.cPaddingParams.cPaddingValue)},
+                            config.cscParams});
 }
 template <typename T, typename U>
 void SetAippFunctions(const GlobalTensor<T>& src0, AippInputFormat format, const AippParams<U>& config) {
@@ -87,7 +87,7 @@ void SetAippFunctions(const GlobalTensor<T>& src0, AippInputFormat format, const
 
 template <typename T>
 void LoadImageToLocal(const LocalTensor<T>& dst, const LoadImageToLocalParams& loadDataParams, ASCSIM_SITE) {
-  lowering_::load_image(dst, loadDataParams, site);
+  lower_::load_image(dst, loadDataParams, site);
 }
 
 }  // namespace AscendC

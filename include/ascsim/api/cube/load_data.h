@@ -42,89 +42,89 @@ namespace AscendC {
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_2d(dst, src.address(), loadDataParams, site);
+  lower_::load_2d(dst, src.address(), loadDataParams, site);
 }
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_2d(dst, src.address(), loadDataParams, site);
+  lower_::load_2d(dst, src.address(), loadDataParams, site);
 }
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParamsV2& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_2d(dst, src.address(), loadDataParams, site);
+  lower_::load_2d(dst, src.address(), loadDataParams, site);
 }
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParamsV2& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_2d(dst, src.address(), loadDataParams, site);
+  lower_::load_2d(dst, src.address(), loadDataParams, site);
 }
 
 template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV1<U>& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::set_image_registers(defaultConfig, loadDataParams, false);
-  lowering_::load_3d(dst, src.address(), loadDataParams, loadDataParams, site);
+  lower_::set_image_registers(defaultConfig, loadDataParams, false);
+  lower_::load_3d(dst, src.address(), loadDataParams, loadDataParams, site);
 }
 template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::set_image_registers(defaultConfig, loadDataParams, loadDataParams.fMatrixCtrl);
-  lowering_::load_3d("LoadData", dst, src.address(), loadDataParams, loadDataParams, site);
+  lower_::set_image_registers(defaultConfig, loadDataParams, loadDataParams.fMatrixCtrl);
+  lower_::load_3d("LoadData", dst, src.address(), loadDataParams, loadDataParams, site);
 }
 template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const LoadData3DParamsV2<U>& loadDataParams, ASCSIM_SITE) {
-  lowering_::set_image_registers(defaultConfig, loadDataParams, loadDataParams.fMatrixCtrl);
-  lowering_::load_3d("LoadDataWithStride", dst, src.address(), loadDataParams, loadDataParams, site);
+  lower_::set_image_registers(defaultConfig, loadDataParams, loadDataParams.fMatrixCtrl);
+  lower_::load_3d("LoadDataWithStride", dst, src.address(), loadDataParams, loadDataParams, site);
 }
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& loadDataParams,
               ASCSIM_SITE) {
-  lowering_::load_3d(dst, src.address(), loadDataParams, site);
+  lower_::load_3d(dst, src.address(), loadDataParams, site);
 }
 
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& loadDataParams, ASCSIM_SITE) {
-  lowering_::load_transposed(dst, src.address(), loadDataParams, site);
+  lower_::load_transposed(dst, src.address(), loadDataParams, site);
 }
 // A template on the parameters too, so that a braced list still means the first version.
 template <typename T, typename Params, std::enable_if_t<std::is_same_v<Params, LoadData2dTransposeParamsV2>, int> = 0>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& loadDataParams,
                            ASCSIM_SITE) {
-  lowering_::load_transposed(dst, src.address(), loadDataParams, site);
+  lower_::load_transposed(dst, src.address(), loadDataParams, site);
 }
 
 template <typename T = int8_t, typename U = uint8_t>
 void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& idx,
                         const LoadData2dParams& loadDataParam, ASCSIM_SITE) {
-  lowering_::load_sparse(dst, src.address(), idx.address(), loadDataParam, site);
+  lower_::load_sparse(dst, src.address(), idx.address(), loadDataParam, site);
 }
 
 template <typename T, typename U = PrimT<T>>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, ASCSIM_SITE) {
-  lowering_::fill("Fill", dst, params.repeatTimes, params.blockNum, params.dstGap,
-                  lowering_::pattern_of(params.initValue), site);
+  lower_::fill("Fill", dst, params.repeatTimes, params.blockNum, params.dstGap, lower_::pattern_of(params.initValue),
+               site);
 }
 template <typename T, typename U = PrimT<T>>
 void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, ASCSIM_SITE) {
-  lowering_::fill("InitConstValue", dst, params.repeatTimes, params.blockNum, params.dstGap,
-                  lowering_::pattern_of(params.initValue), site);
+  lower_::fill("InitConstValue", dst, params.repeatTimes, params.blockNum, params.dstGap,
+               lower_::pattern_of(params.initValue), site);
 }
 
 template <typename T, typename U>
 void BroadCastVecToMM(const LocalTensor<T>& dst, const LocalTensor<U>& src, int32_t blockCount, uint8_t blockLen,
                       uint8_t srcGap, uint8_t dstGap, ASCSIM_SITE) {
-  lowering_::broadcast_to_result(dst, src.address(), blockCount, blockLen, srcGap, dstGap, site);
+  lower_::broadcast_to_result(dst, src.address(), blockCount, blockLen, srcGap, dstGap, site);
 }
 
 inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE], const FmatrixMode& fmatrixMode) {
-  lowering_::set_image({padList, l1H, l1W}, fmatrixMode == FmatrixMode::FMATRIX_RIGHT);
+  lower_::set_image({padList, l1H, l1W}, fmatrixMode == FmatrixMode::FMATRIX_RIGHT);
 }
 template <typename T>
 void SetLoadDataPaddingValue(const T padValue) {
-  lowering_::set_image_padding(lowering_::pattern_of(padValue));
+  lower_::set_image_padding(lower_::pattern_of(padValue));
 }
 void SetLoadDataBoundary(uint32_t boundaryValue);
 void SetLoadDataRepeat(const LoadDataRepeatParam& repeatParams);

@@ -128,7 +128,7 @@ struct FetchFields {
 namespace AscendC {
 
 template <typename T>
-struct LoadData3DParamsV1 : lowering_::ImageFields, lowering_::FilterFields, lowering_::FetchFields {
+struct LoadData3DParamsV1 : lower_::ImageFields, lower_::FilterFields, lower_::FetchFields {
   T padValue = 0;
 
   LoadData3DParamsV1() = default;
@@ -143,7 +143,7 @@ struct LoadData3DParamsV1 : lowering_::ImageFields, lowering_::FilterFields, low
 };
 
 template <typename T>
-struct LoadData3DParamsV2 : lowering_::ImageFields, lowering_::FilterFields, lowering_::WindowFields {
+struct LoadData3DParamsV2 : lower_::ImageFields, lower_::FilterFields, lower_::WindowFields {
   T padValue = 0;
 
   LoadData3DParamsV2() = default;

@@ -46,19 +46,19 @@ namespace AscendC {
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
           const MmadParams& mmadParams, ASCSIM_SITE) {
-  lowering_::mmad(dst, fm, filter, nullptr, mmadParams, false, site);
+  lower_::mmad(dst, fm, filter, nullptr, mmadParams, false, site);
 }
 
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
           const MmadParams& mmadParams, ASCSIM_SITE) {
-  lowering_::mmad(dst, fm, filter, &bias.address(), mmadParams, false, site);
+  lower_::mmad(dst, fm, filter, &bias.address(), mmadParams, false, site);
 }
 
 template <typename T = int32_t, typename U = int8_t>
 void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter,
                     const MmadParams& mmadParams, ASCSIM_SITE) {
-  lowering_::mmad(dst, fm, filter, nullptr, mmadParams, true, site);
+  lower_::mmad(dst, fm, filter, nullptr, mmadParams, true, site);
 }
 
 void SetHF32Mode(bool hf32Mode);

@@ -38,11 +38,11 @@ namespace AscendC {
 
 template <typename T, template <typename> class Tensor>
 void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize, ASCSIM_SITE) {
-  lowering_::dump<T>(tensor.address(), desc, dumpSize, nullptr, site);
+  lower_::dump<T>(tensor.address(), desc, dumpSize, nullptr, site);
 }
 template <typename T, template <typename> class Tensor>
 void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shapeInfo, ASCSIM_SITE) {
-  lowering_::dump<T>(tensor.address(), desc, dumpSize, &shapeInfo, site);
+  lower_::dump<T>(tensor.address(), desc, dumpSize, &shapeInfo, site);
 }
 template <typename T, template <typename> class Tensor>
 void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize, ASCSIM_SITE) {
@@ -51,13 +51,13 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,
 
 template <typename T>
 void LocalTensor<T>::Print(uint32_t len) const {
-  lowering_::print_blocks({at_, lowering_::kDType<T>, len != 0 && len < GetSize() ? len : GetSize()});
+  lower_::print_blocks({at_, lower_::kDType<T>, len != 0 && len < GetSize() ? len : GetSize()});
 }
 
 template <typename T>
 template <typename String>
 int32_t LocalTensor<T>::ToFile(const String& fileName) const {
-  return lowering_::write_to_file(at_, lowering_::c_string(fileName)) ? 0 : -1;
+  return lower_::write_to_file(at_, lower_::c_string(fileName)) ? 0 : -1;
 }
 
 }  // namespace AscendC

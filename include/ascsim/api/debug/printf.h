@@ -86,7 +86,7 @@ using ::printf;
 
 template <typename... Args>
 void PRINTF(const char* fmt, Args... args) {
-  lowering_::print(fmt, args...);
+  lower_::print(fmt, args...);
 }
 
 }  // namespace AscendC

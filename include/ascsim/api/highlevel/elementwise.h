@@ -84,9 +84,9 @@ int32_t size_of_either(const A& a, const B& b) {
 
 #define ASCSIM_USUAL_TEMPLATES (typename T, bool isReuseSource = false, const auto&... config)
 #define ASCSIM_CHOICES ::ascsim::highlevel::choices(isReuseSource, config...)
-#define ASCSIM_ONE_SOURCE (const LocalTensor<T>& src), (lowering_::tensor_term(src), {})
+#define ASCSIM_ONE_SOURCE (const LocalTensor<T>& src), (lower_::tensor_term(src), {})
 #define ASCSIM_TWO_SOURCES \
-  (const LocalTensor<T>& src0, const LocalTensor<T>& src1), (lowering_::tensor_term(src0), lowering_::tensor_term(src1))
+  (const LocalTensor<T>& src0, const LocalTensor<T>& src1), (lower_::tensor_term(src0), lower_::tensor_term(src1))
 // Expands the lists above before it splits the arguments.
 #define ASCSIM_DECLARE(overloads, ...) ASCSIM_##overloads##_OVERLOADS(__VA_ARGS__)
 #define ASCSIM_UNARY(Name) \
@@ -141,19 +141,19 @@ ASCSIM_DECLARE(COUNTED, Exp, (typename T, uint8_t taylorExpandLevel, bool isReus
 
 ASCSIM_DECLARE(ALL, SwiGLU, ASCSIM_USUAL_TEMPLATES,
                (const LocalTensor<T>& src0, const LocalTensor<T>& src1, float scalarValue),
-               (lowering_::tensor_term(src0), lowering_::tensor_term(src1)), src0.GetSize(), scalarValue)
+               (lower_::tensor_term(src0), lower_::tensor_term(src1)), src0.GetSize(), scalarValue)
 
 // Either source may be a scalar.
 ASCSIM_DECLARE(ALL, Power,
                (typename T, bool isReuseSource = false, const PowerConfig& config = defaultPowerConfig, typename S,
                 typename V),
-               (const S& src0, const V& src1), (lowering_::term<T>(src0), lowering_::term<T>(src1)),
+               (const S& src0, const V& src1), (lower_::term<T>(src0), lower_::term<T>(src1)),
                ::ascsim::highlevel::size_of_either(src0, src1), 1, ::ascsim::highlevel::choices(isReuseSource, config))
 
 template <typename T, bool isReuseSource = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, const PrimT<T>& scalarValue,
            ASCSIM_SITE) {
-  ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Swish, dst, {lowering_::tensor_term(src), {}}, nullptr,
+  ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Swish, dst, {lower_::tensor_term(src), {}}, nullptr,
                              count, site, scalarValue);
 }
 
@@ -161,10 +161,10 @@ template <typename T, typename U, bool isReuseSource = false>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue,
           const LocalTensor<uint8_t>& sharedTmpBuffer, int32_t count, ASCSIM_SITE) {
   ::ascsim::highlevel::apply({::ascsim::highlevel::Elementwise::Axpy,
-                              lowering_::kDType<T>,
-                              lowering_::kDType<U>,
+                              lower_::kDType<T>,
+                              lower_::kDType<U>,
                               dst.address(),
-                              {lowering_::tensor_term(src), lowering_::term<U>(scalarValue)},
+                              {lower_::tensor_term(src), lower_::term<U>(scalarValue)},
                               &sharedTmpBuffer.address(),
                               count,
                               1,
@@ -172,19 +172,19 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& 
                              site);
 }
 
-#define ASCSIM_CLAMP(Name)                                                                                            \
-  template <typename T, bool isReuseSource = false>                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,        \
-            const PrimT<T>& scalar, int32_t count, ASCSIM_SITE) {                                                     \
-    ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Name, dst,                                           \
-                               {lowering_::tensor_term(src), lowering_::term<T>(scalar)}, &sharedTmpBuffer.address(), \
-                               count, site);                                                                          \
-  }                                                                                                                   \
-  template <typename T, bool isReuseSource = false>                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, int32_t count,              \
-            ASCSIM_SITE) {                                                                                            \
-    ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Name, dst,                                           \
-                               {lowering_::tensor_term(src), lowering_::term<T>(scalar)}, nullptr, count, site);      \
+#define ASCSIM_CLAMP(Name)                                                                                             \
+  template <typename T, bool isReuseSource = false>                                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,         \
+            const PrimT<T>& scalar, int32_t count, ASCSIM_SITE) {                                                      \
+    ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Name, dst,                                            \
+                               {lower_::tensor_term(src), lower_::term<T>(scalar)}, &sharedTmpBuffer.address(), count, \
+                               site);                                                                                  \
+  }                                                                                                                    \
+  template <typename T, bool isReuseSource = false>                                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, int32_t count,               \
+            ASCSIM_SITE) {                                                                                             \
+    ::ascsim::highlevel::apply(::ascsim::highlevel::Elementwise::Name, dst,                                            \
+                               {lower_::tensor_term(src), lower_::term<T>(scalar)}, nullptr, count, site);             \
   }
 ASCSIM_CLAMP(ClampMax)
 ASCSIM_CLAMP(ClampMin)
@@ -212,11 +212,11 @@ ASCSIM_CONFIG(SinCos, SINCOS)
 template <const SinCosConfig& config = DEFAULT_SINCOS_CONFIG, typename T>
 void SinCos(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src, int32_t count,
             ASCSIM_SITE) {
-  const isa_::ApiScope scope("SinCos", site, lowering_::kDType<T>, lowering_::kDType<T>);
+  const isa_::ApiScope scope("SinCos", site, lower_::kDType<T>, lower_::kDType<T>);
   using ::ascsim::highlevel::Elementwise;
   // Its page sets no limit on the angle.
   constexpr ::ascsim::highlevel::Choices kAnyAngle = {false, true};
-  const lowering_::Sources sources = {lowering_::tensor_term(src), {}};
+  const lower_::Sources sources = {lower_::tensor_term(src), {}};
   ::ascsim::highlevel::apply(Elementwise::Sin, dst0, sources, nullptr, count, site, 1, kAnyAngle);
   ::ascsim::highlevel::apply(Elementwise::Cos, dst1, sources, nullptr, count, site, 1, kAnyAngle);
 }
@@ -232,11 +232,11 @@ template <const ClampConfig& config = DEFAULT_CLAMP_CONFIG, typename T, typename
 void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& min, const S& max, int32_t count,
            ASCSIM_SITE) {
   using ::ascsim::highlevel::Elementwise;
-  const isa_::ApiScope scope("Clamp", site, lowering_::kDType<T>, lowering_::kDType<T>);
-  ::ascsim::highlevel::apply(Elementwise::ClampMin, dst, {lowering_::tensor_term(src), lowering_::term<T>(min)},
-                             nullptr, count, site);
-  ::ascsim::highlevel::apply(Elementwise::ClampMax, dst, {lowering_::tensor_term(dst), lowering_::term<T>(max)},
-                             nullptr, count, site);
+  const isa_::ApiScope scope("Clamp", site, lower_::kDType<T>, lower_::kDType<T>);
+  ::ascsim::highlevel::apply(Elementwise::ClampMin, dst, {lower_::tensor_term(src), lower_::term<T>(min)}, nullptr,
+                             count, site);
+  ::ascsim::highlevel::apply(Elementwise::ClampMax, dst, {lower_::tensor_term(dst), lower_::term<T>(max)}, nullptr,
+                             count, site);
 }
 #undef ASCSIM_CONFIGURED
 #undef ASCSIM_CONFIG

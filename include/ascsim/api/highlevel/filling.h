@@ -31,23 +31,23 @@ void drop_out(const Invocation& call, const Tensor& dst, const Tensor& src, cons
 
 namespace AscendC {
 
-#define ASCSIM_PROGRESSION(Api)                                                                          \
-  template <typename T>                                                                                  \
-  void Api(const LocalTensor<T>& dst, lowering_::Exactly<T> firstValue, lowering_::Exactly<T> diffValue, \
-           int32_t count, ASCSIM_SITE) {                                                                 \
-    highlevel_::progression(ASCSIM_INVOKE(Api, LEFT), dst, lowering_::bits_of_value(firstValue),         \
-                            lowering_::bits_of_value(diffValue), count);                                 \
+#define ASCSIM_PROGRESSION(Api)                                                                                   \
+  template <typename T>                                                                                           \
+  void Api(const LocalTensor<T>& dst, lower_::Exactly<T> firstValue, lower_::Exactly<T> diffValue, int32_t count, \
+           ASCSIM_SITE) {                                                                                         \
+    highlevel_::progression(ASCSIM_INVOKE(Api, LEFT), dst, lower_::bits_of_value(firstValue),                     \
+                            lower_::bits_of_value(diffValue), count);                                             \
   }
 ASCSIM_PROGRESSION(Arange)
 ASCSIM_PROGRESSION(ArithProgression)
 #undef ASCSIM_PROGRESSION
 
 // The API table's Fill is the cube unit's, so these all go by the older name.
-#define ASCSIM_GLOBAL_FILL(Api)                                                                               \
-  template <typename T>                                                                                       \
-  void Api(const GlobalTensor<T>& dst, uint64_t size, lowering_::Exactly<T> value = T(0), ASCSIM_SITE) {      \
-    highlevel_::fill_global(ASCSIM_INVOKE(InitGlobalMemory, LEFT), dst.address(), lowering_::kDType<T>, size, \
-                            lowering_::bits_of_value(value));                                                 \
+#define ASCSIM_GLOBAL_FILL(Api)                                                                            \
+  template <typename T>                                                                                    \
+  void Api(const GlobalTensor<T>& dst, uint64_t size, lower_::Exactly<T> value = T(0), ASCSIM_SITE) {      \
+    highlevel_::fill_global(ASCSIM_INVOKE(InitGlobalMemory, LEFT), dst.address(), lower_::kDType<T>, size, \
+                            lower_::bits_of_value(value));                                                 \
   }
 ASCSIM_GLOBAL_FILL(Fill)
 ASCSIM_GLOBAL_FILL(InitGlobalMemory)

@@ -184,7 +184,7 @@ ASCSIM_BOTH_FORMS(ASCSIM_SOFTMAX_APIS)
 
 template <typename T1, typename T2, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T1>& softMaxRes, const LocalTensor<T2>& maxTensor, uint32_t from,
-                      lowering_::Exactly<T1> to, const SoftMaxShapeInfo& shape, ASCSIM_SITE) {
+                      lower_::Exactly<T1> to, const SoftMaxShapeInfo& shape, ASCSIM_SITE) {
   return highlevel_::adjust_softmax(ASCSIM_INVOKE(AdjustSoftMaxRes, LEFT),
                                     highlevel_::softmax_rows(softMaxRes, shape, 0, 0, isDataFormatNZ), shape.oriSrcM,
                                     maxTensor, stepSizeMode != 0, from, to);

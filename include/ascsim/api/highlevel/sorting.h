@@ -67,7 +67,7 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sortList, const
              uint32_t sortedNum[4], uint16_t validBit, int32_t repeatTime, ASCSIM_SITE) {
   MrgSort(dst, sortList, {elementCountList, isExhaustedSuspension, validBit, static_cast<uint16_t>(repeatTime)}, site);
   if constexpr (isExhaustedSuspension) {
-    const isa_::VectorResults& results = lowering_::vector_results("MrgSort", lowering_::kDType<T>, site);
+    const isa_::VectorResults& results = lower_::vector_results("MrgSort", lower_::kDType<T>, site);
     for (int list = 0; list < 4; ++list) sortedNum[list] = results.merged[list];
   }
 }

@@ -23,7 +23,7 @@ inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 template <typename T>
 uint64_t GetScalarBitcodeValue(T scalarValue) {
-  return lowering_::bits_of_value(scalarValue);
+  return lower_::bits_of_value(scalarValue);
 }
 
 // It keeps the compiler from moving memory accesses across it.

@@ -67,8 +67,8 @@ struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 struct ignore_t {};
 
 template <typename... Ts>
-class tuple : public lowering_::TupleLeaves<std::index_sequence_for<Ts...>, Ts...> {
-  using Leaves = lowering_::TupleLeaves<std::index_sequence_for<Ts...>, Ts...>;
+class tuple : public lower_::TupleLeaves<std::index_sequence_for<Ts...>, Ts...> {
+  using Leaves = lower_::TupleLeaves<std::index_sequence_for<Ts...>, Ts...>;
 
  public:
   constexpr tuple() = default;
@@ -80,11 +80,11 @@ class tuple : public lowering_::TupleLeaves<std::index_sequence_for<Ts...>, Ts..
 
 template <size_t index, typename... Ts>
 constexpr auto& get(tuple<Ts...>& from) {
-  return lowering_::leaf<index>(from).value;
+  return lower_::leaf<index>(from).value;
 }
 template <size_t index, typename... Ts>
 constexpr const auto& get(const tuple<Ts...>& from) {
-  return lowering_::leaf<index>(from).value;
+  return lower_::leaf<index>(from).value;
 }
 
 template <typename... Ts>

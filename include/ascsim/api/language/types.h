@@ -86,5 +86,5 @@ using Exactly = typename std::enable_if<true, T>::type;
 namespace AscendC {
 // Short names for the compatibility headers, chosen not to meet users' own.
 namespace isa_ = ::ascsim::isa;
-namespace lowering_ = ::ascsim::lowering;
+namespace lower_ = ::ascsim::lowering;
 }  // namespace AscendC

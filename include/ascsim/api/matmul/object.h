@@ -242,8 +242,8 @@ class MatmulImpl {
     return sync ? Wait_::now : later ? Wait_::later : Wait_::never;
   }
   static ascsim::matmul::Operand repeated(SrcAT scalar) {
-    constexpr uint64_t kMask = (uint64_t{1} << lowering_::kBits<SrcAT>)-1;
-    return {{}, false, true, static_cast<uint32_t>((lowering_::bits_of_value(scalar) & kMask) * (0xffffffff / kMask))};
+    constexpr uint64_t kMask = (uint64_t{1} << lower_::kBits<SrcAT>)-1;
+    return {{}, false, true, static_cast<uint32_t>((lower_::bits_of_value(scalar) & kMask) * (0xffffffff / kMask))};
   }
   static GlobalTensor<DstT> result_at(const isa_::Address& at) {
     GlobalTensor<DstT> tensor;

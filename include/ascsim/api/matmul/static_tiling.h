@@ -39,8 +39,8 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG, in
   plan.baseK = fixed.baseK;
   plan.iterateOrder = fixed.iterateOrder = mmCFG.iterateOrder == IterateOrder::ORDER_N;
   fixed.isBias = mmCFG.enableSetBias;
-  const auto a_bytes = static_cast<int64_t>(lowering_::bytes_of<typename A_TYPE::T>(mmCFG.basicM * mmCFG.basicK));
-  const auto b_bytes = static_cast<int64_t>(lowering_::bytes_of<typename B_TYPE::T>(mmCFG.basicN * mmCFG.basicK));
+  const auto a_bytes = static_cast<int64_t>(lower_::bytes_of<typename A_TYPE::T>(mmCFG.basicM * mmCFG.basicK));
+  const auto b_bytes = static_cast<int64_t>(lower_::bytes_of<typename B_TYPE::T>(mmCFG.basicN * mmCFG.basicK));
   constexpr int64_t kBytesPerColumn = 12;  // A bias and a quantisation word.
   // If nothing fits, one block of each remains, and the kernel reports it with its sizes.
   plan.stepM = plan.stepN = plan.stepKa = plan.stepKb = plan.depthA1 = plan.depthB1 = 1;

@@ -36,7 +36,7 @@ struct MatmulCallBackFunc {
 // The type in which the cube unit accumulates.
 template <typename T>
 struct GetMmDstType {
-  using Type = std::conditional_t<isa_::is_float(lowering_::kDType<T>), float, int32_t>;
+  using Type = std::conditional_t<isa_::is_float(lower_::kDType<T>), float, int32_t>;
 };
 template <typename T>
 using GetDstType = GetMmDstType<T>;

@@ -33,10 +33,10 @@ class GlobalTensor {
     return result;
   }
   PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
-    return lowering_::load<PrimType>(element(offset, isa_::ScalarUse::load, site), offset);
+    return lower_::load<PrimType>(element(offset, isa_::ScalarUse::load, site), offset);
   }
   void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) const {
-    lowering_::store(element(offset, isa_::ScalarUse::store, site), offset, value);
+    lower_::store(element(offset, isa_::ScalarUse::store, site), offset, value);
   }
   PrimType& operator()(uint64_t offset, ASCSIM_SITE) const {
     return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
@@ -45,9 +45,9 @@ class GlobalTensor {
   PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(at_ + skip(offset)); }
   uint64_t GetSize() const {
     const uint64_t bytes = end_ != kNoEnd && end_ > at_ ? end_ - at_ : 0;
-    return lowering_::kBits<T> == 4 ? bytes * 2 : bytes / sizeof(PrimType);
+    return lower_::kBits<T> == 4 ? bytes * 2 : bytes / sizeof(PrimType);
   }
-  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = lowering_::intern(shapeInfo); }
+  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = lower_::intern(shapeInfo); }
   ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
   template <CacheRwMode rwMode = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode mode) {
@@ -73,7 +73,7 @@ class GlobalTensor {
   template <typename Other>
   friend class GlobalTensor;
 
-  static uint64_t skip(uint64_t elements) { return lowering_::bytes_of<T>(elements); }
+  static uint64_t skip(uint64_t elements) { return lower_::bytes_of<T>(elements); }
   static constexpr uint64_t kNoEnd = ~uint64_t{0};
 
   uint64_t at_ = 0, end_ = kNoEnd;

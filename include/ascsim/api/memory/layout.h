@@ -156,18 +156,18 @@ constexpr Coord<Ts...> MakeCoord(const Ts&... t) {
 template <typename ShapeType, typename StrideType, typename Info = Std::ignore_t>
 class Layout {
  public:
-  static constexpr size_t depth = lowering_::nested::kDepth<ShapeType>, rank = lowering_::nested::kRank<ShapeType>;
+  static constexpr size_t depth = lower_::nested::kDepth<ShapeType>, rank = lower_::nested::kRank<ShapeType>;
 
   constexpr Layout(const ShapeType& shape = {}, const StrideType& stride = {}) : parts_(shape, stride) {}
 
   constexpr const Layout& layout() const { return *this; }
   template <size_t... I>
   constexpr auto Shape() const {
-    return lowering_::nested::pick<I...>(Std::get<0>(parts_));
+    return lower_::nested::pick<I...>(Std::get<0>(parts_));
   }
   template <size_t... I>
   constexpr auto Stride() const {
-    return lowering_::nested::pick<I...>(Std::get<1>(parts_));
+    return lower_::nested::pick<I...>(Std::get<1>(parts_));
   }
   template <size_t... I>
   constexpr auto GetShape() const {
@@ -179,24 +179,24 @@ class Layout {
   }
   template <size_t... I>
   constexpr auto Get() const {
-    return lowering_::nested::descend<I...>(parts_);
+    return lower_::nested::descend<I...>(parts_);
   }
   template <size_t... I>
   constexpr size_t Rank() const {
-    return lowering_::nested::kRank<decltype(Shape<I...>())>;
+    return lower_::nested::kRank<decltype(Shape<I...>())>;
   }
   template <size_t... I>
   constexpr int64_t Size() const {
-    return lowering_::nested::size(Shape<I...>());
+    return lower_::nested::size(Shape<I...>());
   }
   constexpr int64_t GetSize() const { return Size(); }
   template <size_t... I>
   constexpr int64_t Capacity() const {
-    return lowering_::nested::capacity(Shape<I...>(), Stride<I...>());
+    return lower_::nested::capacity(Shape<I...>(), Stride<I...>());
   }
   template <typename CoordType>
   constexpr int64_t operator()(const CoordType& coord) const {
-    return lowering_::nested::offset(coord, Shape(), Stride());
+    return lower_::nested::offset(coord, Shape(), Stride());
   }
 
  private:
@@ -209,12 +209,12 @@ constexpr auto MakeLayout(const ShapeType& shape, const StrideType& stride) {
 }
 template <typename ShapeType>
 constexpr auto MakeLayout(const ShapeType& shape) {
-  return MakeLayout(shape, lowering_::nested::dense_strides(shape));
+  return MakeLayout(shape, lower_::nested::dense_strides(shape));
 }
 
 template <typename CoordType, typename ShapeType, typename StrideType>
 constexpr int64_t Crd2Idx(const CoordType& coord, const ShapeType& shape, const StrideType& stride) {
-  return lowering_::nested::offset(coord, shape, stride);
+  return lower_::nested::offset(coord, shape, stride);
 }
 template <typename CoordType, typename... Parts>
 constexpr int64_t Crd2Idx(const CoordType& coord, const Layout<Parts...>& layout) {

@@ -25,10 +25,10 @@ class LocalTensor {
   using PrimType = PrimT<T>;
 
   LocalTensor() = default;
-  LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) { place(pos, addr, lowering_::bytes_of<T>(tileSize)); }
+  LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) { place(pos, addr, lower_::bytes_of<T>(tileSize)); }
   template <typename Trait = T, typename = typename Trait::LiteType>
   explicit LocalTensor(uint32_t addr) {
-    place(Trait::tPos, addr, lowering_::bytes_of<T>(Trait().GetLayout().GetSize()));
+    place(Trait::tPos, addr, lower_::bytes_of<T>(Trait().GetLayout().GetSize()));
   }
   explicit LocalTensor(const TBuffAddr& address) { SetAddr(address); }
   explicit LocalTensor(const isa_::Address& address) : at_(address) {}
@@ -42,11 +42,11 @@ class LocalTensor {
     return result;
   }
   PrimType GetValue(uint32_t index, ASCSIM_SITE) const {
-    return lowering_::load<PrimType>(element(index, isa_::ScalarUse::load, site), index);
+    return lower_::load<PrimType>(element(index, isa_::ScalarUse::load, site), index);
   }
   template <typename Value>
   void SetValue(uint32_t index, const Value value, ASCSIM_SITE) const {
-    lowering_::store(element(index, isa_::ScalarUse::store, site), index, static_cast<PrimType>(value));
+    lower_::store(element(index, isa_::ScalarUse::store, site), index, static_cast<PrimType>(value));
   }
   PrimType& operator()(uint32_t offset, ASCSIM_SITE) const {
     return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
@@ -70,13 +70,13 @@ class LocalTensor {
     return reinterpret_cast<uintptr_t>(at.ptr);
   }
   int32_t GetPosition() const { return at_.position; }
-  uint32_t GetSize() const { return static_cast<uint32_t>(uint64_t{at_.room} * 8 / lowering_::kBits<T>); }
+  uint32_t GetSize() const { return static_cast<uint32_t>(uint64_t{at_.room} * 8 / lower_::kBits<T>); }
   uint32_t GetLength() const { return at_.room; }
-  void SetSize(uint32_t size) { at_.room = static_cast<uint32_t>(lowering_::bytes_of<T>(size)); }
+  void SetSize(uint32_t size) { at_.room = static_cast<uint32_t>(lower_::bytes_of<T>(size)); }
   void SetBufferLen(uint32_t dataLen) { SetSize(dataLen); }
   void SetUserTag(TTagType tag) { isa_::user_tag(at_.buffer) = tag; }
   TTagType GetUserTag() const { return isa_::user_tag(at_.buffer); }
-  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = lowering_::intern(shapeInfo); }
+  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = lower_::intern(shapeInfo); }
   ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
   template <typename S>
   void SetAddrWithOffset(const LocalTensor<S>& src, uint32_t offset) {
@@ -94,7 +94,7 @@ class LocalTensor {
  private:
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint32_t index, isa_::ScalarUse use, isa_::Site site) const {
-    const auto offset = static_cast<int32_t>(lowering_::bytes_of<T>(index));
+    const auto offset = static_cast<int32_t>(lower_::bytes_of<T>(index));
     if (isa_::must_announce()) {
       if (use == isa_::ScalarUse::load) isa_::announce_load(at_, offset, sizeof(PrimType), site);
       if (use == isa_::ScalarUse::store) isa_::announce_store(at_, offset, sizeof(PrimType), site);
@@ -104,14 +104,14 @@ class LocalTensor {
   }
 
   void place(TPosition pos, uint32_t offset, uint64_t bytes) {
-    const isa_::Space space = lowering_::space_of(pos);
+    const isa_::Space space = lower_::space_of(pos);
     at_ = {isa_::core().memory[static_cast<int>(space)] + offset, static_cast<uint32_t>(bytes), isa_::kNoBuffer, space,
            static_cast<uint8_t>(pos)};
   }
 
   // Offsets wrap at 32 bits, as on the chip, where a negative one therefore works.
   isa_::Address moved(uint32_t elements) const {
-    const auto bytes = static_cast<uint32_t>(lowering_::bytes_of<T>(elements));
+    const auto bytes = static_cast<uint32_t>(lower_::bytes_of<T>(elements));
     isa_::Address result = at_;
     result.ptr += static_cast<int32_t>(bytes);
     result.room = static_cast<int32_t>(bytes) < static_cast<int32_t>(at_.room) ? at_.room - bytes : 0;
@@ -134,7 +134,7 @@ class LocalMemAllocator {
   template <TPosition pos, class DataType>
   LocalTensor<DataType> Alloc(uint32_t tileSize, ASCSIM_SITE) {
     static_assert(GetPhyType(pos) == hard, "the position does not lie in this allocator's memory");
-    const uint64_t bytes = lowering_::bytes_of<DataType>(tileSize);
+    const uint64_t bytes = lower_::bytes_of<DataType>(tileSize);
     const uint32_t offset = isa_::take(arena_, 1, bytes, site);
     return LocalTensor<DataType>(
         isa_::create_buffer(arena_.space, static_cast<uint8_t>(pos), offset, static_cast<uint32_t>(bytes), site));

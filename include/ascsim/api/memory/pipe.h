@@ -66,7 +66,7 @@ struct Spill {
 
 namespace AscendC {
 
-class TPipe : public lowering_::BufferSource<TPipe> {
+class TPipe : public lower_::BufferSource<TPipe> {
  public:
   TPipe(ASCSIM_SITE) { Init(site); }
   ~TPipe() { Destroy(isa_::Site::unknown()); }
@@ -83,7 +83,7 @@ class TPipe : public lowering_::BufferSource<TPipe> {
   // Each further argument is a tuple of an address and a length.
   template <class T, template <typename...> class Tuple, class U, class V, class... Addrs>
   bool InitBuffer(T& que, const Tuple<U, V>& addr0, const Addrs&... addrs) {
-    using lowering_::get;
+    using lower_::get;
     const isa_::Site site = isa_::Site::unknown();
     que.InitStartBufHandle(nullptr, 1 + sizeof...(addrs), 0, site);
     que.InitBufHandle(this, 0, nullptr, get<0>(addr0), get<1>(addr0), site);
@@ -93,34 +93,34 @@ class TPipe : public lowering_::BufferSource<TPipe> {
 
   template <HardEvent evt>
   TEventID AllocEventID(ASCSIM_SITE) {
-    return isa_::allocate_event(lowering_::route_of(evt), site);
+    return isa_::allocate_event(lower_::route_of(evt), site);
   }
   template <HardEvent evt>
   void ReleaseEventID(TEventID id, ASCSIM_SITE) {
-    isa_::release_event(lowering_::route_of(evt), id, site);
+    isa_::release_event(lower_::route_of(evt), id, site);
   }
   template <HardEvent evt>
   TEventID FetchEventID(ASCSIM_SITE) {
     return FetchEventID(evt, site);
   }
-  TEventID FetchEventID(HardEvent evt, ASCSIM_SITE) { return isa_::fetch_event(lowering_::route_of(evt), site); }
+  TEventID FetchEventID(HardEvent evt, ASCSIM_SITE) { return isa_::fetch_event(lower_::route_of(evt), site); }
 
   uint8_t* GetBaseAddr(int8_t logicPos) {
-    return isa_::core().memory[static_cast<int>(lowering_::space_of(static_cast<TPosition>(logicPos)))];
+    return isa_::core().memory[static_cast<int>(lower_::space_of(static_cast<TPosition>(logicPos)))];
   }
 
   template <typename T>
   void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t /*bufferSize*/) {
-    isa_::registers<lowering_::Spill>().at = workspace.address();
+    isa_::registers<lower_::Spill>().at = workspace.address();
   }
   void InitSpmBuffer(int32_t bufferSize, ASCSIM_SITE) {
     const uint32_t offset = isa_::take(arena(isa_::Space::l1), 1, bufferSize, site);
-    isa_::registers<lowering_::Spill>().at = isa_::create_buffer(isa_::Space::l1, 0, offset, bufferSize, site);
+    isa_::registers<lower_::Spill>().at = isa_::create_buffer(isa_::Space::l1, 0, offset, bufferSize, site);
   }
   template <typename T>
   void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, const DataCopyParams& copyParams, int32_t writeOffset = 0,
                       ASCSIM_SITE) {
-    spill(isa_::registers<lowering_::Spill>().at + writeOffset, writeBuffer.address(), copyParams, site);
+    spill(isa_::registers<lower_::Spill>().at + writeOffset, writeBuffer.address(), copyParams, site);
   }
   template <typename T>
   void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, int32_t writeSize, int32_t writeOffset = 0, ASCSIM_SITE) {
@@ -129,7 +129,7 @@ class TPipe : public lowering_::BufferSource<TPipe> {
   template <typename T>
   void ReadSpmBuffer(const LocalTensor<T>& readBuffer, const DataCopyParams& copyParams, int32_t readOffset = 0,
                      ASCSIM_SITE) {
-    spill(readBuffer.address(), isa_::registers<lowering_::Spill>().at + readOffset, copyParams, site);
+    spill(readBuffer.address(), isa_::registers<lower_::Spill>().at + readOffset, copyParams, site);
   }
   template <typename T>
   void ReadSpmBuffer(const LocalTensor<T>& readBuffer, int32_t readSize, int32_t readOffset = 0, ASCSIM_SITE) {
@@ -145,13 +145,13 @@ class TPipe : public lowering_::BufferSource<TPipe> {
   }
   static void spill(const isa_::Address& dst, const isa_::Address& src, const DataCopyParams& params, isa_::Site site) {
     isa_::barrier(isa_::Pipe::all, site);
-    lowering_::copy_blocks(dst, src, isa_::DType::u8, params, site);
+    lower_::copy_blocks(dst, src, isa_::DType::u8, params, site);
     isa_::barrier(isa_::Pipe::all, site);
   }
 };
 
 template <TPosition pos, uint32_t bufIDSize = 4>
-class TBufPool : public lowering_::BufferSource<TBufPool<pos, bufIDSize>> {
+class TBufPool : public lower_::BufferSource<TBufPool<pos, bufIDSize>> {
  public:
   // The next user of this memory starts once this one has finished.
   void Reset(ASCSIM_SITE) {
@@ -161,7 +161,7 @@ class TBufPool : public lowering_::BufferSource<TBufPool<pos, bufIDSize>> {
   }
 
   // Ours.
-  static constexpr isa_::Space kSpace = lowering_::space_of(pos);
+  static constexpr isa_::Space kSpace = lower_::space_of(pos);
   isa_::Arena& arena(isa_::Space /*space*/) { return arena_; }
 
  private:
@@ -171,7 +171,7 @@ class TBufPool : public lowering_::BufferSource<TBufPool<pos, bufIDSize>> {
 // What the TPipe has left of a memory. It stays free.
 template <typename T, TPosition pos>
 bool PopStackBuffer(LocalTensor<T>& popLocal) {
-  const isa_::Arena& arena = isa_::pipe_arena(lowering_::space_of(pos));
+  const isa_::Arena& arena = isa_::pipe_arena(lower_::space_of(pos));
   const uint32_t bytes = arena.next < arena.end ? arena.end - arena.next : 0;
   popLocal = LocalTensor<T>(pos, arena.next, bytes / sizeof(T));
   return bytes > 0;

@@ -95,7 +95,7 @@ class TQueBind {
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   bool EnQue(const LocalTensor<T>& tensor, ASCSIM_SITE) {
-    constexpr isa_::Route kRoute = lowering_::route_of(srcUserPos, dstUserPos);
+    constexpr isa_::Route kRoute = lower_::route_of(srcUserPos, dstUserPos);
     return isa_::enqueue(queue_, tensor.address().buffer, kRoute, site);
   }
 
@@ -125,7 +125,7 @@ class TQueBind {
 
   // The machine keeps the buffers' state, so handles go unused.
   void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t /*len*/, ASCSIM_SITE) {
-    constexpr isa_::Route kRoute = lowering_::route_of(src, dst);
+    constexpr isa_::Route kRoute = lower_::route_of(src, dst);
     queue_ = isa_::create_queue(kRoute, depth, site);
   }
   template <typename T>
@@ -135,15 +135,15 @@ class TQueBind {
   }
 
   // Ours.
-  static constexpr TPosition kHolder = lowering_::holder_of(src, dst);
-  static constexpr isa_::Space kSpace = lowering_::space_of(kHolder);
+  static constexpr TPosition kHolder = lower_::holder_of(src, dst);
+  static constexpr isa_::Space kSpace = lower_::space_of(kHolder);
 
  private:
   isa_::Queue* queue_ = nullptr;
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<lowering_::source_of(pos), lowering_::destination_of(pos), depth, mask> {};
+class TQue : public TQueBind<lower_::source_of(pos), lower_::destination_of(pos), depth, mask> {};
 
 template <TPosition pos, int32_t depth = 1, auto mask = 0>
 using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
@@ -184,7 +184,7 @@ class TBuf {
   }
 
   // Ours.
-  static constexpr isa_::Space kSpace = lowering_::space_of(pos);
+  static constexpr isa_::Space kSpace = lower_::space_of(pos);
 
  private:
   isa_::Address at_ = {};

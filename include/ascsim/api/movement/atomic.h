@@ -35,19 +35,19 @@ namespace AscendC {
 
 template <typename T>
 void SetAtomicAdd(ASCSIM_SITE) {
-  lowering_::set_atomic("SetAtomicAdd", isa_::AtomicOp::add, lowering_::kDType<T>, site);
+  lower_::set_atomic("SetAtomicAdd", isa_::AtomicOp::add, lower_::kDType<T>, site);
 }
 template <typename T>
 void SetAtomicMax(ASCSIM_SITE) {
-  lowering_::set_atomic("SetAtomicMax", isa_::AtomicOp::max, lowering_::kDType<T>, site);
+  lower_::set_atomic("SetAtomicMax", isa_::AtomicOp::max, lower_::kDType<T>, site);
 }
 template <typename T>
 void SetAtomicMin(ASCSIM_SITE) {
-  lowering_::set_atomic("SetAtomicMin", isa_::AtomicOp::min, lowering_::kDType<T>, site);
+  lower_::set_atomic("SetAtomicMin", isa_::AtomicOp::min, lower_::kDType<T>, site);
 }
 template <typename T>
 void SetAtomicType() {
-  isa_::core().atomic_type = lowering_::kDType<T>;
+  isa_::core().atomic_type = lower_::kDType<T>;
 }
 inline void DisableDmaAtomic() { isa_::core().atomic = isa_::AtomicOp::none; }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
@@ -57,18 +57,18 @@ enum class AtomicOp { ATOMIC_SUM = 0 };
 
 template <AtomicDtype type, AtomicOp op>
 void SetStoreAtomicConfig() {
-  isa_::registers<lowering_::StoreAtomicConfig>() = {static_cast<uint16_t>(type), static_cast<uint16_t>(op)};
+  isa_::registers<lower_::StoreAtomicConfig>() = {static_cast<uint16_t>(type), static_cast<uint16_t>(op)};
 }
 inline void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
-  const auto& config = isa_::registers<lowering_::StoreAtomicConfig>();
+  const auto& config = isa_::registers<lower_::StoreAtomicConfig>();
   atomicType = config.type;
   atomicOp = config.op;
 }
 
 #define ASCSIM_SCALAR_ATOMIC(Name, result)                                          \
   template <typename T>                                                             \
-  T Name(T* address, lowering_::Exactly<T> value, ASCSIM_SITE) {                    \
-    return lowering_::update_atomically(                                            \
+  T Name(T* address, lower_::Exactly<T> value, ASCSIM_SITE) {                       \
+    return lower_::update_atomically(                                               \
         #Name, address, [&]([[maybe_unused]] T old) -> T { return result; }, site); \
   }
 ASCSIM_SCALAR_ATOMIC(AtomicAdd, old + value)
@@ -78,8 +78,8 @@ ASCSIM_SCALAR_ATOMIC(AtomicExch, value)
 #undef ASCSIM_SCALAR_ATOMIC
 
 template <typename T>
-T AtomicCas(T* address, lowering_::Exactly<T> value1, lowering_::Exactly<T> value2, ASCSIM_SITE) {
-  return lowering_::update_atomically(
+T AtomicCas(T* address, lower_::Exactly<T> value1, lower_::Exactly<T> value2, ASCSIM_SITE) {
+  return lower_::update_atomically(
       "AtomicCas", address, [&](T old) { return old == value1 ? value2 : old; }, site);
 }
 

@@ -120,18 +120,18 @@ namespace AscendC {
 #define ASCSIM_DATA_COPY(Dst, Src)                                                                                    \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ASCSIM_SITE) {                                  \
-    lowering_::copy_elements(dst.address(), src.address(), lowering_::bytes_of<T>(count),                             \
-                             lowering_::copy_call("DataCopy", lowering_::kDType<T>, site));                           \
+    lower_::copy_elements(dst.address(), src.address(), lower_::bytes_of<T>(count),                                   \
+                          lower_::copy_call("DataCopy", lower_::kDType<T>, site));                                    \
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& repeatParams, ASCSIM_SITE) {              \
-    lowering_::copy_blocks(dst.address(), src.address(), lowering_::kDType<T>, repeatParams, site);                   \
+    lower_::copy_blocks(dst.address(), src.address(), lower_::kDType<T>, repeatParams, site);                         \
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[], const SliceInfo srcSliceInfo[], \
                 uint32_t dimValue = 1, ASCSIM_SITE) {                                                                 \
-    lowering_::copy_slices({dst.address(), dstSliceInfo, dst.GetShapeInfo()},                                         \
-                           {src.address(), srcSliceInfo, src.GetShapeInfo()}, dimValue, lowering_::kDType<T>, site);  \
+    lower_::copy_slices({dst.address(), dstSliceInfo, dst.GetShapeInfo()},                                            \
+                        {src.address(), srcSliceInfo, src.GetShapeInfo()}, dimValue, lower_::kDType<T>, site);        \
   }
 ASCSIM_DATA_COPY(LocalTensor, GlobalTensor)
 ASCSIM_DATA_COPY(GlobalTensor, LocalTensor)
@@ -141,31 +141,29 @@ ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
 template <typename T, uint8_t subBlockId = 0>
 void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& repeatParams,
                     ASCSIM_SITE) {
-  lowering_::copy_blocks(dst.address(), src.address(), lowering_::kDType<T>, repeatParams, site, subBlockId);
+  lower_::copy_blocks(dst.address(), src.address(), lower_::kDType<T>, repeatParams, site, subBlockId);
 }
 template <typename T, uint8_t subBlockId = 0>
 void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, ASCSIM_SITE) {
-  DataCopyL1ToUB<T, subBlockId>(dst, src,
-                                {1, static_cast<uint16_t>(lowering_::bytes_of<T>(count) / ONE_BLK_SIZE), 0, 0}, site);
+  DataCopyL1ToUB<T, subBlockId>(dst, src, {1, static_cast<uint16_t>(lower_::bytes_of<T>(count) / ONE_BLK_SIZE), 0, 0},
+                                site);
 }
 
 // A bias changes its type on the way to the bias table.
 template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& repeatParams, ASCSIM_SITE) {
-  lowering_::copy_to_table(dst.address(), src.address(), lowering_::kDType<T>, lowering_::kDType<U>, repeatParams,
-                           site);
+  lower_::copy_to_table(dst.address(), src.address(), lower_::kDType<T>, lower_::kDType<U>, repeatParams, site);
 }
 
 #define ASCSIM_DATA_COPY_PAD(Params, Pad)                                                                              \
   template <typename T, PaddingMode mode = PaddingMode::Normal>                                                        \
   void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& dataCopyParams,                \
                    const Pad& padParams, ASCSIM_SITE) {                                                                \
-    lowering_::copy_unaligned(dst.address(), src.address(), lowering_::kDType<T>, {dataCopyParams, mode, padParams},   \
-                              site);                                                                                   \
+    lower_::copy_unaligned(dst.address(), src.address(), lower_::kDType<T>, {dataCopyParams, mode, padParams}, site);  \
   }                                                                                                                    \
   template <typename T, PaddingMode mode = PaddingMode::Normal>                                                        \
   void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& dataCopyParams, ASCSIM_SITE) { \
-    lowering_::copy_unaligned(dst.address(), src.address(), lowering_::kDType<T>, {dataCopyParams, mode}, site);       \
+    lower_::copy_unaligned(dst.address(), src.address(), lower_::kDType<T>, {dataCopyParams, mode}, site);             \
   }
 ASCSIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
 ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
@@ -173,7 +171,7 @@ ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 
 template <typename T, TPosition pos = TPosition::MAX>
 void SetPadValue(T paddingValue) {
-  isa_::core().pad_value = lowering_::bits_of_value(paddingValue);
+  isa_::core().pad_value = lower_::bits_of_value(paddingValue);
   isa_::core().pad_value_set = true;
 }
 

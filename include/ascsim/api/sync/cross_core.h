@@ -18,11 +18,11 @@ namespace AscendC {
 
 template <uint8_t modeId, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t flagId, ASCSIM_SITE) {
-  isa_::cross_core_set(modeId, lowering_::pipe_of(pipe), flagId, site);
+  isa_::cross_core_set(modeId, lower_::pipe_of(pipe), flagId, site);
 }
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, ASCSIM_SITE) {
-  isa_::cross_core_wait(modeId, lowering_::pipe_of(pipe), flagId, site);
+  isa_::cross_core_wait(modeId, lower_::pipe_of(pipe), flagId, site);
 }
 
 struct SyncAllConfig {
@@ -33,23 +33,23 @@ inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 // Whatever the config, every pipe takes part.
 template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(ASCSIM_SITE) {
-  lowering_::sync_all(isAIVOnly, site);
+  lower_::sync_all(isAIVOnly, site);
 }
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0,
              ASCSIM_SITE) {
-  lowering_::sync_all(gmWorkspace.address(), ubWorkspace.address(), usedCores, site);
+  lower_::sync_all(gmWorkspace.address(), ubWorkspace.address(), usedCores, site);
 }
 
 template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
            int32_t eventID, ASCSIM_SITE) {
-  lowering_::signal_block(true, gmWorkspace.address(), blockIdx, eventID, site);
+  lower_::signal_block(true, gmWorkspace.address(), blockIdx, eventID, site);
 }
 template <bool isAIVOnly = true>
 void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
             int32_t eventID, ASCSIM_SITE) {
-  lowering_::signal_block(false, gmWorkspace.address(), blockIdx, eventID, site);
+  lower_::signal_block(false, gmWorkspace.address(), blockIdx, eventID, site);
 }
 
 // The order of blocks is kept in the machine, so the workspaces need no setting up.
@@ -58,11 +58,11 @@ inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& /*gmWorkspace*/
   isa_::barrier(isa_::Pipe::all, site);
 }
 inline void WaitPreBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/, ASCSIM_SITE) {
-  lowering_::pass_block_order(false, site);
+  lower_::pass_block_order(false, site);
 }
 inline void NotifyNextBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/,
                             ASCSIM_SITE) {
-  lowering_::pass_block_order(true, site);
+  lower_::pass_block_order(true, site);
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE = 0, MTE3_MODE = 1, MAX };

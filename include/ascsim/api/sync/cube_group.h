@@ -105,10 +105,10 @@ class CubeResGroupHandle {
   }
   void SetSkipMsg(uint8_t skipCnt, ASCSIM_SITE) { queues_.skip(skipCnt, site); }
 
-  lowering_::MessageQueues& queues() { return queues_; }
+  lower_::MessageQueues& queues() { return queues_; }
 
  private:
-  lowering_::MessageQueues queues_;
+  lower_::MessageQueues queues_;
 };
 
 // On a cube core of the group it returns when all of that core's queues have quit.

@@ -63,11 +63,11 @@ namespace AscendC {
 
 template <HardEvent event>
 void SetFlag(int32_t eventID, ASCSIM_SITE) {
-  isa_::set_flag(lowering_::route_of(event).producer, lowering_::route_of(event).consumer, eventID, site);
+  isa_::set_flag(lower_::route_of(event).producer, lower_::route_of(event).consumer, eventID, site);
 }
 template <HardEvent event>
 void WaitFlag(int32_t eventID, ASCSIM_SITE) {
-  isa_::wait_flag(lowering_::route_of(event).producer, lowering_::route_of(event).consumer, eventID, site);
+  isa_::wait_flag(lower_::route_of(event).producer, lower_::route_of(event).consumer, eventID, site);
 }
 
 template <pipe_t pipe>
@@ -95,22 +95,22 @@ class Mutex {
  public:
   template <pipe_t pipe>
   static void Lock(MutexID id, ASCSIM_SITE) {
-    isa_::lock_mutex(lowering_::pipe_of(pipe), id, site);
+    isa_::lock_mutex(lower_::pipe_of(pipe), id, site);
   }
   template <pipe_t pipe>
   static void Unlock(MutexID id, ASCSIM_SITE) {
-    isa_::unlock_mutex(lowering_::pipe_of(pipe), id, site);
+    isa_::unlock_mutex(lower_::pipe_of(pipe), id, site);
   }
 };
 
 inline MutexID AllocMutexID(ASCSIM_SITE) {
   constexpr int kUserMutexes = 28;
-  uint32_t& in_use = isa_::registers<lowering_::MutexIds>().in_use;
+  uint32_t& in_use = isa_::registers<lower_::MutexIds>().in_use;
   const int id = __builtin_ctz(~in_use);
   if (id >= kUserMutexes) isa_::trap(isa_::Rule::flag_misuse, site, "all %d mutex ids are in use", kUserMutexes);
   in_use |= 1U << id;
   return static_cast<MutexID>(id);
 }
-inline void ReleaseMutexID(MutexID id) { isa_::registers<lowering_::MutexIds>().in_use &= ~(1U << (id % 32)); }
+inline void ReleaseMutexID(MutexID id) { isa_::registers<lower_::MutexIds>().in_use &= ~(1U << (id % 32)); }
 
 }  // namespace AscendC

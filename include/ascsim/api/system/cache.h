@@ -29,11 +29,11 @@ enum class DcciDst : uint64_t { CACHELINE_ALL = 0, CACHELINE_UB, CACHELINE_OUT, 
 
 template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst, ASCSIM_SITE) {
-  lowering_::clean_cache(dst.address(), entireType == CacheLine::ENTIRE_DATA_CACHE, site);
+  lower_::clean_cache(dst.address(), entireType == CacheLine::ENTIRE_DATA_CACHE, site);
 }
 template <typename T, CacheLine entireType, DcciDst dcciDst>
 void DataCacheCleanAndInvalid(const LocalTensor<T>& dst, ASCSIM_SITE) {
-  lowering_::clean_cache(dst.address(), entireType == CacheLine::ENTIRE_DATA_CACHE, site);
+  lower_::clean_cache(dst.address(), entireType == CacheLine::ENTIRE_DATA_CACHE, site);
 }
 
 // Preloading changes no result, and is complete at once.

@@ -28,15 +28,15 @@ namespace AscendC {
 
 template <int8_t startBit, int8_t endBit>
 int64_t GetCtrlSpr() {
-  return lowering_::read_control(lowering_::control_field<startBit, endBit>());
+  return lower_::read_control(lower_::control_field<startBit, endBit>());
 }
 template <int8_t startBit, int8_t endBit>
 void SetCtrlSpr(int64_t value, ASCSIM_SITE) {
-  lowering_::write_control(lowering_::control_field<startBit, endBit>(), value, site);
+  lower_::write_control(lower_::control_field<startBit, endBit>(), value, site);
 }
 template <int8_t startBit, int8_t endBit>
 void ResetCtrlSpr(ASCSIM_SITE) {
-  lowering_::reset_control(lowering_::control_field<startBit, endBit>(), site);
+  lower_::reset_control(lower_::control_field<startBit, endBit>(), site);
 }
 
 enum class EngineType : int32_t { AIC = 1, AIV = 2 };

@@ -21,7 +21,7 @@ namespace AscendC {
 template <typename T>
 class NumericLimits {
   using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
-  static constexpr bool kIsFloat = isa_::is_float(lowering_::kDType<T>);
+  static constexpr bool kIsFloat = isa_::is_float(lower_::kDType<T>);
   static constexpr int kFraction = sizeof(T) == 4 ? 23 : std::is_same_v<T, half> ? 10 : 7;
   static constexpr uint64_t kSign = uint64_t{1} << (8 * sizeof(T) - 1), kSmallestNormal = uint64_t{1} << kFraction;
   static constexpr uint64_t kInfinity = kSign - kSmallestNormal;

@@ -56,11 +56,11 @@ U Cast(T valueIn) {
   if constexpr (std::is_same_v<U, half>) {
     static_assert(std::is_same_v<T, float> && roundMode == RoundMode::CAST_ODD,
                   "the scalar Cast to half takes a float and CAST_ODD [unsupported-type]");
-    return lowering_::half_rounded_to_odd(valueIn);
+    return lower_::half_rounded_to_odd(valueIn);
   } else {
     static_assert(std::is_same_v<T, float> && std::is_same_v<U, int32_t>,
                   "the scalar Cast takes float to half or int32_t [unsupported-type]");
-    return lowering_::round_to_int32(valueIn, roundMode);
+    return lower_::round_to_int32(valueIn, roundMode);
   }
 }
 
@@ -80,15 +80,15 @@ U ScalarCast(T valueIn) {
 inline bfloat16_t ToBfloat16(const float& fVal) { return fVal; }
 inline float ToFloat(const bfloat16_t& bVal) { return bVal; }
 
-constexpr int32_t CeilDivision(lowering_::Yielding<int32_t> num1, lowering_::Yielding<int32_t> num2) {
-  return lowering_::divide_up_or_zero<int32_t>(num1.value, num2.value);
+constexpr int32_t CeilDivision(lower_::Yielding<int32_t> num1, lower_::Yielding<int32_t> num2) {
+  return lower_::divide_up_or_zero<int32_t>(num1.value, num2.value);
 }
 // No page describes these three, but the vendor's examples use them.
-constexpr uint32_t DivCeil(lowering_::Yielding<uint32_t> a, lowering_::Yielding<uint32_t> b) {
-  return lowering_::divide_up_or_zero<uint32_t>(a.value, b.value);
+constexpr uint32_t DivCeil(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32_t> b) {
+  return lower_::divide_up_or_zero<uint32_t>(a.value, b.value);
 }
-constexpr uint32_t Ceil(lowering_::Yielding<uint32_t> a, lowering_::Yielding<uint32_t> b) { return DivCeil(a, b); }
-constexpr uint32_t AlignUp(lowering_::Yielding<uint32_t> a, lowering_::Yielding<uint32_t> b) {
+constexpr uint32_t Ceil(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32_t> b) { return DivCeil(a, b); }
+constexpr uint32_t AlignUp(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32_t> b) {
   return DivCeil(a, b) * b.value;
 }
 
@@ -97,13 +97,13 @@ void Nop() {}
 
 template <typename T>
 T ReadGmByPassDCache(T* addr, ASCSIM_SITE) {
-  isa_::announce_uncached("ReadGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lowering_::kDType<T>,
+  isa_::announce_uncached("ReadGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lower_::kDType<T>,
                           isa_::ScalarUse::load, site);
   return __atomic_load_n(addr, __ATOMIC_ACQUIRE);
 }
 template <typename T>
-void WriteGmByPassDCache(T* addr, lowering_::Exactly<T> value, ASCSIM_SITE) {
-  isa_::announce_uncached("WriteGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lowering_::kDType<T>,
+void WriteGmByPassDCache(T* addr, lower_::Exactly<T> value, ASCSIM_SITE) {
+  isa_::announce_uncached("WriteGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lower_::kDType<T>,
                           isa_::ScalarUse::store, site);
   __atomic_store_n(addr, value, __ATOMIC_RELEASE);
 }

@@ -51,7 +51,7 @@ inline void GetArchVersion(uint32_t& coreVersion) {
 }
 
 // The host's time, at the rate of the chip's counter.
-inline int64_t GetSystemCycle() { return lowering_::host_nanoseconds() / ASCSIM_FEATURE(cycle_nanoseconds); }
+inline int64_t GetSystemCycle() { return lower_::host_nanoseconds() / ASCSIM_FEATURE(cycle_nanoseconds); }
 __attribute__((noinline)) inline int64_t GetProgramCounter() {
   return reinterpret_cast<intptr_t>(__builtin_return_address(0));
 }

@@ -33,7 +33,7 @@ struct FixpipeParams {
 };
 
 template <typename T>
-struct Img2ColParams : lowering_::FilterFields {
+struct Img2ColParams : lower_::FilterFields {
   uint16_t mExtension = 0, kExtension = 0;
   uint8_t padList[PAD_SIZE] = {};
   bool filterSizeW = false, filterSizeH = false, transpose = false, fMatrixCtrl = false;
@@ -81,20 +81,20 @@ struct CopyAtom<CopyTraits<Operation, Trait, Params>> {
 
   template <typename Dst, typename Src>
   void Call(const BaseTensor<Dst>& dst, const BaseTensor<Src>& src, ASCSIM_SITE) const {
-    run(lowering_::te::view_of(dst), lowering_::te::view_of(src), {}, site);
+    run(lower_::te::view_of(dst), lower_::te::view_of(src), {}, site);
   }
   template <typename Dst, typename Src>
   void Call(const BaseTensor<Dst>& dst, const BaseTensor<Src>& src, uint64_t quant, ASCSIM_SITE) const {
-    lowering_::te::Drain drain;
+    lower_::te::Drain drain;
     drain.word = &quant;
-    run(lowering_::te::view_of(dst), lowering_::te::view_of(src), drain, site);
+    run(lower_::te::view_of(dst), lower_::te::view_of(src), drain, site);
   }
   template <typename Dst, typename Src, typename Quant>
   void Call(const BaseTensor<Dst>& dst, const BaseTensor<Src>& src, const BaseTensor<Quant>& quant, ASCSIM_SITE) const {
-    const lowering_::te::View words = lowering_::te::view_of(quant);
-    lowering_::te::Drain drain;
+    const lower_::te::View words = lower_::te::view_of(quant);
+    lower_::te::Drain drain;
     drain.words = &words;
-    run(lowering_::te::view_of(dst), lowering_::te::view_of(src), drain, site);
+    run(lower_::te::view_of(dst), lower_::te::view_of(src), drain, site);
   }
   // The older spelling of with().
   template <typename Dst, typename Src>
@@ -103,11 +103,10 @@ struct CopyAtom<CopyTraits<Operation, Trait, Params>> {
   }
 
  private:
-  void run(const lowering_::te::View& dst, const lowering_::te::View& src, lowering_::te::Drain drain,
-           isa_::Site site) const {
+  void run(const lower_::te::View& dst, const lower_::te::View& src, lower_::te::Drain drain, isa_::Site site) const {
     const bool right = Std::is_same_v<Operation, CopyL12L0> && dst.data.at.space == isa_::Space::l0b;
-    lowering_::te::expect_path(Operation::kName, right ? isa_::Space::l0b : Operation::kTo, Operation::kFrom, dst, src,
-                               site);
+    lower_::te::expect_path(Operation::kName, right ? isa_::Space::l0b : Operation::kTo, Operation::kFrom, dst, src,
+                            site);
     if constexpr (Std::is_same_v<Params, FixpipeParams>) {
       if constexpr (Operation::kFrom == isa_::Space::l0c) {
         drain.relu = Trait::value.enableRelu;
@@ -116,12 +115,12 @@ struct CopyAtom<CopyTraits<Operation, Trait, Params>> {
         drain.sub_block = params.subBlockId;
       }
       if constexpr (Std::is_same_v<Operation, CopyL0C2UB>) drain.halves = Trait::value.dualDstCtl;
-      lowering_::te::copy(dst, src, drain, site);
+      lower_::te::copy(dst, src, drain, site);
     } else {
-      lowering_::te::unfold(dst, src, params.padList, lowering_::pattern_of(params.padValue), params,
-                            {0, params.kExtension, params.mExtension, 0, 0, params.transpose, false, params.filterSizeW,
-                             params.filterSizeH, params.fMatrixCtrl},
-                            site);
+      lower_::te::unfold(dst, src, params.padList, lower_::pattern_of(params.padValue), params,
+                         {0, params.kExtension, params.mExtension, 0, 0, params.transpose, false, params.filterSizeW,
+                          params.filterSizeH, params.fMatrixCtrl},
+                         site);
     }
   }
 };
@@ -186,8 +185,8 @@ struct MmadAtom<MmadTraits<Operation, Trait>> {
     AscendC::MmadParams shape(params.m, params.n, params.k, params.unitFlag, Trait::value.cmatrixSource,
                               params.cmatrixInitVal && bias == nullptr);
     shape.disableGemv = Trait::value.disableGemv;
-    using lowering_::te::view_of;
-    lowering_::mmad(view_of(dst).data, view_of(fm).data, view_of(filter).data, bias, shape, false, site);
+    using lower_::te::view_of;
+    lower_::mmad(view_of(dst).data, view_of(fm).data, view_of(filter).data, bias, shape, false, site);
   }
 };
 
@@ -203,7 +202,7 @@ void Mmad(const MmadAtom<AtomType>& atomMmad, const Dst& dst, const Fm& fm, cons
 template <typename AtomType, typename Dst, typename Fm, typename Filter, typename Bias>
 void Mmad(const MmadAtom<AtomType>& atomMmad, const Dst& dst, const Fm& fm, const Filter& filter,
           const BaseTensor<Bias>& bias, ASCSIM_SITE) {
-  const isa_::Address table = lowering_::te::address_of(bias.Data().Get());
+  const isa_::Address table = lower_::te::address_of(bias.Data().Get());
   atomMmad.run(dst, fm, filter, &table, site);
 }
 

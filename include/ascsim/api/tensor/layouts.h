@@ -23,7 +23,7 @@ using _512 = Std::Int<512>;
 inline constexpr Std::ignore_t _;
 
 template <typename T>
-inline constexpr size_t C0_ELEMENT = 256 / lowering_::kBits<T>;
+inline constexpr size_t C0_ELEMENT = 256 / lower_::kBits<T>;
 
 template <typename T, typename C0>
 struct LayoutTrait {
@@ -151,18 +151,18 @@ namespace AscendC::Te {
       return __VA_ARGS__;                                       \
     }                                                           \
   }
-ASCSIM_TE_PATTERN(NZLayoutPtn, lowering_::te::fractals<16, kC0, true, false>(rows, columns));
-ASCSIM_TE_PATTERN(ZZLayoutPtn, lowering_::te::fractals<16, kC0, true, true>(rows, columns));
-ASCSIM_TE_PATTERN(ZNLayoutPtn, lowering_::te::fractals<kC0, 16, false, true>(rows, columns));
-ASCSIM_TE_PATTERN(NNLayoutPtn, lowering_::te::fractals<kC0, 16, false, false>(rows, columns));
-ASCSIM_TE_PATTERN(NDExtLayoutPtn, lowering_::te::fractals<1, 1, true, true>(rows, columns));
-ASCSIM_TE_PATTERN(DNExtLayoutPtn, lowering_::te::fractals<1, 1, false, false>(rows, columns));
+ASCSIM_TE_PATTERN(NZLayoutPtn, lower_::te::fractals<16, kC0, true, false>(rows, columns));
+ASCSIM_TE_PATTERN(ZZLayoutPtn, lower_::te::fractals<16, kC0, true, true>(rows, columns));
+ASCSIM_TE_PATTERN(ZNLayoutPtn, lower_::te::fractals<kC0, 16, false, true>(rows, columns));
+ASCSIM_TE_PATTERN(NNLayoutPtn, lower_::te::fractals<kC0, 16, false, false>(rows, columns));
+ASCSIM_TE_PATTERN(NDExtLayoutPtn, lower_::te::fractals<1, 1, true, true>(rows, columns));
+ASCSIM_TE_PATTERN(DNExtLayoutPtn, lower_::te::fractals<1, 1, false, false>(rows, columns));
 ASCSIM_TE_PATTERN(NDLayoutPtn, Std::make_tuple(MakeShape(rows, columns), MakeStride(columns, _1())));
 ASCSIM_TE_PATTERN(DNLayoutPtn, Std::make_tuple(MakeShape(rows, columns), MakeStride(_1(), rows)));
 #undef ASCSIM_TE_PATTERN
-struct NCHWLayoutPtn : lowering_::te::ImagePattern {};
-struct NHWCLayoutPtn : lowering_::te::ImagePattern {};
-struct NC1HWC0LayoutPtn : lowering_::te::ImagePattern {};
+struct NCHWLayoutPtn : lower_::te::ImagePattern {};
+struct NHWCLayoutPtn : lower_::te::ImagePattern {};
+struct NC1HWC0LayoutPtn : lower_::te::ImagePattern {};
 
 // The scales of the MX formats.
 template <int>
@@ -180,13 +180,13 @@ using ScaleBDNLayoutPtn = ScaleLayoutPtn<3>;
 
 template <typename LayoutPattern, typename TraitType, typename ShapeType, typename StrideType>
 constexpr auto MakePatternLayout(const ShapeType& shape, const StrideType& stride) {
-  using Trait = LayoutTrait<Std::ignore_t, Std::Int<lowering_::te::kC0<TraitType>>>;
+  using Trait = LayoutTrait<Std::ignore_t, Std::Int<lower_::te::kC0<TraitType>>>;
   return Layout<ShapeType, StrideType, Std::tuple<LayoutPattern, Trait>>(shape, stride);
 }
 
 template <typename LayoutPattern, typename TraitType = LayoutTraitDefault<>, typename First, typename... Rest>
 constexpr auto MakeFrameLayout(const First& first, const Rest&... rest) {
-  constexpr size_t kC0 = lowering_::te::kC0<TraitType>;
+  constexpr size_t kC0 = lower_::te::kC0<TraitType>;
   if constexpr (sizeof...(Rest) == 2) {
     const auto matrix = MakeFrameLayout<LayoutPattern, TraitType>(rest...);
     return MakePatternLayout<LayoutPattern, TraitType>(MakeShape(static_cast<int64_t>(first), matrix.Shape()),
@@ -227,7 +227,7 @@ using GetLayoutPattern = typename GetPattern<Std::remove_cvref_t<T>>::type;
 
 template <size_t... Is, typename... Ts>
 constexpr auto Get(const Std::tuple<Ts...>& t) {
-  return lowering_::nested::descend<Is...>(t);
+  return lower_::nested::descend<Is...>(t);
 }
 template <size_t... Is, typename... Parts>
 constexpr auto Get(const Layout<Parts...>& layout) {
@@ -253,8 +253,8 @@ ASCSIM_TE_QUERY(Capacity)
 template <size_t... Is, typename... Parts>
 constexpr int64_t Coshape(const Layout<Parts...>& layout) {
   int64_t end = 1;
-  lowering_::nested::for_each_dimension(GetShape<Is...>(layout), GetStride<Is...>(layout),
-                                        [&](int64_t length, int64_t step) { end += (length - 1) * step; });
+  lower_::nested::for_each_dimension(GetShape<Is...>(layout), GetStride<Is...>(layout),
+                                     [&](int64_t length, int64_t step) { end += (length - 1) * step; });
   return end;
 }
 template <size_t... Is, typename... Parts>
@@ -264,13 +264,13 @@ constexpr int64_t Cosize(const Layout<Parts...>& layout) {
 
 template <typename Pattern, typename ShapeType, typename... Parts>
 constexpr auto Squeeze(const Layout<ShapeType, Parts...>& x, const Pattern& /*pattern*/) {
-  return lowering_::te::like<Layout<ShapeType, Parts...>>(lowering_::te::squeezed<ShapeType, Pattern>(x.Shape()),
-                                                          lowering_::te::squeezed<ShapeType, Pattern>(x.Stride()));
+  return lower_::te::like<Layout<ShapeType, Parts...>>(lower_::te::squeezed<ShapeType, Pattern>(x.Shape()),
+                                                       lower_::te::squeezed<ShapeType, Pattern>(x.Stride()));
 }
 template <size_t... SqueezeDims, typename ShapeType, typename... Parts>
 constexpr auto Squeeze(const Layout<ShapeType, Parts...>& x) {
   constexpr size_t kChosen = (size_t{0} | ... | (size_t{1} << SqueezeDims));
-  return Squeeze(x, lowering_::nested::with_indices<ShapeType>(
+  return Squeeze(x, lower_::nested::with_indices<ShapeType>(
                         [](auto... i) { return MakeCoord(Std::Int<(kChosen >> i.value) % 2>()...); }));
 }
 

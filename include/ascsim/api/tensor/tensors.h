@@ -22,16 +22,16 @@ namespace AscendC::Te {
 using AscendC::CacheMode;
 
 namespace Location {
-using GM = lowering_::te::Location<isa_::Space::gm>;
-using UB = lowering_::te::Location<isa_::Space::ub>;
-using L1 = lowering_::te::Location<isa_::Space::l1>;
-using L0A = lowering_::te::Location<isa_::Space::l0a>;
-using L0B = lowering_::te::Location<isa_::Space::l0b>;
-using L0C = lowering_::te::Location<isa_::Space::l0c>;
-using BIAS = lowering_::te::Location<isa_::Space::bias>;
-using FIXBUF = lowering_::te::Location<isa_::Space::fixbuf>;
-using L0ScaleA = lowering_::te::Location<isa_::Space::l0a, 1>;
-using L0ScaleB = lowering_::te::Location<isa_::Space::l0b, 1>;
+using GM = lower_::te::Location<isa_::Space::gm>;
+using UB = lower_::te::Location<isa_::Space::ub>;
+using L1 = lower_::te::Location<isa_::Space::l1>;
+using L0A = lower_::te::Location<isa_::Space::l0a>;
+using L0B = lower_::te::Location<isa_::Space::l0b>;
+using L0C = lower_::te::Location<isa_::Space::l0c>;
+using BIAS = lower_::te::Location<isa_::Space::bias>;
+using FIXBUF = lower_::te::Location<isa_::Space::fixbuf>;
+using L0ScaleA = lower_::te::Location<isa_::Space::l0a, 1>;
+using L0ScaleB = lower_::te::Location<isa_::Space::l0b, 1>;
 }  // namespace Location
 
 template <typename PtrPattern, typename Pointer>
@@ -42,10 +42,10 @@ class HardwareMemPtr {
   constexpr HardwareMemPtr(Pointer pointer = nullptr) : pointer_(pointer) {}
   constexpr Pointer Get() const { return pointer_; }
   HardwareMemPtr operator+(int64_t offset) const {
-    return reinterpret_cast<Pointer>(reinterpret_cast<uintptr_t>(pointer_) + lowering_::bytes_of<elementType>(offset));
+    return reinterpret_cast<Pointer>(reinterpret_cast<uintptr_t>(pointer_) + lower_::bytes_of<elementType>(offset));
   }
   elementType& operator[](int64_t offset) const {
-    return lowering_::refer<elementType>(lowering_::te::address_of(pointer_ + offset), isa_::Site::unknown());
+    return lower_::refer<elementType>(lower_::te::address_of(pointer_ + offset), isa_::Site::unknown());
   }
   elementType& operator*() const { return (*this)[0]; }
 
@@ -64,13 +64,13 @@ auto MakeMemPtr(T* pointer) {
 }
 template <typename Hardware, typename Other, typename T>
 auto MakeMemPtr(HardwareMemPtr<Other, T*> iterator) {
-  const isa_::Address at = lowering_::te::address_of(iterator.Get());
+  const isa_::Address at = lower_::te::address_of(iterator.Get());
   const bool moves = at.space != Hardware::kMemory;
   return MakeMemPtr<Hardware, T>(moves ? at.offset() : reinterpret_cast<uintptr_t>(at.ptr));
 }
 template <int&... kNothingExplicit, typename T>
 auto MakeMemPtr(T* pointer) {
-  return HardwareMemPtr<lowering_::te::AnyLocation, T*>(pointer);
+  return HardwareMemPtr<lower_::te::AnyLocation, T*>(pointer);
 }
 template <int&... kNothingExplicit, typename Hardware, typename Pointer>
 auto MakeMemPtr(HardwareMemPtr<Hardware, Pointer> iterator) {
@@ -145,7 +145,7 @@ class BaseTensor<TensorAttribute<EngineType, LayoutType>> {
       return Slice(coord, info.Shape());
     } else {
       return MakeTensor(Data() + layout_(coord),
-                        lowering_::te::like<LayoutType>(lowering_::te::sliced(Shape(), coord, info), Stride()));
+                        lower_::te::like<LayoutType>(lower_::te::sliced(Shape(), coord, info), Stride()));
     }
   }
 

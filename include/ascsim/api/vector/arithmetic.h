@@ -8,7 +8,7 @@ namespace AscendC {
 ASCSIM_UNARY_API(Abs, abs)
 ASCSIM_UNARY_API(Relu, relu)
 // The high-level Exp takes numbers in the same place.
-ASCSIM_UNARY_API_GIVING(lowering_::IfStructs<decltype(config)...>, Exp, exp)
+ASCSIM_UNARY_API_GIVING(lower_::IfStructs<decltype(config)...>, Exp, exp)
 ASCSIM_UNARY_API(Ln, ln)
 ASCSIM_UNARY_API(Reciprocal, reciprocal)
 ASCSIM_UNARY_API(Sqrt, sqrt)
@@ -40,15 +40,15 @@ ASCSIM_SCALAR_API(LeakyRelu, leaky_relu)
 template <typename T, typename U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue, int32_t count,
           ASCSIM_SITE) {
-  lowering_::map_scalar(lowering_::operation<T, U>("Axpy", isa_::MapOp::mul_add_dst), dst.address(), src.address(),
-                        lowering_::bits_of_value(scalarValue), count, site);
+  lower_::map_scalar(lower_::operation<T, U>("Axpy", isa_::MapOp::mul_add_dst), dst.address(), src.address(),
+                     lower_::bits_of_value(scalarValue), count, site);
 }
 template <typename T, typename U, bool isSetMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue, lowering_::Mask mask,
-          lowering_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::map(lowering_::operation<T, U>("Axpy", isa_::MapOp::mul_add_dst), dst.address(),
-                 {lowering_::tensor_term(src), lowering_::term<U>(scalarValue)},
-                 lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue, lower_::Mask mask,
+          lower_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::map(lower_::operation<T, U>("Axpy", isa_::MapOp::mul_add_dst), dst.address(),
+              {lower_::tensor_term(src), lower_::term<U>(scalarValue)},
+              lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
 
 // Elsewhere these names are free, and users' own kernels take them.
@@ -67,17 +67,17 @@ void Mull(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTen
   const bool low_last = dst0.address().ptr == src0.address().ptr || dst0.address().ptr == src1.address().ptr;
   for (int step = 0; step < 2; ++step) {
     const bool low = (step == 1) == low_last;
-    lowering_::map_tensors(lowering_::operation<T>("Mull", low ? isa_::MapOp::mul : isa_::MapOp::mul_high),
-                           (low ? dst0 : dst1).address(), src0.address(), src1.address(), count, site);
+    lower_::map_tensors(lower_::operation<T>("Mull", low ? isa_::MapOp::mul : isa_::MapOp::mul_high),
+                        (low ? dst0 : dst1).address(), src0.address(), src1.address(), count, site);
   }
 }
 
 template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>
 void MulsCast(const LocalTensor<D>& dst, const S& src0, const V& src1, int32_t count, ASCSIM_SITE) {
-  lowering_::map(lowering_::operation<D, lowering_::ElementOfEither<S, V>>("MulsCast", isa_::MapOp::mul,
-                                                                           isa_::Rounding::nearest_away),
-                 dst.address(), lowering_::with_scalar(src0, src1, config), lowering_::Form::first(count), site);
+  lower_::map(
+      lower_::operation<D, lower_::ElementOfEither<S, V>>("MulsCast", isa_::MapOp::mul, isa_::Rounding::nearest_away),
+      dst.address(), lower_::with_scalar(src0, src1, config), lower_::Form::first(count), site);
 }
 
 #define ASCSIM_ALGORITHMS(Name, NAME, ...)                                 \

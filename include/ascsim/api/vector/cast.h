@@ -46,25 +46,25 @@ enum class RoundMode : uint8_t {
 
 template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, int32_t count, ASCSIM_SITE) {
-  const auto operation = lowering_::operation<T, U>("Cast", isa_::MapOp::cast, roundMode);
-  if constexpr (lowering_::kDType<T> == isa_::DType::f16 && lowering_::kDType<U> == isa_::DType::s32) {
-    lowering_::cast(operation, dst.address(), src.address(), lowering_::Form::first(count), site);
+  const auto operation = lower_::operation<T, U>("Cast", isa_::MapOp::cast, roundMode);
+  if constexpr (lower_::kDType<T> == isa_::DType::f16 && lower_::kDType<U> == isa_::DType::s32) {
+    lower_::cast(operation, dst.address(), src.address(), lower_::Form::first(count), site);
   } else {
-    lowering_::map_tensor(operation, dst.address(), src.address(), count, site);
+    lower_::map_tensor(operation, dst.address(), src.address(), count, site);
   }
 }
 template <typename T, typename U, bool isSetMask = true>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, lowering_::Mask mask,
-          lowering_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::cast(lowering_::operation<T, U>("Cast", isa_::MapOp::cast, roundMode), dst.address(), src.address(),
-                  lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, lower_::Mask mask,
+          lower_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::cast(lower_::operation<T, U>("Cast", isa_::MapOp::cast, roundMode), dst.address(), src.address(),
+               lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
 
 #if ASCSIM_FEATURE(extended_vector_apis)
 template <typename T, RoundMode roundMode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
-  lowering_::map_tensor(lowering_::operation<T>("Truncate", isa_::MapOp::cast, roundMode), dst.address(), src.address(),
-                        count, site);
+  lower_::map_tensor(lower_::operation<T>("Truncate", isa_::MapOp::cast, roundMode), dst.address(), src.address(),
+                     count, site);
 }
 #endif
 
@@ -83,30 +83,29 @@ struct VdeqInfo {
   bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
 };
 
-inline void SetDeqScale(half scale) { lowering_::set_dequantize_scale(scale.bits); }
+inline void SetDeqScale(half scale) { lower_::set_dequantize_scale(scale.bits); }
 inline void SetDeqScale(float scale, int16_t offset, bool signMode) {
-  lowering_::set_dequantize_scale(lowering_::quantize_descriptor(scale, offset, signMode));
+  lower_::set_dequantize_scale(lower_::quantize_descriptor(scale, offset, signMode));
 }
 template <typename T>
 void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo, ASCSIM_SITE) {
   for (uint32_t i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
     vdeq.template ReinterpretCast<uint64_t>().SetValue(
-        i, lowering_::quantize_descriptor(vdeqInfo.vdeqScale[i], vdeqInfo.vdeqOffset[i], vdeqInfo.vdeqSignMode[i]),
-        site);
+        i, lower_::quantize_descriptor(vdeqInfo.vdeqScale[i], vdeqInfo.vdeqOffset[i], vdeqInfo.vdeqSignMode[i]), site);
   }
-  lowering_::set_quantize_table(vdeq.address());
+  lower_::set_quantize_table(vdeq.address());
 }
 
-#define ASCSIM_CAST_DEQUANT_API(Name)                                                                                  \
-  template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                                       \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, int32_t count, ASCSIM_SITE) {                        \
-    lowering_::cast_dequant(#Name, dst, src, isVecDeq, halfBlock, lowering_::Form::first(count), site);                \
-  }                                                                                                                    \
-  template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>                \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Mask mask, lowering_::Repeats repeatTime, \
-            const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                      \
-    lowering_::cast_dequant(#Name, dst, src, isVecDeq, halfBlock,                                                      \
-                            lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                 \
+#define ASCSIM_CAST_DEQUANT_API(Name)                                                                            \
+  template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, int32_t count, ASCSIM_SITE) {                  \
+    lower_::cast_dequant(#Name, dst, src, isVecDeq, halfBlock, lower_::Form::first(count), site);                \
+  }                                                                                                              \
+  template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Mask mask, lower_::Repeats repeatTime, \
+            const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                \
+    lower_::cast_dequant(#Name, dst, src, isVecDeq, halfBlock,                                                   \
+                         lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                 \
   }
 ASCSIM_CAST_DEQUANT_API(CastDequant)
 ASCSIM_CAST_DEQUANT_API(CastDeq)
@@ -115,20 +114,19 @@ ASCSIM_CAST_DEQUANT_API(CastDeq)
 template <typename T, typename U>
 void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,
                 ASCSIM_SITE) {
-  lowering_::dequantize(lowering_::operation<T, U>("AddDeqRelu", isa_::MapOp::add_dequantize_relu), dst.address(),
-                        {lowering_::tensor_term(src0), lowering_::tensor_term(src1)}, lowering_::Form::first(count),
-                        site);
+  lower_::dequantize(lower_::operation<T, U>("AddDeqRelu", isa_::MapOp::add_dequantize_relu), dst.address(),
+                     {lower_::tensor_term(src0), lower_::tensor_term(src1)}, lower_::Form::first(count), site);
 }
 template <typename T, typename U, bool isSetMask = true>
-void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, lowering_::Mask mask,
-                lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::dequantize(lowering_::operation<T, U>("AddDeqRelu", isa_::MapOp::add_dequantize_relu), dst.address(),
-                        {lowering_::tensor_term(src0), lowering_::tensor_term(src1)},
-                        lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, lower_::Mask mask,
+                lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::dequantize(lower_::operation<T, U>("AddDeqRelu", isa_::MapOp::add_dequantize_relu), dst.address(),
+                     {lower_::tensor_term(src0), lower_::tensor_term(src1)},
+                     lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
 template <bool isSetMask, typename T, typename U>
-void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, lowering_::Mask mask,
-                lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, lower_::Mask mask,
+                lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
   AddDeqRelu<T, U, isSetMask>(dst, src0, src1, mask, repeatTime, repeatParams, site);
 }
 

@@ -38,40 +38,39 @@ namespace AscendC {
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
              int32_t count, ASCSIM_SITE) {
-  lowering_::compare(lowering_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), &dst.address(),
-                     {lowering_::tensor_term(src0), lowering_::tensor_term(src1)}, lowering_::Form::first(count), site);
+  lower_::compare(lower_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), &dst.address(),
+                  {lower_::tensor_term(src0), lower_::tensor_term(src1)}, lower_::Form::first(count), site);
 }
 template <typename T, typename U, bool isSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
-             lowering_::Mask mask, lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::compare(lowering_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), &dst.address(),
-                     {lowering_::tensor_term(src0), lowering_::tensor_term(src1)},
-                     lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
+             lower_::Mask mask, lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::compare(lower_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), &dst.address(),
+                  {lower_::tensor_term(src0), lower_::tensor_term(src1)},
+                  lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
 // Into the compare mask.
 template <typename T, bool isSetMask = true>
-void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, lowering_::Mask mask,
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, lower_::Mask mask,
              const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::compare(lowering_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), nullptr,
-                     {lowering_::tensor_term(src0), lowering_::tensor_term(src1)},
-                     lowering_::Form::masked(mask, 1, isSetMask, repeatParams), site);
+  lower_::compare(lower_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), nullptr,
+                  {lower_::tensor_term(src0), lower_::tensor_term(src1)},
+                  lower_::Form::masked(mask, 1, isSetMask, repeatParams), site);
 }
 
-#define ASCSIM_COMPARE_SCALAR_API(Name)                                                                              \
-  template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType, bool isSetMask = true,                 \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>                  \
-  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, CMPMODE cmpMode, int32_t count, ASCSIM_SITE) {  \
-    lowering_::compare(lowering_::operation<lowering_::ElementOfEither<S, V>>(#Name, isa_::MapOp::compare, cmpMode), \
-                       &dst.address(), lowering_::with_scalar(src0, src1, config), lowering_::Form::first(count),    \
-                       site);                                                                                        \
-  }                                                                                                                  \
-  template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType, bool isSetMask = true,                 \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>                  \
-  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, CMPMODE cmpMode, lowering_::Mask mask,          \
-            lowering_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                     \
-    lowering_::compare(lowering_::operation<lowering_::ElementOfEither<S, V>>(#Name, isa_::MapOp::compare, cmpMode), \
-                       &dst.address(), lowering_::with_scalar(src0, src1, config),                                   \
-                       lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                    \
+#define ASCSIM_COMPARE_SCALAR_API(Name)                                                                             \
+  template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType, bool isSetMask = true,                \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>                 \
+  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, CMPMODE cmpMode, int32_t count, ASCSIM_SITE) { \
+    lower_::compare(lower_::operation<lower_::ElementOfEither<S, V>>(#Name, isa_::MapOp::compare, cmpMode),         \
+                    &dst.address(), lower_::with_scalar(src0, src1, config), lower_::Form::first(count), site);     \
+  }                                                                                                                 \
+  template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType, bool isSetMask = true,                \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>                 \
+  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, CMPMODE cmpMode, lower_::Mask mask,            \
+            lower_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                       \
+    lower_::compare(lower_::operation<lower_::ElementOfEither<S, V>>(#Name, isa_::MapOp::compare, cmpMode),         \
+                    &dst.address(), lower_::with_scalar(src0, src1, config),                                        \
+                    lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                         \
   }
 ASCSIM_COMPARE_SCALAR_API(Compares)
 ASCSIM_COMPARE_SCALAR_API(CompareScalar)
@@ -81,46 +80,44 @@ template <typename T0 = BinaryDefaultType, typename T1, const BinaryConfig& conf
           typename S, typename V>
 void Select(const LocalTensor<D>& dst, const LocalTensor<T1>& selMask, const S& src0, const V& src1, SELMODE selMode,
             int32_t count, ASCSIM_SITE) {
-  auto operation = lowering_::same_types<D, S, V>("Select", isa_::MapOp::select);
+  auto operation = lower_::same_types<D, S, V>("Select", isa_::MapOp::select);
   operation.mode = static_cast<uint8_t>(selMode);
-  lowering_::select(operation, dst.address(), &selMask.address(),
-                    lowering_::selection_sources(src0, src1, selMode, config), lowering_::Form::first(count), site);
+  lower_::select(operation, dst.address(), &selMask.address(), lower_::selection_sources(src0, src1, selMode, config),
+                 lower_::Form::first(count), site);
 }
 template <typename T0 = BinaryDefaultType, typename T1, bool isSetMask = true,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>
 void Select(const LocalTensor<D>& dst, const LocalTensor<T1>& selMask, const S& src0, const V& src1, SELMODE selMode,
-            lowering_::Mask mask, lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  auto operation = lowering_::same_types<D, S, V>("Select", isa_::MapOp::select);
+            lower_::Mask mask, lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  auto operation = lower_::same_types<D, S, V>("Select", isa_::MapOp::select);
   operation.mode = static_cast<uint8_t>(selMode);
-  lowering_::select(operation, dst.address(), &selMask.address(),
-                    lowering_::selection_sources(src0, src1, selMode, config),
-                    lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
+  lower_::select(operation, dst.address(), &selMask.address(), lower_::selection_sources(src0, src1, selMode, config),
+                 lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
 // Mode 1, with the scalar in the compare mask.
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::select(lowering_::operation<T>("Select", isa_::MapOp::select, SELMODE::VSEL_TENSOR_SCALAR_MODE),
-                    dst.address(), &selMask.address(),
-                    {lowering_::tensor_term(src0), {isa_::Input::compare_mask, {}, 0}},
-                    lowering_::Form::masked(MASK_PLACEHOLDER, repeatTime, false, repeatParams), site);
+            lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::select(lower_::operation<T>("Select", isa_::MapOp::select, SELMODE::VSEL_TENSOR_SCALAR_MODE), dst.address(),
+                 &selMask.address(), {lower_::tensor_term(src0), {isa_::Input::compare_mask, {}, 0}},
+                 lower_::Form::masked(MASK_PLACEHOLDER, repeatTime, false, repeatParams), site);
 }
 // Modes 0 and 2, with the bits or their address in the compare mask.
 template <typename T, SELMODE selMode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::select(lowering_::operation<T>("Select", isa_::MapOp::select, selMode), dst.address(), nullptr,
-                    {lowering_::tensor_term(src0), lowering_::tensor_term(src1)},
-                    lowering_::Form::masked(MASK_PLACEHOLDER, repeatTime, false, repeatParams), site);
+            lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::select(lower_::operation<T>("Select", isa_::MapOp::select, selMode), dst.address(), nullptr,
+                 {lower_::tensor_term(src0), lower_::tensor_term(src1)},
+                 lower_::Form::masked(MASK_PLACEHOLDER, repeatTime, false, repeatParams), site);
 }
 
 template <typename T>
 void SetCmpMask(const LocalTensor<T>& src, ASCSIM_SITE) {
-  lowering_::move_compare_mask("SetCmpMask", isa_::MapOp::load_compare_mask, src.address(), site);
+  lower_::move_compare_mask("SetCmpMask", isa_::MapOp::load_compare_mask, src.address(), site);
 }
 template <typename T>
 void GetCmpMask(const LocalTensor<T>& dst, ASCSIM_SITE) {
-  lowering_::move_compare_mask("GetCmpMask", isa_::MapOp::store_compare_mask, dst.address(), site);
+  lower_::move_compare_mask("GetCmpMask", isa_::MapOp::store_compare_mask, dst.address(), site);
 }
 
 }  // namespace AscendC

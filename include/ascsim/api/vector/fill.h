@@ -17,34 +17,33 @@ namespace AscendC {
 
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, int32_t count, ASCSIM_SITE) {
-  lowering_::fill(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
-                  lowering_::bits_of_value(scalarValue), count, site);
+  lower_::fill(lower_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(), lower_::bits_of_value(scalarValue),
+               count, site);
 }
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, lowering_::Mask mask,
-               lowering_::Repeats repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCSIM_SITE) {
-  lowering_::map(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
-                 {lowering_::term<T>(scalarValue), {}},
-                 lowering_::Form::masked(mask, repeatTime, isSetMask, {dstBlockStride, dstRepeatStride}), site);
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, lower_::Mask mask, lower_::Repeats repeatTime,
+               uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCSIM_SITE) {
+  lower_::map(lower_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(), {lower_::term<T>(scalarValue), {}},
+              lower_::Form::masked(mask, repeatTime, isSetMask, {dstBlockStride, dstRepeatStride}), site);
 }
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
-  static_assert(lowering_::kExtendedVectorApis<T>, "only dav-3510 duplicates an element of a tensor");
-  lowering_::map(lowering_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(),
-                 {lowering_::term<T>(src, true), {}}, lowering_::Form::first(count), site);
+  static_assert(lower_::kExtendedVectorApis<T>, "only dav-3510 duplicates an element of a tensor");
+  lower_::map(lower_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(), {lower_::term<T>(src, true), {}},
+              lower_::Form::first(count), site);
 }
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, int32_t count, ASCSIM_SITE) {
-  lowering_::map(lowering_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
-                 {lowering_::term<T>(firstValue), {}}, lowering_::Form::first(count), site);
+  lower_::map(lower_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
+              {lower_::term<T>(firstValue), {}}, lower_::Form::first(count), site);
 }
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, lowering_::Mask mask,
-                    lowering_::Repeats repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride, ASCSIM_SITE) {
-  lowering_::map(lowering_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
-                 {lowering_::term<T>(firstValue), {}},
-                 lowering_::Form::masked(mask, repeatTime, true, {dstBlkStride, dstRepStride}), site);
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, lower_::Mask mask,
+                    lower_::Repeats repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride, ASCSIM_SITE) {
+  lower_::map(lower_::operation<T>("CreateVecIndex", isa_::MapOp::index), dst.address(),
+              {lower_::term<T>(firstValue), {}},
+              lower_::Form::masked(mask, repeatTime, true, {dstBlkStride, dstRepStride}), site);
 }
 
 struct CopyRepeatParams {
@@ -57,18 +56,18 @@ struct CopyRepeatParams {
 };
 
 template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering_::Mask mask, lowering_::Repeats repeatTime,
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lower_::Mask mask, lower_::Repeats repeatTime,
           const CopyRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::masked_copy(
-      lowering_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(),
-      lowering_::Form::masked(mask, repeatTime, isSetMask, {repeatParams.dstStride, repeatParams.dstRepeatSize},
-                              {repeatParams.srcStride, repeatParams.srcRepeatSize}),
+  lower_::masked_copy(
+      lower_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(),
+      lower_::Form::masked(mask, repeatTime, isSetMask, {repeatParams.dstStride, repeatParams.dstRepeatSize},
+                           {repeatParams.srcStride, repeatParams.srcRepeatSize}),
       site);
 }
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
-  static_assert(lowering_::kExtendedVectorApis<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
-  lowering_::map_tensor(lowering_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(), count, site);
+  static_assert(lower_::kExtendedVectorApis<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
+  lower_::map_tensor(lower_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(), count, site);
 }
 
 }  // namespace AscendC

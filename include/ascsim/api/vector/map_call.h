@@ -168,58 +168,57 @@ inline void map_first(Operation operation, isa::Address dst, const Sources& sour
 // Each macro declares the count form of an API, and one overload for both masked forms.
 
 // `config` is dav-3510's choice of algorithm.
-#define ASCSIM_FOLLOW_CONFIG [[maybe_unused]] const auto followed = lowering_::follow<T>(config...);
+#define ASCSIM_FOLLOW_CONFIG [[maybe_unused]] const auto followed = lower_::follow<T>(config...);
 #define ASCSIM_UNARY_API(Name, op) ASCSIM_UNARY_API_GIVING(void, Name, op)
-#define ASCSIM_UNARY_API_GIVING(Void, Name, op)                                                                        \
-  template <typename T, const auto&... config>                                                                         \
-  Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {                        \
-    ASCSIM_FOLLOW_CONFIG                                                                                               \
-    lowering_::map_tensor(lowering_::operation<T>(#Name, isa_::MapOp::op), dst.address(), src.address(), count, site); \
-  }                                                                                                                    \
-  template <typename T, bool isSetMask = true, const auto&... config>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering_::Mask mask, lowering_::Repeats repeatTime, \
-            const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                      \
-    ASCSIM_FOLLOW_CONFIG                                                                                               \
-    lowering_::map(lowering_::operation<T>(#Name, isa_::MapOp::op), dst.address(), {lowering_::tensor_term(src), {}},  \
-                   lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                          \
+#define ASCSIM_UNARY_API_GIVING(Void, Name, op)                                                                  \
+  template <typename T, const auto&... config>                                                                   \
+  Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {                  \
+    ASCSIM_FOLLOW_CONFIG                                                                                         \
+    lower_::map_tensor(lower_::operation<T>(#Name, isa_::MapOp::op), dst.address(), src.address(), count, site); \
+  }                                                                                                              \
+  template <typename T, bool isSetMask = true, const auto&... config>                                            \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, lower_::Mask mask, lower_::Repeats repeatTime, \
+            const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                \
+    ASCSIM_FOLLOW_CONFIG                                                                                         \
+    lower_::map(lower_::operation<T>(#Name, isa_::MapOp::op), dst.address(), {lower_::tensor_term(src), {}},     \
+                lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                          \
   }
 
 // `Source` is T, or a further template parameter that `...` declares, followed by a comma.
-#define ASCSIM_TWO_TENSOR_API(Name, op, Source, ...)                                                               \
-  template <typename T, __VA_ARGS__ const auto&... config>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,           \
-            int32_t count, ASCSIM_SITE) {                                                                          \
-    ASCSIM_FOLLOW_CONFIG                                                                                           \
-    lowering_::map_tensors(lowering_::operation<T, Source>(#Name, isa_::MapOp::op), dst.address(), src0.address(), \
-                           src1.address(), count, site);                                                           \
-  }                                                                                                                \
-  template <typename T, __VA_ARGS__ bool isSetMask = true, const auto&... config>                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,           \
-            lowering_::Mask mask, lowering_::Repeats repeatTime, const BinaryRepeatParams& repeatParams,           \
-            ASCSIM_SITE) {                                                                                         \
-    ASCSIM_FOLLOW_CONFIG                                                                                           \
-    lowering_::map(lowering_::operation<T, Source>(#Name, isa_::MapOp::op), dst.address(),                         \
-                   {lowering_::tensor_term(src0), lowering_::tensor_term(src1)},                                   \
-                   lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                      \
+#define ASCSIM_TWO_TENSOR_API(Name, op, Source, ...)                                                              \
+  template <typename T, __VA_ARGS__ const auto&... config>                                                        \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,          \
+            int32_t count, ASCSIM_SITE) {                                                                         \
+    ASCSIM_FOLLOW_CONFIG                                                                                          \
+    lower_::map_tensors(lower_::operation<T, Source>(#Name, isa_::MapOp::op), dst.address(), src0.address(),      \
+                        src1.address(), count, site);                                                             \
+  }                                                                                                               \
+  template <typename T, __VA_ARGS__ bool isSetMask = true, const auto&... config>                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,          \
+            lower_::Mask mask, lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) { \
+    ASCSIM_FOLLOW_CONFIG                                                                                          \
+    lower_::map(lower_::operation<T, Source>(#Name, isa_::MapOp::op), dst.address(),                              \
+                {lower_::tensor_term(src0), lower_::tensor_term(src1)},                                           \
+                lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                           \
   }
 #define ASCSIM_BINARY_API(Name, op) ASCSIM_TWO_TENSOR_API(Name, op, T, )
 #define ASCSIM_CONVERTING_API(Name, op) ASCSIM_TWO_TENSOR_API(Name, op, U, typename U, )
 
 // `...` declares the template parameters that users may give before isSetMask. The operands' own types decide.
-#define ASCSIM_SCALAR_OVERLOADS(Name, op, ...)                                                                  \
-  template <__VA_ARGS__, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, \
-            typename S, typename V>                                                                             \
-  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, int32_t count, ASCSIM_SITE) {              \
-    lowering_::map_first(lowering_::same_types<D, S, V>(#Name, isa_::MapOp::op), dst.address(),                 \
-                         lowering_::with_scalar(src0, src1, config), count, isSetMask, site);                   \
-  }                                                                                                             \
-  template <__VA_ARGS__, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, \
-            typename S, typename V>                                                                             \
-  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, lowering_::Mask mask,                      \
-            lowering_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                \
-    lowering_::map(lowering_::same_types<D, S, V>(#Name, isa_::MapOp::op), dst.address(),                       \
-                   lowering_::with_scalar(src0, src1, config),                                                  \
-                   lowering_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                   \
+#define ASCSIM_SCALAR_OVERLOADS(Name, op, ...)                                                                      \
+  template <__VA_ARGS__, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D,     \
+            typename S, typename V>                                                                                 \
+  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, int32_t count, ASCSIM_SITE) {                  \
+    lower_::map_first(lower_::same_types<D, S, V>(#Name, isa_::MapOp::op), dst.address(),                           \
+                      lower_::with_scalar(src0, src1, config), count, isSetMask, site);                             \
+  }                                                                                                                 \
+  template <__VA_ARGS__, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D,     \
+            typename S, typename V>                                                                                 \
+  void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, lower_::Mask mask, lower_::Repeats repeatTime, \
+            const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                   \
+    lower_::map(lower_::same_types<D, S, V>(#Name, isa_::MapOp::op), dst.address(),                                 \
+                lower_::with_scalar(src0, src1, config),                                                            \
+                lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                             \
   }
 #define ASCSIM_SCALAR_API(Name, op)                                 \
   ASCSIM_SCALAR_OVERLOADS(Name, op, typename T = BinaryDefaultType) \

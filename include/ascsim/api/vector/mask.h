@@ -71,7 +71,7 @@ void SetVectorMask(int32_t len, ASCSIM_SITE) {
   if constexpr (mode == MaskMode::COUNTER) {
     SetVectorMask<T, mode>(0, static_cast<uint64_t>(len));
   } else {
-    lowering_::load_mask("SetVectorMask", len, 8 * isa_::kRepeatBytes / lowering_::kBits<T>, site);
+    lower_::load_mask("SetVectorMask", len, 8 * isa_::kRepeatBytes / lower_::kBits<T>, site);
   }
 }
 

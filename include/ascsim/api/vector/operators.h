@@ -44,11 +44,11 @@ struct TensorExpression {
 
 namespace AscendC {
 
-#define ASCSIM_TENSOR_OPERATOR(symbol, Name, op, mode)                                     \
-  template <typename T>                                                                    \
-  lowering_::TensorExpression<T, isa_::MapOp::op == isa_::MapOp::compare> operator symbol( \
-      lowering_::LeftOperand src0, const LocalTensor<T>& src1) {                           \
-    return {lowering_::operation<T>(#Name, isa_::MapOp::op, mode), src0, src1.address()};  \
+#define ASCSIM_TENSOR_OPERATOR(symbol, Name, op, mode)                                                               \
+  template <typename T>                                                                                              \
+  lower_::TensorExpression<T, isa_::MapOp::op == isa_::MapOp::compare> operator symbol(lower_::LeftOperand src0,     \
+                                                                                       const LocalTensor<T>& src1) { \
+    return {lower_::operation<T>(#Name, isa_::MapOp::op, mode), src0, src1.address()};                               \
   }
 ASCSIM_TENSOR_OPERATOR(+, Add, add, 0)
 ASCSIM_TENSOR_OPERATOR(-, Sub, sub, 0)
@@ -63,12 +63,11 @@ ASCSIM_TENSOR_OPERATOR(>=, Compare, compare, CMPMODE::GE)
 #undef ASCSIM_TENSOR_OPERATOR
 
 // C++20 would rewrite these if an operand needed a conversion, so they do without the line.
-#define ASCSIM_TENSOR_EQUALITY(symbol, mode)                                                                     \
-  template <typename T>                                                                                          \
-  lowering_::TensorExpression<T, true> operator symbol(const LocalTensor<T>& src0, const LocalTensor<T>& src1) { \
-    return {lowering_::operation<T>("Compare", isa_::MapOp::compare, mode),                                      \
-            {src0, isa_::Site::unknown()},                                                                       \
-            src1.address()};                                                                                     \
+#define ASCSIM_TENSOR_EQUALITY(symbol, mode)                                                                         \
+  template <typename T>                                                                                              \
+  lower_::TensorExpression<T, true> operator symbol(const LocalTensor<T>& src0, const LocalTensor<T>& src1) {        \
+    return {                                                                                                         \
+        lower_::operation<T>("Compare", isa_::MapOp::compare, mode), {src0, isa_::Site::unknown()}, src1.address()}; \
   }
 ASCSIM_TENSOR_EQUALITY(==, CMPMODE::EQ)
 ASCSIM_TENSOR_EQUALITY(!=, CMPMODE::NE)

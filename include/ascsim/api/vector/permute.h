@@ -129,31 +129,31 @@ void transpose_blocks(isa::DType type, const uint64_t* dst, const uint64_t* src,
 namespace AscendC {
 
 template <typename T>
-void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering_::Repeats repeatTime,
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, lower_::Repeats repeatTime,
           const BrcbRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::fill_blocks(isa_::Permute::Op::spread, lowering_::permutation("Brcb", dst, src, site), {}, repeatTime,
-                         repeatParams);
+  lower_::fill_blocks(isa_::Permute::Op::spread, lower_::permutation("Brcb", dst, src, site), {}, repeatTime,
+                      repeatParams);
 }
 
 template <typename T>
 void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,
-             lowering_::Repeats repeatTime, const GatherRepeatParams& repeatParams, ASCSIM_SITE) {
-  lowering_::fill_blocks(isa_::Permute::Op::gather_blocks, lowering_::permutation("Gatherb", dst, src, site),
-                         offset.address(), repeatTime, repeatParams);
+             lower_::Repeats repeatTime, const GatherRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::fill_blocks(isa_::Permute::Op::gather_blocks, lower_::permutation("Gatherb", dst, src, site),
+                      offset.address(), repeatTime, repeatParams);
 }
 
-#define ASCSIM_INDEXED(Api, op)                                                                                       \
-  template <typename T>                                                                                               \
-  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,                 \
-           uint32_t baseAddr, uint32_t count, ASCSIM_SITE) {                                                          \
-    lowering_::move_indexed(isa_::Permute::Op::op, lowering_::permutation(#Api, dst, src, site), offset.address(),    \
-                            baseAddr, count);                                                                         \
-  }                                                                                                                   \
-  template <typename T>                                                                                               \
-  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,                 \
-           uint32_t baseAddr, lowering_::Mask mask, lowering_::Repeats repeatTime, uint16_t repStride, ASCSIM_SITE) { \
-    lowering_::move_indexed(isa_::Permute::Op::op, lowering_::permutation(#Api, dst, src, site), offset.address(),    \
-                            baseAddr, mask, repeatTime, repStride);                                                   \
+#define ASCSIM_INDEXED(Api, op)                                                                                        \
+  template <typename T>                                                                                                \
+  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,                  \
+           uint32_t baseAddr, uint32_t count, ASCSIM_SITE) {                                                           \
+    lower_::move_indexed(isa_::Permute::Op::op, lower_::permutation(#Api, dst, src, site), offset.address(), baseAddr, \
+                         count);                                                                                       \
+  }                                                                                                                    \
+  template <typename T>                                                                                                \
+  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,                  \
+           uint32_t baseAddr, lower_::Mask mask, lower_::Repeats repeatTime, uint16_t repStride, ASCSIM_SITE) {        \
+    lower_::move_indexed(isa_::Permute::Op::op, lower_::permutation(#Api, dst, src, site), offset.address(), baseAddr, \
+                         mask, repeatTime, repStride);                                                                 \
   }
 ASCSIM_INDEXED(Gather, gather)
 ASCSIM_INDEXED(Scatter, scatter)
@@ -162,56 +162,55 @@ ASCSIM_INDEXED(Scatter, scatter)
 template <typename T, typename U, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern,
                 bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, ASCSIM_SITE) {
-  rsvdCnt = lowering_::gather_mask(lowering_::permutation("GatherMask", dst, src0, site), &src1Pattern.address(), 0,
-                                   reduceMode, mask, params);
+  rsvdCnt = lower_::gather_mask(lower_::permutation("GatherMask", dst, src0, site), &src1Pattern.address(), 0,
+                                reduceMode, mask, params);
 }
 template <typename T, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t src1Pattern, bool reduceMode,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, ASCSIM_SITE) {
-  rsvdCnt = lowering_::gather_mask(lowering_::permutation("GatherMask", dst, src0, site), nullptr, src1Pattern,
-                                   reduceMode, mask, params);
+  rsvdCnt = lower_::gather_mask(lower_::permutation("GatherMask", dst, src0, site), nullptr, src1Pattern, reduceMode,
+                                mask, params);
 }
 
 template <typename T>
 void VectorPadding(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t padMode, bool padSide, uint32_t count,
                    ASCSIM_SITE) {
-  lowering_::mirror_blocks(lowering_::permutation("VectorPadding", dst, src, site), padMode, padSide,
-                           lowering_::counted_lanes("VectorPadding", count, site), {});
+  lower_::mirror_blocks(lower_::permutation("VectorPadding", dst, src, site), padMode, padSide,
+                        lower_::counted_lanes("VectorPadding", count, site), {});
 }
 template <typename T, bool isSetMask = true>
 void VectorPadding(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t padMode, bool padSide,
-                   lowering_::Mask mask, lowering_::Repeats repeatTime, const UnaryRepeatParams& repeatParams,
-                   ASCSIM_SITE) {
-  lowering_::mirror_blocks(lowering_::permutation("VectorPadding", dst, src, site), padMode, padSide,
-                           lowering_::masked_lanes("VectorPadding", mask, repeatTime,
-                                                   isa_::kRepeatBytes / sizeof(PrimT<T>), isSetMask, site),
-                           repeatParams);
+                   lower_::Mask mask, lower_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {
+  lower_::mirror_blocks(
+      lower_::permutation("VectorPadding", dst, src, site), padMode, padSide,
+      lower_::masked_lanes("VectorPadding", mask, repeatTime, isa_::kRepeatBytes / sizeof(PrimT<T>), isSetMask, site),
+      repeatParams);
 }
 
 template <typename T>
 void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
-                           const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1, lowering_::Mask mask,
+                           const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1, lower_::Mask mask,
                            uint8_t hRepeat, bool repeatMode, uint16_t dstBlkStride, uint16_t vROffset, uint8_t vRepeat,
                            const LocalTensor<uint8_t>& sharedTmpBuffer, ASCSIM_SITE) {
   static_assert(std::is_same_v<PrimT<T>, half>, "BilinearInterpolation takes only half [unsupported-type]");
-  lowering_::interpolate(lowering_::permutation("BilinearInterpolation", dst, src0, site), src0Offset.address(),
-                         {src1.address(), hRepeat, repeatMode}, mask, dstBlkStride, vROffset, vRepeat,
-                         sharedTmpBuffer.address());
+  lower_::interpolate(lower_::permutation("BilinearInterpolation", dst, src0, site), src0Offset.address(),
+                      {src1.address(), hRepeat, repeatMode}, mask, dstBlkStride, vROffset, vRepeat,
+                      sharedTmpBuffer.address());
 }
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCSIM_SITE) {
-  lowering_::transpose(lowering_::permutation("Transpose", dst, src, site), {}, {});
+  lower_::transpose(lower_::permutation("Transpose", dst, src, site), {}, {});
 }
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,
                const TransposeParamsExt& transposeParams, ASCSIM_SITE) {
-  lowering_::transpose(lowering_::permutation("Transpose", dst, src, site), sharedTmpBuffer.address(), transposeParams);
+  lower_::transpose(lower_::permutation("Transpose", dst, src, site), sharedTmpBuffer.address(), transposeParams);
 }
 
 template <typename T>
 void TransDataTo5HD(const uint64_t* dstList, const uint64_t* srcList, const TransDataTo5HDParams& params, ASCSIM_SITE) {
-  lowering_::transpose_blocks(lowering_::kDType<T>, dstList, srcList, params, site);
+  lower_::transpose_blocks(lower_::kDType<T>, dstList, srcList, params, site);
 }
 template <typename T>
 void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
@@ -232,7 +231,7 @@ void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
     to[i] = dstList[i].address();
     from[i] = srcList[i].address();
   }
-  lowering_::transpose_blocks(lowering_::kDType<T>, to, from, params, site);
+  lower_::transpose_blocks(lower_::kDType<T>, to, from, params, site);
 }
 
 }  // namespace AscendC

@@ -50,36 +50,35 @@ T from_register(uint64_t bits) {
 namespace AscendC {
 
 #define ASCSIM_STRIDES int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride
-#define ASCSIM_REDUCE(Api, op, span, order)                                                          \
-  lowering_::reduce_within({#Api, op, lowering_::kDType<T>, lowering_::kDType<U>, isSetMask},        \
-                           isa_::Reduce::Span::span, dst.address(), src.address(), mask, repeatTime, \
-                           {dstRepStride, srcBlkStride, srcRepStride}, order, site)
+#define ASCSIM_REDUCE(Api, op, span, order)                                                                         \
+  lower_::reduce_within({#Api, op, lower_::kDType<T>, lower_::kDType<U>, isSetMask}, isa_::Reduce::Span::span,      \
+                        dst.address(), src.address(), mask, repeatTime, {dstRepStride, srcBlkStride, srcRepStride}, \
+                        order, site)
 
 template <ReduceType reduceType, typename T, typename U, bool isSetMask = true>
-void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Mask mask,
-                  lowering_::Repeats repeatTime, ASCSIM_STRIDES, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,
-                  ASCSIM_SITE) {
+void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Mask mask, lower_::Repeats repeatTime,
+                  ASCSIM_STRIDES, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCSIM_SITE) {
   ASCSIM_REDUCE(ReduceRepeat, reduceType, repeat, order);
 }
 
 template <ReduceType reduceType, typename T, typename U, bool isSetMask = true>
-void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Mask mask,
-                     lowering_::Repeats repeatTime, ASCSIM_STRIDES, ASCSIM_SITE) {
+void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Mask mask,
+                     lower_::Repeats repeatTime, ASCSIM_STRIDES, ASCSIM_SITE) {
   ASCSIM_REDUCE(ReduceDataBlock, reduceType, block, ReduceOrder::ORDER_ONLY_VALUE);
 }
 
 template <ReduceType reduceType, typename T, typename U, bool isSetMask = true>
-void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Mask mask,
-                    lowering_::Repeats repeatTime, ASCSIM_STRIDES, ASCSIM_SITE) {
+void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Mask mask, lower_::Repeats repeatTime,
+                    ASCSIM_STRIDES, ASCSIM_SITE) {
   static_assert(reduceType == ReduceType::SUM, "ReducePairElem only sums");
   ASCSIM_REDUCE(ReducePairElem, reduceType, pair, ReduceOrder::ORDER_ONLY_VALUE);
 }
 
-#define ASCSIM_WHOLE_REDUCE(Api, op)                                                                                  \
-  template <typename T, bool isSetMask = true, typename U = T>                                                        \
-  void Api(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Mask mask, lowering_::Repeats repeatTime, \
-           ASCSIM_STRIDES, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCSIM_SITE) {                         \
-    ASCSIM_REDUCE(Api, ReduceType::op, repeat, order);                                                                \
+#define ASCSIM_WHOLE_REDUCE(Api, op)                                                                            \
+  template <typename T, bool isSetMask = true, typename U = T>                                                  \
+  void Api(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Mask mask, lower_::Repeats repeatTime, \
+           ASCSIM_STRIDES, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCSIM_SITE) {                   \
+    ASCSIM_REDUCE(Api, ReduceType::op, repeat, order);                                                          \
   }
 ASCSIM_WHOLE_REDUCE(WholeReduceSum, SUM)
 ASCSIM_WHOLE_REDUCE(WholeReduceMax, MAX)
@@ -87,11 +86,11 @@ ASCSIM_WHOLE_REDUCE(WholeReduceMin, MIN)
 #undef ASCSIM_WHOLE_REDUCE
 
 // These take the repeats before the mask.
-#define ASCSIM_PARTIAL_REDUCE(Api, op, span)                                                                          \
-  template <typename T, bool isSetMask = true, typename U = T>                                                        \
-  void Api(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Repeats repeatTime, lowering_::Mask mask, \
-           ASCSIM_STRIDES, ASCSIM_SITE) {                                                                             \
-    ASCSIM_REDUCE(Api, ReduceType::op, span, ReduceOrder::ORDER_ONLY_VALUE);                                          \
+#define ASCSIM_PARTIAL_REDUCE(Api, op, span)                                                                    \
+  template <typename T, bool isSetMask = true, typename U = T>                                                  \
+  void Api(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Repeats repeatTime, lower_::Mask mask, \
+           ASCSIM_STRIDES, ASCSIM_SITE) {                                                                       \
+    ASCSIM_REDUCE(Api, ReduceType::op, span, ReduceOrder::ORDER_ONLY_VALUE);                                    \
   }
 ASCSIM_PARTIAL_REDUCE(BlockReduceSum, SUM, block)
 ASCSIM_PARTIAL_REDUCE(BlockReduceMax, MAX, block)
@@ -100,8 +99,8 @@ ASCSIM_PARTIAL_REDUCE(PairReduceSum, SUM, pair)
 #undef ASCSIM_PARTIAL_REDUCE
 
 template <typename T, bool isSetMask = true, typename U = T>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<U>& src, lowering_::Repeats repeatTime,
-                     lowering_::Mask mask, int32_t /*dstBlkStride*/, int32_t srcBlkStride, int32_t dstRepStride,
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower_::Repeats repeatTime,
+                     lower_::Mask mask, int32_t /*dstBlkStride*/, int32_t srcBlkStride, int32_t dstRepStride,
                      int32_t srcRepStride, ASCSIM_SITE) {
   ASCSIM_REDUCE(RepeatReduceSum, ReduceType::SUM, repeat, ReduceOrder::ORDER_ONLY_VALUE);
 }
@@ -109,28 +108,28 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<U>& src, lower
 #undef ASCSIM_STRIDES
 
 #define ASCSIM_OPERANDS const LocalTensor<T>&dst, const LocalTensor<T>&src, const LocalTensor<T>&sharedTmpBuffer
-#define ASCSIM_CALL(Api, op, set_mask)                                                                        \
-  {#Api, ReduceType::op, lowering_::kDType<T>, lowering_::kDType<T>, set_mask}, dst.address(), src.address(), \
+#define ASCSIM_CALL(Api, op, set_mask)                                                                  \
+  {#Api, ReduceType::op, lower_::kDType<T>, lower_::kDType<T>, set_mask}, dst.address(), src.address(), \
       sharedTmpBuffer.address()
 
 template <typename T, bool isSetMask = true>
 void ReduceSum(ASCSIM_OPERANDS, int32_t count, ASCSIM_SITE) {
-  lowering_::reduce_count(ASCSIM_CALL(ReduceSum, SUM, isSetMask), count, false, site);
+  lower_::reduce_count(ASCSIM_CALL(ReduceSum, SUM, isSetMask), count, false, site);
 }
 template <typename T>
-void ReduceSum(ASCSIM_OPERANDS, lowering_::Mask mask, int32_t repeatTime, int32_t srcRepStride, ASCSIM_SITE) {
-  lowering_::reduce_repeats(ASCSIM_CALL(ReduceSum, SUM, true), mask, repeatTime, srcRepStride, false, site);
+void ReduceSum(ASCSIM_OPERANDS, lower_::Mask mask, int32_t repeatTime, int32_t srcRepStride, ASCSIM_SITE) {
+  lower_::reduce_repeats(ASCSIM_CALL(ReduceSum, SUM, true), mask, repeatTime, srcRepStride, false, site);
 }
 
-#define ASCSIM_EXTREME(Api, op)                                                                                    \
-  template <typename T>                                                                                            \
-  void Api(ASCSIM_OPERANDS, int32_t count, bool calIndex = false, ASCSIM_SITE) {                                   \
-    lowering_::reduce_count(ASCSIM_CALL(Api, op, true), count, calIndex, site);                                    \
-  }                                                                                                                \
-  template <typename T>                                                                                            \
-  void Api(ASCSIM_OPERANDS, lowering_::Mask mask, int32_t repeatTime, int32_t srcRepStride, bool calIndex = false, \
-           ASCSIM_SITE) {                                                                                          \
-    lowering_::reduce_repeats(ASCSIM_CALL(Api, op, true), mask, repeatTime, srcRepStride, calIndex, site);         \
+#define ASCSIM_EXTREME(Api, op)                                                                                 \
+  template <typename T>                                                                                         \
+  void Api(ASCSIM_OPERANDS, int32_t count, bool calIndex = false, ASCSIM_SITE) {                                \
+    lower_::reduce_count(ASCSIM_CALL(Api, op, true), count, calIndex, site);                                    \
+  }                                                                                                             \
+  template <typename T>                                                                                         \
+  void Api(ASCSIM_OPERANDS, lower_::Mask mask, int32_t repeatTime, int32_t srcRepStride, bool calIndex = false, \
+           ASCSIM_SITE) {                                                                                       \
+    lower_::reduce_repeats(ASCSIM_CALL(Api, op, true), mask, repeatTime, srcRepStride, calIndex, site);         \
   }
 ASCSIM_EXTREME(ReduceMax, MAX)
 ASCSIM_EXTREME(ReduceMin, MIN)
@@ -138,21 +137,21 @@ ASCSIM_EXTREME(ReduceMin, MIN)
 #undef ASCSIM_CALL
 #undef ASCSIM_OPERANDS
 
-#define ASCSIM_RESULT_GETTERS(Sum, Extreme)                                                               \
-  template <typename T>                                                                                   \
-  T Sum(ASCSIM_SITE) {                                                                                    \
-    return lowering_::from_register<T>(lowering_::vector_results(#Sum, lowering_::kDType<T>, site).sum);  \
-  }                                                                                                       \
-  template <typename T>                                                                                   \
-  void Extreme(T& maxMinValue, T& maxMinIndex, ASCSIM_SITE) {                                             \
-    const isa_::VectorResults& results = lowering_::vector_results(#Extreme, lowering_::kDType<T>, site); \
-    maxMinValue = lowering_::from_register<T>(results.extreme);                                           \
-    maxMinIndex = lowering_::from_register<T>(results.extreme_index);                                     \
-  }                                                                                                       \
-  template <typename T>                                                                                   \
-  void Extreme(T& maxMinValue, ASCSIM_SITE) {                                                             \
-    T index;                                                                                              \
-    Extreme(maxMinValue, index, site);                                                                    \
+#define ASCSIM_RESULT_GETTERS(Sum, Extreme)                                                         \
+  template <typename T>                                                                             \
+  T Sum(ASCSIM_SITE) {                                                                              \
+    return lower_::from_register<T>(lower_::vector_results(#Sum, lower_::kDType<T>, site).sum);     \
+  }                                                                                                 \
+  template <typename T>                                                                             \
+  void Extreme(T& maxMinValue, T& maxMinIndex, ASCSIM_SITE) {                                       \
+    const isa_::VectorResults& results = lower_::vector_results(#Extreme, lower_::kDType<T>, site); \
+    maxMinValue = lower_::from_register<T>(results.extreme);                                        \
+    maxMinIndex = lower_::from_register<T>(results.extreme_index);                                  \
+  }                                                                                                 \
+  template <typename T>                                                                             \
+  void Extreme(T& maxMinValue, ASCSIM_SITE) {                                                       \
+    T index;                                                                                        \
+    Extreme(maxMinValue, index, site);                                                              \
   }
 ASCSIM_RESULT_GETTERS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)
 ASCSIM_RESULT_GETTERS(GetAccVal, GetReduceMaxMinCount)

@@ -56,17 +56,17 @@ namespace AscendC {
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src1,
             int32_t repeatTime, ASCSIM_SITE) {
-  lowering_::sort_repeats(isa_::Sort::Op::pairs, lowering_::permutation("Sort32", dst, src0, site), src1.address(),
-                          repeatTime);
+  lower_::sort_repeats(isa_::Sort::Op::pairs, lower_::permutation("Sort32", dst, src0, site), src1.address(),
+                       repeatTime);
 }
 
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params, ASCSIM_SITE) {
-  lowering_::merge_lists("MrgSort", false, dst, src, params, site);
+  lower_::merge_lists("MrgSort", false, dst, src, params, site);
 }
 
 inline void GetMrgSortResult(uint16_t& list1, uint16_t& list2, uint16_t& list3, uint16_t& list4, ASCSIM_SITE) {
-  const uint16_t* const merged = lowering_::vector_results("GetMrgSortResult", isa_::DType::none, site).merged;
+  const uint16_t* const merged = lower_::vector_results("GetMrgSortResult", isa_::DType::none, site).merged;
   list1 = merged[0];
   list2 = merged[1];
   list3 = merged[2];
@@ -75,25 +75,24 @@ inline void GetMrgSortResult(uint16_t& list1, uint16_t& list2, uint16_t& list3, 
 
 template <typename T>
 void RpSort16(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, ASCSIM_SITE) {
-  lowering_::sort_repeats(isa_::Sort::Op::proposals, lowering_::permutation("RpSort16", dst, src, site), {},
-                          repeatTime);
+  lower_::sort_repeats(isa_::Sort::Op::proposals, lower_::permutation("RpSort16", dst, src, site), {}, repeatTime);
 }
 
 template <typename T>
 void MrgSort4(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params, ASCSIM_SITE) {
-  lowering_::merge_lists("MrgSort4", true, dst, src, params, site);
+  lower_::merge_lists("MrgSort4", true, dst, src, params, site);
 }
 
 template <typename T>
 void ProposalConcat(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t modeNumber,
                     ASCSIM_SITE) {
-  lowering_::move_field(lowering_::permutation("ProposalConcat", dst, src, site), true, repeatTime, modeNumber);
+  lower_::move_field(lower_::permutation("ProposalConcat", dst, src, site), true, repeatTime, modeNumber);
 }
 
 template <typename T>
 void ProposalExtract(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t modeNumber,
                      ASCSIM_SITE) {
-  lowering_::move_field(lowering_::permutation("ProposalExtract", dst, src, site), false, repeatTime, modeNumber);
+  lower_::move_field(lower_::permutation("ProposalExtract", dst, src, site), false, repeatTime, modeNumber);
 }
 
 }  // namespace AscendC

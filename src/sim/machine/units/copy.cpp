@@ -1,5 +1,4 @@
 // The DMA engines.
-#include <cstring>
 
 #include "ascsim/isa/movement.h"
 #include "sim/machine/global_access.h"

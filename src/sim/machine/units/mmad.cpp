@@ -1,4 +1,3 @@
-#include <cstring>
 #include <vector>
 
 #include "ascsim/base/float16.h"

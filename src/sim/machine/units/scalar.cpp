@@ -85,7 +85,7 @@ void announce_uncached(const char* api, Address at, DType type, ScalarUse use, S
   machine::executing_record = &access;
   if (use != ScalarUse::store) machine::before_global_read(at.ptr, access.bytes);
   if (use != ScalarUse::load) machine::publish_global_writes(core);
-  // An atomic returns what it found, so it needs the turn; the next quantum passes that on.
+  // An atomic returns the old value, so it cannot be deferred, and waits for this core's turn (scheduler.h).
   if (use == ScalarUse::atomic) core.run->scheduler.wait_for_turn(core);
   machine::executing_record = nullptr;
   machine::issue_with<machine::no_effect<ScalarAccess>>(access);

@@ -1,4 +1,4 @@
-#include "sim/isa/describe.h"
+#include "sim/isa/visit.h"
 
 namespace ascsim::isa {
 
