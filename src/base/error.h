@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace ascsim {
 
@@ -20,5 +21,11 @@ struct BuildError : Error {
 struct MachineFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// The line in which a tool, the C library or ascsim reports a MachineFault. Empty if there is none.
+std::string machine_fault_in(std::string_view messages);
+
+// Whether a process gets this signal from outside, and not for anything that it did.
+bool is_from_outside(int signal);
 
 }  // namespace ascsim

@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-#include "base/machine_fault.h"
+#include "base/error.h"
 
 namespace ascsim {
 namespace {

@@ -42,6 +42,8 @@ size_t printable_length(std::string_view text) {
 // No library that detects encodings will do: in a file with a few Chinese words, they take GBK for something else.
 std::string decoded(std::string_view bytes) {
   for (const char* const encoding : {"UTF-8", "GB18030", "UTF-16"}) {
+    // Nearly any bytes are valid UTF-16, but a file in it has zero bytes, and no other text does.
+    if (contains(encoding, "16") && bytes.find('\0') == std::string_view::npos) break;
     if (const auto text = to_utf8(bytes, encoding)) return std::string(without_byte_order_mark(*text));
   }
   return std::string(bytes);

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "base/machine_fault.h"
+#include "base/error.h"
 #include "base/process/child.h"
 #include "compiler/build.h"
 #include "compiler/messages.h"

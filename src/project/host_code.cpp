@@ -117,7 +117,11 @@ fs::path generated_source(const std::string& name, const std::string& text) {
 
 void precompile_headers(const Layout& layout, const BuildOptions& options) {
   const std::future<void> meanwhile = precompile_for_kernels(first_soc(layout, options), options);
-  compiler::precompile_for(host_options(layout, options));
+  try {
+    compiler::precompile_for(host_options(layout, options));
+  } catch (const BuildError& failure) {
+    throw MachineFault(fmt::format("ascsim's own headers do not compile: {}", failure.what()));
+  }
 }
 
 HostCode load_host_code(const Layout& layout, const BuildOptions& options) {

@@ -12,7 +12,7 @@ struct Operator::Parts {
   host::Definition definition;
   fs::path host_library;
   compiler::CompileOptions compile_options;
-  const SourceArchive* snapshot = nullptr;  // If the project is pinned.
+  const SourceArchive* archive = nullptr;  // If the project is pinned.
   std::unique_ptr<KernelSource> kernel = nullptr;
   std::map<Variant, VariantEntry> entries = {};
   std::shared_ptr<void> compile_info = nullptr;  // Made on the first tiling.

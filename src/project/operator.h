@@ -136,7 +136,7 @@ class Project {
   Operator& find(std::string_view name) const;
   Operator& only_operator() const;
   // Null unless it is pinned.
-  const SourceArchive* snapshot() const;
+  const SourceArchive* archive() const;
 
  private:
   struct Parts;

@@ -33,7 +33,7 @@ compiler::CompileOptions kernel_options(const Layout& layout, const std::string&
 
 struct Project::Parts {
   const soc::Soc* soc = nullptr;
-  std::optional<SourceArchive> snapshot;
+  std::optional<SourceArchive> archive;
   std::vector<std::unique_ptr<Operator>> operators;
 
   std::string names() const {
@@ -48,7 +48,7 @@ bool is_project(const fs::path& folder) { return !find_projects(folder).empty();
 Project::Project(const fs::path& folder, const BuildOptions& options) : Project(find_layout(folder), options) {}
 
 Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std::make_unique<Parts>()) {
-  if (options.pinned) parts_->snapshot = SourceArchive::of(layout, options.flags);
+  if (options.pinned) parts_->archive = SourceArchive::of(layout, options.flags);
   const auto [soc, library, registry] = load_host_code(layout, options);
   parts_->soc = soc;
   isa::built_for(soc->name.c_str());  // Host code may also ask PlatformAscendCManager, which knows no context.
@@ -60,7 +60,7 @@ Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std
       continue;
     std::unique_ptr<Operator::Parts> op(new Operator::Parts{*soc, host::define(*registry, def, *soc), library,
                                                             kernel_options(layout, def.ascsim_type, *soc, options),
-                                                            snapshot()});
+                                                            archive()});
     op->kernel = KernelSource::find(layout, *registry, op->definition, *soc);
     if (op->kernel != nullptr) parts_->operators.push_back(std::make_unique<Operator>(std::move(op)));
     missing = def.ascsim_type;
@@ -70,14 +70,14 @@ Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std
                             layout.root.string(), missing, snake_case(missing)));
   }
   if (!options.pinned) return;
-  if (const std::vector<std::string> changed = snapshot()->changed_files(); !changed.empty()) {
+  if (const std::vector<std::string> changed = archive()->changed_files(); !changed.empty()) {
     throw Error(fmt::format("{} changed while the operator was being loaded: try again", changed[0]));
   }
 }
 
 Project::~Project() = default;
 
-const SourceArchive* Project::snapshot() const { return parts_->snapshot ? &*parts_->snapshot : nullptr; }
+const SourceArchive* Project::archive() const { return parts_->archive ? &*parts_->archive : nullptr; }
 const soc::Soc& Project::soc() const { return *parts_->soc; }
 const std::vector<std::unique_ptr<Operator>>& Project::operators() const { return parts_->operators; }
 

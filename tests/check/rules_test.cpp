@@ -572,6 +572,16 @@ TEST_F(Rules, ScalarLoopsAreCheckedToTheLastElement) {
   }
 }
 
+TEST_F(Rules, ScalarStoresWithGapsRaceOnlyOnTheirOwnBytes) {
+  expect_pair(Rule::pipe_race, [&](bool wrong) {
+    Duplicate(ub(0), 1.0F, 64);
+    PipeBarrier<PIPE_ALL>();
+    for (const uint32_t i : {0U, 1U, 2U, 60U, wrong ? 40U : 31U, 48U}) ub(0).SetValue(i, 2.0F);
+    const LocalTensor<float> gap(isa::raw_address(isa::Space::ub, ub(0)[32].address().ptr));
+    Duplicate(gap, 3.0F, 16);
+  });
+}
+
 TEST_F(Rules, ADroppedTailIsUnwrittenOutputButARawStoreIsNot) {
   for (const bool raw_tail : {false, true}) {
     auto out = chip.output<float>(67);

@@ -109,7 +109,7 @@ class Generator {
     }
     const Op op = one_of({Op::read_elements, Op::write_elements, Op::write_elements, Op::update_elements,
                           Op::read_global, Op::write_global, Op::read_raw});
-    const int32_t stride = one_of({1, 1, 1, -1, 3});
+    const int32_t stride = one_of({1, 1, 1, -1, 3, 3});
     Step step = {op, op == Op::write_elements ? spare : any_defined(), kSecondInput, 0, one_of({1U, 2U, 5U, 20U})};
     if (op == Op::write_global) step.a = kExtra;
     step.stride = stride;

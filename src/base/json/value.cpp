@@ -10,8 +10,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/json/dump.h"
-
 namespace ascsim {
 namespace {
 

@@ -64,4 +64,10 @@ struct RecordReader {
 // Read as any other file, but only one record at a time is held as values.
 void read_json_records(const fs::path& path, size_t most_bytes, const RecordReader& reader);
 
+// One line, unless it is indented. Bytes that are not UTF-8 become U+FFFD.
+template <typename Json>
+std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace ascsim

@@ -31,8 +31,9 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }
 
 // In the child. After vfork it shares our memory, so this makes system calls and nothing else.
-void set_up(const Child::Setup& setup) {
+void set_up(const Child::Setup& setup, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, setup.orphan_signal);
+  if (setup.orphan_signal != 0 && getppid() != parent) _exit(128 + setup.orphan_signal);  // It died before the prctl.
   for (int theirs = 0; theirs < std::ssize(setup.descriptors); ++theirs) {
     const int ours = setup.descriptors[theirs];
     if (ours == -1) continue;
@@ -43,17 +44,17 @@ void set_up(const Child::Setup& setup) {
 
 // If the program cannot run, the child writes errno to the file `failure`: emulators and sanitizers make vfork a fork.
 [[gnu::noinline]] pid_t start(const Child::Setup& setup, const char* program, char** argv, char** envp, int failure) {
-  const pid_t child = vfork();
+  const pid_t parent = getpid(), child = vfork();
   if (child != 0) return child;
-  set_up(setup);
+  set_up(setup, parent);
   if (setup.directory.empty() || chdir(setup.directory.c_str()) == 0) execve(program, argv, envp);
   const int error = errno;
   _exit(write(failure, &error, sizeof(error)) < 0 ? 126 : 127);
 }
 
 // An exception is left to std::terminate, which keeps the stack of the throw.
-[[noreturn]] void be_fork(const Child::Setup& setup, const std::function<void()>& body) noexcept {
-  set_up(setup);
+[[noreturn]] void be_fork(const Child::Setup& setup, pid_t parent, const std::function<void()>& body) noexcept {
+  set_up(setup, parent);
   set_variables(setup.environment);
   body();
   _exit(0);
@@ -121,11 +122,12 @@ Child::Child(const std::vector<std::string>& arguments, const Setup& setup) : ow
 
 Child::Child(const Setup& setup, const std::function<void()>& body) : own_group_(setup.own_group) {
   std::fflush(nullptr);
+  const pid_t parent = getpid();
   id_ = fork();
   if (id_ < 0) fail("start a process");
   // In both processes, so that the group exists whichever runs first.
   if (own_group_) setpgid(id_, id_);
-  if (id_ == 0) be_fork(setup, body);
+  if (id_ == 0) be_fork(setup, parent, body);
 }
 
 bool Child::reap(int options) {

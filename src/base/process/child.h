@@ -50,7 +50,7 @@ class Child {
     fs::path directory = {};       // Of a program. Empty: ours.
     // Its standard input, output and error, and its descriptor 3. -1 leaves one as it is.
     std::array<int, 4> descriptors = {-1, -1, -1, -1};
-    bool own_group = false;       // Of a fork. Then Ctrl-C does not reach it, and end() ends that group.
+    bool own_group = false;       // Of a fork. Then Ctrl-C does not reach it.
     int orphan_signal = SIGKILL;  // What it gets if we die first; 0 for nothing.
   };
 
@@ -64,7 +64,7 @@ class Child {
   pid_t id() const { return id_; }
   // Reads the pipes meanwhile. Nothing if it still runs after so many seconds; 0 is no limit.
   std::optional<Status> wait(double seconds = 0, std::initializer_list<Pipe*> pipes = {});
-  // Kills it with its descendants, unless it has ended.
+  // Kills it, unless it has ended, with its own group if it has one and otherwise with its descendants.
   Status end();
 
  private:
@@ -100,7 +100,7 @@ std::shared_ptr<Value> share() {
   return {new (page) Value(), [](Value* value) { munmap(value, sizeof(Value)); }};
 }
 
-// Of those that have not been waited for, in no order; none if the process is gone.
+// The processes below `root` that nobody has waited for, in no order; none if `root` is gone.
 std::vector<pid_t> descendants_of(pid_t root);
 
 // For a process that somebody else has started.

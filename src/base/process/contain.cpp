@@ -126,7 +126,9 @@ void keep(const Limits& limits, Environment environment, Board& board, const std
                  work();
                });
   board.cause = watch(worker, output, limits, board);
-  board.status = worker.end();
+  kill(-worker.id(), SIGKILL);
+  board.status =
+      worker.wait(std::chrono::duration<double>(kLongestClearing).count()).value_or(Status{.signal = SIGKILL});
   for (const auto deadline = Clock::now() + kLongestClearing; Clock::now() < deadline;) {
     const std::vector<pid_t> family = family_of(worker);
     if (family.empty() && waitpid(-1, nullptr, WNOHANG) < 0) break;

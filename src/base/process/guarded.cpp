@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstring>
 #include <iostream>
 
 namespace ascsim::process {
@@ -18,6 +19,7 @@ constexpr double kGraceSeconds = 2;  // For a child past its limit to say where 
 // lines safely, which a signal handler cannot.
 struct LastWords {
   bool returned;
+  int write_error;
   int signal;
   uintptr_t address;
   int depth;
@@ -79,7 +81,7 @@ Guarded run_guarded(const TimeLimit& limit, const Environment& environment, cons
     last_words = words.get();
     setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     guard(limit);
-    write_file(result.path(), work());
+    if (!result.write(work())) words->write_error = errno;
     std::cout.flush();
     std::fflush(nullptr);
     words->returned = true;
@@ -88,6 +90,7 @@ Guarded run_guarded(const TimeLimit& limit, const Environment& environment, cons
       child.wait(limit.wall_seconds > 0 ? limit.wall_seconds + kGraceSeconds : 0, {&output, &errors}).has_value();
 
   Guarded ended = {std::nullopt, std::move(output.text), std::move(errors.text), child.end()};
+  if (words->write_error != 0) throw MachineFault(std::string("cannot keep a result: ") + strerror(words->write_error));
   if (words->returned && ended.status.ok()) ended.result = result.read(UINT64_MAX);
   if (words->signal != 0 || !in_time) ended.status.signal = in_time ? words->signal : SIGALRM;
   ended.at_null = words->signal != 0 && words->address < 4096;

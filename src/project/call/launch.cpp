@@ -97,7 +97,7 @@ std::vector<fs::path> build_from(const fs::path& file, const KernelSource& kerne
 // The user's own files are built while they are unchanged, since the cache may have that from another command.
 std::vector<fs::path> libraries_of(const Operator::Parts& parts, std::span<const Variant> variants) {
   const fs::path& file = parts.kernel->text().files()[0];
-  const auto edited = [&] { return parts.snapshot != nullptr && !parts.snapshot->changed_files().empty(); };
+  const auto edited = [&] { return parts.archive != nullptr && !parts.archive->changed_files().empty(); };
   try {
     if (!edited()) {
       std::vector<fs::path> libraries = build_from(file, *parts.kernel, variants, parts.compile_options);
@@ -106,7 +106,7 @@ std::vector<fs::path> libraries_of(const Operator::Parts& parts, std::span<const
   } catch (const std::runtime_error&) {
     if (!edited()) throw;
   }
-  const fs::path copy = parts.snapshot->unpack(SourceArchive::Naming::originals);
+  const fs::path copy = parts.archive->unpack(SourceArchive::Naming::originals);
   compiler::CompileOptions options = parts.compile_options;
   options.flags = moved_below(copy, options.flags);
   return build_from(moved_below(copy, file), *parts.kernel, variants, options);

@@ -133,7 +133,10 @@ std::vector<std::string> with_paths(std::vector<std::string> flags,
     for (const std::string_view option : {"-I", "-isystem", "-iquote", "-idirafter", "-include"}) {
       if (!flags[i].starts_with(option)) continue;
       const size_t skipped = flags[i] == option && i + 1 < flags.size() ? (++i, 0) : option.size();
-      flags[i] = flags[i].substr(0, skipped) + change(fs::absolute("." / fs::path(flags[i].substr(skipped)))).string();
+      const fs::path path = fs::absolute("." / fs::path(flags[i].substr(skipped)));
+      // An -include may also name a header that the compiler searches for.
+      if (option != "-include" || flags[i][skipped] == '/' || fs::exists(path))
+        flags[i] = flags[i].substr(0, skipped) + change(path).string();
       break;
     }
   }

@@ -19,7 +19,7 @@ constexpr size_t kMaxPresetBytes = 1 << 20;
 constexpr const char* kPresetsFile = "CMakePresets.json";
 constexpr std::array kCMakeFiles = {"CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt"};
 constexpr std::array<std::string_view, 3> kSourceExtensions = {".cpp", ".cc", ".asc"};
-constexpr std::array<std::string_view, 5> kHeaderExtensions = {".h", ".hpp", ".hh", ".inc", ".inl"};
+constexpr std::array<std::string_view, 7> kHeaderExtensions = {".h", ".hpp", ".hh", ".hxx", ".in", ".inc", ".inl"};
 
 bool is_stale(const fs::path& folder) {
   const std::string name = folder.filename();

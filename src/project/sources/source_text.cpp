@@ -41,8 +41,8 @@ size_t end_of_token(std::string_view text, size_t begin, bool after_include) {
 std::string read_source(const fs::path& path) {
   std::error_code failure;
   const uintmax_t bytes = fs::file_size(path, failure);
-  if (!failure && bytes > kMaxSourceBytes)
-    throw Error(fmt::format("{} is over {} MB", path.string(), kMaxSourceBytes >> 20));
+  if (failure) throw Error(fmt::format("cannot read {}: {}", path.string(), failure.message()));
+  if (bytes > kMaxSourceBytes) throw Error(fmt::format("{} is over {} MB", path.string(), kMaxSourceBytes >> 20));
   return read_file(path);
 }
 

@@ -17,11 +17,13 @@ constexpr uint32_t kAlwaysKept = 8, kLeastTouches = 64, kMostLocalTouches = 4096
 // A list starts this short, since most blocks of a small launch need no more. It drops nothing before kLeastTouches.
 constexpr uint32_t kFirstTouches = 4;
 
-// Of equal ranges only the latest matters.
+// Of equal ranges from one line only the latest matters.
 std::span<Touch> without_repeats(std::span<Touch> touches) {
   std::vector<uint32_t> by_range(touches.size());
   std::iota(by_range.begin(), by_range.end(), 0);
-  const auto range = [&](uint32_t i) { return std::tuple(touches[i].begin, touches[i].end, touches[i].pattern.bytes); };
+  const auto range = [&](uint32_t i) {
+    return std::tuple(touches[i].begin, touches[i].end, touches[i].pattern.bytes, touches[i].site.line);
+  };
   std::ranges::stable_sort(by_range, {}, range);
   for (size_t i = 0; i + 1 < by_range.size(); ++i) {
     if (range(by_range[i]) == range(by_range[i + 1])) touches[by_range[i]].api = nullptr;
@@ -92,18 +94,21 @@ void PipeRaces::check(const isa::Record& record, const isa::Access& access, cons
     const auto earlier = static_cast<Pipe>(std::countr_zero(lists) / 2);
     if (reach.begin >= list.end || list.begin >= reach.end) continue;
     const Tick done = order_.known(record.pipe)[earlier];
+    const Touch* racer = nullptr;
     for (const Touch* touch = list.next - 1; touch->tick > done; --touch) {
       if (touch->end <= reach.begin || reach.end <= touch->begin) continue;
       if (touch->interlocked && reach.interlocked) continue;
       if (touch->use == isa::Use::atomic && reach.use == isa::Use::atomic) continue;
       if (!intersect(reach.begin, access.pattern, touch->begin, touch->pattern)) continue;
-      if (auto_sync_.orders(earlier, record.pipe, touch->raw || reach.raw)) {
+      if (racer == nullptr && auto_sync_.orders(earlier, record.pipe, touch->raw || reach.raw)) {
         order_.order(earlier, record.pipe);
-      } else {
-        report(record, access, *touch, earlier);
+        break;
       }
-      break;
+      // The order of a scalar loop's stores is not kept, so of those the first in the source is named.
+      if (racer == nullptr || touch->site.line < racer->site.line) racer = touch;
+      if (earlier != Pipe::scalar) break;
     }
+    if (racer != nullptr) report(record, access, *racer, earlier);
   }
 }
 

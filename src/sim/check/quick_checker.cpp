@@ -33,7 +33,7 @@ uint64_t source_bytes(const isa::Map& map, int source) {
 
 QuickChecker::QuickChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical)
     : all_(launch, core, physical),
-      // Otherwise every scalar access has flags around it, and each would end the window.
+      // Without automatic synchronisation every scalar access has flags around it, which would end the window.
       opens_windows_(isa::AutoSync(launch.kernel, core).orders(Pipe::vector, Pipe::scalar)) {}
 
 // Each branch is a tail call to a function that is not inlined, so that the cheap ones pay for no stack frame.
@@ -222,15 +222,18 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
       scalar.use <= ScalarUse::reference && !scalar.bypasses_cache && !all_.bounds_.capacity_is_unsettled();
   Contiguous run{scalar.at, scalar.bytes};
   if (plain && scalar.at.space == Space::ub && opens_windows_) {
-    // The machine looks at windows only on Path::abridged, and a store may have left a gap.
+    // The machine looks at windows only on Path::abridged.
     isa::Window& open = window(store, scalar.at.buffer);
-    if (open.admit(scalar.at, scalar.bytes, store)) return;
-    if (open.holds(scalar.at, scalar.bytes)) return commit(scalar, run, use, all_.order_.issue(Pipe::scalar));
+    if (store && open.holds(scalar.at, scalar.bytes)) {
+      marks_.resize(all_.core_.capacity[static_cast<int>(Space::ub)]);
+      open.marks = marks_.data();
+    }
+    if (open.admit(scalar.at, scalar.bytes, store, scalar.site.line)) return;
     // A second access in a row suggests a loop.
     if (std::exchange(in_scalar_run_, true)) {
       commit_windows();
       open_window(scalar);
-      if (open.admit(scalar.at, scalar.bytes, store)) return;
+      if (open.admit(scalar.at, scalar.bytes, store, scalar.site.line)) return;
     }
   }
   if (!plain) close_windows();
@@ -252,13 +255,9 @@ void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
     at.room = static_cast<uint32_t>(end - begin);
     Contiguous run{at, at.room};
     if (!is_harmless(Pipe::scalar, run, store ? Use::write : Use::read, 1)) return false;
-    opened = {begin, end, at.buffer, end, begin, end};
+    opened = {begin, end, at.buffer, scalar.site.line, scalar.at.ptr, scalar.at.ptr};
     open_windows_ |= 1U << (&opened - windows_);
-    if (!store) return true;
-    const uint64_t offset = at.offset();
-    opened.defined =
-        begin + (all_.definedness_.unified_buffer().defined.find(false, offset, offset + at.room) - offset);
-    openers_[at.buffer % kWindowPairs] = {scalar.site, scalar.api};
+    if (store) openers_[at.buffer % kWindowPairs] = {scalar.site, scalar.api};
     return true;
   };
   const auto ahead = [&](uint64_t bytes) { return scalar.at.ptr + std::min<uint64_t>(scalar.at.room, bytes); };
@@ -271,18 +270,28 @@ void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
   if (!try_open(scalar.at.ptr, ahead(kWindowBytes))) try_open(scalar.at.ptr, ahead(isa::kBlockBytes));
 }
 
-// Notes what has been stored through each window as one store, from its lowest byte to its highest.
+// Notes each stretch that one line has stored through a window as one store.
 void QuickChecker::commit_windows() {
   constexpr uint32_t kStoreWindows = 0xaaaaaaaa;
   for (uint32_t open = open_windows_ & kStoreWindows; open != 0; open &= open - 1) {
     isa::Window& filled = windows_[std::countr_zero(open)];
-    if (filled.lowest >= filled.highest) continue;
-    const auto [site, api] = openers_[std::countr_zero(open) / 2];
-    const isa::Address at = {const_cast<uint8_t*>(filled.lowest), 0, filled.buffer, Space::ub, 0};
-    commit({Kind::scalar_access, Pipe::scalar, {}, {}, {}, false, api, site},
-           {at, static_cast<uint64_t>(filled.highest - filled.lowest)}, Use::write, all_.order_.issue(Pipe::scalar));
-    filled = {filled.begin, filled.end,   filled.buffer,
-              filled.end,   filled.begin, std::max(filled.defined, filled.highest)};
+    auto [site, api] = openers_[std::countr_zero(open) / 2];
+    const auto note = [&](const uint8_t* begin, uint64_t bytes, int line) {
+      site.line = line;
+      commit({Kind::scalar_access, Pipe::scalar, {}, {}, {}, false, api, site},
+             {{const_cast<uint8_t*>(begin), 0, filled.buffer, Space::ub, 0}, bytes}, Use::write,
+             all_.order_.issue(Pipe::scalar));
+    };
+    if (filled.lowest < filled.highest) note(filled.lowest, filled.highest - filled.lowest, filled.line);
+    for (uint32_t at = filled.first_mark; at < filled.marks_end;) {
+      const uint32_t begin = at;
+      const uint8_t mark = marks_[at];
+      while (at < filled.marks_end && marks_[at] == mark) marks_[at++] = 0;
+      if (mark == 0) continue;
+      note(all_.core_.memory[static_cast<int>(Space::ub)] + begin, at - begin,
+           filled.line + isa::Window::kOwnLine - mark);
+    }
+    filled = {filled.begin, filled.end, filled.buffer, filled.line, filled.highest, filled.highest, filled.marks};
   }
 }
 

@@ -63,6 +63,7 @@ class QuickChecker final : public isa::Shortcuts {
   const bool opens_windows_;
   bool in_scalar_run_ = false;  // The last record was a scalar access of the Unified Buffer, so windows may be open.
   uint32_t open_windows_ = 0;   // A bit for each.
+  std::vector<uint8_t> marks_;  // Window::marks. All zero after commit_windows().
   struct Opener {
     Site site = Site::unknown();
     const char* api = nullptr;

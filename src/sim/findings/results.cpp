@@ -12,7 +12,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/json/dump.h"
+#include "base/json/value.h"
 #include "base/process/environment.h"
 #include "sim/findings/finding_set.h"
 #include "sim/findings/text.h"

@@ -22,19 +22,30 @@ struct alignas(64) Window {
   const uint8_t* begin = nullptr;
   const uint8_t* end = nullptr;
   uint16_t buffer = 0;
-  // Of stores. All lay between `lowest` and `highest`. The bytes below `defined` had values before, and no store may
-  // leave a gap above those, so everything up to the higher of the two has a value now.
-  const uint8_t *lowest = nullptr, *highest = nullptr, *defined = nullptr;
+  // Stores on the line `line` that follow one another fill [lowest, highest). Any other marks its bytes in `marks`,
+  // which has a byte for each of the Unified Buffer, between the offsets `first_mark` and `marks_end`.
+  int line = 0;
+  const uint8_t *lowest = nullptr, *highest = nullptr;
+  uint8_t* marks = nullptr;  // Null until the listener has seen such a store.
+  uint32_t first_mark = UINT32_MAX, marks_end = 0;
+  // A mark is this less the store's distance in lines, so that a byte keeps the first of the lines that stored to it.
+  static constexpr int kOwnLine = 128;
 
   bool holds(const Address& at, uint32_t bytes) const {
     return at.ptr >= begin && at.ptr + bytes <= end && at.buffer == buffer && bytes <= at.room;
   }
-  [[gnu::always_inline]] bool admit(const Address& at, uint32_t bytes, bool store) {
+  [[gnu::always_inline]] bool admit(const Address& at, uint32_t bytes, bool store, int at_line) {
     if (ASCSIM_UNLIKELY(!holds(at, bytes))) return false;
     if (!store) return true;
-    if (ASCSIM_UNLIKELY(at.ptr > highest) && at.ptr > defined) return false;
-    if (ASCSIM_UNLIKELY(at.ptr < lowest)) lowest = at.ptr;
-    highest = std::max<const uint8_t*>(highest, at.ptr + bytes);
+    if (ASCSIM_LIKELY(at.ptr == highest && at_line == line)) {
+      highest += bytes;
+    } else if (at.ptr < lowest || at.ptr + bytes > highest || at_line < line) {
+      if (marks == nullptr || std::abs(at_line - line) >= kOwnLine) return false;
+      const auto mark = static_cast<uint8_t>(kOwnLine - (at_line - line));
+      for (uint32_t i = at.offset(); i < at.offset() + bytes; ++i) marks[i] = std::max(marks[i], mark);
+      first_mark = std::min(first_mark, at.offset());
+      marks_end = std::max(marks_end, at.offset() + bytes);
+    }
     return true;
   }
 };

@@ -9,8 +9,8 @@
 
 namespace ascsim::machine {
 
-// By this thread, in this launch. Like every variable of this model it must not be local to its file: the gold linker
-// gives those the wrong place, and they overwrite their neighbours.
+// By this thread, in this launch. Like every initial-exec thread-local, it must not be local to its file: the gold
+// linker gives those the wrong place, and they overwrite their neighbours.
 __thread uint64_t stored_bytes __attribute__((tls_model("initial-exec")));
 
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/timing/profile.h"
 #include "base/error.h"
-#include "base/json/dump.h"
+#include "base/json/value.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -116,7 +116,7 @@ void append_profile(const std::string& path, const Profile& profile) {
   const bool written = file >= 0 && write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
   const int cause = errno;
   if (file >= 0) close(file);
-  if (!written) throw Error(fmt::format("cannot write the profile to {}: {}", path, std::strerror(cause)));
+  if (!written) throw MachineFault(fmt::format("cannot write the profile to {}: {}", path, std::strerror(cause)));
 }
 
 std::vector<Profile> read_profiles(const std::string& path) {

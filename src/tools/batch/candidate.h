@@ -50,7 +50,7 @@ struct Found {
 };
 
 // Each path is a project, a folder of projects, or a manifest. `defaults` has the command line's options.
-// Throws std::exception on a wrong call; a candidate that is merely broken is left for its verdict.
+// Throws Error on a wrong call; a candidate that is merely broken is left for its verdict.
 Found find_candidates(const std::vector<std::string>& paths, const Candidate& defaults);
 
 }  // namespace ascsim::batch

@@ -7,8 +7,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/error.h"
 #include "base/installation.h"
-#include "base/machine_fault.h"
 #include "base/text.h"
 #include "compiler/messages.h"
 #include "compiler/toolchain.h"

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/json/dump.h"
+#include "base/json/value.h"
 
 namespace ascsim::batch {
 

@@ -126,7 +126,7 @@ Result ResultsFile::add(const Candidate& candidate, const std::string& digest, s
     file_->append(dump(line));
     file_->sync();
   } else if (std::puts(dump(line).c_str()) < 0 || std::fflush(stdout) != 0) {
-    throw Error(fmt::format("cannot write the output: {}", std::strerror(errno)));
+    throw MachineFault(fmt::format("cannot write the output: {}", std::strerror(errno)));
   }
   return result;
 }

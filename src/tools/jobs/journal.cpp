@@ -15,7 +15,9 @@ Journal::Journal(fs::path path) : path_(std::move(path)) {
   if (file_.get() < 0) fail();
 }
 
-void Journal::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }
+void Journal::fail() const {
+  throw MachineFault(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+}
 
 uint64_t Journal::bytes() const {
   struct stat status = {};

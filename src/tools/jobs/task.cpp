@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
-#include "base/json/dump.h"
+#include "base/json/value.h"
 #include "base/process/environment.h"
 
 namespace ascsim::jobs {

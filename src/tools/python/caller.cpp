@@ -118,8 +118,8 @@ Caller::Caller(const fs::path& folder, const std::string& name, op::BuildOptions
 }
 
 std::optional<std::pair<fs::path, std::vector<std::string>>> Caller::copy_of_sources() const {
-  if (project_->snapshot()->changed_files().empty()) return std::nullopt;
-  const fs::path copy = project_->snapshot()->unpack();
+  if (project_->archive()->changed_files().empty()) return std::nullopt;
+  const fs::path copy = project_->archive()->unpack();
   return std::pair(copy, op::moved_below(copy, flags_));
 }
 

@@ -187,8 +187,7 @@ std::vector<std::string> dtype_settings(const op::Prototype& prototype, const op
 
 // Whether the parameter's name holds one of the words, in any letter case.
 bool is_named_like(const op::Parameter& parameter, std::initializer_list<std::string_view> words) {
-  const std::string name = lower_cased(parameter.name);
-  return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+  return contains_any(lower_cased(parameter.name), words);
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "sim/findings/text.h"
@@ -318,15 +317,14 @@ void write_junit(const std::string& path, const TestReport& report, const Comman
   const size_t errors = reason.empty() ? 0 : 1;
   if (errors > 0) body += fmt::format("    <testcase name=\"setup\"><error message=\"{}\"/></testcase>\n", xml(reason));
   const size_t failed = report.count(Verdict::fail);
-  std::ofstream file(path);
-  file << fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"ascsim\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n"
-      "    <properties><property name=\"format\" value=\"1\"/></properties>\n{}  </testsuite>\n</testsuites>\n",
-      report.cases.size() + errors, failed, errors, report.cases.size() - failed - report.count(Verdict::pass), seconds,
-      body);
-  file.close();
-  if (!file) throw Error(fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
+  write_file(
+      path,
+      fmt::format(
+          "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+          "  <testsuite name=\"ascsim\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n"
+          "    <properties><property name=\"format\" value=\"1\"/></properties>\n{}  </testsuite>\n</testsuites>\n",
+          report.cases.size() + errors, failed, errors, report.cases.size() - failed - report.count(Verdict::pass),
+          seconds, body));
 }
 
 }  // namespace ascsim::test

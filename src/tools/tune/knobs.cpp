@@ -32,11 +32,6 @@ std::string value_at(const std::vector<SourceSpan>& places) {
   return std::ranges::all_of(places, agrees) ? value(places[0]) : "";
 }
 
-bool has_any(const std::string& name, std::initializer_list<std::string_view> parts) {
-  const std::string lower = lower_cased(name);
-  return std::ranges::any_of(parts, [&](std::string_view part) { return lower.find(part) != std::string::npos; });
-}
-
 std::vector<std::string> block_counts(const soc::Soc& soc, int64_t current) {
   const int64_t cores = std::max(soc.vector_cores, soc.cube_cores);
   std::set<int64_t> counts = {cores, soc.cube_cores, current};
@@ -51,18 +46,22 @@ std::vector<std::string> block_counts(const soc::Soc& soc, int64_t current) {
 // None if the name or the value is not that of something to tune.
 std::vector<std::string> values_for(const std::string& name, const std::string& value, const soc::Soc& soc) {
   const int64_t current = integer_of(value).value_or(0);
-  if (current < 1 || current > kLargestProposal || has_any(name, {"align", "total", "tail", "last", "final", "key"})) {
+  if (current < 1 || current > kLargestProposal ||
+      contains_any(lower_cased(name), {"align", "total", "tail", "last", "final", "key"})) {
     return {};
   }
-  if (has_any(name, {"blockdim", "block_dim", "numblocks", "num_blocks", "core_num", "corenum", "cores", "blocks"})) {
+  if (contains_any(lower_cased(name),
+                   {"blockdim", "block_dim", "numblocks", "num_blocks", "core_num", "corenum", "cores", "blocks"})) {
     return block_counts(soc, current);
   }
-  if (has_any(name, {"buffer", "buf_num", "bufnum"}) && current <= 2) return {"1", "2"};
-  if (!has_any(name, {"tile", "chunk", "basem", "basen", "basek", "base_m", "base_n", "base_k"})) return {};
+  if (contains_any(lower_cased(name), {"buffer", "buf_num", "bufnum"}) && current <= 2) return {"1", "2"};
+  if (!contains_any(lower_cased(name), {"tile", "chunk", "basem", "basen", "basek", "base_m", "base_n", "base_k"}))
+    return {};
   int64_t lowest = current;
   while (lowest % 2 == 0 && lowest * kProposedReach > current) lowest /= 2;
-  const bool is_count =
-      current <= kProposedReach && has_any(name, {"num", "count", "cnt", "tiles"}) && !has_any(name, {"data"});
+  const bool is_count = current <= kProposedReach &&
+                        contains_any(lower_cased(name), {"num", "count", "cnt", "tiles"}) &&
+                        !contains_any(lower_cased(name), {"data"});
   const int64_t highest =
       std::min(current * (is_count ? kReachOfCounts : kProposedReach * kProposedReach), kLargestProposal);
   return parse_knob(fmt::format("n={}..{}:x2", lowest, highest)).values;

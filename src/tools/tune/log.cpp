@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/json/dump.h"
+#include "base/json/value.h"
 
 namespace ascsim::tune {
 namespace {

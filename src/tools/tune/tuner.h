@@ -56,7 +56,7 @@ struct Tuning {
 // Called when the knobs are known, and after every trial, with how many there will be at most.
 using Progress = std::function<void(const Tuning& so_far, size_t total)>;
 
-// Throws std::exception on a wrong call, or if the unchanged target does not build.
+// Throws Error on a wrong call, or if the unchanged target does not build.
 Tuning tune(Target& target, const TuneOptions& options, const Progress& progress);
 
 }  // namespace ascsim::tune

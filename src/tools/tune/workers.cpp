@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "base/error.h"
 #include "base/files.h"
-#include "base/machine_fault.h"
 #include "base/process/pool.h"
 #include "compiler/messages.h"
 #include "tools/tune/log.h"

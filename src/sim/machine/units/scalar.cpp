@@ -41,10 +41,10 @@ void execute_cache_op(const CacheOp& op) {
 }
 
 // Whether the only listener has a window open on these bytes.
-[[gnu::always_inline]] inline bool is_admitted(const Address& at, uint32_t bytes, ScalarUse use) {
+[[gnu::always_inline]] inline bool is_admitted(const Address& at, uint32_t bytes, ScalarUse use, Site site) {
   const bool store = use == ScalarUse::store;
   return running_path == Path::abridged && use <= ScalarUse::reference &&
-         machine::current_core().shortcuts->window(store, at.buffer).admit(at, bytes, store);
+         machine::current_core().shortcuts->window(store, at.buffer).admit(at, bytes, store, site.line);
 }
 
 // Offsets wrap at 32 bits, as LocalTensor's do.
@@ -58,7 +58,7 @@ template <ScalarUse kUse>
 template <ScalarUse kUse>
 [[gnu::always_inline]] inline void announce_element(Address tensor, int32_t offset, uint32_t bytes, Site site) {
   if (ASCSIM_LIKELY(uint64_t{static_cast<uint32_t>(offset)} + bytes <= tensor.room &&
-                    is_admitted({tensor.ptr + offset, bytes, tensor.buffer, {}, 0}, bytes, kUse))) {
+                    is_admitted({tensor.ptr + offset, bytes, tensor.buffer, {}, 0}, bytes, kUse, site))) {
     return;
   }
   announce_at<kUse>(tensor, offset, bytes, site);
@@ -67,7 +67,7 @@ template <ScalarUse kUse>
 }  // namespace
 
 void announce(Address at, uint32_t bytes, ScalarUse use, Site site) {
-  if (!is_admitted(at, bytes, use)) announce_in_full(at, bytes, use, site);
+  if (!is_admitted(at, bytes, use, site)) announce_in_full(at, bytes, use, site);
 }
 
 void announce_load(Address tensor, int32_t offset, uint32_t bytes, Site site) {

@@ -1,4 +1,4 @@
-#include "base/machine_fault.h"
+#include "base/error.h"
 
 #include <sys/resource.h>
 
