@@ -7,6 +7,7 @@ add_library(ascsim SHARED)           # What users' programs link: the emulator a
 add_library(ascsim_projects SHARED)  # The compiler and operator projects. A package's first call loads it.
 add_library(ascsim_tools STATIC)     # For the command and the Python module.
 add_executable(ascsim_command)
+add_executable(ascsim_clang)         # The translator. libascsim_projects.so runs it.
 target_link_libraries(ascsim PUBLIC ascsim_headers)
 target_link_libraries(ascsim_projects PUBLIC ascsim)
 target_link_libraries(ascsim_tools PUBLIC ascsim_projects)
@@ -18,6 +19,11 @@ set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/ascsim)
 set_target_properties(ascsim_projects PROPERTIES BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH "$ORIGIN;$ORIGIN/ascsim")
 set_target_properties(ascsim_command PROPERTIES OUTPUT_NAME ascsim BUILD_RPATH_USE_ORIGIN ON
                       INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/ascsim")
+
+target_link_libraries(ascsim_clang PRIVATE ascsim)
+set_target_properties(ascsim_clang PROPERTIES OUTPUT_NAME translator BUILD_RPATH_USE_ORIGIN ON
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/ascsim
+                      INSTALL_RPATH "$ORIGIN/../../lib;$ORIGIN/../../lib/ascsim")
 
 set(json nlohmann_json::nlohmann_json)
 set(system Threads::Threads ${CMAKE_DL_LIBS})
@@ -47,6 +53,8 @@ ascsim_layer(vendor/aclnn     INTO ascsim     USES vendor/op_host)
 
 ascsim_layer(compiler INTO ascsim_projects USES sim/soc                           LINK ${system})
 ascsim_layer(project  INTO ascsim_projects USES compiler sim/runtime vendor/aclnn LINK ${json})
+
+ascsim_layer(translator INTO ascsim_clang USES compiler ascsim/api LINK clang_libraries ${system})
 
 ascsim_layer(tools/report INTO ascsim_tools   USES project                           LINK ${json})
 ascsim_layer(tools/gen    INTO ascsim_tools   USES project                           LINK ${json})
@@ -104,7 +112,7 @@ endif()
 
 # These layers wait for compilers and kernels, and build a third faster so. Only the loops over elements are hot.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT ASCSIM_SANITIZE)
-  foreach(layer IN ITEMS op_host aclnn project gen test jobs tune batch cli)
+  foreach(layer IN ITEMS op_host aclnn translator project gen test jobs tune batch cli)
     target_compile_options(ascsim_${layer} PRIVATE -O1)
   endforeach()
   set_source_files_properties(tools/test/compare.cpp tools/test/elements.cpp tools/test/inputs.cpp

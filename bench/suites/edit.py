@@ -40,4 +40,4 @@ def measure() -> Iterator[Row]:
             clocked(edit_and_run),
             clocked(lambda: run("g++", "-O2", "-g", folder / "small.cpp", "-o", folder / "small")),
         )
-        yield Row("Edit the demo's kernel, get its result", ours, "g++ -O2 -g, ten lines", compiler, 2)
+        yield Row("Edit the demo's kernel, get its result", ours, "g++ -O2 -g, ten lines", compiler, 1)

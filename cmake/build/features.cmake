@@ -47,7 +47,7 @@ file(CONFIGURE OUTPUT ${features_header} @ONLY CONTENT [[
 #pragma once
 
 // Of the architecture that is being compiled for. It works in #if too.
-#define ASCSIM_FEATURE(name) ASCSIM_FEATURE_##name(__NPU_ARCH__)
+#define ASCSIM_FEATURE(name) ASCSIM_FEATURE_##name(ASCSIM_ARCH)
 
 @macros@
 namespace ascsim::isa {

@@ -17,6 +17,8 @@ share_files(data/completion/_ascsim zsh/site-functions)
 share_files(data/completion/ascsim.fish fish/vendor_completions.d)
 
 install(TARGETS ascsim ascsim_projects ascsim_command RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS ascsim_clang RUNTIME DESTINATION libexec/ascsim)
+install(DIRECTORY ${clang_resources}/include/ DESTINATION libexec/ascsim/include)
 install(DIRECTORY include/ DESTINATION include)
 # Whatever was installed into the build tree's toolkit stays there.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share USE_SOURCE_PERMISSIONS
@@ -39,7 +41,7 @@ endif()
 if(ASCSIM_BUNDLE)
   install(CODE "set(built \"$<TARGET_FILE:ascsim>\")\nset(libdw \"${DW_LIBRARY}\")")
   install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
-  foreach(package IN ITEMS libboost-context-dev libcli11-dev libdw-dev libfmt-dev libhwy-dev nlohmann-json3-dev)
+  foreach(package IN ITEMS libboost-context-dev libclang-19-dev libcli11-dev libdw-dev libfmt-dev libhwy-dev nlohmann-json3-dev)
     foreach(root IN ITEMS "" ${unpacked})
       install(FILES ${root}/usr/share/doc/${package}/copyright DESTINATION share/ascsim/licences RENAME ${package}
               OPTIONAL)

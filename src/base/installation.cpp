@@ -36,7 +36,9 @@ std::string identify_build() {
       if (entry.is_regular_file()) files.insert(entry.path().lexically_relative(installation()));
     }
   }
+  // The translator is too large to read, so its size stands for it.
   Key key("build");
+  key.add(std::to_string(fs::file_size(installation() / kTranslator)));
   for (const fs::path& file : files) key.add(file.string()).add_file(installation() / file);
   return key.digest();
 }

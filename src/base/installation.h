@@ -8,6 +8,7 @@ namespace ascsim {
 
 inline constexpr const char* kLibrary = "lib/libascsim.so";
 inline constexpr const char* kProjectLibrary = "lib/libascsim_projects.so";  // With the compiler.
+inline constexpr const char* kTranslator = "libexec/ascsim/translator";      // Compiles Ascend C, with clang.
 
 // The folder that holds bin, include, lib and share.
 const fs::path& installation();

@@ -12,18 +12,20 @@ namespace ascsim::compiler {
 enum class Language : uint8_t {
   by_content,  // C for .c; Ascend C for .asc, .cce and whatever uses the language; otherwise host C++.
   ascend_c,
-  host_cpp,  // Not rewritten. ascsim's headers are on the include path.
+  host_cpp,  // ascsim's headers are on the include path.
   c,
 };
 
 struct CompileOptions {
   Language language = Language::by_content;
   std::string soc = "Ascend910B1";  // Any spelling.
-  // For the host compiler, each as one word (-DTILE=64, -Idir, -O0) except for pairs such as -include FILE.
+  // As g++ spells them, each as one word (-DTILE=64, -Idir, -O0) except for pairs such as -include FILE.
   std::vector<std::string> flags = {};
-  // Further headers of ours to precompile and include first, such as "register/op_def_registry.h".
+  // For host C++: further headers of ours to precompile and include first, such as "register/op_def_registry.h".
   std::vector<std::string> precompiled = {};
   bool auto_sync = true;
+  bool allow_dialect = false;     // What the device compiler refuses is a warning. So it is if ASCSIM_ALLOW says so.
+  bool device_only = false;       // As for the kernel of an operator project. See kExportedKernel in request.h.
   fs::path launch_headers = {};   // If set, each kernel gets aclrtlaunch_NAME(), declared in a header in this folder.
   fs::path dependency_file = {};  // If set, receives a Makefile rule,
   std::string dependency_target = {};  // for this target.
@@ -40,8 +42,11 @@ Object compile(const fs::path& source, const CompileOptions& options);
 // language.
 void precompile_for(const CompileOptions& options);
 
-// What the host compiler would be given: the text after preprocessing and rewriting.
+// The text after preprocessing; of Ascend C, the device's side without the prelude.
 std::string preprocess(const fs::path& source, const CompileOptions& options);
+
+// The forms of an API in Ascend C's own names, one a line. Empty if there is no such function.
+std::string declarations_of(const std::string& name, const std::string& soc);
 
 struct LinkOptions {
   bool shared = false;  // A library that keeps its own symbols, so that variants of a kernel can be loaded together.

@@ -1,7 +1,6 @@
 #include "compiler/prelude.h"
 
 #include "base/cache.h"
-#include "base/installation.h"
 
 namespace ascsim::compiler {
 namespace {
@@ -10,12 +9,6 @@ std::string stamps_of(const fs::path& entry) {
   Key stamps("stamps");
   for (const std::string& file : split(read_file(entry / "headers"), '\n')) stamps.add(stamp_of(file));
   return stamps.digest();
-}
-
-std::vector<std::string> words_of(std::string line) {
-  line = line.substr(0, line.find("//"));
-  for (char& c : line) c = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' ? c : ' ';
-  return split(line, ' ');
 }
 
 void build(const Compiler& compiler, const std::vector<std::string>& flags, const std::string& text,
@@ -28,14 +21,9 @@ void build(const Compiler& compiler, const std::vector<std::string>& flags, cons
                    entry / (compiler.clang ? "prelude.pch" : "prelude.h.gch")});
   run_tool(command);
 
-  std::string headers, switches;
-  for (const std::string& header : parse_dependencies(read_file(entry / "prelude.d"))) {
-    headers += header + "\n";
-    if (!is_ours(header)) continue;
-    for (const std::string& name : tested_macros(read_file(header))) switches += name + "\n";
-  }
+  std::string headers;
+  for (const std::string& header : parse_dependencies(read_file(entry / "prelude.d"))) headers += header + "\n";
   write_file(entry / "headers", headers);
-  write_file(entry / "switches", switches);
   write_file(entry / "stamps", stamps_of(entry));
 }
 
@@ -59,16 +47,6 @@ std::vector<std::string> parse_dependencies(std::string_view rule) {
   return files;
 }
 
-std::set<std::string> tested_macros(std::string_view text) {
-  std::set<std::string> names;
-  for (const std::string& line : split(text, '\n')) {
-    if (!line.starts_with("#if") && !line.starts_with("#elif")) continue;
-    const std::vector<std::string> words = words_of(line);
-    names.insert(words.begin() + 1, words.end());
-  }
-  return names;
-}
-
 Prelude precompile(const Compiler& compiler, const std::vector<std::string>& flags, const std::string& text) {
   const Key key = Key("prelude").add(compiler.identity).add(flags).add(text);
   const fs::path entry = cached(
@@ -77,7 +55,6 @@ Prelude precompile(const Compiler& compiler, const std::vector<std::string>& fla
 
   Prelude prelude;
   prelude.identity = key.digest() + read_file(entry / "stamps");
-  for (std::string& name : split(read_file(entry / "switches"), '\n')) prelude.switches.insert(std::move(name));
   if (compiler.clang) {
     // clang's preprocessor cannot load a precompiled header: it reads the text for its macros, and prints none of it.
     prelude.preprocess_flags = {"-imacros", entry / "prelude.h"};

@@ -1,7 +1,5 @@
-// The text that goes before a user's source, precompiled.
+// The text that goes before a host source, precompiled.
 #pragma once
-
-#include <set>
 
 #include "compiler/toolchain.h"
 
@@ -10,8 +8,6 @@ namespace ascsim::compiler {
 struct Prelude {
   std::vector<std::string> preprocess_flags, compile_flags;
   std::string identity;  // Changes when any of its headers does.
-  // The macros that our headers test. A source that defines one needs a prelude compiled with it.
-  std::set<std::string, std::less<>> switches;
 };
 
 // Builds it, or takes it from the cache. `flags` are all that the sources will be compiled with, but for the
@@ -23,8 +19,5 @@ std::vector<std::string> include_text(const std::string& text);
 
 // The prerequisites of the first rule of a Makefile that a compiler wrote.
 std::vector<std::string> parse_dependencies(std::string_view rule);
-
-// The macros that the conditional directives of `text` test.
-std::set<std::string> tested_macros(std::string_view text);
 
 }  // namespace ascsim::compiler

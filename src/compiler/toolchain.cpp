@@ -44,11 +44,6 @@ const Compiler& host_compiler() {
   return compiler;
 }
 
-std::optional<Compiler> second_compiler() {
-  if (host_compiler().clang || !process::variable("ASCSIM_CXX").empty()) return {};
-  return find_compiler("clang++");
-}
-
 std::vector<std::string> linker_choice() {
   std::vector<std::string> flags;
   for (const std::string linker : {"mold", "gold", "lld"}) {
@@ -76,8 +71,10 @@ std::string run_tool(const std::vector<std::string>& arguments) {
     throw MachineFault(fmt::format("{} was ended from outside ({})", arguments[0], strsignal(exit.code - 128)));
   }
   if (const std::string fault = machine_fault_in(exit.output); !fault.empty()) throw MachineFault(fault);
-  throw BuildError(condensed(exit.output));
+  throw ToolError(condensed(exit.output), exit.code);
 }
+
+std::string as_argument(const fs::path& path) { return path.string().starts_with("-") ? "." / path : path; }
 
 void prove_toolchain() {
   const TemporaryFolder folder;

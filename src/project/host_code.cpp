@@ -91,7 +91,8 @@ compiler::CompileOptions host_options(const Layout& layout, const BuildOptions& 
 // The kernels' own build reports any failure.
 std::future<void> precompile_for_kernels(const soc::Soc& soc, const BuildOptions& options) {
   return std::async(std::launch::async, [&] {
-    compiler::precompile_for({.language = compiler::Language::ascend_c, .soc = soc.name, .flags = options.flags});
+    compiler::precompile_for(
+        {.language = compiler::Language::ascend_c, .soc = soc.name, .flags = options.flags, .device_only = true});
   });
 }
 

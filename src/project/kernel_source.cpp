@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "compiler/request.h"
 #include "project/tiling_fields.h"
 
 namespace ascsim::op {
@@ -175,17 +176,16 @@ size_t KernelSource::argument_count() const {
   return prototype.inputs.size() + prototype.outputs.size() + (reports_shapes ? 3 : 2);
 }
 
-// A parameter goes by its name in the prototype and, where that leaves a name free, by its name in the kernel.
+// A parameter goes by its name in the prototype, and not by its name in the kernel.
 std::string KernelSource::type_macros(size_t combination) const {
   const Prototype& prototype = definition_.prototype;
   const size_t inputs = prototype.inputs.size(), count = inputs + prototype.outputs.size();
   std::set<std::string> taken;
   std::string macros;
-  for (size_t place = 0; place < count + std::min(count, entry_.parameters.size()); ++place) {
-    const size_t i = place % count;
+  for (size_t i = 0; i < count; ++i) {
     const Parameter& parameter = i < inputs ? prototype.inputs[i] : prototype.outputs[i - inputs];
-    std::string name = upper_cased(place < count ? parameter.name : entry_.parameters[i]);
-    if (place < count && taken.contains(name)) name += "_REF";
+    std::string name = upper_cased(parameter.name);
+    if (taken.contains(name)) name += "_REF";
     if (!taken.insert(name).second) continue;
     const auto define = [&](const std::string& prefix, const auto& value) {
       if (text_.mentions(prefix + name) || text_.mentions(prefix))
@@ -240,22 +240,22 @@ std::string KernelSource::source_of(const Variant& variant, const std::string& f
   }
 
   const std::optional<host::Instantiation> instantiation = instantiation_of(variant.key);
-  std::vector<std::string> arguments;
-  for (size_t i = 0; i < count; ++i) arguments.push_back(fmt::format("ascsim_arguments[{}]", i));
-  // The #undef tells the driver that the key is no setting of the precompiled header, which all keys then share.
   return fmt::format(
       R"(#undef TILING_KEY_VAR
 #define TILING_KEY_VAR {}UL
 {}{}{}{}#include "{}"
-
-extern "C" __attribute__((visibility("default"))) void {}(uint8_t* const* ascsim_arguments) {{
-  {}{}({});
-}}
+// Of overloads, the usual form.
+constexpr auto ascsim_choose(void (*kernel)({})) {{ return kernel; }}
+template <typename Kernel>
+constexpr Kernel* ascsim_choose(Kernel* kernel) {{ return kernel; }}
+#line 1 "{}"
+constexpr auto {} = ascsim_choose(&{}{});
+static_assert(ascsim::lowering::takes_addresses<{}>({}), "the kernel must take {} addresses: its inputs, its outputs, the workspace and the tiling");
 )",
       variant.key, instantiation && instantiation->deterministic ? "#define DETERMINISTIC_MODE 1\n" : "",
       type_macros(variant.combination), numbering_macros(text_), tiling_declarations(instantiation), file,
-      kVariantEntryName, entry_.name, instantiation ? template_arguments(*template_, *instantiation) : "",
-      fmt::join(arguments, ", "));
+      fmt::join(std::vector<std::string>(count, "__gm__ uint8_t*"), ", "), file, compiler::kExportedKernel, entry_.name,
+      instantiation ? template_arguments(*template_, *instantiation) : "", count, compiler::kExportedKernel, count);
 }
 
 }  // namespace ascsim::op

@@ -9,10 +9,6 @@
 
 namespace ascsim::op {
 
-// What each variant exports, under this name. It calls the kernel, which a LaunchConfiguration makes a launch.
-using VariantEntry = void (*)(uint8_t* const* arguments);
-inline constexpr const char* kVariantEntryName = "ascsim_operator_entry";
-
 class KernelSource {
  public:
   // Nothing if the project has no source for it. The arguments must outlive it.

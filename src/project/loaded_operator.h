@@ -1,6 +1,7 @@
 // The insides of an Operator.
 #pragma once
 
+#include "ascsim/api/language/launch.h"
 #include "compiler/build.h"
 #include "project/kernel_source.h"
 #include "project/sources/archive.h"
@@ -14,7 +15,7 @@ struct Operator::Parts {
   compiler::CompileOptions compile_options;
   const SourceArchive* archive = nullptr;  // If the project is pinned.
   std::unique_ptr<KernelSource> kernel = nullptr;
-  std::map<Variant, VariantEntry> entries = {};
+  std::map<Variant, const lowering::KernelImage*> entries = {};
   std::shared_ptr<void> compile_info = nullptr;  // Made on the first tiling.
   std::vector<uint8_t> tiling_buffer = {};
 

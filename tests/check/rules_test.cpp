@@ -456,6 +456,7 @@ TEST_F(Rules, AHandWrittenPollOrdersWhatPrecededTheFlag) {
             return;
           }
           do {
+            isa::core().next_read_polls = true;  // As ascsim's compiler would.
             DataCopy(ub<int32_t>(256), flag, 8);
           } while (ub<int32_t>(256).GetValue(0) == 0);
           DataCopy(ub(0), y, 64);

@@ -5,7 +5,6 @@
 #include "base/cache.h"
 #include "base/installation.h"
 #include "compiler/command_line.h"
-#include "compiler/intrinsics.h"
 #include "compiler/messages.h"
 #include "compiler/prelude.h"
 
@@ -14,19 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::ElementsAre;
-
-TEST(Intrinsics, AreNeededOnlyForANameThatTheSourceDoesNotDeclare) {
-  for (const char* text : {"void f() { vadd(a, b); }", "int f() { return ::clz (x); }",
-                           "void f() { n = 2 * bcnt1(x); }", "void vadd(int); void f() { vadd(1); else vmul(a); }"}) {
-    EXPECT_TRUE(calls_intrinsic(text)) << text;
-  }
-  for (const char* text :
-       {"", "(", "void vadd(int); void f() { vadd(1); }", "void f() { a.vmax(1); p->vmin(2); ns::mad(3); }",
-        "T* vmax(int) { return vmax(1); }", "auto clz = [] {}; int n = clz();", "f(\"vadd(\", vmax);",
-        "\n#define ADD vadd(a)\n", "void f() { my_vadd(1); Avadd(2); }"}) {
-    EXPECT_FALSE(calls_intrinsic(text)) << text;
-  }
-}
 
 TEST(Process, PassesWordsAsTheyAre) {
   const process::Exit exit =

@@ -4,6 +4,8 @@
 #include "ascsim/api/intrinsics/intrinsics.h"
 #include "cube/cube_kernel.h"
 
+using namespace ascsim::intrinsics;
+
 namespace ascsim::testing {
 namespace {
 

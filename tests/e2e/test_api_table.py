@@ -46,7 +46,7 @@ def test_the_lists_agree_with_the_headers(ascsim):
 
 
 def test_a_name_without_types_is_found(ascsim):
-    assert ascsim("api", "vadd").stdout == "vadd is implemented (compiler intrinsics)\n"
+    assert ascsim("api", "vadd").stdout.startswith("vadd is implemented (compiler intrinsics)\n\nvadd(__ubuf__ T* dst")
     assert "asc_copy_l12l0a_trans" in ascsim("api", "l12l0a").stdout
 
 

@@ -21,7 +21,7 @@ def build(ascsim, lines, *programs, flags=""):
 
 
 def test_the_asc_language(ascsim):
-    launcher = "void launch(int32_t* out) { fill<<<1, 0, nullptr>>>((uint8_t*)out, __NPU_ARCH__); }"
+    launcher = "void launch(int32_t* out) { fill<<<1, 0, nullptr>>>((uint8_t*)out, ASCSIM_ARCH); }"
     ascsim.write("kernel.asc", KERNEL + launcher)
     ascsim.write("main.asc", main("void launch(int32_t*);", "launch(cells.device)"))
     project = """
@@ -45,7 +45,8 @@ def test_the_older_routes(ascsim):
         "npu.cpp", main('#include "aclrtlaunch_fill.h"', "ACLRT_LAUNCH_KERNEL(fill)(1, nullptr, cells.device, 2)")
     )
     cpu_header = '#include "tikicpulib.h"\n#include "kernel.cpp"'
-    ascsim.write("cpu.cpp", main(cpu_header, "ICPU_RUN_KF(fill, 1, (uint8_t*)cells.device, 5)"))
+    launch = "AscendC::SetKernelMode(KernelMode::AIV_MODE); ICPU_RUN_KF(fill, 1, (uint8_t*)cells.device, 5)"
+    ascsim.write("cpu.cpp", main(cpu_header, launch))
     project = """
         project(sample CXX)
         set(SOC_VERSION Ascend910B1)

@@ -20,7 +20,7 @@ def test_the_cache_notices_every_change(ascsim):
 
     def run(*flags):
         result = ascsim("run", "a.asc", "-Inear", "-Ifar", *flags, env={"ASCSIM_VERBOSE": "1"})
-        return result.stdout, "'-c'" in result.stderr
+        return result.stdout, "action=compile" in result.stderr
 
     assert run() == ("1", True)
     assert run() == ("1", False)
@@ -37,7 +37,7 @@ def test_concurrent_runs_share_one_build(ascsim):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: ascsim("run", "a.asc", env={"ASCSIM_VERBOSE": "1"}), range(4)))
     assert [result.stdout for result in results] == ["5"] * 4
-    assert sum("'-c'" in result.stderr for result in results) == 1
+    assert sum("action=compile" in result.stderr for result in results) == 1
 
 
 def test_a_source_as_users_save_it(ascsim):

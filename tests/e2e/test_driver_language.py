@@ -1,12 +1,12 @@
-"""What the rewriter makes of the language, with both host compilers."""
+"""What the translator makes of the language."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 SOURCES = Path(__file__).parent / "driver"
-COMPILERS = [name for name in ("g++", "clang++") if shutil.which(name)]
 
 CONSTANT_ROLE = """
 template <int kType> struct Role { static constexpr int value = kType; };
@@ -23,11 +23,10 @@ def lines_with(source, mark):
     return [n for n, line in enumerate(source.read_text().splitlines(), 1) if line.endswith(mark)]
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_every_form_of_launch(ascsim, compiler):
+def test_every_form_of_launch(ascsim):
     source = SOURCES / "launches.asc"
     [line] = lines_with(source, "__LINE__);")
-    result = ascsim("run", source, env={"ASCSIM_CXX": compiler})
+    result = ascsim("run", source)
     assert result.stdout.splitlines() == [
         "declared 10 11 12",
         f"spaced {line} {line + 1}",
@@ -46,30 +45,28 @@ def test_every_form_of_launch(ascsim, compiler):
     assert result.stderr == ""
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("flags", [[], ['-DCONSTANT_ROLE="role.h"', "-I."]], ids=["run-time", "constant"])
-def test_core_roles(ascsim, compiler, flags):
+def test_core_roles(ascsim, flags):
     ascsim.write("role.h", CONSTANT_ROLE)
-    result = ascsim("run", SOURCES / "roles.asc", *flags, env={"ASCSIM_CXX": compiler})
+    result = ascsim("run", SOURCES / "roles.asc", *flags)
     assert result.stdout == "constructed\n1:2 10 20 20\n1:1 10 20\ncube 1\ntask 1 2\ninferred 3 8 8\n"
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_device_dialect(ascsim, compiler):
+def test_device_dialect(ascsim):
     source = SOURCES / "dialect.asc"
-    env = {"ASCSIM_CXX": compiler}
-    for flags, status, severity in [([], 1, "error"), (["--allow", "device-dialect"], 0, "warning")]:
-        ascsim("run", source, "--json", "r.json", *flags, status=status, env=env)
-        findings = ascsim.read_json("r.json")["findings"]
-        assert sorted(finding["line"] for finding in findings) == lines_with(source, "// refused")
-        assert {(finding["rule"], finding["severity"]) for finding in findings} == {("device-dialect", severity)}
-    assert ascsim("run", source, "--no-check", env=env).stderr == ""
+    refused = lines_with(source, "// refused")
+    ascsim("run", source, "--json", "r.json", status=2)
+    findings = ascsim.read_json("r.json")["findings"]
+    assert sorted(finding["line"] for finding in findings) == refused
+    assert {finding["rule"] for finding in findings} == {"device-dialect"}
+    allowed = ascsim("run", source, "--allow", "device-dialect")
+    assert sorted(map(int, re.findall(r":(\d+):\d+: warning: .*\[device-dialect]", allowed.stderr))) == refused
+    assert allowed.stdout.startswith("done")
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("flag", ["-DHEADERS_FIRST", "-DNO_PRELUDE"])
-def test_scalar_functions_keep_their_types(ascsim, compiler, flag):
-    assert ascsim("run", SOURCES / "scalars.asc", flag, env={"ASCSIM_CXX": compiler}).stderr == ""
+def test_scalar_functions_keep_their_types(ascsim, flag):
+    assert ascsim("run", SOURCES / "scalars.asc", flag).stderr == ""
 
 
 def test_code_that_only_builds_without_the_prelude(ascsim):
@@ -82,7 +79,6 @@ def test_macros_named_like_our_own_words(ascsim):
     ascsim("run", "a.asc", "-DT=2", "-D", "count=3", status=5)
 
 
-@pytest.mark.skipif(len(COMPILERS) < 2, reason="needs g++ and clang++")
 def test_code_that_only_clang_accepts(ascsim):
     source = "struct S { template <int> int f() { return 1; } template <> int f<0>() { return 9; } };"
     ascsim.write("a.asc", source + "int main() { return S().f<0>(); }")
@@ -91,7 +87,7 @@ def test_code_that_only_clang_accepts(ascsim):
 
 def test_a_kernel_needs_a_launch(ascsim):
     ascsim.write("a.asc", "__global__ __vector__ void k() {}\nint main() { k(); }")
-    assert "a.asc:1: error: the kernel k was called like a function" in ascsim("run", "a.asc", status=2).stderr
+    assert "a.asc:2:15: error: the kernel k is called like a function" in ascsim("run", "a.asc", status=2).stderr
 
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")

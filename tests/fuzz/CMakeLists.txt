@@ -27,9 +27,7 @@ function(fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE harness ${libraries})
 endfunction()
 
-fuzzer(rewriter compiler/rewriter/*.cpp)
-fuzzer(sources project/sources/*_text.cpp project/sources/layout.cpp tools/tune/sources.cpp tools/tune/knobs.cpp
-       compiler/predefined.cpp sim/check/core_order.cpp)
+fuzzer(sources project/sources/*_text.cpp project/sources/layout.cpp tools/tune/sources.cpp tools/tune/knobs.cpp)
 fuzzer(json base/text.cpp base/json/*.cpp project/json_values.cpp tools/gen/prototype_file.cpp tools/gen/starter.cpp
        tools/test/case_file.cpp)
 fuzzer(arguments compiler/command_line.cpp tools/test/request.cpp base/json/*.cpp project/tiling_fields.cpp

@@ -21,7 +21,6 @@ void try_compiler_output(const std::string& text) {
   }
   require(compiler::condensed(text).empty() == text.empty(), "a failed build says something");
   for (const std::string& file : compiler::parse_dependencies(text)) require(!file.empty(), "a dependency has a name");
-  compiler::tested_macros(text);
   const std::string shown = printable(text);
   require(!contains(shown, "\033") && printable(shown) == shown, "text cannot drive a terminal", shown);
 }

@@ -17,7 +17,6 @@ LITERAL = re.compile(rb'"((?:[^"\\\n]|\\.)*)"')
 
 # The files that each fuzzer's seeds are cut from.
 SEEDS = {
-    "rewriter": ["tests/e2e/**/*.asc", "examples/**/*.asc", "tests/compiler/rewriter_test.cpp"],
     "sources": ["examples/**/CMake*", "examples/**/op_*/*.cpp", "tests/**/op_*/*", "tests/tune/tune_test.cpp"],
     "json": ["examples/**/*.json", "tests/fuzz/seeds/json.txt"],
     "arguments": ["tests/e2e/test_*.py", "tests/utility/debug_test.cpp", "tests/fuzz/seeds/arguments.txt"],

@@ -3,11 +3,9 @@
 
 #include <algorithm>
 
-#include "compiler/predefined.h"
 #include "harness.h"
 #include "project/sources/layout.h"
 #include "project/sources/source_text.h"
-#include "sim/check/core_order.h"
 #include "tools/tune/knobs.h"
 #include "vendor/op_host/prototype.h"
 
@@ -47,14 +45,6 @@ void try_tuning(std::string_view input) {
   tune::adopt({.fields = {{"tileNum", "4"}}, .blocks = 2}, sources, survey);
 }
 
-// Its answers are remembered by the file's name.
-void try_loops(std::string_view input) {
-  static uint64_t count = 0;
-  const auto file = saved(std::to_string(count++), input);
-  check::in_open_ended_loop(isa::Site::here(file.c_str(), 4));
-  std::filesystem::remove(file);
-}
-
 }  // namespace
 
 void try_input(std::string_view input) {
@@ -64,8 +54,6 @@ void try_input(std::string_view input) {
     try_project(input);
   }
   try_tuning(input);
-  if (contains(input, "do") || contains(input, "while")) try_loops(input);
-  compiler::depends_on_role(input);
 }
 
 }  // namespace ascsim::fuzz

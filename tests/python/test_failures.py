@@ -29,13 +29,13 @@ def source_line(finding):
         (6, "crash", "no allocation", "kFarOverrun"),
     ],
 )
-def test_a_kernel_that_crashes_is_an_exception(unruly, fault, rule, message, line):
+def test_a_kernel_that_crashes_is_an_exception(unchecked, fault, rule, message, line):
     with pytest.raises(ascsim.FindingsError, match=message) as raised:
-        unruly(X, fault)
+        unchecked(X, fault)
     finding = raised.value.findings[0]
     assert (finding.rule, finding.severity, finding.kernel, raised.value.outputs) == (rule, "error", "unruly", None)
     assert line in source_line(finding)
-    np.testing.assert_array_equal(unruly(X), X)
+    np.testing.assert_array_equal(unchecked(X), X)
 
 
 @pytest.mark.parametrize(("fault", "message"), [("divide", "by zero"), ("null", "null pointer")])

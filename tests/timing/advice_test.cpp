@@ -33,6 +33,12 @@ class Advice : public ::testing::Test {
   GlobalTensor<float> x_ = chip_.tensor<float>(4 << 20), y_ = chip_.tensor<float>(4 << 20);
 };
 
+// What ascsim's compiler does for a TPipe that is a member of a class.
+isa::Site as_member(isa::Site site) {
+  const isa::ApiScope scope("TPipe member", site);
+  return site;
+}
+
 TEST_F(Advice, IsSilentOnAGoodKernel) {
   const Profile profile = chip_.run([&] { stream(y_, x_, GetBlockIdx() * 10 * 8192, 10, 8192, 2); }, 48);
   EXPECT_TRUE(profile.advice.empty()) << profile.advice[0].message;
@@ -141,7 +147,7 @@ TEST(TailRound, DoesNotExistAt1024By2048By4096) {
 TEST_F(Advice, APipeOutsideTheClassWins) {
   const auto with = [&](bool member) {
     return chip_.run([&] {
-      TPipe pipe(member ? lowering::as_member(isa::Site::here()) : isa::Site::here());
+      TPipe pipe(member ? as_member(isa::Site::here()) : isa::Site::here());
       for (int i = 0; i < 2000; ++i) at<float>(0, 2000).SetValue(i, 1);
     });
   };

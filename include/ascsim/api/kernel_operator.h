@@ -56,7 +56,6 @@
 #include "ascsim/api/debug/dump.h"
 #include "ascsim/api/debug/printf.h"
 #include "ascsim/api/debug/stamps.h"
-#include "ascsim/api/debug/tiling_key.h"
 #include "ascsim/api/debug/watch.h"
 
 // Tiling
@@ -72,3 +71,6 @@
 #include "ascsim/api/highlevel/reduction.h"
 #include "ascsim/api/highlevel/softmax.h"
 #include "ascsim/api/highlevel/sorting.h"
+
+// Last, since it names some of the above.
+#include "ascsim/api/debug/settings.h"

@@ -1,4 +1,5 @@
-// half and bfloat16_t. Structs rather than _Float16, which rounds and overloads differently between compilers.
+// half and bfloat16_t. Device code has clang's own types. Host code has structs of the same layout, on which g++ and
+// clang agree.
 #pragma once
 
 #include <cstdint>
@@ -45,6 +46,11 @@ constexpr float round_to_odd(double value) {
   return __builtin_bit_cast(float, (value > 0 ? rounded > value : rounded < value) ? bits - 1 : bits + 1);
 }
 
+#ifdef ASCSIM_DEVICE_PASS
+// The host names its type when it asks for an instance of a kernel.
+template <typename Format>
+using Float16 = std::conditional_t<std::is_same_v<Format, Binary16>, _Float16, __bf16>;
+#else
 template <typename Format>
 struct Float16 {
   uint16_t bits;
@@ -79,8 +85,14 @@ ASCSIM_FLOAT16_OPERATOR(-)
 ASCSIM_FLOAT16_OPERATOR(*)
 ASCSIM_FLOAT16_OPERATOR(/)
 #undef ASCSIM_FLOAT16_OPERATOR
+#endif
 
 }  // namespace ascsim
 
+#ifdef ASCSIM_DEVICE_PASS
+using half = _Float16;
+using bfloat16_t = __bf16;
+#else
 using half = ascsim::Float16<ascsim::Binary16>;
 using bfloat16_t = ascsim::Float16<ascsim::Brain16>;
+#endif

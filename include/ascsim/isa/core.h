@@ -25,6 +25,8 @@ struct Overflow {
 };
 
 struct CoreState {
+  // That the kernel's own code has executed in this block. The compiler adds to it, and expects it first.
+  uint64_t scalar_instructions = 0;
   uint8_t* memory[kSpaces];
   uint32_t capacity[kSpaces];  // Bytes.
   uint32_t arch;               // __NPU_ARCH__, for messages and tables. Behaviour goes by `features`.
@@ -41,6 +43,7 @@ struct CoreState {
   AtomicOp atomic;
   DType atomic_type;
   Overflow overflow = {};
+  mutable bool next_read_polls = false;  // The kernel repeats the coming copy until what it reads lets it go on.
   uint64_t pad_value;
   bool pad_value_set;
   Site counter_mode_site = Site::unknown(), atomic_site = Site::unknown();  // Where each was turned on.
@@ -70,7 +73,8 @@ inline CoreState& core() { return *running_core; }
 inline const Features& features() { return *core().features; }
 
 // A raw pointer as an operand. Into a local memory it may be a host pointer or a device offset.
-inline Address raw_address(Space space, const volatile void* pointer) {
+template <typename Pointer>
+Address raw_address(Space space, Pointer pointer) {
   const auto bits = reinterpret_cast<uintptr_t>(pointer);
   uint8_t* const ptr = space == Space::gm || bits >> 32 != 0 ? reinterpret_cast<uint8_t*>(bits)
                                                              : core().memory[static_cast<int>(space)] + bits;

@@ -17,9 +17,12 @@ struct Kernel {
   const char* name = "";
   Site site = Site::unknown();
   CoreMix mix = {0, 1, false};
-  uint32_t arch = 0;               // The __NPU_ARCH__ that it was built for, or 0 for any.
-  bool auto_sync = true;           // --cce-auto-sync
-  bool raw_global_stores = false;  // It may store through a __gm__ pointer, which listeners cannot see.
+  uint32_t arch = 0;                // The __NPU_ARCH__ that it was built for, or 0 for any.
+  bool auto_sync = true;            // --cce-auto-sync
+  bool raw_global_stores = false;   // It may store through a __gm__ pointer.
+  bool announces_pointers = false;  // ascsim's compiler made it, so listeners hear of every load and store.
+
+  bool has_unseen_stores() const { return raw_global_stores && !announces_pointers; }
 };
 
 struct Operands;

@@ -1,12 +1,20 @@
-// What the device compiler knows without any #include. The driver puts this before every Ascend C source.
+// What the device compiler knows without any #include. It is precompiled, and comes before every Ascend C source.
 #pragma once
 
-#include "ascsim/api/language/core_role.h"
-#include "ascsim/api/language/dialect.h"
+#include "ascsim/api/kernel_operator.h"
 #include "ascsim/api/language/from_bytes.h"
-#include "ascsim/api/language/launch.h"
-#include "ascsim/api/language/scalar_functions.h"
-#include "ascsim/api/language/types.h"
 
 using float16_t = half;
 using float32_t = float;
+
+#ifdef ASCSIM_DEVICE_PASS
+#include "ascsim/api/intrinsics/intrinsics.h"
+#include "ascsim/prelude/hooks.h"
+#endif
+
+// clang's name for the function that takes what stands between <<< and >>>.
+inline int cudaConfigureCall(uint64_t blocks, ascsim::lowering::DynamicUbSize dynamic_ub = 0,
+                             const void* stream = nullptr) {
+  ascsim::lowering::configure_launch({blocks, dynamic_ub.bytes, const_cast<void*>(stream)});
+  return 0;
+}

@@ -1,4 +1,4 @@
-// The headers that most programs include. The driver precompiles them, and does without if a user's name meets theirs.
+// The headers that most programs include. They are precompiled, and left out if a user's name meets one of theirs.
 #pragma once
 
 #include <fcntl.h>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ascsim/host/graph/utils/type_utils.h"
-#include "ascsim/host/platform/platform_ascendc.h"
 #include "ascsim/host/platform/platform_infos_def.h"
 #include "ascsim/host/register/op_def_registry.h"
 #include "ascsim/host/register/tilingdata_base.h"

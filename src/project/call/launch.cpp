@@ -9,6 +9,7 @@
 
 #include "ascsim/host/platform/platform_ascendc.h"
 #include "ascsim/host/platform/platform_infos_def.h"
+#include "compiler/request.h"
 #include "project/call/device_memory.h"
 #include "project/call/operands.h"
 #include "project/host_code.h"
@@ -140,13 +141,14 @@ void Operator::build(std::span<const Variant> variants) {
       missing.push_back(variant);
     }
     if (missing.empty()) return;
+    isa::built_for(soc().name.c_str());
     const std::vector<fs::path> libraries = libraries_of(*parts_, missing);
     for (size_t i = 0; i < missing.size(); ++i) {
       void* const handle = dlopen(libraries[i].c_str(), RTLD_NOW | RTLD_LOCAL);
-      void* const entry = handle == nullptr ? nullptr : dlsym(handle, kVariantEntryName);
+      void* const entry = handle == nullptr ? nullptr : dlsym(handle, compiler::kExportedKernel);
       if (entry == nullptr)
         throw Error(fmt::format("cannot load the kernel of {}: {}", prototype().name, load_error()));
-      parts_->entries[missing[i]] = reinterpret_cast<VariantEntry>(entry);
+      parts_->entries[missing[i]] = static_cast<const lowering::KernelImage*>(entry);
     }
   } catch (const Error& failure) {
     throw BuildError(failure.what());
@@ -195,13 +197,13 @@ void Operator::launch(Call& call, const Tiling& tiling, const LaunchOptions& opt
 
   const std::optional<uint64_t> kernel_type = parts_->kernel->selected_kernel_type(tiling.key);
   const isa::CoreMix mix = lowering::cores_of(static_cast<int>(kernel_type.value_or(0)));
-  lowering::LaunchConfiguration configuration(tiling.blocks, tiling.dynamic_ub_bytes, options.stream);
+  lowering::LaunchConfiguration configuration = {tiling.blocks, tiling.dynamic_ub_bytes, options.stream};
   configuration.system_workspace =
       reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(user_workspace) - system_bytes(soc()));
   configuration.operands = &operands;
   configuration.mix = kernel_type ? &mix : nullptr;
   if (parts_->kernel->reads_argument_block()) configuration.argument_block = argument_block(arguments, tiling, memory);
-  parts_->entries.at(variant)(arguments.data());
+  lowering::launch(*parts_->entries.at(variant), static_cast<void*>(arguments.data()), configuration);
   settle_shapes();
 }
 

@@ -95,7 +95,8 @@ void BlockChecker::check_memory(const Record& record) {
 void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {
   const bool escapes = scalar.use == isa::ScalarUse::escape;
   tiles_.dissolve(scalar.at.ptr, escapes ? scalar.at.room : scalar.bytes);
-  if (escapes) return definedness_.escape(scalar.at);
+  if (escapes && !launch_.kernel.announces_pointers) definedness_.escape(scalar.at);
+  if (escapes) return;
   // A reference may be there to be written through, so what it holds counts as defined.
   if (scalar.use == isa::ScalarUse::reference) definedness_.assume_defined(scalar.at, scalar.bytes, launch_.global);
   check_memory(scalar);

@@ -1,7 +1,6 @@
 #include "sim/check/core_order.h"
 
 #include <algorithm>
-#include <fstream>
 
 namespace ascsim::check {
 namespace {
@@ -9,13 +8,6 @@ namespace {
 constexpr uint64_t kCounterLimit = 15;
 
 Knowledge just(const Progress& progress) { return std::make_shared<std::vector<Progress>>(1, progress); }
-
-bool opens_loop(std::string line) {
-  line.erase(std::min(line.size(), line.find("//")));
-  std::erase_if(line, [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; });
-  return line.starts_with("while(") || line.starts_with("}while(") || line.starts_with("do{") || line == "do" ||
-         line.starts_with("for(;;)");
-}
 
 }  // namespace
 
@@ -134,22 +126,6 @@ std::vector<CoreOrder::Delivery> CoreOrder::take_deliveries(const isa::CoreState
     return true;
   });
   return taken;
-}
-
-bool in_open_ended_loop(Site site) {
-  constexpr int kLinesAbove = 8;
-  static std::mutex mutex;
-  static auto& answers = *new std::map<std::pair<std::string, int>, bool>;
-  if (site.file == nullptr) return false;
-  const std::lock_guard lock(mutex);
-  const auto [answer, is_new] = answers.try_emplace({site.file, site.line}, false);
-  if (!is_new) return answer->second;
-  std::ifstream source(site.file);
-  std::string line;
-  for (int number = 1; number <= site.line && std::getline(source, line); ++number) {
-    answer->second |= number >= site.line - kLinesAbove && opens_loop(line);
-  }
-  return answer->second;
 }
 
 }  // namespace ascsim::check

@@ -73,8 +73,4 @@ class CoreOrder {
   std::atomic<bool> any_release_ = false;
 };
 
-// Whether the line lies just inside a `while`, `do` or `for (;;)`. A poll that succeeds at once looks like any other
-// read, so only the source can tell.
-bool in_open_ended_loop(Site site);
-
 }  // namespace ascsim::check

@@ -78,7 +78,7 @@ uint64_t GlobalMemory::total_bytes() const {
 
 void GlobalMemory::launch_began(const isa::Launch& launch) {
   for (auto& [begin, region] : regions_) {
-    region->exposed_to_raw_stores |= launch.kernel.raw_global_stores;
+    region->exposed_to_raw_stores |= launch.kernel.has_unseen_stores();
     region->review();
   }
   if (launch.operands == nullptr) return;

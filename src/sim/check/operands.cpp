@@ -52,7 +52,7 @@ void check_outputs(const isa::Operands& operands, const LaunchState& launch) {
     Region* const region = bytes.empty() ? nullptr : launch.global.holding(bytes.data(), bytes.size());
     if (region == nullptr) continue;
     UndefinedResults results(*region, bytes, output.poison_unit);
-    const bool logs_tell = launch.touches_are_complete && !launch.kernel.raw_global_stores && !region->referenced;
+    const bool logs_tell = launch.touches_are_complete && !launch.kernel.has_unseen_stores() && !region->referenced;
     if (logs_tell && !output.preset && region->poison.empty() && !results.has_unwritten_bytes()) {
       add_bytes_left_alone(launch, bytes, results);
     }

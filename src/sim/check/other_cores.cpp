@@ -81,12 +81,16 @@ Role OtherCores::role_of(const Record& record, const Reach& reach) {
     if (write) return reach.use == isa::Use::atomic ? Role::poll : Role::flag;
     const bool fresh =
         std::exchange(cache_invalidated_, false) || static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
-    return fresh ? Role::poll : Role::data;
+    return std::exchange(core_.next_read_polls, false) || fresh ? Role::poll : Role::data;
   }
   if (record.kind != Kind::copy) return Role::data;
   if (write) return reach.extent() <= kFlagBytes ? Role::flag : Role::data;
   SmallRead& earlier = small_reads_[record.site.line % small_reads_.size()];
-  if (!same(earlier.site, record.site)) earlier = {record.site, nullptr, in_open_ended_loop(record.site)};
+  if (!same(earlier.site, record.site)) earlier = {record.site};
+  // A poll that succeeds at once looks like any other read, so the compiler tells. Where another compiler made the
+  // kernel, any read of a flag's size may be one.
+  earlier.polls |=
+      std::exchange(core_.next_read_polls, false) || (launch_.kernel.has_unseen_stores() && reach.extent() <= kFlagBytes);
   // It also polls if it repeats itself with no other instruction between.
   earlier.polls |= earlier.address == reach.begin && earlier.tick + 1 == order_.issued(record.pipe);
   earlier.address = reach.begin;

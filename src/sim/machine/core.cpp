@@ -32,6 +32,8 @@ void Core::begin_block(uint32_t index) {
   overflow.floats_saturate = features->half_saturates || run->launch.saturates;
   if (features->estimates_reciprocals) overflow.algorithm = isa::Algorithm::estimates;
   if (features->flushes_subnormals) overflow.algorithm = isa::Algorithm::flushing;
+  scalar_instructions = references_made = 0;
+  next_read_polls = false;
   pad_value = 0;
   pad_value_set = false;
   pipes = {};

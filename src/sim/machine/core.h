@@ -78,6 +78,10 @@ struct Core : isa::CoreState {
     isa::Site site = isa::Site::unknown();
   } scope;
 
+  // The latest elements that operator() has handed out (isa/compiled.h).
+  std::array<isa::Address, 4> references = {};
+  uint64_t references_made = 0;
+
   struct BlockLocal {
     const void* key;
     std::vector<std::max_align_t> storage;

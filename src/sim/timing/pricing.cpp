@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ascsim/base/float16.h"
+
 namespace ascsim::timing {
 namespace {
 
@@ -135,6 +137,8 @@ Price price_of(const Step& step, const CoreTrace& core, const Machine& machine) 
   Price price = plain_price(step, machine);
   if (step.has(Step::kInternal) && core.unit == isa::Unit::cube) price.issue = machine.costs.scalar.internal;
   if (core.member_pipe.file != nullptr) price.issue *= machine.costs.scalar.member_pipe;
+  // One a cycle, which no measurement has tested yet.
+  price.issue += bfloat16_t::from_bits(step.scalar_work);
   return price;
 }
 

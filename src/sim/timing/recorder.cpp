@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "ascsim/base/float16.h"
 #include "ascsim/isa/buffers.h"
 #include "ascsim/isa/sync.h"
 #include "sim/isa/visit.h"
@@ -81,6 +82,7 @@ class BlockRecorder final : public isa::BlockListener {
     step.traits = record.internal ? Step::kInternal : 0;
     step.drains = std::exchange(owed_drains_, 0);
     ++seen_;
+    step.scalar_work = take_scalar_work();
     describe(record, step);
     if (record.kind != Kind::map && (record.pipe == Pipe::vector || step.drains != 0)) fusable_lanes_ = 0;
     for (int pipe = 0; step.drains >> pipe != 0; ++pipe) {
@@ -93,7 +95,27 @@ class BlockRecorder final : public isa::BlockListener {
     block_.steps[record.sequence - 1] = index;
   }
 
+  void finished() override {
+    Step step = {};
+    step.scalar_work = take_scalar_work();
+    if (step.scalar_work == 0) return;
+    step.api = "scalar code";
+    step.action = Action::call;
+    step.waits = step.sets = kNoToken;
+    block_.steps.push_back(table_.index_of(step, trace_));
+  }
+
  private:
+  // The cost of issuing a record already covers so many instructions of address arithmetic.
+  static constexpr uint64_t kInstructionsPerRecord = 16;
+
+  uint16_t take_scalar_work() {
+    const uint64_t covered = charged_instructions_ + kInstructionsPerRecord * (seen_ + 1);
+    if (core_.scalar_instructions <= covered) return 0;
+    charged_instructions_ += core_.scalar_instructions - covered;
+    return bfloat16_t(core_.scalar_instructions - covered).bits;
+  }
+
   void describe(const Record& record, Step& step) {
     switch (record.kind) {
       case Kind::set:
@@ -307,6 +329,7 @@ class BlockRecorder final : public isa::BlockListener {
   std::array<bool, isa::kMaxBuffers> only_buffer_ = {};
   uint16_t first_of_queue_ = 0;
   std::vector<uint64_t> cached_lines_;
+  uint64_t charged_instructions_ = 0;
   ByPipe<RecentAccesses> unknown_to_scalar_;
   RecentAccesses unfinished_vectors_;
   uint8_t owed_drains_ = 0;

@@ -121,9 +121,9 @@ struct Step {
   uint16_t traits;
   Action action;
   isa::Pipe pipe;
-  uint8_t variety;  // A VectorClass, CubeClass or Path. For a flag, the pipe that sets it.
-  uint8_t drains;   // The pipes that the scalar unit waits for first, as bits.
-  uint16_t unused;
+  uint8_t variety;       // A VectorClass, CubeClass or Path. For a flag, the pipe that sets it.
+  uint8_t drains;        // The pipes that the scalar unit waits for first, as bits.
+  uint16_t scalar_work;  // The kernel's own instructions before it, as the bits of a bfloat16_t.
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
   bool is_global() const { return action >= Action::global_read; }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "compiler/build.h"
 #include "sim/soc/api_table.h"
 #include "sim/soc/names.h"
 #include "sim/soc/soc.h"
@@ -28,7 +29,7 @@ class ApiCommand : public Command {
     return {.name = "api",
             .summary = "Show what is implemented, for each architecture",
             .examples = "  ascsim api\n  ascsim api Cast --soc ascend310b\n  ascsim api reduce",
-            .options = {{"NAME", "NAME", "An API, for its types; or a part of a name or of a family", &name_},
+            .options = {{"NAME", "NAME", "An API, for its types and forms; or a part of a name or of a family", &name_},
                         {"--soc", "NAME", "Only this chip's architecture", &soc_},
                         {"--markdown", "", "Print the whole reference page", &markdown_}}};
   }
@@ -45,7 +46,7 @@ class ApiCommand : public Command {
     }
     if (const std::string_view family = soc::family_of(soc::untyped_names(), name_); !family.empty()) {
       fmt::print("{} is implemented ({})\n", name_, family);
-      return kPassed;
+      return print_forms();
     }
 
     std::map<std::string, std::set<std::string>> families;
@@ -89,6 +90,12 @@ class ApiCommand : public Command {
       const soc::ApiRow* row = soc::find_api(name_, arch);
       fmt::print("  dav-{}  {}\n", arch, row != nullptr ? types_of(*row) : "no");
     }
+    return print_forms();
+  }
+
+  int print_forms() const {
+    const std::string forms = compiler::declarations_of(name_, soc_.empty() ? std::string(soc::kDefault) : soc_);
+    if (!forms.empty()) fmt::print("\n{}", forms);
     return kPassed;
   }
 

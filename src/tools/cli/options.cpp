@@ -20,6 +20,7 @@ compiler::CommandLine command_line(const SharedOptions& options) {
   for (const std::string& folder : options.library_folders) append(words, {"-L", folder});
   for (const std::string& library : options.libraries) append(words, {"-l", library});
   if (!options.optimisation.empty()) words.push_back(fmt::format("-O{}", options.optimisation));
+  for (const std::string& rules : options.allowed) append(words, {"--allow", rules});
   if (options.debug) words.emplace_back("-g");
   return compiler::parse_command_line(words);
 }

@@ -5,15 +5,21 @@
 
 namespace ascsim::c_api {
 
-inline isa::Address local(const volatile void* pointer) { return isa::raw_address(isa::Space::ub, pointer); }
-inline isa::Address global(const volatile void* pointer) { return isa::raw_address(isa::Space::gm, pointer); }
+template <typename Pointer>
+isa::Address local(Pointer pointer) {
+  return isa::raw_address(isa::Space::ub, pointer);
+}
+template <typename Pointer>
+isa::Address global(Pointer pointer) {
+  return isa::raw_address(isa::Space::gm, pointer);
+}
 
 template <typename T>
-AscendC::LocalTensor<T> tensor(const T* pointer) {
+AscendC::LocalTensor<T> tensor(const __ubuf__ T* pointer) {
   return AscendC::LocalTensor<T>(local(pointer));
 }
 
-inline lowering::Term vector(const void* pointer) { return {isa::Input::tensor, local(pointer), 0}; }
+inline lowering::Term vector(const __ubuf__ void* pointer) { return {isa::Input::tensor, local(pointer), 0}; }
 
 // The strided forms take their mask from the register.
 inline lowering::Form strided(lowering::Repeats repeats, lowering::Form::Strides dst, lowering::Form::Strides src0 = {},
@@ -24,6 +30,16 @@ inline lowering::Form strided(lowering::Repeats repeats, lowering::Form::Strides
 }  // namespace ascsim::c_api
 
 using AscendC::int4b_t;
+
+// The qualifier for each name by which these macros' users give a memory.
+#define ASCSIM_IN_global __gm__
+#define ASCSIM_IN_local __ubuf__
+#define ASCSIM_IN_in_l1 __cbuf__
+#define ASCSIM_IN_in_fixpipe_buffer __fbuf__
+#define ASCSIM_IN_l1 __cbuf__
+#define ASCSIM_IN_l0a __ca__
+#define ASCSIM_IN_l0b __cb__
+#define ASCSIM_IN_gm __gm__
 
 #define ASCSIM_C_LIST(...) __VA_ARGS__
 

@@ -102,14 +102,14 @@ inline void asc_get_store_atomic_config(asc_store_atomic_config& config) {
   config.config = (held.type & 7U) | (held.op & 3U) << 3;
 }
 
-inline void asc_ub_dcci_single(const void* dst, ASCSIM_SITE) {
+inline void asc_ub_dcci_single(const __ubuf__ void* dst, ASCSIM_SITE) {
   ascsim::lowering::clean_cache(ascsim::c_api::local(dst), false, site);
 }
 inline void asc_dcci_entire_ub(ASCSIM_SITE) {
   ascsim::lowering::clean_cache(ascsim::c_api::local(nullptr), true, site);
 }
 inline void asc_dcci_entire_atomic(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ATOMIC, site); }
-inline void asc_dcci_single(const void* dst, ASCSIM_SITE) { dcci(dst, SINGLE_CACHE_LINE, CACHELINE_OUT, site); }
+inline void asc_dcci_single(const __gm__ void* dst, ASCSIM_SITE) { dcci(dst, SINGLE_CACHE_LINE, CACHELINE_OUT, site); }
 inline void asc_dcci_entire_all(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ALL, site); }
 inline void asc_dcci_entire_out(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_OUT, site); }
 // Prefetching changes no result.

@@ -33,7 +33,7 @@ using isa::Space;
 // Untyped memory holds 4-bit elements.
 template <typename T>
 lowering::CubeOperand operand(Space space, const T* pointer) {
-  using Element = std::conditional_t<std::is_void_v<T>, int4b_t, T>;
+  using Element = std::conditional_t<std::is_void_v<lowering::Plain<T>>, int4b_t, lowering::Plain<T>>;
   return {isa::raw_address(space, pointer), lowering::kDType<Element>, lowering::kBits<Element>};
 }
 
@@ -43,8 +43,8 @@ template <typename T>
 inline constexpr bool kLoadsAsFractals =
     kIsAny<T, half, bfloat16_t, float, int32_t, uint32_t, int8_t, uint8_t, int4b_t>;
 
-inline isa::Address in_l1(const void* pointer) { return isa::raw_address(Space::l1, pointer); }
-inline isa::Address in_fixpipe_buffer(const void* pointer) { return isa::raw_address(Space::fixbuf, pointer); }
+inline isa::Address in_l1(const __cbuf__ void* pointer) { return isa::raw_address(Space::l1, pointer); }
+inline isa::Address in_fixpipe_buffer(const __fbuf__ void* pointer) { return isa::raw_address(Space::fixbuf, pointer); }
 inline isa::Address at_offset(Space space, uint64_t offset) {
   return isa::raw_address(space, reinterpret_cast<const void*>(offset));
 }
@@ -91,7 +91,7 @@ inline void drain(const lowering::CubeOperand& dst, const lowering::CubeOperand&
 ASCSIM_C_COPY(asc_copy_gm2l1, in_l1, global)
 ASCSIM_C_COPY(asc_copy_l12gm, global, in_l1)
 ASCSIM_C_FUNCTION(asc_copy_gm2l1_nd2nz, (typename T),
-                  (T * dst, const T* src, uint16_t nd_num, uint16_t n_value, uint16_t d_value,
+                  (__cbuf__ T * dst, const __gm__ T* src, uint16_t nd_num, uint16_t n_value, uint16_t d_value,
                    uint16_t src_nd_matrix_stride, uint16_t src_d_value, uint16_t dst_nz_c0_stride,
                    uint16_t dst_nz_n_stride, uint16_t dst_nz_matrix_stride),
                   lowering::copy_to_nz(c_api::operand(isa::Space::l1, dst), c_api::global(src),
@@ -100,33 +100,34 @@ ASCSIM_C_FUNCTION(asc_copy_gm2l1_nd2nz, (typename T),
                                        false, false, site))
 
 // Whole fractals. To L1 this form has as many arguments as the one with bursts: pointers to one of its types choose it.
-#define ASCSIM_C_LOAD(name, to, from)                                                                       \
-  ASCSIM_C_FUNCTION(                                                                                        \
-      name, (typename T, typename = std::enable_if_t<ascsim::c_api::kLoadsAsFractals<T>>),                  \
-      (T * dst, const T* src, uint16_t start_index, uint8_t repeat, uint16_t src_stride, uint16_t dst_gap), \
-      lowering::load_2d(c_api::operand(isa::Space::to, dst), c_api::from(src),                              \
+#define ASCSIM_C_LOAD(name, to, from)                                                               \
+  ASCSIM_C_FUNCTION(                                                                                \
+      name, (typename T, typename = std::enable_if_t<ascsim::c_api::kLoadsAsFractals<T>>),          \
+      (ASCSIM_IN_##to T * dst, const ASCSIM_IN_##from T* src, uint16_t start_index, uint8_t repeat, \
+       uint16_t src_stride, uint16_t dst_gap),                                                      \
+      lowering::load_2d(c_api::operand(isa::Space::to, dst), c_api::from(src),                      \
                         AscendC::LoadData2DParams(start_index, repeat, src_stride, 0, dst_gap, false, 0), site))
 ASCSIM_C_LOAD(asc_copy_gm2l1, l1, global)
 
-#define ASCSIM_C_OPERAND(to)                                                                                           \
-  ASCSIM_C_LOAD(asc_copy_gm2##to, to, global)                                                                          \
-  ASCSIM_C_LOAD(asc_copy_l12##to, to, in_l1)                                                                           \
-  ASCSIM_C_FUNCTION(                                                                                                   \
-      asc_copy_l12##to, (typename T),                                                                                  \
-      (T * dst, const T* src, uint16_t k_extension, uint16_t m_extension, uint16_t k_start_pt, uint16_t m_start_pt,    \
-       uint8_t stride_w, uint8_t stride_h, uint8_t filter_w, uint8_t filter_h, uint8_t dilation_w, uint8_t dilation_h, \
-       bool wider, bool higher, bool transpose, bool f_matrix_ctrl, uint16_t channel_size),                            \
-      lowering::load_3d("LoadData", c_api::operand(isa::Space::to, dst), c_api::in_l1(src),                            \
-                        {stride_w, stride_h, filter_w, filter_h, dilation_w, dilation_h},                              \
-                        {channel_size, k_extension, m_extension, k_start_pt, m_start_pt, transpose, false, wider,      \
-                         higher, f_matrix_ctrl},                                                                       \
-                        site))                                                                                         \
-  ASCSIM_C_FUNCTION(                                                                                                   \
-      asc_copy_l12##to##_trans, (typename T),                                                                          \
-      (T * dst, const T* src, uint16_t index_id, uint8_t repeat, uint16_t src_stride, uint16_t dst_gap,                \
-       bool backwards, uint16_t dst_frac_gap),                                                                         \
-      lowering::load_transposed(                                                                                       \
-          c_api::operand(isa::Space::to, dst), c_api::in_l1(src),                                                      \
+#define ASCSIM_C_OPERAND(to)                                                                                         \
+  ASCSIM_C_LOAD(asc_copy_gm2##to, to, global)                                                                        \
+  ASCSIM_C_LOAD(asc_copy_l12##to, to, in_l1)                                                                         \
+  ASCSIM_C_FUNCTION(asc_copy_l12##to, (typename T),                                                                  \
+                    (ASCSIM_IN_##to T * dst, const __cbuf__ T* src, uint16_t k_extension, uint16_t m_extension,      \
+                     uint16_t k_start_pt, uint16_t m_start_pt, uint8_t stride_w, uint8_t stride_h, uint8_t filter_w, \
+                     uint8_t filter_h, uint8_t dilation_w, uint8_t dilation_h, bool wider, bool higher,              \
+                     bool transpose, bool f_matrix_ctrl, uint16_t channel_size),                                     \
+                    lowering::load_3d("LoadData", c_api::operand(isa::Space::to, dst), c_api::in_l1(src),            \
+                                      {stride_w, stride_h, filter_w, filter_h, dilation_w, dilation_h},              \
+                                      {channel_size, k_extension, m_extension, k_start_pt, m_start_pt, transpose,    \
+                                       false, wider, higher, f_matrix_ctrl},                                         \
+                                      site))                                                                         \
+  ASCSIM_C_FUNCTION(                                                                                                 \
+      asc_copy_l12##to##_trans, (typename T),                                                                        \
+      (ASCSIM_IN_##to T * dst, const __cbuf__ T* src, uint16_t index_id, uint8_t repeat, uint16_t src_stride,        \
+       uint16_t dst_gap, bool backwards, uint16_t dst_frac_gap),                                                     \
+      lowering::load_transposed(                                                                                     \
+          c_api::operand(isa::Space::to, dst), c_api::in_l1(src),                                                    \
           AscendC::LoadData2dTransposeParams(index_id, repeat, src_stride, dst_gap, dst_frac_gap, backwards), site))
 ASCSIM_C_OPERAND(l0a)
 ASCSIM_C_OPERAND(l0b)
@@ -134,22 +135,24 @@ ASCSIM_C_OPERAND(l0b)
 #undef ASCSIM_C_LOAD
 
 ASCSIM_C_FUNCTION(asc_copy_l12l0b_sparse, (typename = void),
-                  (int8_t * dst, const int8_t* src, const int8_t* index, uint16_t start_index, uint8_t repeat),
+                  (__cb__ int8_t * dst, const __cbuf__ int8_t* src, const __cbuf__ int8_t* index, uint16_t start_index,
+                   uint8_t repeat),
                   lowering::load_sparse(c_api::operand(isa::Space::l0b, dst), c_api::in_l1(src), c_api::in_l1(index),
                                         {start_index, repeat, 1, 0, 0, false, 0}, site))
 
 // The image is the one that SetAippFunctions names.
 ASCSIM_C_FUNCTION(asc_load_image_to_cbuf, (typename T),
-                  (T * dst, uint16_t hor_size, uint16_t ver_size, uint16_t hor_start_pos, uint16_t ver_start_pos,
-                   uint16_t src_hor_size, uint8_t top_pad, uint8_t bot_pad, uint16_t left_pad, uint16_t right_pad),
+                  (__cbuf__ T * dst, uint16_t hor_size, uint16_t ver_size, uint16_t hor_start_pos,
+                   uint16_t ver_start_pos, uint16_t src_hor_size, uint8_t top_pad, uint8_t bot_pad, uint16_t left_pad,
+                   uint16_t right_pad),
                   lowering::load_image(c_api::operand(isa::Space::l1, dst),
                                        {hor_size, ver_size, hor_start_pos, ver_start_pos, src_hor_size, top_pad,
                                         bot_pad, left_pad, right_pad},
                                        site))
 
-#define ASCSIM_C_FILL(to)                                                        \
-  ASCSIM_C_FUNCTION(asc_fill_##to, (typename T, typename Value),                 \
-                    (T * dst, Value value, const asc_fill_value_config& config), \
+#define ASCSIM_C_FILL(to)                                                                       \
+  ASCSIM_C_FUNCTION(asc_fill_##to, (typename T, typename Value),                                \
+                    (ASCSIM_IN_##to T * dst, Value value, const asc_fill_value_config& config), \
                     c_api::fill(c_api::operand(isa::Space::to, dst), value, config, site))
 ASCSIM_C_FILL(l1)
 ASCSIM_C_FILL(l0a)
@@ -170,11 +173,11 @@ inline void asc_set_l13d_size(uint64_t value) { AscendC::SetLoadDataBoundary(sta
 
 // The instructions are DataCopy's, so a burst counts 64 bytes of the bias table or 128 of the fixpipe buffer.
 
-ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void), (uint64_t dst, const void* src, uint32_t size),
+ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void), (uint64_t dst, const __cbuf__ void* src, uint32_t size),
                   lowering::copy_elements(c_api::at_offset(isa::Space::bias, dst), c_api::in_l1(src), size,
                                           lowering::copy_call("DataCopy", isa::DType::f32, site)))
 ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void),
-                  (uint64_t dst, const void* src, uint16_t conv_control, uint16_t n_burst, uint16_t len_burst,
+                  (uint64_t dst, const __cbuf__ void* src, uint16_t conv_control, uint16_t n_burst, uint16_t len_burst,
                    uint16_t src_gap, uint16_t dst_gap),
                   lowering::copy_to_table(c_api::at_offset(isa::Space::bias, dst), c_api::in_l1(src), isa::DType::f32,
                                           conv_control != 0 ? isa::DType::f16 : isa::DType::f32,
@@ -187,22 +190,22 @@ ASCSIM_C_COPY(asc_copy_l12fb, in_fixpipe_buffer, in_l1)
   lowering::mmad(c_api::operand(isa::Space::l0c, c), c_api::operand(isa::Space::l0a, a), \
                  c_api::operand(isa::Space::l0b, b), nullptr,                            \
                  c_api::product(m, k, n, unit_flag, align_k, c_matrix_source, c_matrix_init_val), sparse, site)
-#define ASCSIM_C_MMAD(name)                                                                                      \
-  ASCSIM_C_FUNCTION(name, (typename T, typename U),                                                              \
-                    (T * c, const U* a, const U* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag,       \
-                     bool k_direction_align, bool c_matrix_source, bool c_matrix_init_val),                      \
-                    ASCSIM_C_PRODUCT(false, k_direction_align))                                                  \
-  ASCSIM_C_FUNCTION(name, (typename T, typename U),                                                              \
-                    (T * c, const U* a, const U* b, uint16_t m, uint16_t k, uint16_t n, uint8_t /*feat_offset*/, \
-                     uint8_t /*smask_offset*/, uint8_t unit_flag, bool k_direction_align, bool is_weight_offset, \
-                     bool c_matrix_source, bool c_matrix_init_val),                                              \
-                    if (is_weight_offset) isa::not_implemented(site, "is_weight_offset of " #name);              \
+#define ASCSIM_C_MMAD(name)                                                                                        \
+  ASCSIM_C_FUNCTION(name, (typename T, typename U),                                                                \
+                    (__cc__ T * c, const __ca__ U* a, const __cb__ U* b, uint16_t m, uint16_t k, uint16_t n,       \
+                     uint8_t unit_flag, bool k_direction_align, bool c_matrix_source, bool c_matrix_init_val),     \
+                    ASCSIM_C_PRODUCT(false, k_direction_align))                                                    \
+  ASCSIM_C_FUNCTION(name, (typename T, typename U),                                                                \
+                    (__cc__ T * c, const __ca__ U* a, const __cb__ U* b, uint16_t m, uint16_t k, uint16_t n,       \
+                     uint8_t /*feat_offset*/, uint8_t /*smask_offset*/, uint8_t unit_flag, bool k_direction_align, \
+                     bool is_weight_offset, bool c_matrix_source, bool c_matrix_init_val),                         \
+                    if (is_weight_offset) isa::not_implemented(site, "is_weight_offset of " #name);                \
                     ASCSIM_C_PRODUCT(false, k_direction_align))
 ASCSIM_C_MMAD(asc_mmad)
 ASCSIM_C_MMAD(asc_mmad_s4)
 ASCSIM_C_FUNCTION(asc_mmad_sparse, (typename = void),
-                  (int32_t * c, const int8_t* a, const int8_t* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag,
-                   bool c_matrix_source, bool c_matrix_init_val),
+                  (__cc__ int32_t * c, const __ca__ int8_t* a, const __cb__ int8_t* b, uint16_t m, uint16_t k,
+                   uint16_t n, uint8_t unit_flag, bool c_matrix_source, bool c_matrix_init_val),
                   ASCSIM_C_PRODUCT(true, false))
 #undef ASCSIM_C_MMAD
 #undef ASCSIM_C_PRODUCT
@@ -216,15 +219,15 @@ inline void asc_set_mmad_direction_n() { AscendC::SetMMRowMajor(); }
 // Out of L0C. The instruction is DataCopy's, so between strips dst_stride counts blocks, although these pages say
 // elements.
 
-#define ASCSIM_C_DRAIN(to)                                                                                 \
-  ASCSIM_C_FUNCTION(                                                                                       \
-      asc_copy_l0c2##to, (typename T, typename U),                                                         \
-      (T * dst, const U* src, uint16_t n_size, uint16_t m_size, uint32_t dst_stride, uint16_t src_stride,  \
-       uint8_t unit_flag_mode, uint64_t quant_pre, uint8_t relu_pre, bool channel_split, bool nz2nd_en),   \
-      c_api::drain(c_api::operand(isa::Space::to, dst), c_api::operand(isa::Space::l0c, src),              \
-                   {n_size, m_size, dst_stride, src_stride, static_cast<QuantMode_t>(quant_pre), relu_pre, \
-                    channel_split, nz2nd_en},                                                              \
-                   unit_flag_mode, site))
+#define ASCSIM_C_DRAIN(to)                                                                                     \
+  ASCSIM_C_FUNCTION(asc_copy_l0c2##to, (typename T, typename U),                                               \
+                    (ASCSIM_IN_##to T * dst, const __cc__ U* src, uint16_t n_size, uint16_t m_size,            \
+                     uint32_t dst_stride, uint16_t src_stride, uint8_t unit_flag_mode, uint64_t quant_pre,     \
+                     uint8_t relu_pre, bool channel_split, bool nz2nd_en),                                     \
+                    c_api::drain(c_api::operand(isa::Space::to, dst), c_api::operand(isa::Space::l0c, src),    \
+                                 {n_size, m_size, dst_stride, src_stride, static_cast<QuantMode_t>(quant_pre), \
+                                  relu_pre, channel_split, nz2nd_en},                                          \
+                                 unit_flag_mode, site))
 ASCSIM_C_DRAIN(gm)
 ASCSIM_C_DRAIN(l1)
 #undef ASCSIM_C_DRAIN

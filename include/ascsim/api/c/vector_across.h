@@ -37,16 +37,16 @@ class KeptMask {
 
 // `base` is an offset in the Unified Buffer, added to `src`.
 template <typename T>
-void gather(T* dst, const T* src, uint32_t base, const uint32_t* offsets, uint16_t dst_repeat_stride,
-            lowering::Repeats repeat, isa::Site site) {
+void gather(__ubuf__ T* dst, const __ubuf__ T* src, uint32_t base, const __ubuf__ uint32_t* offsets,
+            uint16_t dst_repeat_stride, lowering::Repeats repeat, isa::Site site) {
   const KeptMask mask;
   AscendC::Gather(tensor(dst), tensor(src), tensor(offsets), base, mask.bits, repeat, dst_repeat_stride, site);
 }
 
 // A pattern of 0 takes the bits from memory.
 template <typename T>
-void compress(T* dst, const T* src, const void* bits, uint8_t pattern, const AscendC::GatherMaskParams& params,
-              isa::Site site) {
+void compress(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ void* bits, uint8_t pattern,
+              const AscendC::GatherMaskParams& params, isa::Site site) {
   const KeptMask mask;
   const isa::Address table = local(bits);
   lowering::gather_mask(lowering::permutation("GatherMask", tensor(dst), tensor(src), site),
@@ -85,12 +85,12 @@ void read_extreme(T& value, uint32_t& index, isa::Site site) {
 // `...` is the order of a value and its index, after a comma, or nothing.
 #define ASCSIM_C_REDUCTION(name, Api, op, ...)                                                                        \
   ASCSIM_C_FUNCTION(name, (typename T),                                                                               \
-                    (T * dst, const T* src, ascsim::lowering::Repeats repeat, uint16_t dst_repeat_stride,             \
-                     uint16_t src_block_stride, uint16_t src_repeat_stride),                                          \
+                    (__ubuf__ T * dst, const __ubuf__ T* src, ascsim::lowering::Repeats repeat,                       \
+                     uint16_t dst_repeat_stride, uint16_t src_block_stride, uint16_t src_repeat_stride),              \
                     AscendC::Api<AscendC::ReduceType::op, T, T, false>(                                               \
                         c_api::tensor(dst), c_api::tensor(src), AscendC::MASK_PLACEHOLDER, repeat, dst_repeat_stride, \
                         src_block_stride, src_repeat_stride __VA_ARGS__, site))                                       \
-  ASCSIM_C_FUNCTION(name, (typename T), (T * dst, const T* src, uint32_t count),                                      \
+  ASCSIM_C_FUNCTION(name, (typename T), (__ubuf__ T * dst, const __ubuf__ T* src, uint32_t count),                    \
                     const c_api::Counting counting(count, site);                                                      \
                     name(dst, src, 1, 1, 1, AscendC::DEFAULT_REPEAT_STRIDE, site))
 #define ASCSIM_C_EXTREMES(name, op)                                                                   \
@@ -118,49 +118,52 @@ void asc_get_reduce_min_cnt(T& val, uint32_t& index, ASCSIM_SITE) {
 }
 
 ASCSIM_C_FUNCTION(asc_brcb, (typename T),
-                  (T * dst, const T* src, uint16_t dst_block_stride, uint16_t dst_repeat_stride,
+                  (__ubuf__ T * dst, const __ubuf__ T* src, uint16_t dst_block_stride, uint16_t dst_repeat_stride,
                    ascsim::lowering::Repeats repeat),
                   AscendC::Brcb(c_api::tensor(dst), c_api::tensor(src), repeat, {dst_block_stride, dst_repeat_stride},
                                 site))
 
-ASCSIM_C_FUNCTION(asc_gather, (typename T), (T * dst, const T* src, const uint32_t* src_offset, uint32_t count),
+ASCSIM_C_FUNCTION(asc_gather, (typename T),
+                  (__ubuf__ T * dst, const __ubuf__ T* src, const __ubuf__ uint32_t* src_offset, uint32_t count),
                   AscendC::Gather(c_api::tensor(dst), c_api::tensor(src), c_api::tensor(src_offset), 0, count, site))
 ASCSIM_C_FUNCTION(asc_gather, (typename T),
-                  (T * dst, const T* src, const uint32_t* src_offset, uint16_t dst_repeat_stride,
-                   ascsim::lowering::Repeats repeat),
+                  (__ubuf__ T * dst, const __ubuf__ T* src, const __ubuf__ uint32_t* src_offset,
+                   uint16_t dst_repeat_stride, ascsim::lowering::Repeats repeat),
                   c_api::gather(dst, src, 0, src_offset, dst_repeat_stride, repeat, site))
 ASCSIM_C_FUNCTION(asc_gather_datablock, (typename T),
-                  (T * dst, const T* src, const uint32_t* src_offset, uint16_t dst_repeat_stride,
-                   uint8_t dst_block_stride, ascsim::lowering::Repeats repeat),
+                  (__ubuf__ T * dst, const __ubuf__ T* src, const __ubuf__ uint32_t* src_offset,
+                   uint16_t dst_repeat_stride, uint8_t dst_block_stride, ascsim::lowering::Repeats repeat),
                   AscendC::Gatherb(c_api::tensor(dst), c_api::tensor(src), c_api::tensor(src_offset), repeat,
                                    {dst_block_stride, dst_repeat_stride}, site))
 
 // GatherMask. A pattern_mode of 0 takes the bits from src1.
-ASCSIM_C_FUNCTION(asc_reduce, (typename T), (T * dst, const T* src0, const T* src1, uint32_t count), uint64_t kept = 0;
+ASCSIM_C_FUNCTION(asc_reduce, (typename T),
+                  (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ T* src1, uint32_t count), uint64_t kept = 0;
                   AscendC::GatherMask(c_api::tensor(dst), c_api::tensor(src0), c_api::tensor(src1), true, count,
                                       {1, 1, 8, 8}, kept, site))
 ASCSIM_C_FUNCTION(asc_reduce, (typename T),
-                  (T * dst, const T* src0, const T* src1, uint16_t repeat, uint8_t src0_block_stride,
-                   uint8_t pattern_mode, uint16_t src0_repeat_stride, uint8_t src1_repeat_stride),
+                  (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ T* src1, uint16_t repeat,
+                   uint8_t src0_block_stride, uint8_t pattern_mode, uint16_t src0_repeat_stride,
+                   uint8_t src1_repeat_stride),
                   c_api::compress(dst, src0, src1, pattern_mode,
                                   {src0_block_stride, repeat, src0_repeat_stride, src1_repeat_stride}, site))
 // The kept elements follow each other, whatever the destination's strides.
 ASCSIM_C_FUNCTION(asc_squeeze, (typename T),
-                  (T * dst, const T* src0, const T* src1, uint8_t repeat, uint8_t /*dst_block_stride*/,
-                   uint8_t src0_block_stride, uint8_t /*src1_block_stride*/, uint8_t /*dst_repeat_stride*/,
-                   uint8_t src0_repeat_stride, uint8_t src1_repeat_stride),
+                  (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ T* src1, uint8_t repeat,
+                   uint8_t /*dst_block_stride*/, uint8_t src0_block_stride, uint8_t /*src1_block_stride*/,
+                   uint8_t /*dst_repeat_stride*/, uint8_t src0_repeat_stride, uint8_t src1_repeat_stride),
                   c_api::compress(dst, src0, src1, 0,
                                   {src0_block_stride, repeat, src0_repeat_stride, src1_repeat_stride}, site))
 inline int64_t asc_get_rsvd_count(ASCSIM_SITE) {
   return static_cast<int64_t>(ascsim::lowering::vector_results("GatherMask", ascsim::isa::DType::none, site).kept);
 }
 
-ASCSIM_C_FUNCTION(asc_transpose, (typename T), (T * dst, const T* src),
+ASCSIM_C_FUNCTION(asc_transpose, (typename T), (__ubuf__ T * dst, const __ubuf__ T* src),
                   AscendC::Transpose(c_api::tensor(dst), c_api::tensor(src), site))
 
 enum ub_addr8_t { VA0 = 0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 template <typename T>
-void asc_set_va_reg(ub_addr8_t addr, T* const* src_array) {
+void asc_set_va_reg(ub_addr8_t addr, __ubuf__ T* const* src_array) {
   using ascsim::c_api::BlockAddresses;
   __builtin_memcpy(BlockAddresses::of(addr), src_array, BlockAddresses::kEach * sizeof(uint64_t));
 }
@@ -174,13 +177,14 @@ ASCSIM_C_TRANSPOSE(asc_transto5hd_b8, u8, dst_high_half, src_high_half, uint16_t
                    bool src_high_half)
 #undef ASCSIM_C_TRANSPOSE
 
-ASCSIM_C_FUNCTION(asc_bitsort, (typename T), (T * dst, const T* src0, const uint32_t* src1, int32_t repeat),
+ASCSIM_C_FUNCTION(asc_bitsort, (typename T),
+                  (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ uint32_t* src1, int32_t repeat),
                   AscendC::Sort32(c_api::tensor(dst), c_api::tensor(src0), c_api::tensor(src1), repeat, site))
 
 inline constexpr uint32_t ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
 ASCSIM_C_FUNCTION(
     asc_mrgsort4, (typename T),
-    (T * dst, T* const* src, uint8_t repeat, uint16_t element_length_0, uint16_t element_length_1,
+    (__ubuf__ T * dst, __ubuf__ T* const* src, uint8_t repeat, uint16_t element_length_0, uint16_t element_length_1,
      uint16_t element_length_2, uint16_t element_length_3, bool if_exhausted_suspension, uint8_t valid_bit),
     const uint16_t lengths[] = {element_length_0, element_length_1, element_length_2, element_length_3};
     AscendC::MrgSort<T>(c_api::tensor(dst),

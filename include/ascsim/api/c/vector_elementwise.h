@@ -29,19 +29,21 @@
 #define ASCSIM_C_MAP(api, op, ...) \
   lowering::map(lowering::operation<T, U>(api, isa::MapOp::op, __VA_ARGS__), c_api::local(dst), sources, form, site)
 
-#define ASCSIM_C_ONE_SOURCE(name, templates, ...)                                                                \
-  ASCSIM_C_FORMS(name, templates, (ascsim::lowering::Exactly<T> * dst, const ascsim::lowering::Exactly<U>* src), \
+#define ASCSIM_C_ONE_SOURCE(name, templates, ...)                                                                 \
+  ASCSIM_C_FORMS(name, templates,                                                                                 \
+                 (__ubuf__ ascsim::lowering::Exactly<T> * dst, const __ubuf__ ascsim::lowering::Exactly<U>* src), \
                  (c_api::vector(src), {}), (ASCSIM_C_TWO_STRIDES), (ASCSIM_C_TWO_LAYOUTS), __VA_ARGS__)
-#define ASCSIM_C_UNARY(name, api, op)                                                                   \
-  ASCSIM_C_FORMS(name, (typename T, typename U = T), (T * dst, const T* src), (c_api::vector(src), {}), \
-                 (ASCSIM_C_TWO_STRIDES), (ASCSIM_C_TWO_LAYOUTS), ASCSIM_C_MAP(api, op, 0))
+#define ASCSIM_C_UNARY(name, api, op)                                                           \
+  ASCSIM_C_FORMS(name, (typename T, typename U = T), (__ubuf__ T * dst, const __ubuf__ T* src), \
+                 (c_api::vector(src), {}), (ASCSIM_C_TWO_STRIDES), (ASCSIM_C_TWO_LAYOUTS), ASCSIM_C_MAP(api, op, 0))
 #define ASCSIM_C_SCALAR(name, api, op)                                                                           \
-  ASCSIM_C_FORMS(name, (typename T, typename U), (T * dst, const U* src, ascsim::lowering::Exactly<U> value),    \
+  ASCSIM_C_FORMS(name, (typename T, typename U),                                                                 \
+                 (__ubuf__ T * dst, const __ubuf__ U* src, ascsim::lowering::Exactly<U> value),                  \
                  (c_api::vector(src), lowering::term<U>(value)), (ASCSIM_C_TWO_STRIDES), (ASCSIM_C_TWO_LAYOUTS), \
                  ASCSIM_C_MAP(api, op, 0))
-#define ASCSIM_C_TWO_SOURCES(name, ...)                                                                          \
-  ASCSIM_C_FORMS(name, (typename T, typename U), (T * dst, const U* src0, const U* src1),                        \
-                 (c_api::vector(src0), c_api::vector(src1)), (ASCSIM_C_THREE_STRIDES), (ASCSIM_C_THREE_LAYOUTS), \
+#define ASCSIM_C_TWO_SOURCES(name, ...)                                                                              \
+  ASCSIM_C_FORMS(name, (typename T, typename U), (__ubuf__ T * dst, const __ubuf__ U* src0, const __ubuf__ U* src1), \
+                 (c_api::vector(src0), c_api::vector(src1)), (ASCSIM_C_THREE_STRIDES), (ASCSIM_C_THREE_LAYOUTS),     \
                  __VA_ARGS__)
 #define ASCSIM_C_BINARY(name, api, op) ASCSIM_C_TWO_SOURCES(name, ASCSIM_C_MAP(api, op, 0))
 
@@ -81,7 +83,7 @@ ASCSIM_C_BINARY(asc_mul_cast_half2uint8, "MulCast", mul)
 ASCSIM_C_BINARY(asc_add_relu, sizeof(T) == sizeof(U) ? "AddRelu" : "AddReluCast", add_relu)
 ASCSIM_C_BINARY(asc_sub_relu, sizeof(T) == sizeof(U) ? "SubRelu" : "SubReluCast", sub_relu)
 
-ASCSIM_C_FORMS(asc_duplicate, (typename T, typename U = T), (T * dst, ascsim::lowering::Exactly<T> src),
+ASCSIM_C_FORMS(asc_duplicate, (typename T, typename U = T), (__ubuf__ T * dst, ascsim::lowering::Exactly<T> src),
                (lowering::term<T>(src), {}), (uint16_t dst_block_stride, uint16_t dst_repeat_stride),
                ({dst_block_stride, dst_repeat_stride}), ASCSIM_C_MAP("Duplicate", fill, 0))
 ASCSIM_C_UNARY(asc_copy, "Copy", copy)
@@ -134,7 +136,7 @@ inline void asc_set_deq_scale(half scale) { AscendC::SetDeqScale(scale); }
 inline void asc_set_deq_scale(float scale, int16_t offset, bool sign_mode) {
   AscendC::SetDeqScale(scale, offset, sign_mode);
 }
-inline void asc_set_deq_scale(uint64_t* tmp, const float* scale_arr, const int16_t* offset_arr,
+inline void asc_set_deq_scale(__ubuf__ uint64_t* tmp, const float* scale_arr, const int16_t* offset_arr,
                               const bool* sign_mode_arr, ASCSIM_SITE) {
   AscendC::SetDeqScale(ascsim::c_api::tensor(tmp), {scale_arr, offset_arr, sign_mode_arr}, site);
 }
@@ -143,8 +145,8 @@ ASCSIM_C_ONE_SOURCE(asc_deq_int322half, (typename T = half, typename U = int32_t
                     lowering::dequantize(lowering::operation<T, U>("CastDequant", isa::MapOp::dequantize),
                                          c_api::local(dst), sources, form, site))
 #define ASCSIM_C_QUANTIZE(name, by_table, upper_half)                                                                 \
-  ASCSIM_C_FORMS(name, (typename T), (T * dst, const int16_t* src), (c_api::vector(src), {}), (ASCSIM_C_TWO_STRIDES), \
-                 (ASCSIM_C_TWO_LAYOUTS),                                                                              \
+  ASCSIM_C_FORMS(name, (typename T), (__ubuf__ T * dst, const __ubuf__ int16_t* src), (c_api::vector(src), {}),       \
+                 (ASCSIM_C_TWO_STRIDES), (ASCSIM_C_TWO_LAYOUTS),                                                      \
                  lowering::quantize(lowering::operation<T, int16_t>("CastDequant", isa::MapOp::quantize, upper_half), \
                                     c_api::local(dst), sources.a.at, by_table, form, site))
 ASCSIM_C_QUANTIZE(asc_deq_int162b8_l, false, 0)
@@ -156,18 +158,19 @@ ASCSIM_C_QUANTIZE(asc_vdeq_int162b8_h, true, 1)
 
 #define ASCSIM_C_COMPARISON(name, mode)                                                                                \
   ASCSIM_C_FUNCTION(                                                                                                   \
-      name, (typename T), (const T* src0, const T* src1, uint8_t /*repeat*/, ASCSIM_C_THREE_STRIDES),                  \
+      name, (typename T),                                                                                              \
+      (const __ubuf__ T* src0, const __ubuf__ T* src1, uint8_t /*repeat*/, ASCSIM_C_THREE_STRIDES),                    \
       lowering::compare(lowering::operation<T>("Compare", isa::MapOp::compare, AscendC::CMPMODE::mode), nullptr,       \
                         {c_api::vector(src0), c_api::vector(src1)}, c_api::strided(1, ASCSIM_C_THREE_LAYOUTS), site))  \
-  ASCSIM_C_FUNCTION(                                                                                                   \
-      name, (typename T),                                                                                              \
-      (uint8_t * dst, const T* src0, const T* src1, ascsim::lowering::Repeats repeat, ASCSIM_C_THREE_STRIDES),         \
-      const isa::Address bits = c_api::local(dst);                                                                     \
-      lowering::compare(lowering::operation<T>("Compare", isa::MapOp::compare, AscendC::CMPMODE::mode), &bits,         \
-                        {c_api::vector(src0), c_api::vector(src1)}, c_api::strided(repeat, ASCSIM_C_THREE_LAYOUTS),    \
-                        site))                                                                                         \
+  ASCSIM_C_FUNCTION(name, (typename T),                                                                                \
+                    (__ubuf__ uint8_t * dst, const __ubuf__ T* src0, const __ubuf__ T* src1,                           \
+                     ascsim::lowering::Repeats repeat, ASCSIM_C_THREE_STRIDES),                                        \
+                    const isa::Address bits = c_api::local(dst);                                                       \
+                    lowering::compare(lowering::operation<T>("Compare", isa::MapOp::compare, AscendC::CMPMODE::mode),  \
+                                      &bits, {c_api::vector(src0), c_api::vector(src1)},                               \
+                                      c_api::strided(repeat, ASCSIM_C_THREE_LAYOUTS), site))                           \
   ASCSIM_C_FUNCTION(name##_scalar, (typename T),                                                                       \
-                    (uint8_t * dst, const T* src, ascsim::lowering::Exactly<T> value,                                  \
+                    (__ubuf__ uint8_t * dst, const __ubuf__ T* src, ascsim::lowering::Exactly<T> value,                \
                      ascsim::lowering::Repeats repeat, ASCSIM_C_TWO_STRIDES),                                          \
                     const isa::Address bits = c_api::local(dst);                                                       \
                     lowering::compare(lowering::operation<T>("Compares", isa::MapOp::compare, AscendC::CMPMODE::mode), \
@@ -183,11 +186,11 @@ ASCSIM_C_COMPARISON(asc_ge, GE)
 ASCSIM_C_TWO_SOURCES(asc_select, lowering::select(lowering::operation<T, U>("Select", isa::MapOp::select),
                                                   c_api::local(dst), nullptr, sources, form, site))
 
-inline void asc_set_cmp_mask(const void* sel_mask, ASCSIM_SITE) {
-  AscendC::SetCmpMask(ascsim::c_api::tensor(static_cast<const uint8_t*>(sel_mask)), site);
+inline void asc_set_cmp_mask(const __ubuf__ void* sel_mask, ASCSIM_SITE) {
+  AscendC::SetCmpMask(ascsim::c_api::tensor(static_cast<const __ubuf__ uint8_t*>(sel_mask)), site);
 }
-inline void asc_get_cmp_mask(void* dst, ASCSIM_SITE) {
-  AscendC::GetCmpMask(ascsim::c_api::tensor(static_cast<uint8_t*>(dst)), site);
+inline void asc_get_cmp_mask(__ubuf__ void* dst, ASCSIM_SITE) {
+  AscendC::GetCmpMask(ascsim::c_api::tensor(static_cast<__ubuf__ uint8_t*>(dst)), site);
 }
 
 #undef ASCSIM_C_COMPARISON

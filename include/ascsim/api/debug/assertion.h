@@ -24,21 +24,9 @@ template <typename... Arguments>
 
 #define ascendc_assert(condition, ...) ASCSIM_ASSERT(condition, #condition, ##__VA_ARGS__)
 
-// A later <cassert> brings back the C library's macro. It takes no format, but fails a launch in the same way.
-#undef assert
-#ifdef NDEBUG
-#define assert(...) static_cast<void>(0)
-#else
-#define assert(condition, ...) ASCSIM_ASSERT(condition, #condition, ##__VA_ARGS__)
-#endif
-
-// The device compiler drops its argument unread, and much working code could not compile it.
+// See debug/settings.h, which also defines assert.
 #ifndef ASSERT
-#if defined(ASCENDC_CPU_DEBUG) || defined(__CCE_KT_TEST__)
-#define ASSERT(condition) ASCSIM_ASSERT(condition, #condition)
-#else
-#define ASSERT(...)
-#endif
+#define ASSERT(...) ASCSIM_CPU_ASSERT(__VA_ARGS__)
 #endif
 
 #define ASCENDC_ASSERT(condition, ...)                                             \

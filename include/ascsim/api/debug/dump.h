@@ -23,7 +23,8 @@ isa::Address locate(const volatile void* pointer);
 
 template <typename T>
 void dump(const isa::Address& at, uint32_t label, uint32_t count, const AscendC::ShapeInfo* shape, Site site) {
-  if (kPrintsInKernels) print_dump({at, kDType<T>, count}, label, shape, site);
+  using Settings = std::enable_if_t<sizeof(T) != 0>;  // void, but only once T is known.
+  if (kPrintsInKernels<Settings>) print_dump({at, kDType<T>, count}, label, shape, site);
 }
 
 inline const char* c_string(const char* text) { return text; }
@@ -62,15 +63,21 @@ int32_t LocalTensor<T>::ToFile(const String& fileName) const {
 
 }  // namespace AscendC
 
-#define ASCSIM_DUMP_API(name, address)                                  \
-  template <typename T>                                                 \
-  void name(T* input, uint32_t desc, uint32_t dump_size, ASCSIM_SITE) { \
-    using namespace ascsim;                                             \
-    lowering::dump<T>(address, desc, dump_size, nullptr, site);         \
+#define ASCSIM_DUMP_API(name, space, address)                                    \
+  template <typename T>                                                          \
+  void name(space T* input, uint32_t desc, uint32_t dump_size, ASCSIM_SITE) {    \
+    using namespace ascsim;                                                      \
+    lowering::dump<lowering::Plain<T>>(address, desc, dump_size, nullptr, site); \
   }
-ASCSIM_DUMP_API(asc_dump, lowering::locate(input))
-ASCSIM_DUMP_API(asc_dump_gm, isa::raw_address(isa::Space::gm, input))
-ASCSIM_DUMP_API(asc_dump_ubuf, isa::raw_address(isa::Space::ub, input))
-ASCSIM_DUMP_API(asc_dump_l1buf, isa::raw_address(isa::Space::l1, input))
-ASCSIM_DUMP_API(asc_dump_cbuf, isa::raw_address(isa::Space::l0c, input))
+ASCSIM_DUMP_API(asc_dump, , lowering::locate(lowering::plain(input)))
+ASCSIM_DUMP_API(asc_dump_gm, __gm__, isa::raw_address(isa::Space::gm, input))
+ASCSIM_DUMP_API(asc_dump_ubuf, __ubuf__, isa::raw_address(isa::Space::ub, input))
+ASCSIM_DUMP_API(asc_dump_l1buf, __cbuf__, isa::raw_address(isa::Space::l1, input))
+ASCSIM_DUMP_API(asc_dump_cbuf, __cc__, isa::raw_address(isa::Space::l0c, input))
+#ifdef ASCSIM_STRICT
+ASCSIM_DUMP_API(asc_dump, __gm__, isa::raw_address(isa::Space::gm, input))
+ASCSIM_DUMP_API(asc_dump, __ubuf__, isa::raw_address(isa::Space::ub, input))
+ASCSIM_DUMP_API(asc_dump, __cbuf__, isa::raw_address(isa::Space::l1, input))
+ASCSIM_DUMP_API(asc_dump, __cc__, isa::raw_address(isa::Space::l0c, input))
+#endif
 #undef ASCSIM_DUMP_API

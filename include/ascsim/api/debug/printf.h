@@ -8,11 +8,11 @@
 
 namespace ascsim::lowering {
 
-#if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
-constexpr bool kPrintsInKernels = false;
-#else
-constexpr bool kPrintsInKernels = true;
-#endif
+// debug/settings.h may specialise these for void.
+template <typename>
+inline constexpr bool kPrintsInKernels = true;
+template <typename>
+inline constexpr bool kPrintsStamps = false;
 
 // As on the chip, an argument keeps its own type whatever length the format states.
 struct Printed {
@@ -25,7 +25,7 @@ struct Printed {
 // What C's own printf can take in the value's place.
 template <typename T>
 auto promoted(T value) {
-  if constexpr (std::is_class_v<T> && kDType<T> >= isa::DType::f16) {
+  if constexpr (kIsFloat16<T>) {
     return static_cast<double>(value);
   } else if constexpr (std::is_class_v<T> && std::is_convertible_v<T, int64_t>) {
     return static_cast<int64_t>(value);
@@ -55,11 +55,11 @@ Printed printed(T value) {
 int print_on_core(const char* format, const Printed* arguments);
 int print_on_host(const char* format, ...);
 
-template <typename... Arguments>
+template <typename Settings = void, typename... Arguments>
 int print(const char* format, Arguments... arguments) {
   if (isa::running_core == nullptr) return print_on_host(format, promoted(arguments)...);
   const Printed list[] = {printed(promoted(arguments))..., {}};
-  return kPrintsInKernels ? print_on_core(format, list) : 0;
+  return kPrintsInKernels<Settings> ? print_on_core(format, list) : 0;
 }
 
 // What the macro below turns every call of printf into.

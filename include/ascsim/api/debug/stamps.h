@@ -6,11 +6,12 @@
 #include "ascsim/api/sync/flags.h"
 #include "ascsim/api/system/state.h"
 
-inline void asc_time_stamp([[maybe_unused]] uint32_t desc_id) {
-#ifdef ASCENDC_TIME_STAMP_ON
-  ascsim::lowering::print("descId is %u, rsv is 0, timeStamp is %ld, pcPtr is %ld, entry is 0.\n", desc_id,
-                          AscendC::GetSystemCycle(), AscendC::GetProgramCounter());
-#endif
+template <typename Settings = void>
+void asc_time_stamp([[maybe_unused]] uint32_t desc_id) {
+  if constexpr (ascsim::lowering::kPrintsStamps<Settings>) {
+    ascsim::lowering::print<Settings>("descId is %u, rsv is 0, timeStamp is %ld, pcPtr is %ld, entry is 0.\n", desc_id,
+                                      AscendC::GetSystemCycle(), AscendC::GetProgramCounter());
+  }
 }
 inline void asc_prof_start() {}
 inline void asc_prof_stop() {}
@@ -24,7 +25,10 @@ void asc_mark_stamp() {}
 
 namespace AscendC {
 
-inline void PrintTimeStamp(uint32_t descId) { asc_time_stamp(descId); }
+template <typename Settings = void>
+void PrintTimeStamp(uint32_t descId) {
+  asc_time_stamp<Settings>(descId);
+}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 template <pipe_t pipe>

@@ -26,8 +26,8 @@ namespace ascsim::highlevel {
 // A scale or an offset: a tensor with an element for each channel, or one number.
 struct Factor {
   Factor(float value) : number(value) {}
-  template <typename Format>
-  Factor(Float16<Format> value) : number(value) {}
+  template <typename T, typename = std::enable_if_t<lowering::kIsFloat16<T>>>
+  Factor(T value) : number(value) {}
   // Bytes are a sharedTmpBuffer.
   template <typename T, typename = std::enable_if_t<!std::is_same_v<T, uint8_t>>>
   Factor(const AscendC::LocalTensor<T>& channels) : tensor(channels), shape(channels.GetShapeInfo()) {}

@@ -1,8 +1,8 @@
 // The device compiler's built-in functions for dav-2201. No page describes them: each takes the meaning of the function
 // of the C interface that stands for the same instruction, and findings name its C++ counterpart.
 //
-// Their names are short and global, so the driver includes this only in a source that calls one of those that
-// data/api/untyped.txt lists.
+// Their names are short, and users choose the same. So the compiler looks in this namespace only for a name that the
+// source does not declare.
 #pragma once
 
 #include "ascsim/api/c/asc_simd.h"
@@ -15,8 +15,10 @@
     __VA_ARGS__;                                           \
   }
 
+namespace ascsim::intrinsics {
 #include "ascsim/api/intrinsics/movement.h"
 #include "ascsim/api/intrinsics/scalar.h"
 #include "ascsim/api/intrinsics/vector.h"
+}  // namespace ascsim::intrinsics
 
 #undef ASCSIM_INTRINSIC

@@ -9,15 +9,16 @@
       uint8_t src0_repeat, uint8_t src1_repeat
 #define ASCSIM_PASS_THREE dst_block, src0_block, src1_block, dst_repeat, src0_repeat, src1_repeat, site
 
-#define ASCSIM_UNARY(name, function)                                                            \
-  ASCSIM_INTRINSIC(name, (typename T, typename U), (T * dst, const U* src, ASCSIM_TWO_STRIDES), \
+#define ASCSIM_UNARY(name, function)                                                                              \
+  ASCSIM_INTRINSIC(name, (typename T, typename U), (__ubuf__ T * dst, const __ubuf__ U* src, ASCSIM_TWO_STRIDES), \
                    function(dst, src, ASCSIM_PASS_TWO))
-#define ASCSIM_SCALAR(name, function)                                                               \
-  ASCSIM_INTRINSIC(name, (typename T, typename U),                                                  \
-                   (T * dst, const U* src, ascsim::lowering::Exactly<U> value, ASCSIM_TWO_STRIDES), \
+#define ASCSIM_SCALAR(name, function)                                                                                 \
+  ASCSIM_INTRINSIC(name, (typename T, typename U),                                                                    \
+                   (__ubuf__ T * dst, const __ubuf__ U* src, ascsim::lowering::Exactly<U> value, ASCSIM_TWO_STRIDES), \
                    function(dst, src, value, ASCSIM_PASS_TWO))
-#define ASCSIM_BINARY(name, function)                                                                             \
-  ASCSIM_INTRINSIC(name, (typename T, typename U), (T * dst, const U* src0, const U* src1, ASCSIM_THREE_STRIDES), \
+#define ASCSIM_BINARY(name, function)                                                                        \
+  ASCSIM_INTRINSIC(name, (typename T, typename U),                                                           \
+                   (__ubuf__ T * dst, const __ubuf__ U* src0, const __ubuf__ U* src1, ASCSIM_THREE_STRIDES), \
                    function(dst, src0, src1, repeat, ASCSIM_PASS_THREE))
 
 ASCSIM_UNARY(vabs, asc_abs)
@@ -38,12 +39,13 @@ ASCSIM_SCALAR(vmins, asc_min_scalar)
 ASCSIM_SCALAR(vmuls, asc_mul_scalar)
 ASCSIM_SCALAR(vshl, asc_shiftleft)
 ASCSIM_INTRINSIC(vshr, (typename T),
-                 (T * dst, const T* src, ascsim::lowering::Exactly<T> bits, ASCSIM_TWO_STRIDES, bool round = false),
+                 (__ubuf__ T * dst, const __ubuf__ T* src, ascsim::lowering::Exactly<T> bits, ASCSIM_TWO_STRIDES,
+                  bool round = false),
                  round ? asc_shiftright_round(dst, src, bits, ASCSIM_PASS_TWO)
                        : asc_shiftright(dst, src, bits, ASCSIM_PASS_TWO))
 ASCSIM_INTRINSIC(vector_dup, (typename T),
-                 (T * dst, ascsim::lowering::Exactly<T> value, ascsim::lowering::Repeats repeat, uint16_t dst_block,
-                  uint16_t /*src_block*/, uint16_t dst_repeat, uint16_t /*src_repeat*/),
+                 (__ubuf__ T * dst, ascsim::lowering::Exactly<T> value, ascsim::lowering::Repeats repeat,
+                  uint16_t dst_block, uint16_t /*src_block*/, uint16_t dst_repeat, uint16_t /*src_repeat*/),
                  asc_duplicate(dst, value, repeat, dst_block, dst_repeat, site))
 
 ASCSIM_BINARY(vadd, asc_add)
@@ -65,9 +67,10 @@ ASCSIM_BINARY(vsubrelu, asc_sub_relu)
 // Conversions. A last letter is the rounding: to even, away, floor, ceiling, towards zero, or to odd.
 
 // 4-bit elements come as void.
-#define ASCSIM_CONVERSION(name, To, From, function)                                                   \
-  ASCSIM_INTRINSIC(vconv_##name, (typename = void), (void* dst, const void* src, ASCSIM_TWO_STRIDES), \
-                   function(static_cast<To*>(dst), static_cast<const From*>(src), ASCSIM_PASS_TWO))
+#define ASCSIM_CONVERSION(name, To, From, function)                                    \
+  ASCSIM_INTRINSIC(vconv_##name, (typename = void),                                    \
+                   (__ubuf__ void* dst, const __ubuf__ void* src, ASCSIM_TWO_STRIDES), \
+                   function(static_cast<__ubuf__ To*>(dst), static_cast<const __ubuf__ From*>(src), ASCSIM_PASS_TWO))
 #define ASCSIM_ROUNDED(name, To, From, function)       \
   ASCSIM_CONVERSION(name##r, To, From, function##_rn)  \
   ASCSIM_CONVERSION(name##a, To, From, function##_rna) \
@@ -111,10 +114,10 @@ inline void set_deqscale(half scale) { asc_set_deq_scale(scale); }
 
 // Comparisons, into the compare mask (vcmp), into memory (vcmpv) or with a scalar (vcmpvs), and the selection
 
-#define ASCSIM_COMPARISON(mode)                                                                     \
-  ASCSIM_INTRINSIC(vcmp_##mode, (typename T), (const T* src0, const T* src1, ASCSIM_THREE_STRIDES), \
-                   asc_##mode(src0, src1, static_cast<uint8_t>(repeat.value), ASCSIM_PASS_THREE))   \
-  ASCSIM_BINARY(vcmpv_##mode, asc_##mode)                                                           \
+#define ASCSIM_COMPARISON(mode)                                                                                       \
+  ASCSIM_INTRINSIC(vcmp_##mode, (typename T), (const __ubuf__ T* src0, const __ubuf__ T* src1, ASCSIM_THREE_STRIDES), \
+                   asc_##mode(src0, src1, static_cast<uint8_t>(repeat.value), ASCSIM_PASS_THREE))                     \
+  ASCSIM_BINARY(vcmpv_##mode, asc_##mode)                                                                             \
   ASCSIM_SCALAR(vcmpvs_##mode, asc_##mode##_scalar)
 ASCSIM_COMPARISON(eq)
 ASCSIM_COMPARISON(ne)
@@ -123,12 +126,13 @@ ASCSIM_COMPARISON(le)
 ASCSIM_COMPARISON(gt)
 ASCSIM_COMPARISON(ge)
 
-inline void set_cmpmask(const void* src, ASCSIM_SITE) { asc_set_cmp_mask(src, site); }
-inline void get_cmpmask(void* dst, ASCSIM_SITE) { asc_get_cmp_mask(dst, site); }
+inline void set_cmpmask(const __ubuf__ void* src, ASCSIM_SITE) { asc_set_cmp_mask(src, site); }
+inline void get_cmpmask(__ubuf__ void* dst, ASCSIM_SITE) { asc_get_cmp_mask(dst, site); }
 
 // `mode` is a SELMODE. In mode 1, src1 holds the bits and the compare mask holds the scalar.
 template <typename T>
-void vsel(T* dst, const T* src0, const void* src1, ASCSIM_THREE_STRIDES, uint8_t mode = 0, ASCSIM_SITE) {
+void vsel(__ubuf__ T* dst, const __ubuf__ T* src0, const __ubuf__ void* src1, ASCSIM_THREE_STRIDES, uint8_t mode = 0,
+          ASCSIM_SITE) {
   using namespace ascsim;
   const isa::Address second = c_api::local(src1);
   const bool scalar = static_cast<AscendC::SELMODE>(mode) == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
@@ -144,13 +148,14 @@ enum Order_t { VALUE_INDEX = 0, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
 #define ASCSIM_REDUCTION_STRIDES \
   ascsim::lowering::Repeats repeat, uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat
-#define ASCSIM_REDUCTION(name, function)                                                  \
-  ASCSIM_INTRINSIC(name, (typename T), (T * dst, const T* src, ASCSIM_REDUCTION_STRIDES), \
+#define ASCSIM_REDUCTION(name, function)                                                                    \
+  ASCSIM_INTRINSIC(name, (typename T), (__ubuf__ T * dst, const __ubuf__ T* src, ASCSIM_REDUCTION_STRIDES), \
                    function(dst, src, repeat, dst_repeat, src_block, src_repeat, site))
-#define ASCSIM_EXTREME(name, op)                                                                                       \
-  ASCSIM_INTRINSIC(name, (typename T), (T * dst, const T* src, ASCSIM_REDUCTION_STRIDES, Order_t order = VALUE_INDEX), \
-                   AscendC::ReduceRepeat<AscendC::ReduceType::op, T, T, false>(                                        \
-                       c_api::tensor(dst), c_api::tensor(src), AscendC::MASK_PLACEHOLDER, repeat, dst_repeat,          \
+#define ASCSIM_EXTREME(name, op)                                                                                     \
+  ASCSIM_INTRINSIC(name, (typename T),                                                                               \
+                   (__ubuf__ T * dst, const __ubuf__ T* src, ASCSIM_REDUCTION_STRIDES, Order_t order = VALUE_INDEX), \
+                   AscendC::ReduceRepeat<AscendC::ReduceType::op, T, T, false>(                                      \
+                       c_api::tensor(dst), c_api::tensor(src), AscendC::MASK_PLACEHOLDER, repeat, dst_repeat,        \
                        src_block, src_repeat, static_cast<AscendC::ReduceOrder>(order), site))
 ASCSIM_REDUCTION(vcgadd, asc_datablock_reduce_sum)
 ASCSIM_REDUCTION(vcgmax, asc_datablock_reduce_max)
@@ -161,8 +166,8 @@ ASCSIM_EXTREME(vcmin, MIN)
 
 // With `accumulate` it writes no memory: get_acc_val() gives the sum of every repeat.
 template <typename T>
-void vcadd(ascsim::lowering::Exactly<T>* dst, const T* src, ASCSIM_REDUCTION_STRIDES, bool accumulate = false,
-           ASCSIM_SITE) {
+void vcadd(__ubuf__ ascsim::lowering::Exactly<T>* dst, const __ubuf__ T* src, ASCSIM_REDUCTION_STRIDES,
+           bool accumulate = false, ASCSIM_SITE) {
   using namespace ascsim;
   if (!accumulate) return asc_repeat_reduce_sum(dst, src, repeat, dst_repeat, src_block, src_repeat, site);
   lowering::accumulate({"ReduceSum", AscendC::ReduceType::SUM, lowering::kDType<T>, lowering::kDType<T>, false},
@@ -182,28 +187,30 @@ inline int64_t get_max_min_cnt(ASCSIM_SITE) {
 // Moves between lanes. The base of a gather is an offset in the Unified Buffer.
 
 ASCSIM_INTRINSIC(vbrcb, (typename T),
-                 (T * dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, ascsim::lowering::Repeats repeat),
+                 (__ubuf__ T * dst, const __ubuf__ T* src, uint16_t dst_block, uint16_t dst_repeat,
+                  ascsim::lowering::Repeats repeat),
                  asc_brcb(dst, src, dst_block, dst_repeat, repeat, site))
 ASCSIM_INTRINSIC(vgather, (typename T),
-                 (T * dst, const uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
+                 (__ubuf__ T * dst, const __ubuf__ uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
                   ascsim::lowering::Repeats repeat),
                  c_api::gather<T>(dst, nullptr, base, offsets, dst_repeat, repeat, site))
 ASCSIM_INTRINSIC(vgatherb, (typename T),
-                 (T * dst, const uint32_t* offsets, uint32_t base, uint16_t dst_repeat, uint8_t dst_block,
-                  ascsim::lowering::Repeats repeat),
-                 asc_gather_datablock(dst, reinterpret_cast<const T*>(uintptr_t{base}), offsets, dst_repeat, dst_block,
-                                      repeat, site))
+                 (__ubuf__ T * dst, const __ubuf__ uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
+                  uint8_t dst_block, ascsim::lowering::Repeats repeat),
+                 asc_gather_datablock(dst, reinterpret_cast<const __ubuf__ T*>(uintptr_t{base}), offsets, dst_repeat,
+                                      dst_block, repeat, site))
 ASCSIM_INTRINSIC(vreducev2, (typename T),
-                 (T * dst, const T* src0, const void* src1, uint16_t repeat, uint8_t src0_block, uint8_t pattern,
-                  uint16_t src0_repeat, uint8_t src1_repeat),
+                 (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ void* src1, uint16_t repeat,
+                  uint8_t src0_block, uint8_t pattern, uint16_t src0_repeat, uint8_t src1_repeat),
                  c_api::compress(dst, src0, src1, pattern, {src0_block, repeat, src0_repeat, src1_repeat}, site))
 inline int64_t get_rsvd_cnt(ASCSIM_SITE) { return asc_get_rsvd_count(site); }
-ASCSIM_INTRINSIC(vtranspose, (typename T), (T * dst, const T* src), asc_transpose(dst, src, site))
-ASCSIM_INTRINSIC(vbitsort, (typename T), (T * dst, const T* scores, const uint32_t* indices, uint8_t repeat),
+ASCSIM_INTRINSIC(vtranspose, (typename T), (__ubuf__ T * dst, const __ubuf__ T* src), asc_transpose(dst, src, site))
+ASCSIM_INTRINSIC(vbitsort, (typename T),
+                 (__ubuf__ T * dst, const __ubuf__ T* scores, const __ubuf__ uint32_t* indices, uint8_t repeat),
                  asc_bitsort(dst, scores, indices, repeat, site))
 
 inline void set_va_reg_sb(ub_addr8_t index, const uint64_t* addresses) {
-  asc_set_va_reg(index, reinterpret_cast<void* const*>(addresses));
+  asc_set_va_reg(index, reinterpret_cast<__ubuf__ void* const*>(addresses));
 }
 #define ASCSIM_LISTS ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dst_stride, uint16_t src_stride
 ASCSIM_INTRINSIC(scatter_vnchwconv_b32, (typename = void), (ASCSIM_LISTS),

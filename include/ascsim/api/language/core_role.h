@@ -1,5 +1,5 @@
-// Which kind of core the code runs on. These are tests at run time, so that one compilation serves both kinds. For a
-// source that names g_coreType or a __DAV_*__ macro, the driver makes them constants (ascsim/prelude/keywords.h).
+// Which kind of core the code runs on. ascsim's compiler defines g_coreType as a constant, and compiles a source that
+// uses it once for each kind. Under any other compiler it is a test at run time.
 #pragma once
 
 #include "ascsim/isa/core.h"
@@ -17,15 +17,18 @@ struct CoreType {
   }
 };
 
-// The rewriter knows these names.
+// The compiler knows these names.
 constexpr bool on_cube_core(int32_t type) { return type == AscendC::AIC; }
 constexpr bool on_vector_core(int32_t type) { return type == AscendC::AIV; }
 
 }  // namespace ascsim::lowering
 
+#ifdef ASCSIM_TRANSLATOR
+#define ASCSIM_ROLE_TEST(test) constexpr(test(g_coreType))
+#else
 inline constexpr ascsim::lowering::CoreType g_coreType;
-
 #define ASCSIM_ROLE_TEST(test) (test(g_coreType))
+#endif
 #define ASCEND_IS_AIC ASCSIM_ROLE_TEST(::ascsim::lowering::on_cube_core)
 #define ASCEND_IS_AIV ASCSIM_ROLE_TEST(::ascsim::lowering::on_vector_core)
 #define ASCEND_IS_NOT_AIC ASCSIM_ROLE_TEST(!::ascsim::lowering::on_cube_core)

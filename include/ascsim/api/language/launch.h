@@ -1,8 +1,7 @@
-// Kernel types, and what the rewriter turns <<<>>>, __global__ bodies and per-core variables into.
+// Kernel types, and what <<<>>> and a __global__ function are compiled to.
 #pragma once
 
 #include <type_traits>
-#include <typeinfo>
 
 #include "ascsim/isa/buffers.h"
 #include "ascsim/isa/kernel.h"
@@ -22,9 +21,14 @@ enum KernelMetaType : uint8_t {
   KERNEL_TYPE_MAX
 };
 
-// Under the plain host compiler, SetKernelMode chooses the cores.
+// The compiler looks for these calls. Under any other, SetKernelMode chooses the cores.
+#ifdef ASCSIM_TRANSLATOR
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::ascsim::lowering::default_task_type(type)
+#define KERNEL_TASK_TYPE(key, type) ::ascsim::lowering::task_type_if((key) == TILING_KEY_VAR, type)
+#else
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #define KERNEL_TASK_TYPE(key, type)
+#endif
 
 namespace ascsim::lowering {
 
@@ -49,98 +53,53 @@ constexpr isa::CoreMix cores_of(int kernel_type) {
   }
 }
 
-// What stands between <<< and >>>. While it lives, calling a __global__ function on this thread launches it.
-class LaunchConfiguration {
- public:
-  // Older code passes an L2 control pointer, always null, where the size of dynamic UB now goes.
-  template <typename Size = int>
-  explicit LaunchConfiguration(uint64_t block_count, Size dynamic_ub = 0, const void* on_stream = nullptr)
-      : blocks(block_count), stream(const_cast<void*>(on_stream)) {
-    if constexpr (std::is_enum_v<Size> || std::is_arithmetic_v<Size>)
-      dynamic_ub_bytes = static_cast<uint64_t>(dynamic_ub);
-    enter();
-  }
-  ~LaunchConfiguration();
-  LaunchConfiguration(const LaunchConfiguration&) = delete;
-  LaunchConfiguration& operator=(const LaunchConfiguration&) = delete;
+inline void default_task_type(int /*kernel_type*/) {}
+inline void task_type_if(bool /*chosen*/, int /*kernel_type*/) {}
 
+// One kernel, as the compiler writes it out (src/translator/images.cpp). The arguments of an entry lie as the members
+// of a struct would.
+struct KernelImage {
+  using Entry = void (*)(const void* arguments);
+  const char *name, *file;
+  Entry entry, cube_entry;
+  int32_t line, arch, cubes, vectors, mixed, auto_sync, raw_global_stores;
+  int32_t workspace_offset;        // Of the argument that is the system's workspace, or -1.
+  int32_t skips_system_workspace;  // The kernel gets the part after the system's, which Matmul writes.
+};
+
+struct LaunchConfiguration {
   uint64_t blocks;
-  uint64_t dynamic_ub_bytes = 0;
+  uint64_t dynamic_ub_bytes;
   void* stream;
   // For a launcher that knows better than the kernel's source.
   uint8_t* system_workspace = nullptr;
   const isa::CoreMix* mix = nullptr;
   const void* argument_block = nullptr;
   const isa::Operands* operands = nullptr;
-
- private:
-  void enter();
-
-  const LaunchConfiguration* outer_ = nullptr;
 };
 
-using KernelEntry = void (*)(const void* closure);
+// It may change the arguments.
+void launch(const KernelImage& image, void* arguments, const LaunchConfiguration& configuration);
 
-// Launches the kernel; on a core, as under ICPU_RUN_KF, runs it there. `cube_half` names an add_cube_half(), or is
-// null.
-void enter_kernel(const isa::Kernel& kernel, const volatile void* workspace, KernelEntry entry, const void* closure,
-                  const char* cube_half);
-void add_cube_half(const char* name, KernelEntry entry);
+// Older code passes an L2 control pointer, always null, where the size of dynamic UB now goes.
+struct DynamicUbSize {
+  template <typename Size>
+  DynamicUbSize([[maybe_unused]] Size size) {
+    if constexpr (std::is_enum_v<Size> || std::is_arithmetic_v<Size>) bytes = static_cast<uint64_t>(size);
+  }
+  uint64_t bytes = 0;
+};
 
-// Every core gets its own copy of the arguments.
-template <typename Body>
-void run_copy(const void* closure) {
-  Body body = *static_cast<const Body*>(closure);
-  body();
-}
-
-template <typename Body>
-void run_kernel(const isa::Kernel& kernel, const volatile void* workspace, const Body& body) {
-  enter_kernel(kernel, workspace, run_copy<Body>, &body, nullptr);
-}
-
-// In a source that is compiled once for each kind of core. Tag's name is the same in both images.
-template <typename Tag, typename Body>
-void run_split_kernel(const isa::Kernel& kernel, const volatile void* workspace, const Body& body) {
-  enter_kernel(kernel, workspace, run_copy<Body>, &body, typeid(Tag).name());
-}
-
-// The driver drops the cube image's initialisers, but for those with a priority. In a template, g++ keeps only a
-// priority that depends on it, and clang only one that does not.
-template <typename Tag, typename Body>
-#ifdef __clang__
-__attribute__((constructor(101)))
-#else
-__attribute__((constructor(101 + 0 * sizeof(Tag))))
-#endif
-void announce_cube_half() {
-  add_cube_half(typeid(Tag).name(), run_copy<Body>);
-}
-
-template <typename Tag, typename Body>
-void offer_cube_half(const isa::Kernel& /*kernel*/, const volatile void* /*workspace*/, const Body& /*body*/) {
-  announce_cube_half<Tag, Body>();
-}
+// <<<>>> calls this. The host's side of the __global__ function then hands over each argument, and launches. On a core,
+// as under ICPU_RUN_KF, that runs the kernel there. The image is null if the device's side has no such kernel.
+void configure_launch(const LaunchConfiguration& configuration);
+extern "C" int ascsim_add_argument(const void* value, size_t bytes, size_t offset);
+extern "C" int ascsim_launch(const KernelImage* image);
 
 // The kernel's arguments in global memory, followed by its tiling data. Only an operator's launch has them there.
 const void* argument_block(isa::Site site);
 
 // extern __ubuf__ T name[]
 void* dynamic_ub(isa::Site site);
-
-// A __BLOCK_LOCAL__ variable. `initialise` passes its first value to the function that it is given.
-template <typename T, typename Initialise>
-void* block_variable(const void* key, Initialise initialise) {
-  struct Slot {
-    alignas(T) char value[sizeof(T)];
-    bool ready;
-  };
-  auto* slot = static_cast<Slot*>(isa::block_local(key, sizeof(Slot)));
-  if (!slot->ready) {
-    slot->ready = true;
-    initialise([slot](const T& value) { __builtin_memcpy(slot->value, &value, sizeof(T)); });
-  }
-  return slot->value;
-}
 
 }  // namespace ascsim::lowering

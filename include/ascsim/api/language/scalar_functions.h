@@ -6,12 +6,10 @@
 
 #include <type_traits>
 
-#include "ascsim/base/float16.h"
+#include "ascsim/api/language/types.h"
 
 namespace ascsim::lowering {
 
-template <typename T>
-inline constexpr bool kIsFloat16 = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
 template <typename T>
 inline constexpr bool kIsNumber = std::is_arithmetic_v<T> || kIsFloat16<T>;
 
@@ -45,7 +43,7 @@ constexpr T larger(T a, T b) {
 template <typename T>
 constexpr auto magnitude(T value) {
   if constexpr (kIsFloat16<T>) {
-    return T::from_bits(value.bits & 0x7fffU);
+    return __builtin_bit_cast(T, static_cast<uint16_t>(__builtin_bit_cast(uint16_t, value) & 0x7fffU));
   } else if constexpr (std::is_floating_point_v<T>) {
     return value <= 0 ? 0 - value : value;
   } else {
@@ -72,14 +70,10 @@ constexpr auto(abs)(Ts... value) {
   return ascsim::lowering::magnitude(value...);
 }
 
-// A function of `count` floats that gives their own type.
-#define ASCSIM_FLOAT_FUNCTION(name, count)                        \
-  template <typename... Ts>                                       \
-  constexpr lowering::FloatOf<count, Ts...>(name)(Ts... values) { \
-    return __builtin_##name##f(static_cast<float>(values)...);    \
-  }
-
-// The rewriter opens this namespace in device functions alone: host code may count on the C library's double.
-namespace ascsim::device_math {
-ASCSIM_FLOAT_FUNCTION(sqrt, 1)
+// Host code may count on the C library's double.
+#ifdef ASCSIM_DEVICE_PASS
+template <typename... Ts>
+__aicore__ ascsim::lowering::FloatOf<1, Ts...>(sqrt)(Ts... value) {
+  return __builtin_sqrtf(static_cast<float>(value)...);
 }
+#endif

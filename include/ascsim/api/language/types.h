@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "ascsim/api/language/qualifiers.h"
+#include "ascsim/api/language/spaces.h"
 #include "ascsim/isa/dtype_of.h"
 #include "ascsim_features.h"
 
@@ -58,6 +58,9 @@ inline constexpr isa::DType kDType = std::is_same_v<std::remove_cv_t<AscendC::Pr
                                          : isa::dtype_of<std::remove_cv_t<AscendC::PrimT<T>>>();
 template <typename T>
 inline constexpr uint32_t kBits = kDType<T> == isa::DType::s4 ? 4 : 8 * sizeof(AscendC::PrimT<T>);
+
+template <typename T>
+inline constexpr bool kIsFloat16 = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
 
 // Of `count` elements.
 template <typename T>

@@ -1,4 +1,4 @@
-// What a Matmul object holds, and the library's engine that works on it (src/highlevel/matmul).
+// What a Matmul object holds, and the library's engine that works on it (src/vendor/matmul).
 #pragma once
 
 #include "ascsim/api/matmul/static_tiling.h"
@@ -27,9 +27,9 @@ namespace ascsim::matmul {
 
 using isa::Site;
 
-using CopyOut = void (*)(const void* gm, const AscendC::LocalTensor<int8_t>& co1Local, const void* dataCopyOutParams,
-                         uint64_t tilingPtr, uint64_t dataPtr);
-using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const void* gm, int row, int col, int rows,
+using CopyOut = void (*)(const __gm__ void* gm, const AscendC::LocalTensor<int8_t>& co1Local,
+                         const void* dataCopyOutParams, uint64_t tilingPtr, uint64_t dataPtr);
+using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const __gm__ void* gm, int row, int col, int rows,
                         int columns, uint64_t tilingPtr, uint64_t dataPtr);
 
 enum class Policy : uint8_t { plain, upper_triangle, lower_triangle, split_m, split_n };
@@ -166,10 +166,10 @@ class Session {
 
   // The arguments of REGIST_MATMUL_OBJ. On a cube core that has clients, it returns when they have all left.
   template <typename... Arguments>
-  Session(const void* workspace, Site site, Arguments&&... arguments) : site_(site) {
+  Session(const __gm__ void* workspace, Site site, Arguments&&... arguments) : site_(site) {
     static_assert(sizeof...(Arguments) <= 2 * kMaxObjects, "REGIST_MATMUL_OBJ takes at most 4 Matmul objects");
     for_each_object([this](Object& object) { objects_[count_++] = &object; }, site, arguments...);
-    open(workspace);
+    open(lowering::plain(workspace));
   }
   bool served() const { return served_; }
 

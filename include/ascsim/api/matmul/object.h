@@ -129,7 +129,7 @@ class MatmulImpl {
     object_.workspace = addr.address();
   }
   template <class T>
-  void SetWorkspace(const T* addr, int /*size*/) {
+  void SetWorkspace(const __gm__ T* addr, int /*size*/) {
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(addr);
     SetWorkspace(tensor);
@@ -247,7 +247,7 @@ class MatmulImpl {
   }
   static GlobalTensor<DstT> result_at(const isa_::Address& at) {
     GlobalTensor<DstT> tensor;
-    tensor.SetGlobalBuffer(reinterpret_cast<const DstT*>(at.ptr));
+    tensor.SetGlobalBuffer((const __gm__ DstT*)at.ptr);
     return tensor;
   }
   ascsim::matmul::Job& changed_job() {

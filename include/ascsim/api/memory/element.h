@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/api/language/types.h"
+#include "ascsim/isa/compiled.h"
 #include "ascsim/isa/scalar.h"
 
 namespace ascsim::lowering {
@@ -38,6 +39,15 @@ template <typename T>
 void store(const isa::Address& at, uint64_t index, T value, Site site) {
   if (isa::must_announce()) isa::announce(at, sizeof(T), isa::ScalarUse::store, site);
   store(at.ptr, index, value);
+}
+
+// Under ascsim's compiler the access that follows announces itself, and so is known to be a load or a store.
+inline void announce_reference(const isa::Address& at, [[maybe_unused]] uint32_t bytes, [[maybe_unused]] Site site) {
+#ifdef ASCSIM_TRANSLATOR
+  isa::note_reference(at);
+#else
+  isa::announce(at, bytes, isa::ScalarUse::reference, site);
+#endif
 }
 
 template <typename T>

@@ -14,7 +14,7 @@ class GlobalTensor {
  public:
   using PrimType = PrimT<T>;
 
-  void SetGlobalBuffer(const PrimType* buffer, uint64_t bufferSize = 0) {
+  void SetGlobalBuffer(const __gm__ PrimType* buffer, uint64_t bufferSize = 0) {
     at_ = reinterpret_cast<uintptr_t>(buffer);
     end_ = bufferSize != 0 ? at_ + skip(bufferSize) : kNoEnd;
   }
@@ -35,14 +35,17 @@ class GlobalTensor {
   PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
     return lower_::load<PrimType>(element(offset, isa_::ScalarUse::load, site), offset);
   }
-  void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) const {
+  void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) {
     lower_::store(element(offset, isa_::ScalarUse::store, site), offset, value);
   }
-  PrimType& operator()(uint64_t offset, ASCSIM_SITE) const {
-    return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
+  __gm__ PrimType& operator()(uint64_t offset, ASCSIM_SITE) const {
+    if (isa_::must_announce()) lower_::announce_reference(address(offset), sizeof(PrimType), site);
+    return *GetPhyAddr(offset);
   }
 
-  PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(at_ + skip(offset)); }
+  __gm__ PrimType* GetPhyAddr(uint64_t offset = 0) const {
+    return reinterpret_cast<__gm__ PrimType*>(at_ + skip(offset));
+  }
   uint64_t GetSize() const {
     const uint64_t bytes = end_ != kNoEnd && end_ > at_ ? end_ - at_ : 0;
     return lower_::kBits<T> == 4 ? bytes * 2 : bytes / sizeof(PrimType);

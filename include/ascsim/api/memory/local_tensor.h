@@ -48,8 +48,9 @@ class LocalTensor {
   void SetValue(uint32_t index, const Value value, ASCSIM_SITE) const {
     lower_::store(element(index, isa_::ScalarUse::store, site), index, static_cast<PrimType>(value));
   }
-  PrimType& operator()(uint32_t offset, ASCSIM_SITE) const {
-    return *reinterpret_cast<PrimType*>(element(offset, isa_::ScalarUse::reference, site));
+  __ubuf__ PrimType& operator()(uint32_t offset, ASCSIM_SITE) const {
+    if (isa_::must_announce()) lower_::announce_reference(moved(offset), sizeof(PrimType), site);
+    return *(__ubuf__ PrimType*)moved(offset).ptr;
   }
 
   // `dst = src0 + src1` over the whole of dst.
@@ -98,7 +99,6 @@ class LocalTensor {
     if (isa_::must_announce()) {
       if (use == isa_::ScalarUse::load) isa_::announce_load(at_, offset, sizeof(PrimType), site);
       if (use == isa_::ScalarUse::store) isa_::announce_store(at_, offset, sizeof(PrimType), site);
-      if (use == isa_::ScalarUse::reference) isa_::announce(moved(index), sizeof(PrimType), use, site);
     }
     return at_.ptr + offset;
   }
@@ -157,8 +157,9 @@ class LocalMemAllocator {
   }
 
  private:
-  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                             TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+  static constexpr TPosition kPositions[isa_::kSpaces] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                                          TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                                          TPosition::C2, TPosition::C2PIPE2GM};
   isa_::Arena arena_ = isa_::pipe_arena(static_cast<isa_::Space>(hard));
 };
 

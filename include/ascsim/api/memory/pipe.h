@@ -8,12 +8,6 @@
 
 namespace ascsim::lowering {
 
-// The compiler driver initialises a TPipe that is a member of a class with this, for the timing model.
-inline isa::Site as_member(isa::Site site) {
-  const isa::ApiScope scope("TPipe member", site);
-  return site;
-}
-
 // What TPipe and TBufPool share. `Self::arena(space)` is where the memory comes from.
 template <typename Self>
 class BufferSource {
@@ -186,27 +180,27 @@ using ::GetTPipePtr;
 }
 
 // The members of a pool that places its buffers itself (资源管理/自定义TBufPool).
-#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE)                                  \
- public:                                                                                        \
-  static constexpr AscendC::TPosition poolPos = POSITION;                                       \
-  static constexpr int bufSize = BUFID_SIZE;                                                    \
-  static constexpr bool isTbufPool = true;                                                      \
-  static constexpr ::ascsim::isa::Space kSpace = ::ascsim::lowering::space_of(POSITION);        \
-  ::ascsim::isa::Arena& arena(::ascsim::isa::Space space) { return ascsim_pool_.arena(space); } \
-  void Init() { ascsim_buffers_ = 0; }                                                          \
-  void Reset(ASCSIM_SITE) {                                                                     \
-    ascsim_pool_.Reset(site);                                                                   \
-    ascsim_buffers_ = 0;                                                                        \
-  }                                                                                             \
-  AscendC::TBufHandle GetBufHandle(uint8_t offset) { return ascsim_handles_ + offset; }         \
-  uint32_t GetCurAddr() { return arena(kSpace).next; }                                          \
-  void SetCurAddr(uint32_t curAddr) { arena(kSpace).next = curAddr; }                           \
-  uint8_t GetCurBufSize() { return ascsim_buffers_; }                                           \
-  void SetCurBufSize(uint8_t curBufSize) { ascsim_buffers_ = curBufSize; }                      \
-                                                                                                \
- private:                                                                                       \
-  AscendC::TBufPool<POSITION, BUFID_SIZE> ascsim_pool_;                                         \
-  uint8_t ascsim_handles_[BUFID_SIZE] = {};                                                     \
-  uint8_t ascsim_buffers_ = 0;                                                                  \
-                                                                                                \
+#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE)                                             \
+ public:                                                                                                   \
+  static constexpr AscendC::TPosition poolPos = POSITION;                                                  \
+  static constexpr int bufSize = BUFID_SIZE;                                                               \
+  static constexpr bool isTbufPool = true;                                                                 \
+  static constexpr ::ascsim::isa::Space kSpace = ::ascsim::lowering::space_of(POSITION);                   \
+  __aicore__ ::ascsim::isa::Arena& arena(::ascsim::isa::Space space) { return ascsim_pool_.arena(space); } \
+  __aicore__ void Init() { ascsim_buffers_ = 0; }                                                          \
+  __aicore__ void Reset(ASCSIM_SITE) {                                                                     \
+    ascsim_pool_.Reset(site);                                                                              \
+    ascsim_buffers_ = 0;                                                                                   \
+  }                                                                                                        \
+  __aicore__ AscendC::TBufHandle GetBufHandle(uint8_t offset) { return ascsim_handles_ + offset; }         \
+  __aicore__ uint32_t GetCurAddr() { return arena(kSpace).next; }                                          \
+  __aicore__ void SetCurAddr(uint32_t curAddr) { arena(kSpace).next = curAddr; }                           \
+  __aicore__ uint8_t GetCurBufSize() { return ascsim_buffers_; }                                           \
+  __aicore__ void SetCurBufSize(uint8_t curBufSize) { ascsim_buffers_ = curBufSize; }                      \
+                                                                                                           \
+ private:                                                                                                  \
+  AscendC::TBufPool<POSITION, BUFID_SIZE> ascsim_pool_;                                                    \
+  uint8_t ascsim_handles_[BUFID_SIZE] = {};                                                                \
+  uint8_t ascsim_buffers_ = 0;                                                                             \
+                                                                                                           \
  public:

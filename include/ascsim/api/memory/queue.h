@@ -152,16 +152,16 @@ template <TPosition pos = TPosition::LCM>
 class TBuf {
  public:
   template <typename T>
-  LocalTensor<T> Get(ASCSIM_SITE) const {
+  LocalTensor<T> Get(ASCSIM_SITE) {
     if (ASCSIM_UNLIKELY(at_.ptr == nullptr)) return LocalTensor<T>(isa_::unset_buffer(kSpace, site));
     return LocalTensor<T>(at_);
   }
   template <typename T>
-  LocalTensor<T> Get(uint32_t len, ASCSIM_SITE) const {
+  LocalTensor<T> Get(uint32_t len, ASCSIM_SITE) {
     return GetWithOffset<T>(len, 0, site);
   }
   template <typename T>
-  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, ASCSIM_SITE) const {
+  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, ASCSIM_SITE) {
     LocalTensor<T> tensor(Get<T>(site).address() + bufOffset);
     tensor.SetSize(size);
     return tensor;
@@ -169,7 +169,7 @@ class TBuf {
 
   // A TBuf is documented as a queue that cannot enqueue, and real kernels use these on one.
   template <typename T>
-  LocalTensor<T> AllocTensor(ASCSIM_SITE) const {
+  LocalTensor<T> AllocTensor(ASCSIM_SITE) {
     return Get<T>(site);
   }
   template <typename T>

@@ -15,7 +15,7 @@ class TensorDesc {
   uint64_t GetDim() const { return rank_; }
   uint64_t GetIndex() const { return index_; }
   uint64_t GetShape(uint32_t axis) const { return shape_[axis]; }
-  T* GetDataPtr() const { return data_; }
+  __gm__ T* GetDataPtr() const { return data_; }
   GlobalTensor<T> GetDataObj() const {
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(data_);
@@ -26,17 +26,19 @@ class TensorDesc {
   friend class ListTensorDesc;
 
   uint64_t* shape_ = nullptr;
-  T* data_ = nullptr;
+  __gm__ T* data_ = nullptr;
   uint32_t rank_ = 0, index_ = 0;
 };
 
 class ListTensorDesc {
  public:
   ListTensorDesc() = default;
-  ListTensorDesc(void* data, uint32_t length = 0xffffffff, uint32_t count = 0xffffffff) { Init(data, length, count); }
+  ListTensorDesc(__gm__ void* data, uint32_t length = 0xffffffff, uint32_t count = 0xffffffff) {
+    Init(data, length, count);
+  }
 
-  void Init(void* data, uint32_t /*length*/ = 0xffffffff, uint32_t /*count*/ = 0xffffffff) {
-    words_ = static_cast<const uint64_t*>(data);
+  void Init(__gm__ void* data, uint32_t /*length*/ = 0xffffffff, uint32_t /*count*/ = 0xffffffff) {
+    words_ = (const uint64_t*)data;
     count_ = 0;
     for (const uint64_t* record = words_ + 1; record < pointers(); record = after(record)) ++count_;
   }
@@ -45,8 +47,8 @@ class ListTensorDesc {
 
   // Null past the last tensor.
   template <typename T>
-  T* GetDataPtr(uint32_t index) const {
-    return index < count_ ? reinterpret_cast<T*>(pointers()[index]) : nullptr;
+  __gm__ T* GetDataPtr(uint32_t index) const {
+    return index < count_ ? reinterpret_cast<__gm__ T*>(pointers()[index]) : nullptr;
   }
 
   template <typename T>

@@ -65,11 +65,11 @@ inline void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
   atomicOp = config.op;
 }
 
-#define ASCSIM_SCALAR_ATOMIC(Name, result)                                          \
-  template <typename T>                                                             \
-  T Name(T* address, lower_::Exactly<T> value, ASCSIM_SITE) {                       \
-    return lower_::update_atomically(                                               \
-        #Name, address, [&]([[maybe_unused]] T old) -> T { return result; }, site); \
+#define ASCSIM_SCALAR_ATOMIC(Name, result)                                                         \
+  template <typename T>                                                                            \
+  T Name(__gm__ T* address, lower_::Exactly<T> value, ASCSIM_SITE) {                               \
+    return lower_::update_atomically(                                                              \
+        #Name, lower_::plain(address), [&]([[maybe_unused]] T old) -> T { return result; }, site); \
   }
 ASCSIM_SCALAR_ATOMIC(AtomicAdd, old + value)
 ASCSIM_SCALAR_ATOMIC(AtomicMax, old < value ? value : old)
@@ -78,9 +78,9 @@ ASCSIM_SCALAR_ATOMIC(AtomicExch, value)
 #undef ASCSIM_SCALAR_ATOMIC
 
 template <typename T>
-T AtomicCas(T* address, lower_::Exactly<T> value1, lower_::Exactly<T> value2, ASCSIM_SITE) {
+T AtomicCas(__gm__ T* address, lower_::Exactly<T> value1, lower_::Exactly<T> value2, ASCSIM_SITE) {
   return lower_::update_atomically(
-      "AtomicCas", address, [&](T old) { return old == value1 ? value2 : old; }, site);
+      "AtomicCas", lower_::plain(address), [&](T old) { return old == value1 ? value2 : old; }, site);
 }
 
 }  // namespace AscendC

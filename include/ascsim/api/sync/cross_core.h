@@ -71,7 +71,7 @@ enum class PipeMode : uint8_t { SCALAR_MODE = 0, MTE3_MODE = 1, MAX };
 template <PipeMode pipeMode>
 class GroupBarrier {
  public:
-  GroupBarrier(uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
+  GroupBarrier(__gm__ uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
       : channel_{reinterpret_cast<uintptr_t>(groupWorkspace), arriveSizeIn, waitSizeIn} {}
 
   void Arrive(uint32_t arriveIndex, ASCSIM_SITE) {

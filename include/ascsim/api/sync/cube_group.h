@@ -61,47 +61,51 @@ namespace AscendC {
 
 class KfcWorkspace {
  public:
-  KfcWorkspace(uint8_t* workspace) : next_(workspace) {}
+  KfcWorkspace(__gm__ uint8_t* workspace) : next_(workspace) {}
 
-  uint8_t* GetKfcWorkspace() const { return next_; }
+  __gm__ uint8_t* GetKfcWorkspace() const { return next_; }
   void UpdateKfcWorkspace(uint32_t offset) { next_ += offset; }
 
  private:
-  uint8_t* next_;
+  __gm__ uint8_t* next_;
 };
 
 template <typename CubeMsgType>
 class CubeResGroupHandle {
  public:
   CubeResGroupHandle() = default;
-  CubeResGroupHandle(uint8_t* workspace, uint8_t blockStart, uint8_t blockSize, uint8_t msgQueueSize,
+  CubeResGroupHandle(__gm__ uint8_t* workspace, uint8_t blockStart, uint8_t blockSize, uint8_t msgQueueSize,
                      uint8_t /*evtIDIn*/, ASCSIM_SITE)
-      : queues_(workspace, blockStart, blockSize, msgQueueSize, sizeof(CubeMsgType), site) {
+      : queues_(lower_::plain(workspace), blockStart, blockSize, msgQueueSize, sizeof(CubeMsgType), site) {
     static_assert(sizeof(CubeMsgType) % 64 == 0, "the size of a message must be a multiple of 64 bytes");
     static_assert(__builtin_offsetof(CubeMsgType, head) == 0, "a message must start with `CubeGroupMsgHead head`");
   }
 
   void AssignQueue(uint8_t queueIdIn, ASCSIM_SITE) { queues_.assign(queueIdIn, site); }
   template <PipeMode pipeMode = PipeMode::SCALAR_MODE>
-  CubeMsgType* AllocMessage(ASCSIM_SITE) {
-    return static_cast<CubeMsgType*>(queues_.allocate(site));
+  __gm__ CubeMsgType* AllocMessage(ASCSIM_SITE) {
+    return (__gm__ CubeMsgType*)queues_.allocate(site);
   }
   template <PipeMode pipeMode = PipeMode::SCALAR_MODE>
-  uint16_t PostMessage(CubeMsgType* msg, const CubeMsgType& msgInput, ASCSIM_SITE) {
-    return queues_.post("PostMessage", msg, &msgInput, msgInput.head.msgState, site);
+  uint16_t PostMessage(__gm__ CubeMsgType* msg, const CubeMsgType& msgInput, ASCSIM_SITE) {
+    return queues_.post("PostMessage", lower_::plain(msg), &msgInput, msgInput.head.msgState, site);
   }
-  uint16_t PostFakeMsg(CubeMsgType* msg, ASCSIM_SITE) {
-    return queues_.post("PostFakeMsg", msg, nullptr, CubeMsgState::FAKE, site);
+  uint16_t PostFakeMsg(__gm__ CubeMsgType* msg, ASCSIM_SITE) {
+    return queues_.post("PostFakeMsg", lower_::plain(msg), nullptr, CubeMsgState::FAKE, site);
   }
-  void SetQuit(CubeMsgType* msg, ASCSIM_SITE) { queues_.post("SetQuit", msg, nullptr, CubeMsgState::QUIT, site); }
+  void SetQuit(__gm__ CubeMsgType* msg, ASCSIM_SITE) {
+    queues_.post("SetQuit", lower_::plain(msg), nullptr, CubeMsgState::QUIT, site);
+  }
   template <bool sync = true>
   bool Wait(uint16_t offset, ASCSIM_SITE) {
     return queues_.wait(offset, sync, site);
   }
 
-  uint16_t FreeMessage(CubeMsgType* msg, ASCSIM_SITE) { return queues_.release(msg, nullptr, site); }
-  uint16_t FreeMessage(CubeMsgType* msg, CubeMsgState waitState, ASCSIM_SITE) {
-    return queues_.release(msg, &waitState, site);
+  uint16_t FreeMessage(__gm__ CubeMsgType* msg, ASCSIM_SITE) {
+    return queues_.release(lower_::plain(msg), nullptr, site);
+  }
+  uint16_t FreeMessage(__gm__ CubeMsgType* msg, CubeMsgState waitState, ASCSIM_SITE) {
+    return queues_.release(lower_::plain(msg), &waitState, site);
   }
   void SetSkipMsg(uint8_t skipCnt, ASCSIM_SITE) { queues_.skip(skipCnt, site); }
 
@@ -114,7 +118,7 @@ class CubeResGroupHandle {
 // On a cube core of the group it returns when all of that core's queues have quit.
 template <int groupID, class MatmulApiType, template <class, class> class CallBack, typename CubeMsgType>
 CubeResGroupHandle<CubeMsgType> CreateCubeResGroup(KfcWorkspace& desc, uint8_t blockStart, uint8_t blockSize,
-                                                   uint8_t msgQueueSize, uint8_t* tiling, ASCSIM_SITE) {
+                                                   uint8_t msgQueueSize, __gm__ uint8_t* tiling, ASCSIM_SITE) {
   CubeResGroupHandle<CubeMsgType> handle(desc.GetKfcWorkspace(), blockStart, blockSize, msgQueueSize, 0, site);
   desc.UpdateKfcWorkspace(handle.queues().workspace_bytes());
   if (!handle.queues().is_server()) return handle;
@@ -123,7 +127,7 @@ CubeResGroupHandle<CubeMsgType> CreateCubeResGroup(KfcWorkspace& desc, uint8_t b
   Functions functions;
   MatmulApiType mm;
   Functions::Init(functions, mm, tiling);
-  auto call = [&](void* message) { Functions::Call(mm, static_cast<CubeMsgType*>(message), handle); };
+  auto call = [&](void* message) { Functions::Call(mm, (__gm__ CubeMsgType*)message, handle); };
   handle.queues().serve([](void* context, void* message) { (*static_cast<decltype(call)*>(context))(message); }, &call,
                         site);
   return handle;

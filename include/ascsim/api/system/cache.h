@@ -18,7 +18,8 @@ inline void clean_cache(const isa::Address& at, bool whole, Site site) {
 // The compiler's own spelling.
 enum cache_line_t { SINGLE_CACHE_LINE = 0, ENTIRE_DATA_CACHE };
 enum dcci_dst_t { CACHELINE_ALL = 0, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
-inline void dcci(const volatile void* address, uint64_t entire, uint64_t /*dst*/ = CACHELINE_OUT, ASCSIM_SITE) {
+template <typename Pointer>
+void dcci(Pointer address, uint64_t entire, uint64_t /*dst*/ = CACHELINE_OUT, ASCSIM_SITE) {
   ascsim::lowering::clean_cache(ascsim::isa::raw_address(ascsim::isa::Space::gm, address), entire != 0, site);
 }
 

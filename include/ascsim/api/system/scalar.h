@@ -13,7 +13,7 @@
 
 namespace ascsim::lowering {
 
-half half_rounded_to_odd(float value);
+uint16_t half_bits_rounded_to_odd(float value);
 // Saturates; NaN gives 0.
 int32_t round_to_int32(float value, AscendC::RoundMode mode);
 
@@ -56,7 +56,7 @@ U Cast(T valueIn) {
   if constexpr (std::is_same_v<U, half>) {
     static_assert(std::is_same_v<T, float> && roundMode == RoundMode::CAST_ODD,
                   "the scalar Cast to half takes a float and CAST_ODD [unsupported-type]");
-    return lower_::half_rounded_to_odd(valueIn);
+    return __builtin_bit_cast(half, lower_::half_bits_rounded_to_odd(valueIn));
   } else {
     static_assert(std::is_same_v<T, float> && std::is_same_v<U, int32_t>,
                   "the scalar Cast takes float to half or int32_t [unsupported-type]");
@@ -96,16 +96,16 @@ template <int count = 1>
 void Nop() {}
 
 template <typename T>
-T ReadGmByPassDCache(T* addr, ASCSIM_SITE) {
+T ReadGmByPassDCache(__gm__ T* addr, ASCSIM_SITE) {
   isa_::announce_uncached("ReadGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lower_::kDType<T>,
                           isa_::ScalarUse::load, site);
-  return __atomic_load_n(addr, __ATOMIC_ACQUIRE);
+  return __atomic_load_n(lower_::plain(addr), __ATOMIC_ACQUIRE);
 }
 template <typename T>
-void WriteGmByPassDCache(T* addr, lower_::Exactly<T> value, ASCSIM_SITE) {
+void WriteGmByPassDCache(__gm__ T* addr, lower_::Exactly<T> value, ASCSIM_SITE) {
   isa_::announce_uncached("WriteGmByPassDCache", isa_::raw_address(isa_::Space::gm, addr), lower_::kDType<T>,
                           isa_::ScalarUse::store, site);
-  __atomic_store_n(addr, value, __ATOMIC_RELEASE);
+  __atomic_store_n(lower_::plain(addr), value, __ATOMIC_RELEASE);
 }
 
 }  // namespace AscendC

@@ -23,7 +23,7 @@ inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }
 inline int64_t get_subblockid() { return ascsim::isa::core().sub_block; }
 inline int64_t get_subblockdim() { return ascsim::isa::core().sub_blocks; }
-inline uint8_t* GetSysWorkSpacePtr() { return ascsim::isa::core().system_workspace; }
+inline __gm__ uint8_t* GetSysWorkSpacePtr() { return (__gm__ uint8_t*)ascsim::isa::core().system_workspace; }
 
 namespace AscendC {
 
@@ -67,10 +67,10 @@ inline void InitSocState() {
 inline constexpr uint64_t RESERVED_WORKSPACE = ASCSIM_FEATURE(system_workspace_mib) << 20;
 
 using ::GetSysWorkSpacePtr;
-inline void SetSysWorkspace(uint8_t* workspace) { isa_::core().system_workspace = workspace; }
-inline void SetSysWorkSpace(uint8_t* workspace) { SetSysWorkspace(workspace); }
-inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
+inline void SetSysWorkspace(__gm__ uint8_t* workspace) { isa_::core().system_workspace = lower_::plain(workspace); }
+inline void SetSysWorkSpace(__gm__ uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspaceForce(__gm__ uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline __gm__ uint8_t* GetUserWorkspace(__gm__ uint8_t* workspace) {
   return (GetSysWorkSpacePtr() != nullptr ? GetSysWorkSpacePtr() : workspace) + RESERVED_WORKSPACE;
 }
 

@@ -6,7 +6,7 @@
 
 namespace ascsim::lowering::te {
 
-// Pointers carry no address space on the host, so the memory is found from the address.
+// The tensor API keeps plain pointers, so the memory is found from the address.
 isa::Address address_of(const volatile void* pointer);
 
 template <isa::Space kSpace, int = 0>
@@ -60,7 +60,7 @@ auto MakeMemPtr(Addr addr) {
 }
 template <typename Hardware, typename T>
 auto MakeMemPtr(T* pointer) {
-  return MakeMemPtr<Hardware, T>(reinterpret_cast<uintptr_t>(pointer));
+  return MakeMemPtr<Hardware, lower_::Plain<T>>(reinterpret_cast<uintptr_t>(pointer));
 }
 template <typename Hardware, typename Other, typename T>
 auto MakeMemPtr(HardwareMemPtr<Other, T*> iterator) {
@@ -70,7 +70,7 @@ auto MakeMemPtr(HardwareMemPtr<Other, T*> iterator) {
 }
 template <int&... kNothingExplicit, typename T>
 auto MakeMemPtr(T* pointer) {
-  return HardwareMemPtr<lower_::te::AnyLocation, T*>(pointer);
+  return HardwareMemPtr<lower_::te::AnyLocation, lower_::Plain<T>*>(lower_::plain(pointer));
 }
 template <int&... kNothingExplicit, typename Hardware, typename Pointer>
 auto MakeMemPtr(HardwareMemPtr<Hardware, Pointer> iterator) {

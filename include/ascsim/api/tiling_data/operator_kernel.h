@@ -7,10 +7,6 @@
 #include "ascsim/api/tiling_data/kernel_tiling.h"
 #include "ascsim/base/graph_types.h"
 
-// The toolkit builds only the device code of such a source, so a leftover <<<>>> need not compile. After this word the
-// rewriter drops them.
-struct ascsim_device_only;
-
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
@@ -23,7 +19,8 @@ struct ascsim_device_only;
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(true)
 #define REGISTER_NONE_TILING static_assert(true)
 
-#define ASCSIM_LOAD_TILING(variable, source) __builtin_memcpy((void*)&variable, (const void*)(source), sizeof(variable))
+#define ASCSIM_LOAD_TILING(variable, source) \
+  ::ascsim::lowering::load_tiling(&variable, (uintptr_t)(source), sizeof(variable))
 
 #define GET_TILING_DATA_WITH_STRUCT(Struct, variable, tiling) \
   Struct variable;                                            \
@@ -33,19 +30,29 @@ struct ascsim_device_only;
   ASCSIM_LOAD_TILING(variable, tiling);
 #define GET_TILING_DATA_MEMBER(Struct, member, variable, tiling) \
   decltype(Struct::member) variable;                             \
-  ASCSIM_LOAD_TILING(variable, &((const Struct*)(tiling))->member);
+  ASCSIM_LOAD_TILING(variable, &((const __gm__ Struct*)(tiling))->member);
 
-#define __tiling_data_ptr__
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, pointer, tiling) Struct* pointer = (Struct*)(tiling);
+#define __tiling_data_ptr__ __gm__
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, pointer, tiling) __gm__ Struct* pointer = (__gm__ Struct*)(tiling);
 
 namespace ascsim::lowering {
+inline void load_tiling(const void* variable, uintptr_t source, size_t bytes) {
+  __builtin_memcpy(const_cast<void*>(variable), reinterpret_cast<const void*>(source), bytes);
+}
+
+// Whether it can be launched with so many addresses.
+template <size_t kCount, typename... Parameters>
+constexpr bool takes_addresses(void (*)(Parameters...)) {
+  return sizeof...(Parameters) == kCount && (std::is_pointer_v<Parameters> && ...);
+}
+
 // The COPY_TILING macros take a member, or its address.
 template <typename T>
-const void* tiling_source(const T& member) {
+const T* tiling_source(const T& member) {
   return &member;
 }
 template <typename T>
-const void* tiling_source(T* const& pointer) {
+T* tiling_source(T* const& pointer) {
   return pointer;
 }
 }  // namespace ascsim::lowering

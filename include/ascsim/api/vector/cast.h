@@ -83,7 +83,7 @@ struct VdeqInfo {
   bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
 };
 
-inline void SetDeqScale(half scale) { lower_::set_dequantize_scale(scale.bits); }
+inline void SetDeqScale(half scale) { lower_::set_dequantize_scale(__builtin_bit_cast(uint16_t, scale)); }
 inline void SetDeqScale(float scale, int16_t offset, bool signMode) {
   lower_::set_dequantize_scale(lower_::quantize_descriptor(scale, offset, signMode));
 }

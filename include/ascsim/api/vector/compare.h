@@ -80,7 +80,7 @@ template <typename T0 = BinaryDefaultType, typename T1, const BinaryConfig& conf
           typename S, typename V>
 void Select(const LocalTensor<D>& dst, const LocalTensor<T1>& selMask, const S& src0, const V& src1, SELMODE selMode,
             int32_t count, ASCSIM_SITE) {
-  auto operation = lower_::same_types<D, S, V>("Select", isa_::MapOp::select);
+  auto operation = lower_::same_types<D, D, S, V>("Select", isa_::MapOp::select);
   operation.mode = static_cast<uint8_t>(selMode);
   lower_::select(operation, dst.address(), &selMask.address(), lower_::selection_sources(src0, src1, selMode, config),
                  lower_::Form::first(count), site);
@@ -89,7 +89,7 @@ template <typename T0 = BinaryDefaultType, typename T1, bool isSetMask = true,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>
 void Select(const LocalTensor<D>& dst, const LocalTensor<T1>& selMask, const S& src0, const V& src1, SELMODE selMode,
             lower_::Mask mask, lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  auto operation = lower_::same_types<D, S, V>("Select", isa_::MapOp::select);
+  auto operation = lower_::same_types<D, D, S, V>("Select", isa_::MapOp::select);
   operation.mode = static_cast<uint8_t>(selMode);
   lower_::select(operation, dst.address(), &selMask.address(), lower_::selection_sources(src0, src1, selMode, config),
                  lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);

@@ -15,15 +15,18 @@ void masked_copy(Operation operation, isa::Address dst, isa::Address src, const 
 
 namespace AscendC {
 
-template <typename T>
-void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, int32_t count, ASCSIM_SITE) {
-  lower_::fill(lower_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(), lower_::bits_of_value(scalarValue),
+template <typename T = BinaryDefaultType, typename D, typename V,
+          typename = std::enable_if_t<!lower_::kIsLocalTensor<V>>>
+void Duplicate(const LocalTensor<D>& dst, const V& scalarValue, int32_t count, ASCSIM_SITE) {
+  lower_::expect_scalar_of<T, D, V>();
+  lower_::fill(lower_::operation<D>("Duplicate", isa_::MapOp::fill), dst.address(), lower_::scalar_bits<D>(scalarValue),
                count, site);
 }
-template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, lower_::Mask mask, lower_::Repeats repeatTime,
+template <typename T = BinaryDefaultType, bool isSetMask = true, typename D, typename V>
+void Duplicate(const LocalTensor<D>& dst, const V& scalarValue, lower_::Mask mask, lower_::Repeats repeatTime,
                uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCSIM_SITE) {
-  lower_::map(lower_::operation<T>("Duplicate", isa_::MapOp::fill), dst.address(), {lower_::term<T>(scalarValue), {}},
+  lower_::expect_scalar_of<T, D, V>();
+  lower_::map(lower_::operation<D>("Duplicate", isa_::MapOp::fill), dst.address(), {lower_::term<D>(scalarValue), {}},
               lower_::Form::masked(mask, repeatTime, isSetMask, {dstBlockStride, dstRepeatStride}), site);
 }
 template <typename T>

@@ -113,8 +113,20 @@ Sources with_scalar(const A& a, const B& b, const AscendC::BinaryConfig& config)
   return {term<T>(a, kBoth && config.scalarTensorIndex == 0), term<T>(b, kBoth && config.scalarTensorIndex != 0)};
 }
 
-template <typename To, typename A, typename B>
+// The documented parameter is `const T&`, so a scalar is converted only where the call names T, as `Named`.
+template <typename Named, typename Element, typename Scalar>
+constexpr void expect_scalar_of() {
+#ifdef ASCSIM_STRICT
+  static_assert(!std::is_same_v<Named, AscendC::BinaryDefaultType> || kExtendedVectorApis<Scalar> ||
+                    std::is_same_v<std::remove_cv_t<Plain<Scalar>>, AscendC::PrimT<Element>>,
+                "the scalar must have the type of the tensor's elements: cast it, as in static_cast<half>(2.0f) "
+                "[device-dialect]");
+#endif
+}
+
+template <typename Named, typename To, typename A, typename B>
 constexpr Operation same_types(const char* api, MapOp op) {
+  if constexpr (!kIsLocalTensor<B>) expect_scalar_of<Named, To, B>();
   static_assert(kDType<To> == kDType<ElementOfEither<A, B>>, "dst and src of this API must have the same element type");
   return operation<To>(api, op);
 }
@@ -209,14 +221,14 @@ inline void map_first(Operation operation, isa::Address dst, const Sources& sour
   template <__VA_ARGS__, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D,     \
             typename S, typename V>                                                                                 \
   void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, int32_t count, ASCSIM_SITE) {                  \
-    lower_::map_first(lower_::same_types<D, S, V>(#Name, isa_::MapOp::op), dst.address(),                           \
+    lower_::map_first(lower_::same_types<T, D, S, V>(#Name, isa_::MapOp::op), dst.address(),                        \
                       lower_::with_scalar(src0, src1, config), count, isSetMask, site);                             \
   }                                                                                                                 \
   template <__VA_ARGS__, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D,     \
             typename S, typename V>                                                                                 \
   void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, lower_::Mask mask, lower_::Repeats repeatTime, \
             const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                                                   \
-    lower_::map(lower_::same_types<D, S, V>(#Name, isa_::MapOp::op), dst.address(),                                 \
+    lower_::map(lower_::same_types<T, D, S, V>(#Name, isa_::MapOp::op), dst.address(),                              \
                 lower_::with_scalar(src0, src1, config),                                                            \
                 lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                             \
   }

@@ -41,7 +41,7 @@ void run_cpu_debug(const char* name, Site site, uint64_t blocks, const Call& cal
   launch.kernel.name = name;
   launch.kernel.site = site;
   launch.kernel.mix = cpu_debug_mix();
-  launch.kernel.arch = __NPU_ARCH__;
+  launch.kernel.arch = ASCSIM_ARCH;
   launch.kernel.raw_global_stores = true;  // Nothing has looked at the source.
   launch.blocks = blocks;
   launch.entry = [](const void* closure) { (*static_cast<decltype(&body)>(closure))(); };
@@ -53,16 +53,27 @@ void run_cpu_debug(const char* name, Site site, uint64_t blocks, const Call& cal
 #ifndef ASCSIM_IN_LIBRARY
 #define ASCSIM_QUOTE(text) #text
 #define ASCSIM_ARCH_NAME(arch) "dav-" ASCSIM_QUOTE(arch)
-inline const bool kCpuDebugTarget = isa::built_for(ASCSIM_ARCH_NAME(__NPU_ARCH__));
+inline const bool kCpuDebugTarget = isa::built_for(ASCSIM_ARCH_NAME(ASCSIM_ARCH));
 #undef ASCSIM_ARCH_NAME
 #undef ASCSIM_QUOTE
 #endif
 
 }  // namespace ascsim::lowering
 
+// ascsim's compiler lets a __global__ function be called only through a pointer.
+#ifdef ASCSIM_TRANSLATOR
+#define ASCSIM_CALLABLE(kernel) (+kernel)
+#else
+#define ASCSIM_CALLABLE(kernel) kernel
+#endif
+
 #define ICPU_RUN_KF(func, numBlocks, ...)              \
   ::ascsim::lowering::run_cpu_debug(                   \
       #func, ::ascsim::isa::Site::here(), (numBlocks), \
-      [&](const auto&... ascsim_arguments) { func(ascsim_arguments...); }, ##__VA_ARGS__)
+      [&](const auto&... ascsim_arguments) {           \
+        ASCSIM_CALLABLE(func)                          \
+        (ascsim_arguments...);                         \
+      },                                               \
+      ##__VA_ARGS__)
 
 #define ICPU_SET_TILING_KEY(tilingKey) (::ascsim::isa::tiling_key = static_cast<uint64_t>(tilingKey))

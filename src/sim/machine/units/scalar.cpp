@@ -9,6 +9,7 @@ namespace ascsim::isa {
 namespace {
 
 constexpr const char* kApis[] = {"GetValue", "SetValue", "operator()", "AtomicAdd", "GetPhyAddr"};
+constexpr const char* kPointerUses[] = {"pointer load", "pointer store"};
 
 void execute_cache_op(const CacheOp& op) {
   if (op.at.space == Space::gm) machine::before_global_read(op.at.ptr, 1);
@@ -28,12 +29,10 @@ void execute_cache_op(const CacheOp& op) {
     core.postponed.note_scalar_access();
     if (machine::is_unrecorded()) return;
   }
+  const bool through_pointer = at.is_raw() && use <= ScalarUse::store;
+  const char* const api = through_pointer ? kPointerUses[static_cast<int>(use)] : kApis[static_cast<int>(use)];
   const ScalarAccess access{
-      {Kind::scalar_access, Pipe::scalar, Unit::both, {}, {}, false, kApis[static_cast<int>(use)], site},
-      at,
-      bytes,
-      use,
-      false};
+      {Kind::scalar_access, Pipe::scalar, Unit::both, {}, {}, false, api, site}, at, bytes, use, false};
   if (ASCSIM_UNLIKELY(core.pipes.parked != 0 || !core.traffic.deferred.empty()) && use != ScalarUse::escape) {
     wait_for_writers(core, access);
   }

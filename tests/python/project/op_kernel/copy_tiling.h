@@ -6,7 +6,7 @@ enum Fault : int64_t {
   kNone,
   kPrints,
   kNullPointer,
-  kEndlessRecursion,
+  kFullStack,
   kDivision,
   kTrap,
   kFarOverrun,

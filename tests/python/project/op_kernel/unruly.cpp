@@ -1,8 +1,7 @@
 #include "copy_bytes.h"
 
-__aicore__ inline int64_t Recurse(volatile int64_t* depth) {
-  volatile int64_t next = *depth + 1;
-  return next == 0 ? 0 : Recurse(&next) + next;
+__aicore__ inline void FillTheStack() {
+  for (;;) *static_cast<volatile char*>(__builtin_alloca(1024)) = 0;
 }
 
 extern "C" __global__ __aicore__ void unruly(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
@@ -12,7 +11,7 @@ extern "C" __global__ __aicore__ void unruly(GM_ADDR x, GM_ADDR y, GM_ADDR works
   // clang-format off
   if (data.fault == kPrints) AscendC::printf("block %d\n", static_cast<int>(AscendC::GetBlockIdx()));
   if (data.fault == kNullPointer) *reinterpret_cast<volatile __gm__ int*>(zero) = 1;
-  if (data.fault == kEndlessRecursion) Recurse(&zero);
+  if (data.fault == kFullStack) FillTheStack();
   if (data.fault == kDivision) zero = data.bytes / zero;
   if (data.fault == kTrap) AscendC::Trap();
   if (data.fault == kFarOverrun) for (int64_t i = 0; zero == 0; ++i) y[i] = 0xff;

@@ -1,0 +1,82 @@
+// What ascsim's compiler calls from device code (src/translator). Whatever it leaves unused is dropped.
+#pragma once
+
+#include <utility>
+
+#include "ascsim/api/kernel_operator.h"
+#include "ascsim/isa/compiled.h"
+
+#define ASCSIM_HOOK extern "C" inline __attribute__((used, always_inline, nodebug))
+
+namespace ascsim::hooks {
+
+using isa::Site;
+
+// Before each access through a pointer, whose space is numbered as in language/qualifiers.h. Returns the host's
+// address.
+ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, uint32_t use, const char* file,
+                                int line) {
+  const auto kind = static_cast<isa::PointerUse>(use);
+  if (space > 1) pointer = isa::raw_address(static_cast<isa::Space>(space - 1), pointer).ptr;
+  if (!isa::must_announce() && kind != isa::PointerUse::volatile_load) return pointer;
+  if (space == 0) isa::announce_plain_pointer(pointer, bytes, kind, Site::here(file, line));
+  if (space != 0)
+    isa::announce_pointer(static_cast<isa::Space>(space - 1), pointer, bytes, kind, Site::here(file, line));
+  return pointer;
+}
+
+ASCSIM_HOOK void ascsim_check_wrap(bool wraps, const char* operation, uint32_t bits, const char* file, int line) {
+  if (isa::must_announce() && ASCSIM_UNLIKELY(wraps)) isa::report_wrap(operation, bits, Site::here(file, line));
+}
+
+ASCSIM_HOOK void ascsim_check_division(bool by_zero, bool used, const char* file, int line) {
+  if (ASCSIM_UNLIKELY(by_zero)) isa::report_division_by_zero(used, Site::here(file, line));
+}
+
+ASCSIM_HOOK void ascsim_note_poll() { isa::core().next_read_polls = true; }
+
+// `TPipe pipe;` in a class costs scalar time on the chip.
+ASCSIM_HOOK void ascsim_note_member_pipe(const char* file, int line) {
+  const isa::ApiScope scope("TPipe member", Site::here(file, line));
+}
+
+// The running core's copy of a variable in a local memory. `key` tells it from others.
+ASCSIM_HOOK void* ascsim_local_array(const void* key, uint64_t bytes, uint32_t space, const char* file, int line) {
+  return isa::static_array(static_cast<isa::Space>(space - 1), key, bytes, Site::here(file, line));
+}
+// extern __ubuf__ T name[]
+ASCSIM_HOOK void* ascsim_dynamic_array(const char* file, int line) {
+  return lowering::dynamic_ub(Site::here(file, line));
+}
+// The running core's copy of a __BLOCK_LOCAL__ variable.
+ASCSIM_HOOK void* ascsim_block_variable(const void* first_value, uint64_t bytes) {
+  auto* const value = static_cast<char*>(isa::block_local(first_value, bytes + 1));
+  if (std::exchange(value[bytes], 1) == 0) __builtin_memcpy(value, first_value, bytes);
+  return value;
+}
+
+// A kernel's arguments lie as the members of a struct would.
+template <typename Parameter>
+struct Slot {
+  Parameter value;
+};
+template <typename... Parameters>
+constexpr uint64_t offset_of(size_t index) {
+  const uint64_t sizes[] = {sizeof(Slot<Parameters>)...}, alignments[] = {alignof(Slot<Parameters>)...};
+  uint64_t offset = 0;
+  for (size_t i = 0; i < index; ++i) offset = isa::round_up(offset + sizes[i], alignments[i + 1]);
+  return offset;
+}
+template <typename... Parameters, size_t... kIndex>
+void call(void (*kernel)(Parameters...), [[maybe_unused]] char* arguments, std::index_sequence<kIndex...>) {
+  kernel(reinterpret_cast<Slot<Parameters>*>(arguments + offset_of<Parameters...>(kIndex))->value...);
+}
+
+}  // namespace ascsim::hooks
+
+template <typename Kernel, size_t kParameters>
+__attribute__((nodebug)) void ascsim_enter(Kernel* kernel, char* arguments) {
+  ascsim::hooks::call(kernel, arguments, std::make_index_sequence<kParameters>());
+}
+
+#undef ASCSIM_HOOK

@@ -1,0 +1,45 @@
+#include "compiler/flags.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/installation.h"
+
+namespace ascsim::compiler {
+namespace {
+
+bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view one) { return text.starts_with(one); });
+}
+
+std::string directive_for(const std::string& flag) {
+  const size_t equals = flag.find('=');
+  const std::string head = flag.substr(2, equals - 2), name = head.substr(0, head.find('('));
+  if (flag[1] == 'U') return fmt::format("#undef {}\n", name);
+  const std::string value = equals == std::string::npos ? "1" : flag.substr(equals + 1);
+  // The blank line ends the directive even if the value ends in a backslash.
+  return fmt::format("#undef {}\n#define {} {}\n\n", name, head, value.substr(0, value.find('\n')));
+}
+
+}  // namespace
+
+Flags::Flags(const std::vector<std::string>& flags)
+    : code({"-O1", "-g1", "-fPIC", "-fno-plt", "-fno-semantic-interposition"}) {
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const std::string& flag = flags[i];
+    if (starts_with_one_of(flag, {"-D", "-U"})) {
+      const bool early = starts_with_one_of(flag.substr(2), {"_GLIBCXX", "_LIBCPP", "_FILE_OFFSET", "_TIME_BITS"});
+      (early ? early_macros : late_macros) += directive_for(flag);
+    } else if (starts_with_one_of(flag, {"-I", "-i"})) {
+      search.push_back(flag);
+      if (i + 1 < flags.size() && !flags[i + 1].starts_with("-")) search.push_back(flags[++i]);
+    } else {
+      (starts_with_one_of(flag, {"-W", "-w", "-pedantic", "-fdiagnostics"}) ? warnings : code).push_back(flag);
+    }
+  }
+  append(code, {"-fno-strict-aliasing", "-ffp-contract=off", "-isystem", installation() / "include/vendor", "-isystem",
+                installation() / "include", "-isystem", installation() / "share/ascsim/toolkit/include"});
+}
+
+}  // namespace ascsim::compiler

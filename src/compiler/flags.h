@@ -1,0 +1,20 @@
+// The user's flags, by what they bear on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ascsim::compiler {
+
+struct Flags {
+  explicit Flags(const std::vector<std::string>& flags);
+
+  std::vector<std::string> code;      // On the precompiled header too. They include our own.
+  std::vector<std::string> search;    // On preprocessing alone.
+  std::vector<std::string> warnings;  // On messages alone.
+  // -D and -U as directives. Those that configure the standard library precede the prelude. The others follow it: they
+  // would spoil it for other sources, and -DN=8 would break its templates.
+  std::string early_macros, late_macros;
+};
+
+}  // namespace ascsim::compiler

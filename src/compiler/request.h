@@ -1,0 +1,58 @@
+// What `compiler` asks of the translator, a program of its own, and what it gets back.
+#pragma once
+
+#include "base/cache.h"
+
+namespace ascsim::compiler {
+
+// Each member is one word NAME=VALUE of the translator's command line, and clang's flags follow after `--`.
+struct Request {
+  // "compile": host.o, device.o, launch headers and `kConsulted`, in the folder `output`.
+  // "precompile": the file `output`, and beside it `kConsulted`. The source is the prelude of `side`.
+  // "preprocess": the device's side, to standard output. "declarations": those of the API `name`, likewise.
+  std::string action;
+  std::string source, output, soc;
+  std::string side, name;
+  std::string host_prelude, device_prelude;  // Precompiled. With no host's side, the first is empty.
+  std::string directives;                    // What comes between the prelude and the source.
+  std::string host_compiler;                 // Its standard library is used.
+  std::string unit;                          // Tells this source's kernels from those of any other.
+  // Switches, which are empty when off.
+  std::string no_auto_sync, allow_dialect, launch_functions;
+  std::vector<std::string> flags;
+
+  template <typename Visit>
+  void for_each_member(Visit visit) {
+    for (const auto& [key, member] :
+         std::initializer_list<std::pair<std::string_view, std::string*>>{{"action=", &action},
+                                                                          {"source=", &source},
+                                                                          {"output=", &output},
+                                                                          {"soc=", &soc},
+                                                                          {"side=", &side},
+                                                                          {"name=", &name},
+                                                                          {"host_prelude=", &host_prelude},
+                                                                          {"device_prelude=", &device_prelude},
+                                                                          {"directives=", &directives},
+                                                                          {"host_compiler=", &host_compiler},
+                                                                          {"unit=", &unit},
+                                                                          {"no_auto_sync=", &no_auto_sync},
+                                                                          {"allow_dialect=", &allow_dialect},
+                                                                          {"launch_functions=", &launch_functions}}) {
+      visit(key, *member);
+    }
+  }
+};
+
+// The translator's status if a name of the source may have met one from a standard header in the prelude.
+inline constexpr int kNameClash = 3;
+
+// Every path that the translator looked at, so that a new header is noticed as well as a changed one. An entry is the
+// path's state, a space, the path and a zero byte. The state is the digest of a file that was read, or one of these.
+inline constexpr const char* kConsulted = "consulted";
+inline constexpr std::string_view kAbsent = "absent", kPresent = "present";
+inline std::string digest_of_text(std::string_view text) { return Key("file").add(text).digest(); }
+
+// A source that has no host's side names its kernel in a constant, and exports the lowering::KernelImage of that.
+inline constexpr const char* kExportedKernel = "ascsim_exported_kernel";
+
+}  // namespace ascsim::compiler

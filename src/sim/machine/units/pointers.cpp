@@ -1,0 +1,58 @@
+// Loads and stores through pointers, and the kernel's own arithmetic.
+#include "ascsim/isa/compiled.h"
+#include "ascsim/isa/rules.h"
+#include "ascsim/isa/scalar.h"
+#include "sim/machine/core.h"
+#include "sim/machine/global_access.h"
+#include "sim/machine/run.h"
+
+namespace ascsim::isa {
+
+void note_reference(Address element) {
+  machine::Core& core = machine::current_core();
+  core.references[core.references_made++ % core.references.size()] = element;
+}
+
+void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site) {
+  const machine::Core& core = machine::current_core();
+  Address at = {static_cast<uint8_t*>(const_cast<void*>(pointer)), kUnknownRoom, kRawPointer, space, 0};
+  for (size_t i = 0; i < std::min<size_t>(core.references_made, core.references.size()); ++i) {
+    if (core.references[i].ptr == pointer) at = core.references[i];
+  }
+  if (use == PointerUse::volatile_load && space == Space::gm) {
+    machine::before_global_read(at.ptr, bytes);
+    core.next_read_polls = true;
+    if (!must_announce()) return;
+  }
+  if (bytes == 0) return;
+  announce(at, static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX)),
+           use == PointerUse::store ? ScalarUse::store : ScalarUse::load, site);
+}
+
+void announce_plain_pointer(const void* pointer, uint64_t bytes, PointerUse use, Site site) {
+  const machine::Core& core = machine::current_core();
+  for (int space = 1; space < kSpaces; ++space) {
+    if (reinterpret_cast<uintptr_t>(pointer) >> 32 != reinterpret_cast<uintptr_t>(core.memory[space]) >> 32) continue;
+    return announce_pointer(static_cast<Space>(space), pointer, bytes, use, site);
+  }
+  // An overrun stays in the allocation's last page for a while, and then faults.
+  constexpr uintptr_t kPageBytes = 4096;
+  const auto* const page = static_cast<const char*>(pointer) - reinterpret_cast<uintptr_t>(pointer) % kPageBytes;
+  if (core.run->allocation_of(pointer) || core.run->allocation_of(page))
+    announce_pointer(Space::gm, pointer, bytes, use, site);
+}
+
+void report_wrap(const char* operation, uint32_t bits, Site site) {
+  if (machine::is_unrecorded()) return;
+  error(Rule::parameter_range, site,
+        "this %s does not fit in %u bits, and then serves as an offset, a length or a count\n"
+        "compute it in a wider type, or split the work into smaller pieces",
+        operation, bits);
+}
+
+void report_division_by_zero(bool used, Site site) {
+  if (used) trap(Rule::crash, site, "the kernel divided an integer by zero");
+  warning(Rule::crash, site, "the kernel divided an integer by zero, and keeps a result that means nothing");
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,97 @@
+// What the place of a call says about it.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "translator/hooks.h"
+
+namespace ascsim::translator {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::Instruction;
+
+llvm::StringRef source_name(const llvm::Function* function) {
+  return function != nullptr && function->getSubprogram() != nullptr ? function->getSubprogram()->getName() : "";
+}
+
+// Whether a function makes a call of some kind, itself or through the user's functions.
+class Makes {
+ public:
+  Makes(const Hooks& hooks, std::initializer_list<const char*> prefixes) : hooks_(hooks), prefixes_(prefixes) {}
+
+  bool operator()(const Instruction& instruction) {
+    const auto* const call = dyn_cast<llvm::CallBase>(&instruction);
+    const llvm::Function* const callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (callee == nullptr) return false;
+    if (!hooks_.is_users(*callee))
+      return llvm::any_of(prefixes_, [&](const char* prefix) { return source_name(callee).starts_with(prefix); });
+    if (const auto [known, is_new] = known_.try_emplace(callee, false); !is_new) return known->second;
+    return known_[callee] = llvm::any_of(llvm::instructions(*callee), std::ref(*this));
+  }
+
+ private:
+  const Hooks& hooks_;
+  std::vector<const char*> prefixes_;
+  std::map<const llvm::Function*, bool> known_;
+};
+
+// Whether what the loop reads from the chip's memories decides when it ends.
+bool ends_on_what_it_reads(const llvm::Loop& loop, Makes& reads) {
+  llvm::SmallVector<llvm::BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  llvm::SetVector<const Instruction*> deciding;
+  for (const llvm::BasicBlock* block : exiting) deciding.insert(block->getTerminator());
+  for (size_t i = 0; i < deciding.size(); ++i) {
+    const Instruction& instruction = *deciding[i];
+    const auto* const load = dyn_cast<llvm::LoadInst>(&instruction);
+    if (reads(instruction) || (load != nullptr && load->getPointerAddressSpace() != 0)) return true;
+    const auto follow = [&](const llvm::Value* value) {
+      if (const auto* source = dyn_cast<Instruction>(value); source != nullptr && loop.contains(source))
+        deciding.insert(source);
+    };
+    llvm::for_each(instruction.operand_values(), follow);
+    // A variable in memory has what the loop stores, and a merged value what the branches before it chose.
+    if (load != nullptr) llvm::for_each(load->getPointerOperand()->users(), follow);
+    if (const auto* merged = dyn_cast<llvm::PHINode>(&instruction);
+        merged != nullptr && merged->getParent() != loop.getHeader()) {
+      for (const llvm::BasicBlock* from : merged->blocks()) {
+        follow(from->getTerminator());
+        if (const llvm::BasicBlock* before = from->getSinglePredecessor()) follow(before->getTerminator());
+      }
+    }
+  }
+  return false;
+}
+
+void mark_polls(llvm::Function& function, Hooks& hooks, Makes& copies, Makes& reads) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  for (Instruction& instruction : llvm::instructions(function)) {
+    if (!copies(instruction)) continue;
+    const llvm::Loop* loop = loops.getLoopFor(instruction.getParent());
+    if (loop != nullptr && ends_on_what_it_reads(*loop, reads)) hooks.call(instruction, "ascsim_note_poll", {});
+  }
+}
+
+void mark_member_pipe(llvm::CallBase& call, const Pass& pass, Hooks& hooks) {
+  if (source_name(call.getCalledFunction()) != "TPipe" || llvm::isa<llvm::AllocaInst>(call.getArgOperand(0))) return;
+  const auto member = pass.member_pipes.find(source_name(call.getFunction()).str());
+  if (member == pass.member_pipes.end()) return;
+  hooks.call(call, "ascsim_note_member_pipe", {hooks.text(member->second.file), hooks.number(member->second.line)});
+}
+
+}  // namespace
+
+void mark_calls(Pass& pass, Hooks& hooks) {
+  Makes copies(hooks, {"DataCopy", "copy_gm_to_ubuf", "asc_copy_gm2ub"}), reads(hooks, {"GetValue", "operator()"});
+  for (llvm::Function& function : *pass.module) {
+    if (function.isDeclaration() || !hooks.is_users(function)) continue;
+    mark_polls(function, hooks, copies, reads);
+    for (Instruction& instruction : llvm::instructions(function)) {
+      if (auto* call = dyn_cast<llvm::CallBase>(&instruction)) mark_member_pipe(*call, pass, hooks);
+    }
+  }
+}
+
+}  // namespace ascsim::translator

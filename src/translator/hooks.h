@@ -1,0 +1,72 @@
+// Calls of the functions of ascsim/prelude/hooks.h, from a device module that has not been optimised.
+#pragma once
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
+
+#include "translator/pass.h"
+
+namespace ascsim::translator {
+
+class Hooks {
+ public:
+  explicit Hooks(const Pass& pass) : pass_(pass) {}
+
+  bool is_users(const llvm::Function& function) const {
+    return pass_.users_functions.contains(function.getName().str());
+  }
+
+  // Before `before`, with the arguments converted to the hook's types.
+  llvm::CallInst* call(llvm::Instruction& before, llvm::StringRef hook, std::vector<llvm::Value*> arguments) const {
+    llvm::IRBuilder<> builder(&before);
+    if (llvm::DISubprogram* const scope = before.getFunction()->getSubprogram();
+        scope != nullptr && !before.getDebugLoc()) {
+      builder.SetCurrentDebugLocation(llvm::DILocation::get(before.getContext(), scope->getLine(), 0, scope));
+    }
+    llvm::Function* const function = pass_.module->getFunction(hook);
+    for (auto [argument, parameter] : llvm::zip_equal(arguments, function->args())) {
+      argument = parameter.getType()->isPointerTy()
+                     ? builder.CreatePointerBitCastOrAddrSpaceCast(argument, parameter.getType())
+                     : builder.CreateZExtOrTrunc(argument, parameter.getType());
+    }
+    llvm::CallInst* const made = builder.CreateCall(function, arguments);
+    made->setAttributes(function->getAttributes().removeFnAttributes(before.getContext()));
+    return made;
+  }
+
+  llvm::Constant* number(uint64_t value) const {
+    return llvm::ConstantInt::get(llvm::Type::getInt64Ty(pass_.module->getContext()), value);
+  }
+  llvm::Constant* text(llvm::StringRef value) {
+    llvm::Constant*& known = texts_[value];
+    if (known == nullptr)
+      known = llvm::IRBuilder<>(pass_.module->getContext()).CreateGlobalString(value, "", 0, pass_.module.get());
+    return known;
+  }
+  // The file and the line of the instruction, or else of its function.
+  llvm::Constant* file_of(const llvm::Instruction& instruction) {
+    const llvm::DIScope* const scope =
+        instruction.getDebugLoc() ? instruction.getDebugLoc()->getScope() : instruction.getFunction()->getSubprogram();
+    return text(scope != nullptr ? scope->getFilename() : "");
+  }
+  llvm::Constant* line_of(const llvm::Instruction& instruction) const {
+    return number(instruction.getDebugLoc() ? instruction.getDebugLoc().getLine() : 0);
+  }
+
+ private:
+  const Pass& pass_;
+  llvm::StringMap<llvm::Constant*> texts_;
+};
+
+// What is done to a device module before it is optimised, in this order.
+
+// Gives each core its own copy of the variables in local memories, and of __BLOCK_LOCAL__ ones.
+void place_variables(Pass& pass, Hooks& hooks);
+// Marks the copies that a loop repeats until their result lets it go on, and the TPipes that are members.
+void mark_calls(Pass& pass, Hooks& hooks);
+// Checks arithmetic on its way into an offset, a length or a count, and divisions.
+void check_arithmetic(Pass& pass, Hooks& hooks);
+// Announces every load and store that may reach one of the chip's memories.
+void announce_accesses(Pass& pass, Hooks& hooks);
+
+}  // namespace ascsim::translator

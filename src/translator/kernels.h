@@ -1,0 +1,20 @@
+// What a kernel's declaration and code say about it.
+#pragma once
+
+#include "translator/pass.h"
+
+namespace ascsim::translator {
+
+// All but its key and its code.
+Kernel describe_kernel(const Pass& pass, const clang::FunctionDecl& kernel);
+
+// `vector` and `cube` are what the two sides found, and may be the same.
+isa::CoreMix mix_of(const Kernel& vector, const Kernel& cube);
+
+// Text that names an instance of a kernel template from outside every namespace.
+std::string instance_name(const clang::FunctionDecl& kernel);
+
+// aclrtlaunch_NAME, for host code that cannot write <<<>>>. Writes its header, and returns its definition.
+std::string launch_function(const clang::FunctionDecl& kernel, const fs::path& folder);
+
+}  // namespace ascsim::translator

@@ -1,0 +1,118 @@
+"""The kernel's own C++, between its API calls: what is refused, checked and counted."""
+
+import pytest
+
+PROGRAM = """#include "kernel_operator.h"
+using namespace AscendC;
+{top}
+__global__ __vector__ void kernel(__gm__ int32_t* out, uint32_t n, uint32_t zero) {{
+  GlobalTensor<int32_t> global;
+  global.SetGlobalBuffer(out);
+  LocalTensor<int32_t> t(TPosition::VECCALC, 0, 64);
+  {body}
+}}
+int main() {{
+  void* out = nullptr;
+  int32_t first = 0;
+  aclInit(nullptr);
+  aclrtSetDevice(0);
+  aclrtMalloc(&out, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(out, 256, 0, 256);
+  kernel<<<{blocks}, nullptr, nullptr>>>(static_cast<int32_t*>(out), 64, 0);
+  aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(&first, 4, out, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+  printf("%d", first);
+}}
+"""
+TOP_LINE, BODY_LINE = 3, 8
+
+
+def run(ascsim, body, *options, top="", blocks=1, status=0):
+    ascsim.write("k.asc", PROGRAM.format(top=top, body=body, blocks=blocks))
+    return ascsim("run", "k.asc", "--json", "r.json", *options, status=status)
+
+
+def findings(ascsim):
+    return [(finding["rule"], finding["line"]) for finding in ascsim.read_json("r.json")["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "template", "right", "wrong"),
+    [
+        ("global-bounds", "for (uint32_t i = 0; i < n + {}; ++i) out[i] = 1;", "0", "32"),
+        ("global-bounds", "for (uint32_t i = 0; i < n + {}; ++i) ((int32_t*)(uint64_t)out)[i] = 1;", "0", "32"),
+        ("uninitialized-read", "t({}) = 1; t(0) += 1; *out = t(0);", "0", "1"),
+        (
+            "pipe-race",
+            "Duplicate(t, 1, 64); {} *out = *(__ubuf__ int32_t*)t.GetPhyAddr();",
+            "PipeBarrier<PIPE_ALL>();",
+            "",
+        ),
+        ("parameter-range", "global.SetValue(n * {}, 1);", "0U", "(1U << 26)"),
+        ("parameter-range", "uint8_t repeats = n / 64 + {}; Duplicate(t, 1, 64, repeats, 1, 8);", "0", "256"),
+        ("crash", "uint32_t rest = n % zero; *out = n > {} ? rest : 1;", "64", "0"),
+    ],
+)
+def test_a_mistake_is_found_and_its_twin_is_not(ascsim, rule, template, right, wrong):
+    assert run(ascsim, template.format(right)).stderr == ""
+    run(ascsim, template.format(wrong), status=1)
+    assert (rule, BODY_LINE) in findings(ascsim)
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "line"),
+    [
+        ("int helper() { return 1; }", "*out = helper();", BODY_LINE),
+        ("int total = 1;", "*out = total;", BODY_LINE),
+        ("", "if (zero) *out = std::exp(1.0F * *out);", BODY_LINE),
+        ("", "*out = *reinterpret_cast<int32_t*>(out);", BODY_LINE),
+        ("", "Duplicate(t, 1.0F, 64);", BODY_LINE),
+        ("__aicore__ int down(int n) { return n > 0 ? down(n - 1) : 0; }", "", TOP_LINE),
+    ],
+)
+def test_what_is_refused_builds_when_allowed(ascsim, top, body, line):
+    run(ascsim, body, top=top, status=2)
+    assert findings(ascsim) == [("device-dialect", line)]
+    run(ascsim, body, "--allow", "device-dialect", top=top)
+
+
+def test_each_side_has_its_own_macros_and_forms(ascsim):
+    top = """#ifdef __NPU_ARCH__
+    [aicore] inline int space(__gm__ int32_t*) { return __NPU_ARCH__; }
+    inline [host, aicore] int space(__ubuf__ int32_t*) { return 2; }
+    __aicore__ inline int first(const __gm__ char* text) { return text[0] - 'a'; }
+    #endif"""
+    body = '__ubuf__ int32_t own[8]; *out = space(out) + space(own) + first("b") + (int)ToFloat(ToBfloat16(n * 0.5F));'
+    assert run(ascsim, body, top=top).stdout == str(2201 + 2 + 1 + 32)
+
+
+def test_a_variable_that_was_never_set_is_not_zero(ascsim):
+    assert run(ascsim, "int32_t sum; for (uint32_t i = 0; i < n; ++i) sum += out[i]; *out = sum;").stdout != "0"
+
+
+def test_polls_are_known_by_what_they_do(ascsim):
+    body = """if (GetBlockIdx() == 0) {
+      Duplicate(t, 7, 16); PipeBarrier<PIPE_ALL>(); DataCopy(global, t, 16); return;
+    }
+    for (bool seen = false; !seen; seen = t(0) == 7) { DataCopy(t, global, 16); PipeBarrier<PIPE_ALL>(); }"""
+    assert run(ascsim, body, "--threads", "1", blocks=2).stderr == ""
+    body = "if (GetBlockIdx() == 1) *out = 5; else while (*(volatile __gm__ int32_t*)out == 0) {}"
+    assert run(ascsim, body, "--threads", "1", "--no-check", blocks=2).stdout == "5"
+
+
+def test_scalar_instructions_take_time(ascsim):
+    def predicted(steps):
+        body = f"uint32_t x = n; for (uint32_t i = 0; i < n * {steps}; ++i) x = (x ^ i) * 2654435761U; *out = x;"
+        ascsim.write("k.asc", PROGRAM.format(top="", body=body, blocks=1))
+        ascsim("profile", "k.asc", "--json", "p.json")
+        return ascsim.read_json("p.json")["launches"][0]["predicted_us"]
+
+    # A million passes of at least two instructions, at under 2 GHz.
+    assert predicted(15625) > predicted(1) + 1000
+
+
+def test_a_failed_call_names_the_argument_and_the_form(ascsim):
+    said = run(ascsim, "Add(t, t, t.ReinterpretCast<half>(), 64);\n  DataCopy(t, global, t);", status=2).stderr
+    assert "these have int and half; convert a tensor with Cast" in said
+    assert "the 3rd argument is 'LocalTensor<int32_t>'" in said
+    assert not any(word in said for word in ["Site", "site", "_Float16", "ascsim/"])
