@@ -116,6 +116,7 @@ class Translation {
     request.source = as_argument(source);
     request.directives = flags_.late_macros;
     request.no_auto_sync = options_.auto_sync ? "" : "yes";
+    request.coverage = options_.coverage ? "yes" : "";
     request.launch_functions = options_.launch_headers.empty() ? "" : "yes";
     append(request.flags, flags_.warnings);
     append(request.flags, flags_.search);

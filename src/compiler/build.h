@@ -25,6 +25,7 @@ struct CompileOptions {
   std::vector<std::string> precompiled = {};
   bool auto_sync = true;
   bool allow_dialect = false;     // What the device compiler refuses is a warning. So it is if ASCSIM_ALLOW says so.
+  bool coverage = false;          // Of a source with no host's side. See kLineTable in request.h.
   bool device_only = false;       // As for the kernel of an operator project. See kExportedKernel in request.h.
   fs::path launch_headers = {};   // If set, each kernel gets aclrtlaunch_NAME(), declared in a header in this folder.
   fs::path dependency_file = {};  // If set, receives a Makefile rule,

@@ -18,7 +18,7 @@ struct Request {
   std::string host_compiler;                 // Its standard library is used.
   std::string unit;                          // Tells this source's kernels from those of any other.
   // Switches, which are empty when off.
-  std::string no_auto_sync, allow_dialect, launch_functions;
+  std::string no_auto_sync, allow_dialect, launch_functions, coverage;
   std::vector<std::string> flags;
 
   template <typename Visit>
@@ -37,7 +37,8 @@ struct Request {
                                                                           {"unit=", &unit},
                                                                           {"no_auto_sync=", &no_auto_sync},
                                                                           {"allow_dialect=", &allow_dialect},
-                                                                          {"launch_functions=", &launch_functions}}) {
+                                                                          {"launch_functions=", &launch_functions},
+                                                                          {"coverage=", &coverage}}) {
       visit(key, *member);
     }
   }
@@ -54,5 +55,11 @@ inline std::string digest_of_text(std::string_view text) { return Key("file").ad
 
 // A source that has no host's side names its kernel in a constant, and exports the lowering::KernelImage of that.
 inline constexpr const char* kExportedKernel = "ascsim_exported_kernel";
+
+// With `coverage`, it also exports a byte for each block of code, on pages of their own, which is set once the block
+// has been entered; and a text with the lines "BLOCK LINE FILE". There the block -1 says that the line holds a
+// statement, even if no code was made for it. The cube's side adds a suffix to both names.
+inline constexpr const char *kLineMarks = "ascsim_line_marks", *kLineTable = "ascsim_line_table", *kCubeLines = "_cube";
+inline constexpr uint64_t kMarksAlignment = 64 << 10;
 
 }  // namespace ascsim::compiler

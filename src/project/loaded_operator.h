@@ -16,6 +16,7 @@ struct Operator::Parts {
   const SourceArchive* archive = nullptr;  // If the project is pinned.
   std::unique_ptr<KernelSource> kernel = nullptr;
   std::map<Variant, const lowering::KernelImage*> entries = {};
+  Coverage coverage = {};
   std::shared_ptr<void> compile_info = nullptr;  // Made on the first tiling.
   std::vector<uint8_t> tiling_buffer = {};
 

@@ -16,6 +16,7 @@
 #include <span>
 
 #include "base/files.h"
+#include "project/call/coverage.h"
 #include "sim/soc/soc.h"
 #include "vendor/op_host/call.h"
 
@@ -58,6 +59,7 @@ struct BuildOptions {
   std::string soc;                 // Empty: the project's own choice, Ascend910B1 if it registers that.
   std::vector<std::string> flags;  // -D, -I, -O and -g, for the host code and the kernel.
   bool pinned = false;             // Kernels that are built after an edit come from the sources as they were loaded.
+  bool coverage = false;           // Kernels record which lines they run, at a small cost.
 };
 
 struct LaunchOptions {
@@ -110,6 +112,8 @@ class Operator {
   // Runs the kernel to its end on the runtime's device, building it if need be. Findings go to the report, and a
   // failure becomes the stream's error. Sets the shapes of outputs that are shape_from_kernel.
   void launch(Call& call, const Tiling& tiling, const LaunchOptions& options = {});
+  // Of the variants that have been built. Empty without BuildOptions::coverage.
+  std::vector<SourceLine> lines_not_run() const;
 
  private:
   std::unique_ptr<Parts> parts_;

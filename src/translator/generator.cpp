@@ -208,6 +208,8 @@ class DeviceGenerator : public Generator {
   void HandleTranslationUnit(clang::ASTContext& context) override {
     check_dialect(pass_, functions_);
     if (failed()) return;
+    if (!pass_.job.request.coverage.empty())
+      llvm::for_each(functions_, [&](const FunctionDecl* one) { list_statements(*one); });
     if (pass_.job.has_host()) {
       for (const FunctionDecl* kernel : kernels_) named_.emplace_back(kernel, key_of(*kernel));
     }
@@ -224,11 +226,13 @@ class DeviceGenerator : public Generator {
           llvm::dyn_cast_or_null<FunctionDecl>(code_.GetDeclForMangledName(function.getName()));
       if (declared == nullptr || is_in_our_headers(sources_, declared->getLocation())) continue;
       if (function.isDeclaration()
-              ? is_for_device_alone(*declared)
+              ? is_for_device_alone(*declared) && !declared->isImplicit()
               : !sources_.isInSystemHeader(declared->getLocation()) || is_for_device_alone(*declared)) {
         pass_.users_functions.insert(function.getName().str());
       }
     }
+    for (const auto& [file, contents] : llvm::make_range(sources_.fileinfo_begin(), sources_.fileinfo_end()))
+      pass_.file_names.insert(file.getName().str());
     pass_.depends_on_role = has_read_role();
     pass_.module.reset(code_.ReleaseModule());
   }
@@ -273,6 +277,19 @@ class DeviceGenerator : public Generator {
     if (kernel != nullptr)
       named_.emplace_back(kernel->isDefined() ? kernel->getDefinition() : kernel,
                           is_instance ? pass_.job.instances.get().at(number).name : compiler::kExportedKernel);
+  }
+
+  void list_statements(const FunctionDecl& function) const {
+    walk(function, [&](const clang::Stmt& statement) {
+      const auto* const expression = dyn_cast<clang::Expr>(&statement);
+      if (expression == nullptr) return !llvm::isa<clang::DeclStmt>(statement);
+      const clang::Expr* const whole = expression->IgnoreImplicit();
+      const auto* const binary = dyn_cast<clang::BinaryOperator>(whole);
+      const bool acts = binary != nullptr ? binary->isAssignmentOp()
+                                          : llvm::isa<clang::CallExpr>(whole) && !whole->isEvaluatable(context_);
+      if (acts && !whole->getExprLoc().isMacroID()) pass_.statements.push_back(place_of(sources_, whole->getExprLoc()));
+      return false;
+    });
   }
 
   // The launches stand in bodies that this side skips.

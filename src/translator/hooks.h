@@ -43,11 +43,16 @@ class Hooks {
       known = llvm::IRBuilder<>(pass_.module->getContext()).CreateGlobalString(value, "", 0, pass_.module.get());
     return known;
   }
+  // As __FILE__ has it. Debug information splits off what an absolute path shares with the current folder.
+  std::string path_of(const llvm::DIScope& scope) const {
+    const std::string joined = fs::path(scope.getDirectory().str()) / scope.getFilename().str();
+    return pass_.file_names.contains(joined) ? joined : scope.getFilename().str();
+  }
   // The file and the line of the instruction, or else of its function.
   llvm::Constant* file_of(const llvm::Instruction& instruction) {
     const llvm::DIScope* const scope =
         instruction.getDebugLoc() ? instruction.getDebugLoc()->getScope() : instruction.getFunction()->getSubprogram();
-    return text(scope != nullptr ? scope->getFilename() : "");
+    return text(scope != nullptr ? path_of(*scope) : "");
   }
   llvm::Constant* line_of(const llvm::Instruction& instruction) const {
     return number(instruction.getDebugLoc() ? instruction.getDebugLoc().getLine() : 0);
@@ -66,6 +71,8 @@ void place_variables(Pass& pass, Hooks& hooks);
 void mark_calls(Pass& pass, Hooks& hooks);
 // Checks arithmetic on its way into an offset, a length or a count, and divisions.
 void check_arithmetic(Pass& pass, Hooks& hooks);
+// Records which blocks run, if the request asks for coverage.
+void mark_lines(Pass& pass, Hooks& hooks);
 // Announces every load and store that may reach one of the chip's memories.
 void announce_accesses(Pass& pass, Hooks& hooks);
 

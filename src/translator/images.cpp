@@ -62,6 +62,7 @@ void instrument(Pass& pass) {
   place_variables(pass, hooks);
   mark_calls(pass, hooks);
   check_arithmetic(pass, hooks);
+  mark_lines(pass, hooks);
   announce_accesses(pass, hooks);
 }
 
@@ -78,7 +79,8 @@ void keep_apart(Pass& pass, bool serves_both_kinds) {
       continue;
     object.setComdat(nullptr);
     if (variable != nullptr) variable->setExternallyInitialized(false);
-    if (object.hasLocalLinkage()) continue;
+    if (object.hasLocalLinkage() || name.starts_with(compiler::kLineMarks) || name.starts_with(compiler::kLineTable))
+      continue;
     object.setName(name + suffix_of(pass.side));
     if (variable != nullptr || object.isDeclaration()) continue;
     // Only a device function that is not inline can be called from another source.
@@ -126,9 +128,10 @@ void add_image(Pass& pass, const Kernel& vector, const Kernel& cube) {
                                       vector.usage.matmul_alone || cube.usage.matmul_alone;
   std::vector<llvm::Constant*> members = {hooks.text(vector.name), hooks.text(vector.place.file), entries[0],
                                           entries[1]};
-  for (const int64_t number : std::initializer_list<int64_t>{
-           vector.place.line, pass.job.soc.arch, mix.cubes, mix.vectors, mix.mixed,
-           pass.job.request.no_auto_sync.empty(), pass.stores_through_pointers, vector.workspace_offset, skips_system_workspace}) {
+  for (const int64_t number :
+       std::initializer_list<int64_t>{vector.place.line, pass.job.soc.arch, mix.cubes, mix.vectors, mix.mixed,
+                                      pass.job.request.no_auto_sync.empty(), pass.stores_through_pointers,
+                                      vector.workspace_offset, skips_system_workspace}) {
     members.push_back(llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(module.getContext()), number));
   }
   llvm::Constant* const value = llvm::ConstantStruct::getAnon(members);

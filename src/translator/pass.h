@@ -84,6 +84,8 @@ struct Pass {
   std::vector<Kernel> kernels;
   std::set<std::string> users_functions;      // Their symbols, whether defined here or not.
   std::map<std::string, Place> member_pipes;  // By the name of the class, which is that of its constructors.
+  std::vector<Place> statements;              // The calls and assignments of the user's device functions.
+  std::set<std::string> file_names;           // As they were included.
   bool depends_on_role = false;
   bool stores_through_pointers = false;  // Perhaps into global memory.
   bool hides_spaces = false;  // A pointer with no space in its type may point into one of the chip's memories.

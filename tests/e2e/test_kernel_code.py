@@ -1,5 +1,7 @@
 """The kernel's own C++, between its API calls: what is refused, checked and counted."""
 
+from pathlib import Path
+
 import pytest
 
 PROGRAM = """#include "kernel_operator.h"
@@ -116,3 +118,14 @@ def test_a_failed_call_names_the_argument_and_the_form(ascsim):
     assert "these have int and half; convert a tensor with Cast" in said
     assert "the 3rd argument is 'LocalTensor<int32_t>'" in said
     assert not any(word in said for word in ["Site", "site", "_Float16", "ascsim/"])
+
+
+def test_lines_that_never_ran_are_listed(ascsim):
+    project = Path(__file__).parents[1] / "python/project"
+    options = ["--op", "Unruly", "--shape", "64", "--dtype", "float32", "--attr", "fault=0", "--ref", "x"]
+    said = ascsim("test", project, *options, "--json", "r.json").stdout
+    missed = ascsim.read_json("r.json")["coverage"]["lines_not_run"]
+    texts = [Path(entry["file"]).read_text().splitlines()[entry["line"] - 1] for entry in missed]
+    assert any("__builtin_alloca" in text for text in texts)
+    assert not any("DataCopyPad" in text or "kLostTail" in text for text in texts)
+    assert "never ran: " in said

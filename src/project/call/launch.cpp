@@ -148,12 +148,15 @@ void Operator::build(std::span<const Variant> variants) {
       void* const entry = handle == nullptr ? nullptr : dlsym(handle, compiler::kExportedKernel);
       if (entry == nullptr)
         throw Error(fmt::format("cannot load the kernel of {}: {}", prototype().name, load_error()));
+      parts_->coverage.add(handle);
       parts_->entries[missing[i]] = static_cast<const lowering::KernelImage*>(entry);
     }
   } catch (const Error& failure) {
     throw BuildError(failure.what());
   }
 }
+
+std::vector<SourceLine> Operator::lines_not_run() const { return parts_->coverage.lines_not_run(); }
 
 void Operator::launch(Call& call, const Tiling& tiling, const LaunchOptions& options) {
   const size_t combination = combination_of(call);

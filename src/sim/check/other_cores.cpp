@@ -89,8 +89,8 @@ Role OtherCores::role_of(const Record& record, const Reach& reach) {
   if (!same(earlier.site, record.site)) earlier = {record.site};
   // A poll that succeeds at once looks like any other read, so the compiler tells. Where another compiler made the
   // kernel, any read of a flag's size may be one.
-  earlier.polls |=
-      std::exchange(core_.next_read_polls, false) || (launch_.kernel.has_unseen_stores() && reach.extent() <= kFlagBytes);
+  earlier.polls |= std::exchange(core_.next_read_polls, false) ||
+                   (launch_.kernel.has_unseen_stores() && reach.extent() <= kFlagBytes);
   // It also polls if it repeats itself with no other instruction between.
   earlier.polls |= earlier.address == reach.begin && earlier.tick + 1 == order_.issued(record.pipe);
   earlier.address = reach.begin;

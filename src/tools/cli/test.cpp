@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
+#include <algorithm>
 
 #include "sim/findings/text.h"
 #include "tools/cli/operator_options.h"
@@ -39,7 +40,9 @@ class TestCommand : public Command {
       ProgressLine progress;
       progress.show("building " + folder_);
       if (!operator_.reference.empty()) references.start();
-      project.emplace(folder_, project_options(shared_));
+      op::BuildOptions build = project_options(shared_);
+      build.coverage = true;
+      project.emplace(folder_, build);
       const test::TestOptions options = {operator_.case_options(shared_), operator_.op, case_file_, case_names_,
                                          shared_.timeout_seconds};
       report = test::test_project(*project, references, options,
@@ -47,6 +50,8 @@ class TestCommand : public Command {
                                     progress.show(fmt::format("[{}/{}] {} {}", done + 1, total, op.prototype().name,
                                                               test::case_label(op, next)));
                                   });
+      for (const auto& one : project->operators())
+        std::ranges::copy(one->lines_not_run(), std::back_inserter(report.lines_not_run));
     } catch (const std::exception& error) {
       // An earlier run's verdict must not be taken for this one's.
       report.error = error.what();

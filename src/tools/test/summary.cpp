@@ -151,6 +151,19 @@ findings::Case to_case(const CaseResult& result) {
   return entry;
 }
 
+std::string format_lines_not_run(const std::vector<op::SourceLine>& lines) {
+  constexpr size_t kMostShown = 8;
+  std::string text;
+  for (size_t i = 0; i < std::min(lines.size(), kMostShown); ++i) {
+    const bool same_file = i > 0 && lines[i].file == lines[i - 1].file;
+    text += fmt::format("{}{}{}", i == 0 ? "" : ", ",
+                        same_file ? "" : printable(fs::path(lines[i].file).filename().string()) + ":", lines[i].line);
+  }
+  return lines.empty() ? ""
+                       : fmt::format("{} never ran: {}{}\n", counted(lines.size(), "line"), text,
+                                     lines.size() > kMostShown ? "; --json has the rest" : "");
+}
+
 OrderedJson to_json(const CaseResult& result, const Command& command) {
   const findings::Case entry = to_case(result);
   OrderedJson json;
@@ -268,6 +281,7 @@ std::string format_summary(const TestReport& report) {
     }
     text += fmt::format("{}, tiling {}\n", name, fmt::join(parts, ", "));
   }
+  if (!report.failed()) text += format_lines_not_run(report.lines_not_run);
   return fmt::format(
       "{}{}: {}{}\n", text,
       report.failed()               ? "FAIL"
@@ -287,6 +301,9 @@ void write_json(const std::string& path, const TestReport& report, const Command
     document[ran(result) ? "cases" : "skipped"].push_back(to_json(result, command));
   for (const Failure& failure : report.failures) document["failures"].push_back(to_json(failure, command));
   document["notes"] = report.notes;
+  document["coverage"]["lines_not_run"] = OrderedJson::array();
+  for (const auto& [file, line] : report.lines_not_run)
+    document["coverage"]["lines_not_run"].push_back({{"file", file}, {"line", line}});
   OrderedJson& keys = document["coverage"]["tiling_keys"] = OrderedJson::object();
   for (const auto& [name, counts] : report.keys) {
     for (const auto& [key, cases] : counts)

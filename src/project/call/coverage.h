@@ -1,0 +1,31 @@
+// Which lines of an operator's kernel have run, in this process or its forks.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ascsim::op {
+
+struct SourceLine {
+  std::string file;
+  int line;
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+class Coverage {
+ public:
+  // A variant's library, before it first runs. One that was built without coverage adds nothing.
+  void add(void* library);
+  // The statements that no variant has reached, in order.
+  std::vector<SourceLine> lines_not_run() const;
+
+ private:
+  struct Marks {
+    bool is_statement = false;
+    std::vector<const uint8_t*> of_blocks;
+  };
+  std::map<SourceLine, Marks> lines_;
+};
+
+}  // namespace ascsim::op
