@@ -22,6 +22,9 @@ def measure() -> Iterator[Row]:
         checked, unchecked = race(reported(*command, checks=True), reported(*command))
         yield Row(f"{title}, checked", checked, "unchecked", unchecked, limit)
 
+    pointers, tensors = race(*(reported(vector, op, COUNT // 8, 16384, checks=True) for op in ("pointers", "scalar")))
+    yield Row("Raw pointers, checked", pointers, "GetValue and SetValue", tensors, 1)
+
     short, long = ((vector, "sub", count, 256) for count in (COUNT // 8, COUNT * 10 // 8))
     short_time, long_time = race(reported(*short, checks=True), reported(*long, checks=True))
     yield Row(

@@ -108,7 +108,7 @@ class Generator {
           likes_raw_ && below(2) == 0 ? Op::raw_add : static_cast<Op>(first + below(last - first + 1)), spare);
     }
     const Op op = one_of({Op::read_elements, Op::write_elements, Op::write_elements, Op::update_elements,
-                          Op::read_global, Op::write_global, Op::read_raw});
+                          Op::read_global, Op::write_global, Op::read_raw, Op::write_raw});
     const int32_t stride = one_of({1, 1, 1, -1, 3, 3});
     Step step = {op, op == Op::write_elements ? spare : any_defined(), kSecondInput, 0, one_of({1U, 2U, 5U, 20U})};
     if (op == Op::write_global) step.a = kExtra;
@@ -121,7 +121,7 @@ class Generator {
     if (below(3) == 0) step.only_in = static_cast<int>(below(program_.passes));
     if (step.only_in >= 0 && step.count == program_.tile) step.only_in = -1;
     // Where the compiler orders the scalar unit, flags are optional.
-    const bool by_hand = !program_.auto_sync || op == Op::read_raw || below(4) == 0 ||
+    const bool by_hand = !program_.auto_sync || op >= Op::read_raw || below(4) == 0 ||
                          std::ranges::count(program_.loop, Op::raw_add, &Step::op) != 0;
     if (by_hand) below(2) == 0 ? order(Pipe::vector, Pipe::scalar) : add({Op::barrier});
     add(step);

@@ -156,7 +156,15 @@ class Interpreter {
       case Op::write_global:
         return array_of(step).SetValue(static_cast<int32_t>(index), T(sum_), site);
       case Op::read_raw:
-        return mix(reinterpret_cast<const T*>(tensor.GetPhyAddr(0, site))[index % program_.tile]);
+      case Op::write_raw: {
+        // As ascsim's compiler would have it.
+        T* const element = reinterpret_cast<T*>(tensor.address().ptr) + index % program_.tile;
+        const auto use = step.op == Op::read_raw ? isa::PointerUse::load : isa::PointerUse::store;
+        if (isa::must_announce()) isa::announce_pointer(isa::Space::ub, element, sizeof(T), use, site);
+        if (use == isa::PointerUse::load) return mix(*element);
+        *element = T(3);
+        return;
+      }
       default:
         return DataCacheCleanAndInvalid<T, CacheLine::ENTIRE_DATA_CACHE>(array_of(step), site);
     }

@@ -19,7 +19,7 @@ enum class Op : uint8_t {
   load, load_padded, load_rows, store, store_padded, store_atomic,
   set_flag, wait_flag, vector_barrier, barrier, sync_all,
   add, multiply, add_scalar, absolute, fill, accumulate, masked_max, strided_add, cast, select, sum, sigmoid, raw_add,
-  read_elements, write_elements, update_elements, read_global, write_global, flush, read_raw,
+  read_elements, write_elements, update_elements, read_global, write_global, flush, read_raw, write_raw,
 };
 // clang-format on
 

@@ -169,7 +169,8 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
                             : !all_.bounds_.holds(at, run.bytes, alignment)) {
     return false;
   }
-  return !at.is_raw() && all_.races_.is_clear(pipe, at.space, {at.ptr, at.ptr + run.bytes, use}) &&
+  return (!at.is_raw() || pipe == Pipe::scalar) &&
+         all_.races_.is_clear(pipe, at.space, {at.ptr, at.ptr + run.bytes, use}) &&
          (use == Use::write || all_.definedness_.is_defined(at, run.bytes, run.region));
 }
 
@@ -180,7 +181,7 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
       all_.tiles_.keep(record, run.at, run.bytes, use, tick)) {
     return;
   }
-  const Reach reach{run.at.ptr, run.at.ptr + run.bytes, use};
+  const Reach reach{run.at.ptr, run.at.ptr + run.bytes, use, run.at.is_raw()};
   all_.races_.remember(record, record.pipe, run.at.space, reach, tick);
   if (run.region != nullptr) all_.other_cores_.log(record, reach, *run.region, tick);
   if (use == Use::write) all_.definedness_.define(run.at, run.bytes, run.region);
@@ -262,10 +263,13 @@ void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
   };
   const auto ahead = [&](uint64_t bytes) { return scalar.at.ptr + std::min<uint64_t>(scalar.at.room, bytes); };
   if (scalar.at.room < scalar.bytes) return;
-  if (opened.begin != nullptr && opened.buffer == scalar.at.buffer &&
-      try_open(std::min<const uint8_t*>(opened.begin, scalar.at.ptr),
-               std::max<const uint8_t*>(opened.end, ahead(kWindowGrowth * (opened.end - opened.begin))))) {
-    return;
+  if (opened.begin != nullptr && opened.buffer == scalar.at.buffer) {
+    const uint8_t *const begin = std::min<const uint8_t*>(opened.begin, scalar.at.ptr), *const end = opened.end;
+    // A raw pointer has no declared length to stop at, so less is tried too.
+    for (uint64_t growth = kWindowGrowth * (end - opened.begin); growth > 0;
+         growth = growth > kWindowBytes && scalar.at.is_raw() ? growth / 2 : 0) {
+      if (try_open(begin, std::max<const uint8_t*>(end, ahead(growth)))) return;
+    }
   }
   if (!try_open(scalar.at.ptr, ahead(kWindowBytes))) try_open(scalar.at.ptr, ahead(isa::kBlockBytes));
 }
