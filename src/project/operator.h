@@ -60,6 +60,7 @@ struct BuildOptions {
   std::vector<std::string> flags;  // -D, -I, -O and -g, for the host code and the kernel.
   bool pinned = false;             // Kernels that are built after an edit come from the sources as they were loaded.
   bool coverage = false;           // Kernels record which lines they run, at a small cost.
+  bool allow_dialect = false;      // As compiler::CompileOptions has it.
 };
 
 struct LaunchOptions {

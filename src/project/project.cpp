@@ -17,6 +17,7 @@ compiler::CompileOptions kernel_options(const Layout& layout, const std::string&
   compile.language = compiler::Language::ascend_c;
   compile.soc = soc.name;
   compile.device_only = true;
+  compile.allow_dialect = options.allow_dialect;
   compile.coverage = options.coverage;
   compile.flags = {"-I" + (layout.root / "op_kernel").string()};
   for (const KernelSetting& flag : layout.kernel_flags) {

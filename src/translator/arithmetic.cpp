@@ -145,10 +145,17 @@ class DivisionChecker {
     }
     tainted_.insert(tainted.begin(), tainted.end());
     for (Instruction* use : uses) {
-      const auto* const store = dyn_cast<llvm::StoreInst>(use);
+      auto* const store = dyn_cast<llvm::StoreInst>(use);
       const bool is_kept = store != nullptr && store->getPointerAddressSpace() == 0 && !store->isVolatile();
+      Value* const flag = flag_of_operands(*use);
+      // What is kept is no plausible number, so that a later use shows.
+      if (is_kept && store->getValueOperand()->getType()->isIntegerTy()) {
+        Value* const kept = store->getValueOperand();
+        store->setOperand(
+            0, llvm::IRBuilder<>(store).CreateSelect(flag, llvm::Constant::getAllOnesValue(kept->getType()), kept));
+      }
       hooks.call(*use, "ascsim_check_division",
-                 {flag_of_operands(*use), hooks.number(!is_kept), hooks.file_of(division), hooks.line_of(division)});
+                 {flag, hooks.number(!is_kept), hooks.file_of(division), hooks.line_of(division)});
     }
   }
 

@@ -4,6 +4,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/core.h>
 
+#include "ascsim/api/language/launch.h"
 #include "translator/syntax.h"
 
 namespace ascsim::translator {
@@ -14,13 +15,6 @@ using llvm::dyn_cast;
 using Names = std::initializer_list<llvm::StringRef>;
 
 bool is_one_of(llvm::StringRef name, Names names) { return llvm::is_contained(names, name); }
-
-// By KernelMetaType, as lowering::cores_of has them.
-isa::CoreMix mix_of_type(int64_t type) {
-  constexpr isa::CoreMix kMixes[] = {{0, 1, false}, {1, 0, false}, {0, 1, true},
-                                     {1, 0, true},  {1, 1, true},  {1, 2, true}};
-  return kMixes[type >= 0 && type < std::ssize(kMixes) ? type : 0];
-}
 
 // Follows a kernel through the user's functions (guide/编程指南/编译与运行/算子编译/约束说明.md).
 class Reach {
@@ -146,7 +140,7 @@ Kernel describe_kernel(const Pass& pass, const FunctionDecl& kernel) {
   Kernel described = {"", kernel.getNameAsString(), place_of(context.getSourceManager(), kernel.getLocation()),
                       std::nullopt, reach.usage};
   if (const auto type = reach.chosen_type ? reach.chosen_type : reach.default_type)
-    described.stated_mix = mix_of_type(*type);
+    described.stated_mix = lowering::cores_of(static_cast<int>(*type));
   // The qualifier may be on an earlier declaration alone.
   for (const FunctionDecl* declaration : kernel.redecls()) {
     const clang::AnnotateAttr* const cores = annotation(*declaration, "ascsim.cores");

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 
+#include "ascsim/isa/compiled.h"
 #include "translator/hooks.h"
 #include "translator/keywords.h"
 
@@ -13,7 +14,7 @@ namespace {
 using llvm::dyn_cast;
 using llvm::Instruction;
 
-enum PointerUse : uint8_t { kLoad, kStore, kVolatileLoad };  // As isa::PointerUse.
+using isa::PointerUse;
 
 void place(llvm::GlobalVariable& variable, Hooks& hooks) {
   const auto [space_text, line_text] = variable.getSection().substr(kCoreSection.size()).split('.');
@@ -48,12 +49,14 @@ class Announcer {
     const llvm::DataLayout& layout = instruction.getDataLayout();
     const auto size_of = [&](llvm::Type* type) { return hooks_.number(layout.getTypeStoreSize(type)); };
     if (auto* load = dyn_cast<llvm::LoadInst>(&instruction)) {
-      announce(load->getOperandUse(0), size_of(load->getType()), load->isVolatile() ? kVolatileLoad : kLoad);
+      announce(load->getOperandUse(0), size_of(load->getType()),
+               load->isVolatile() ? PointerUse::volatile_load : PointerUse::load);
     } else if (auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
-      announce(store->getOperandUse(1), size_of(store->getValueOperand()->getType()), kStore);
+      announce(store->getOperandUse(1), size_of(store->getValueOperand()->getType()), PointerUse::store);
     } else if (auto* bulk = dyn_cast<llvm::MemIntrinsic>(&instruction)) {
-      if (llvm::isa<llvm::MemTransferInst>(bulk)) announce(bulk->getArgOperandUse(1), bulk->getLength(), kLoad);
-      announce(bulk->getArgOperandUse(0), bulk->getLength(), kStore);
+      if (llvm::isa<llvm::MemTransferInst>(bulk))
+        announce(bulk->getArgOperandUse(1), bulk->getLength(), PointerUse::load);
+      announce(bulk->getArgOperandUse(0), bulk->getLength(), PointerUse::store);
     }
   }
 
@@ -67,10 +70,11 @@ class Announcer {
     if (llvm::isa<llvm::AllocaInst, llvm::GlobalValue>(object) ||
         (space == 0 && parameter != nullptr && (parameter->getName() == "this" || parameter->hasByValAttr())))
       return;
-    pass_.stores_through_pointers |= use == kStore && space <= 1;
-    llvm::Value* const address = hooks_.call(access, "ascsim_access",
-                                             {pointer.get(), bytes, hooks_.number(space), hooks_.number(use),
-                                              hooks_.file_of(access), hooks_.line_of(access)});
+    pass_.stores_through_pointers |= use == PointerUse::store && space <= 1;
+    llvm::Value* const address =
+        hooks_.call(access, "ascsim_access",
+                    {pointer.get(), bytes, hooks_.number(space), hooks_.number(static_cast<uint64_t>(use)),
+                     hooks_.file_of(access), hooks_.line_of(access)});
     pointer.set(llvm::IRBuilder<>(&access).CreatePointerBitCastOrAddrSpaceCast(address, pointer->getType()));
   }
 

@@ -59,8 +59,8 @@ void add_functions(clang::DeclContext::lookup_result found, std::vector<const cl
   }
 }
 
-// In the namespace and those below it, and in their classes if `members`.
-void search(const clang::DeclContext& scope, clang::DeclarationName name, bool members,
+// In the namespace, and in its classes.
+void search(const clang::DeclContext& scope, clang::DeclarationName name,
             std::vector<const clang::FunctionDecl*>& functions) {
   add_functions(scope.lookup(name), functions);
   llvm::SmallVector<clang::DeclContext*> parts;
@@ -69,8 +69,7 @@ void search(const clang::DeclContext& scope, clang::DeclarationName name, bool m
     for (const clang::Decl* inner : part->decls()) {
       if (const auto* pattern = llvm::dyn_cast<clang::ClassTemplateDecl>(inner)) inner = pattern->getTemplatedDecl();
       const auto* const record = llvm::dyn_cast<clang::CXXRecordDecl>(inner);
-      if (members && record != nullptr && record->hasDefinition())
-        add_functions(record->getDefinition()->lookup(name), functions);
+      if (record != nullptr && record->hasDefinition()) add_functions(record->getDefinition()->lookup(name), functions);
     }
   }
 }
@@ -109,7 +108,7 @@ std::vector<const clang::FunctionDecl*> api_functions(clang::ASTContext& context
     add_functions(scope->lookup(name), functions);
   if (const auto* scope = namespace_named(context, top, "AscendC")) {
     add_functions(scope->lookup(name), functions);
-    if (functions.empty()) search(*scope, name, true, functions);
+    if (functions.empty()) search(*scope, name, functions);
   }
   return functions;
 }
@@ -179,7 +178,7 @@ void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const cla
     const auto name = clang::DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(0));
     message.overloads = api_functions(*context, name);
     if (const auto* scope = namespace_named(*context, context->getTranslationUnitDecl(), "AscendC"))
-      search(*scope, name, true, message.overloads);
+      search(*scope, name, message.overloads);
   }
 }
 

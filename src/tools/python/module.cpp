@@ -8,6 +8,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/installation.h"
@@ -142,6 +143,7 @@ void load(Caller* self, const nb::bytes& folder, const std::string& name, const 
              checks.value_or(machine.checks)};
   for (const std::string& rule : allowed) settings.allowed.push_back(findings::rule_named(rule));
   op::BuildOptions options = {soc, {}};
+  options.allow_dialect = std::ranges::count(settings.allowed, isa::Rule::device_dialect) != 0;
   for (const nb::bytes& flag : flags) options.flags.push_back(text_of(flag));
   const std::string path = text_of(folder);
   const nb::gil_scoped_release released;
