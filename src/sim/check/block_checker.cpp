@@ -28,6 +28,7 @@ void BlockChecker::executing(const Record& record) {
     case Kind::wait:
       return order_.wait(static_cast<const isa::Flag&>(record));
     case Kind::barrier:
+      if (record.site.file != nullptr) other_cores_.note_call(record.site);
       return order_.barrier(record.pipe);
     case Kind::signal:
       check_types(record);

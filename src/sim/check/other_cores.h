@@ -23,7 +23,7 @@ struct LaunchState {
   std::vector<GlobalTouch> touches = {};
   bool touches_are_complete = true;
   uint64_t first_rank = ~uint64_t{0};
-  Site last_call = kernel.site;  // The last access to global memory by the core of that rank.
+  Site last_call = kernel.site;  // The last barrier or access to global memory by the core of that rank.
 };
 
 class OtherCores {
@@ -32,8 +32,9 @@ class OtherCores {
   // Hands the log to the launch.
   ~OtherCores();
 
+  void note_call(const Site& site) { assign(last_call_, site); }
   [[gnu::always_inline]] void log(const isa::Record& record, const Reach& reach, Region& region, Tick tick) {
-    assign(last_call_, record.site);
+    note_call(record.site);
     const bool write = isa::writes(reach.use);
     if (write && !region.written.load(std::memory_order_relaxed)) region.written = true;
     if (!launch_.several_cores && !write) return;
