@@ -49,11 +49,6 @@ std::string escaped_for_make(std::string_view path) {
   return text;
 }
 
-// The translator suspects that the standard headers of the prelude are at fault.
-struct NameClash : BuildError {
-  using BuildError::BuildError;
-};
-
 class Translation {
  public:
   // If `standard_headers`, the common ones come first, whether the source includes them or not.
@@ -142,14 +137,7 @@ class Translation {
     return key;
   }
 
-  static std::string run(const Request& request) {
-    try {
-      return run_tool(command_for(request));
-    } catch (const ToolError& error) {
-      if (error.status == kNameClash) throw NameClash(error.what());
-      throw;
-    }
-  }
+  static std::string run(const Request& request) { return run_tool(command_for(request)); }
 
   fs::path prelude_of(const std::string& side) const {
     const soc::Soc& chip = soc::find(request_.soc);
@@ -205,7 +193,8 @@ class Translation {
 Object compile_ascend_c(const fs::path& source, const CompileOptions& options) {
   try {
     return Translation(options, true).compile(source);
-  } catch (const NameClash& first) {
+  } catch (const ToolError& first) {
+    if (first.status != kNameClash) throw;
     try {
       return Translation(options, false).compile(source);
     } catch (const BuildError& second) {

@@ -10,6 +10,7 @@
 #include "base/outputs.h"
 #include "base/process/environment.h"
 #include "base/text.h"
+#include "compiler/flags.h"
 #include "compiler/toolchain.h"
 #include "sim/soc/soc.h"
 
@@ -71,9 +72,6 @@ class Parser {
   bool is_any(std::initializer_list<std::string_view> flags) const {
     return std::find(flags.begin(), flags.end(), word()) != flags.end();
   }
-  bool starts_with_any(std::initializer_list<std::string_view> prefixes) const {
-    return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view one) { return word().starts_with(one); });
-  }
 
   // The value of -xVALUE, -x VALUE, --name=VALUE or --name VALUE.
   std::optional<std::string> value_of(const std::string& flag) {
@@ -131,8 +129,8 @@ class Parser {
     } else {
       // These steer the device's code generator or clang itself.
       return value_of("-mllvm") || value_of("-Xclang") ||
-             starts_with_any({"--cce-", "--asc-", "--sanitizer", "--gcc-toolchain", "-Xaicore-", "-Xhost-",
-                              "-forward-options-to-host-compiler"});
+             starts_with_one_of(word(), {"--cce-", "--asc-", "--sanitizer", "--gcc-toolchain", "-Xaicore-", "-Xhost-",
+                                         "-forward-options-to-host-compiler"});
     }
     return true;
   }
@@ -150,9 +148,9 @@ class Parser {
       command_.inputs.push_back({value_of(flag).value_or("")});
       return true;
     }
-    const bool both = starts_with_any({"-fsanitize", "-fopenmp", "--coverage"});
+    const bool both = starts_with_one_of(word(), {"-fsanitize", "-fopenmp", "--coverage"});
     const bool linker =
-        starts_with_any({"-Wl,", "-static", "-fuse-ld"}) || is_any({"-rdynamic", "-s", "-pie", "-no-pie"});
+        starts_with_one_of(word(), {"-Wl,", "-static", "-fuse-ld"}) || is_any({"-rdynamic", "-s", "-pie", "-no-pie"});
     if (both || linker) command_.inputs.push_back({word()});
     return linker;
   }
@@ -181,7 +179,7 @@ class Parser {
   // Flags that we always pass, or that would only break a build which the device compiler accepts: its warnings are
   // not g++'s, and our headers need C++17 and type information.
   bool is_harmless() const {
-    return starts_with_any({"-Werror", "-flto"}) ||
+    return starts_with_one_of(word(), {"-Werror", "-flto"}) ||
            is_any({"-v", "-MP", "-pthread", "-pipe", "-fPIC", "-fpic", "-fPIE", "-fpie", "-fno-rtti", "-std=c++11",
                    "-std=gnu++11", "-std=c++14", "-std=gnu++14", "-std=c++17", "-std=gnu++17"});
   }

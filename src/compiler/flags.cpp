@@ -9,10 +9,6 @@
 namespace ascsim::compiler {
 namespace {
 
-bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view one) { return text.starts_with(one); });
-}
-
 std::string directive_for(const std::string& flag) {
   const size_t equals = flag.find('=');
   const std::string head = flag.substr(2, equals - 2), name = head.substr(0, head.find('('));
@@ -23,6 +19,10 @@ std::string directive_for(const std::string& flag) {
 }
 
 }  // namespace
+
+bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view one) { return text.starts_with(one); });
+}
 
 Flags::Flags(const std::vector<std::string>& flags)
     : code({"-O1", "-g1", "-fPIC", "-fno-plt", "-fno-semantic-interposition"}) {

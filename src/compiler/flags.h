@@ -6,6 +6,8 @@
 
 namespace ascsim::compiler {
 
+bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes);
+
 struct Flags {
   explicit Flags(const std::vector<std::string>& flags);
 
