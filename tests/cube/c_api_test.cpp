@@ -4,8 +4,6 @@
 #include "ascsim/api/intrinsics/intrinsics.h"
 #include "cube/cube_kernel.h"
 
-using namespace ascsim::intrinsics;
-
 namespace ascsim::testing {
 namespace {
 

@@ -6,8 +6,6 @@
 #include "vector/estimates_twin.h"
 #include "vector/lanewise.h"
 
-using namespace ascsim::intrinsics;
-
 namespace ascsim::testing::twin {
 namespace {
 

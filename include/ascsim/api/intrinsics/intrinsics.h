@@ -20,5 +20,8 @@ namespace ascsim::intrinsics {
 #include "ascsim/api/intrinsics/scalar.h"
 #include "ascsim/api/intrinsics/vector.h"
 }  // namespace ascsim::intrinsics
+#ifndef ASCSIM_TRANSLATOR
+using namespace ascsim::intrinsics;
+#endif
 
 #undef ASCSIM_INTRINSIC
