@@ -1,7 +1,7 @@
 // The registers of the running core that the APIs read and write inline.
 #pragma once
 
-#include "ascsim/isa/record.h"
+#include "ascsim/isa/window.h"
 #include "ascsim_features.h"
 
 namespace ascsim::isa {
@@ -36,7 +36,8 @@ struct CoreState {
   uint32_t sub_block, sub_blocks;  // Within the group, among cores of this unit.
   uint32_t block_cores;            // In the group, of both units.
   uint8_t* system_workspace;
-  void* pipe;  // The live TPipe.
+  void* pipe;                     // The live TPipe.
+  OpenBytes* pointer_windows[2];  // For loads and stores through raw pointers, on Path::abridged.
 
   uint64_t mask[2];  // Low word first. In counter mode, mask[0] is the count.
   bool counter_mode;

@@ -19,6 +19,9 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
   const auto kind = static_cast<isa::PointerUse>(use);
   if (space > 1) pointer = isa::raw_address(static_cast<isa::Space>(space - 1), pointer).ptr;
   if (!isa::must_announce() && kind != isa::PointerUse::volatile_load) return pointer;
+  if (space - 1 == static_cast<uint32_t>(isa::Space::ub) &&
+      ASCSIM_LIKELY(isa::is_in_window(pointer, bytes, kind == isa::PointerUse::store, line)))
+    return pointer;
   if (space == 0) isa::announce_plain_pointer(pointer, bytes, kind, Site::here(file, line));
   if (space != 0)
     isa::announce_pointer(static_cast<isa::Space>(space - 1), pointer, bytes, kind, Site::here(file, line));

@@ -256,7 +256,7 @@ void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
     at.room = static_cast<uint32_t>(end - begin);
     Contiguous run{at, at.room};
     if (!is_harmless(Pipe::scalar, run, store ? Use::write : Use::read, 1)) return false;
-    opened = {begin, end, at.buffer, scalar.site.line, scalar.at.ptr, scalar.at.ptr};
+    opened = {{begin, end, at.buffer, scalar.site.line, scalar.at.ptr, scalar.at.ptr}};
     open_windows_ |= 1U << (&opened - windows_);
     if (store) openers_[at.buffer % kWindowPairs] = {scalar.site, scalar.api};
     return true;
@@ -295,7 +295,7 @@ void QuickChecker::commit_windows() {
       note(all_.core_.memory[static_cast<int>(Space::ub)] + begin, at - begin,
            filled.line + isa::Window::kOwnLine - mark);
     }
-    filled = {filled.begin, filled.end, filled.buffer, filled.line, filled.highest, filled.highest, filled.marks};
+    filled = {{filled.begin, filled.end, filled.buffer, filled.line, filled.highest, filled.highest}, filled.marks};
   }
 }
 

@@ -16,30 +16,21 @@ struct PlainMap : Record {
 // Executes it, unless the path or the operands need a whole Map. Then it returns false.
 bool try_issue(const PlainMap& call);
 
-// Bytes of one buffer that the scalar unit may load, or store, without telling the listener, which opens the window
-// once it knows that no such access can break a rule.
-struct alignas(64) Window {
-  const uint8_t* begin = nullptr;
-  const uint8_t* end = nullptr;
-  uint16_t buffer = 0;
-  // Stores on the line `line` that follow one another fill [lowest, highest). Any other marks its bytes in `marks`,
-  // which has a byte for each of the Unified Buffer, between the offsets `first_mark` and `marks_end`.
-  int line = 0;
-  const uint8_t *lowest = nullptr, *highest = nullptr;
+struct alignas(64) Window : OpenBytes {
+  // Any other store marks its bytes in `marks`, which has a byte for each of the Unified Buffer, between the offsets
+  // `first_mark` and `marks_end`.
   uint8_t* marks = nullptr;  // Null until the listener has seen such a store.
   uint32_t first_mark = UINT32_MAX, marks_end = 0;
   // A mark is this less the store's distance in lines, so that a byte keeps the first of the lines that stored to it.
   static constexpr int kOwnLine = 128;
 
   bool holds(const Address& at, uint32_t bytes) const {
-    return at.ptr >= begin && at.ptr + bytes <= end && at.buffer == buffer && bytes <= at.room;
+    return OpenBytes::holds(at.ptr, bytes, at.buffer) && bytes <= at.room;
   }
   [[gnu::always_inline]] bool admit(const Address& at, uint32_t bytes, bool store, int at_line) {
     if (ASCSIM_UNLIKELY(!holds(at, bytes))) return false;
-    if (!store) return true;
-    if (ASCSIM_LIKELY(at.ptr == highest && at_line == line)) {
-      highest += bytes;
-    } else if (at.ptr < lowest || at.ptr + bytes > highest || at_line < line) {
+    if (!store || fills(at.ptr, bytes, at_line)) return true;
+    if (at.ptr < lowest || at.ptr + bytes > highest || at_line < line) {
       if (marks == nullptr || std::abs(at_line - line) >= kOwnLine) return false;
       const auto mark = static_cast<uint8_t>(kOwnLine - (at_line - line));
       for (uint32_t i = at.offset(); i < at.offset() + bytes; ++i) marks[i] = std::max(marks[i], mark);

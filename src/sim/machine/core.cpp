@@ -71,6 +71,10 @@ void Core::add_listener(std::unique_ptr<isa::BlockListener> added) {
 
 void Core::choose_path() {
   using isa::Path;
+  // An element that operator() has handed out is no raw pointer, which only the library can tell.
+  const bool has_windows = shortcuts != nullptr && references_made == 0;
+  for (const bool store : {false, true})
+    pointer_windows[store] = has_windows ? &shortcuts->window(store, isa::kRawPointer) : &closed_window;
   // An access to global memory may have to wait for atomics that are deferred, which the quicker paths do not test.
   const bool deferring = !traffic.deferred.empty();
   isa::running_path = run->options.reference               ? Path::reference

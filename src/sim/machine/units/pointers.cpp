@@ -2,16 +2,13 @@
 #include "ascsim/isa/compiled.h"
 #include "ascsim/isa/rules.h"
 #include "ascsim/isa/scalar.h"
-#include "sim/isa/shortcuts.h"
 #include "sim/machine/core.h"
 #include "sim/machine/global_access.h"
 #include "sim/machine/run.h"
 
 namespace ascsim::isa {
-namespace {
 
-[[gnu::noinline]] void announce_pointer_in_full(Space space, const void* pointer, uint64_t bytes, PointerUse use,
-                                                Site site) {
+void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site) {
   const machine::Core& core = machine::current_core();
   Address at = {static_cast<uint8_t*>(const_cast<void*>(pointer)), kUnknownRoom, kRawPointer, space, 0};
   for (size_t i = 0; i < std::min<size_t>(core.references_made, core.references.size()); ++i) {
@@ -27,25 +24,10 @@ namespace {
            use == PointerUse::store ? ScalarUse::store : ScalarUse::load, site);
 }
 
-template <bool kStore>
-[[gnu::always_inline]] inline bool is_in_window(const void* pointer, uint64_t bytes, Site site) {
-  const machine::Core& core = machine::current_core();
-  if (running_path != Path::abridged || core.references_made != 0 || bytes > sizeof(uint64_t)) return false;
-  const Address at = {static_cast<uint8_t*>(const_cast<void*>(pointer)), kUnknownRoom, kRawPointer, Space::ub, 0};
-  return core.shortcuts->window(kStore, kRawPointer).admit(at, static_cast<uint32_t>(bytes), kStore, site.line);
-}
-
-}  // namespace
-
-void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site) {
-  if (use == PointerUse::store ? is_in_window<true>(pointer, bytes, site) : is_in_window<false>(pointer, bytes, site))
-    return;
-  announce_pointer_in_full(space, pointer, bytes, use, site);
-}
-
 void note_reference(Address element) {
   machine::Core& core = machine::current_core();
   core.references[core.references_made++ % core.references.size()] = element;
+  if (core.references_made == 1) core.choose_path();
 }
 
 void announce_plain_pointer(const void* pointer, uint64_t bytes, PointerUse use, Site site) {
