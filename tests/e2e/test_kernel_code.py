@@ -69,6 +69,7 @@ def test_a_mistake_is_found_and_its_twin_is_not(ascsim, rule, template, right, w
         ("", "if (zero) *out = std::exp(1.0F * *out);", BODY_LINE),
         ("", "*out = *reinterpret_cast<int32_t*>(out);", BODY_LINE),
         ("", "Duplicate(t, 1.0F, 64);", BODY_LINE),
+        ("", "auto b = t.ReinterpretCast<uint8_t>(); if (zero) Compare(b, b, b, CMPMODE::EQ, 256);", BODY_LINE),
         ("__aicore__ int down(int n) { return n > 0 ? down(n - 1) : 0; }", "", TOP_LINE),
     ],
 )

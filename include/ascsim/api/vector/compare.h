@@ -18,6 +18,16 @@ void select(Operation operation, isa::Address dst, const isa::Address* bits, con
             Site site);
 void move_compare_mask(const char* api, MapOp op, isa::Address at, Site site);
 
+// The toolkit hands a comparison's operands straight to an intrinsic, so a type that has none fails its build.
+template <typename T>
+Operation comparison(const char* api, AscendC::CMPMODE mode) {
+#ifdef ASCSIM_STRICT
+  static_assert(kExtendedVectorApis<T> || kBits<T> == 16 || kBits<T> == 32,
+                "before dav-3510 only 16-bit and 32-bit elements can be compared: Cast them first [device-dialect]");
+#endif
+  return operation<T>(api, MapOp::compare, mode);
+}
+
 // Two tensors, unless the mode makes one of them a scalar.
 template <typename A, typename B>
 Sources selection_sources(const A& a, const B& b, AscendC::SELMODE mode, const AscendC::BinaryConfig& config) {
@@ -38,13 +48,13 @@ namespace AscendC {
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
              int32_t count, ASCSIM_SITE) {
-  lower_::compare(lower_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), &dst.address(),
+  lower_::compare(lower_::comparison<T>("Compare", cmpMode), &dst.address(),
                   {lower_::tensor_term(src0), lower_::tensor_term(src1)}, lower_::Form::first(count), site);
 }
 template <typename T, typename U, bool isSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
              lower_::Mask mask, lower_::Repeats repeatTime, const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lower_::compare(lower_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), &dst.address(),
+  lower_::compare(lower_::comparison<T>("Compare", cmpMode), &dst.address(),
                   {lower_::tensor_term(src0), lower_::tensor_term(src1)},
                   lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);
 }
@@ -52,7 +62,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 template <typename T, bool isSetMask = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, lower_::Mask mask,
              const BinaryRepeatParams& repeatParams, ASCSIM_SITE) {
-  lower_::compare(lower_::operation<T>("Compare", isa_::MapOp::compare, cmpMode), nullptr,
+  lower_::compare(lower_::comparison<T>("Compare", cmpMode), nullptr,
                   {lower_::tensor_term(src0), lower_::tensor_term(src1)},
                   lower_::Form::masked(mask, 1, isSetMask, repeatParams), site);
 }
@@ -61,15 +71,15 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmp
   template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType, bool isSetMask = true,                \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>                 \
   void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, CMPMODE cmpMode, int32_t count, ASCSIM_SITE) { \
-    lower_::compare(lower_::operation<lower_::ElementOfEither<S, V>>(#Name, isa_::MapOp::compare, cmpMode),         \
-                    &dst.address(), lower_::with_scalar(src0, src1, config), lower_::Form::first(count), site);     \
+    lower_::compare(lower_::comparison<lower_::ElementOfEither<S, V>>(#Name, cmpMode), &dst.address(),              \
+                    lower_::with_scalar(src0, src1, config), lower_::Form::first(count), site);                     \
   }                                                                                                                 \
   template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType, bool isSetMask = true,                \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename D, typename S, typename V>                 \
   void Name(const LocalTensor<D>& dst, const S& src0, const V& src1, CMPMODE cmpMode, lower_::Mask mask,            \
             lower_::Repeats repeatTime, const UnaryRepeatParams& repeatParams, ASCSIM_SITE) {                       \
-    lower_::compare(lower_::operation<lower_::ElementOfEither<S, V>>(#Name, isa_::MapOp::compare, cmpMode),         \
-                    &dst.address(), lower_::with_scalar(src0, src1, config),                                        \
+    lower_::compare(lower_::comparison<lower_::ElementOfEither<S, V>>(#Name, cmpMode), &dst.address(),              \
+                    lower_::with_scalar(src0, src1, config),                                                        \
                     lower_::Form::masked(mask, repeatTime, isSetMask, repeatParams), site);                         \
   }
 ASCSIM_COMPARE_SCALAR_API(Compares)
