@@ -56,7 +56,7 @@ class Translation {
       : options_(options), flags_(options.flags), standard_headers_(standard_headers) {
     request_.soc = soc::find(options.soc).name;
     request_.host_compiler = fs::canonical(host_compiler().path);
-    const bool allowed = options.allow_dialect || contains(process::variable("ASCSIM_ALLOW"), "device-dialect");
+    const bool allowed = options.allow_dialect || allows_dialect(process::variable("ASCSIM_ALLOW"));
     request_.allow_dialect = allowed ? "yes" : "";
     request_.flags = flags_.code;
 #ifdef __x86_64__
@@ -82,7 +82,7 @@ class Translation {
     request.unit = key.digest();
     const auto build = [&](const fs::path& folder) {
       request.output = folder;
-      write_file(folder / "warnings", run(request));
+      write_file(folder / "warnings", run_translator(request));
       if (options_.device_only) return fs::rename(folder / "device.o", folder / "object.o");
       run_tool({"ld", "-r", folder / "host.o", folder / "device.o", "-o", folder / "object.o"});
       for (const char* const half : {"host.o", "device.o"}) fs::remove(folder / half);
@@ -100,7 +100,7 @@ class Translation {
     const TemporaryFolder folder;
     request.output = folder.path() / "text";
     request.name = name;
-    run(request);
+    run_translator(request);
     return read_file(request.output);
   }
 
@@ -118,15 +118,6 @@ class Translation {
     return request;
   }
 
-  static std::vector<std::string> command_for(Request request) {
-    std::vector<std::string> command = {installation() / kTranslator};
-    request.for_each_member(
-        [&](std::string_view key, const std::string& value) { command.push_back(std::string(key) + value); });
-    command.emplace_back("--");
-    append(command, request.flags);
-    return command;
-  }
-
   static Key key_of(std::string_view kind, const Request& request) {
     Key key(kind);
     key.add(stamp_of(installation() / kTranslator))
@@ -136,8 +127,6 @@ class Translation {
     for (const char* const name : {"CPATH", "CPLUS_INCLUDE_PATH"}) key.add(process::variable(name));
     return key;
   }
-
-  static std::string run(const Request& request) { return run_tool(command_for(request)); }
 
   fs::path prelude_of(const std::string& side) const {
     const soc::Soc& chip = soc::find(request_.soc);
@@ -152,7 +141,7 @@ class Translation {
       request.source = folder / "prelude.h";
       request.output = folder / "prelude.pch";
       write_file(request.source, text);
-      run(request);
+      run_translator(request);
       write_file(folder / "stamps", stamps_of_headers(folder));
     };
     const auto is_fresh = [](const fs::path& folder) {

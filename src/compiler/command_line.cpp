@@ -121,7 +121,7 @@ class Parser {
     } else if (word() == "--cce-auto-sync" || word().starts_with("--cce-auto-sync=")) {
       command_.options.auto_sync = !word().ends_with("=off") && !word().ends_with("=false");
     } else if (const auto rules = value_of("--allow")) {
-      command_.options.allow_dialect |= contains(*rules, "device-dialect");
+      command_.options.allow_dialect |= allows_dialect(*rules);
     } else if (word() == "--enable-simt") {
       throw Error("ascsim does not implement SIMT kernels (--enable-simt)");
     } else if (const auto language = value_of("-x")) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ascsim/isa/rules.h"
 #include "base/installation.h"
 
 namespace ascsim::compiler {
@@ -23,6 +24,8 @@ std::string directive_for(const std::string& flag) {
 bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view one) { return text.starts_with(one); });
 }
+
+bool allows_dialect(std::string_view rules) { return contains(rules, isa::name_of(isa::Rule::device_dialect)); }
 
 Flags::Flags(const std::vector<std::string>& flags)
     : code({"-O1", "-g1", "-fPIC", "-fno-plt", "-fno-semantic-interposition"}) {

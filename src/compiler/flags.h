@@ -8,6 +8,9 @@ namespace ascsim::compiler {
 
 bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes);
 
+// Whether the rules of --allow or ASCSIM_ALLOW let the device's dialect be broken.
+bool allows_dialect(std::string_view rules);
+
 struct Flags {
   explicit Flags(const std::vector<std::string>& flags);
 

@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "base/cache.h"
 #include "compiler/flags.h"
 #include "compiler/prelude.h"
+#include "compiler/tokens.h"
 
 namespace ascsim::compiler {
 namespace {
@@ -85,8 +87,15 @@ bool is_plain_mistake(std::string_view output) {
 }  // namespace
 
 bool uses_ascend_c(std::string_view text) {
-  return contains_any(text,
-                      {"kernel_operator.h", "asc_simd.h", "language/qualifiers.h", "__global__", "__aicore__", ">>>("});
+  const auto is_sign = [](std::string_view part) {
+    return contains_any(
+        part, {"kernel_operator.h", "asc_simd.h", "language/qualifiers.h", "__global__", "__aicore__", "<<<"});
+  };
+  // Few host sources get past the first test, which saves them the translator's start.
+  return is_sign(text) && std::ranges::any_of(tokens_of(text), [&](const Token& token) {
+           const bool is_string = token.role == Token::Role::code && token.text.ends_with('"');
+           return !is_string && is_sign(token.text);
+         });
 }
 
 std::optional<Object> compile_host_source(const fs::path& source, const CompileOptions& options, Language language) {

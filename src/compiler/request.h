@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cache.h"
+#include "compiler/tokens.h"
 
 namespace ascsim::compiler {
 
@@ -10,16 +11,17 @@ struct Request {
   // "compile": host.o, device.o, launch headers and `kConsulted`, in the folder `output`.
   // "precompile": the file `output`, and beside it `kConsulted`. The source is the prelude of `side`.
   // "preprocess": the device's side, to standard output. "declarations": those of the API `name`, likewise.
+  // "tokens": a TokenPlace for each token of the source, in the file `output`. It takes no other member.
   std::string action;
-  std::string source, output, soc;
-  std::string side, name;
-  std::string host_prelude, device_prelude;  // Precompiled. With no host's side, the first is empty.
-  std::string directives;                    // What comes between the prelude and the source.
-  std::string host_compiler;                 // Its standard library is used.
-  std::string unit;                          // Tells this source's kernels from those of any other.
+  std::string source, output, soc = {};
+  std::string side = {}, name = {};
+  std::string host_prelude = {}, device_prelude = {};  // Precompiled. With no host's side, the first is empty.
+  std::string directives = {};                         // What comes between the prelude and the source.
+  std::string host_compiler = {};                      // Its standard library is used.
+  std::string unit = {};                               // Tells this source's kernels from those of any other.
   // Switches, which are empty when off.
-  std::string no_auto_sync, allow_dialect, launch_functions, coverage;
-  std::vector<std::string> flags;
+  std::string no_auto_sync = {}, allow_dialect = {}, launch_functions = {}, coverage = {};
+  std::vector<std::string> flags = {};
 
   template <typename Visit>
   void for_each_member(Visit visit) {
@@ -42,6 +44,15 @@ struct Request {
       visit(key, *member);
     }
   }
+};
+
+std::vector<std::string> command_for(Request request);
+// Returns its messages. Throws as run_tool() does.
+std::string run_translator(const Request& request);
+
+struct TokenPlace {
+  uint32_t offset, bytes;
+  Token::Role role;
 };
 
 // The translator's status if a name of the source may have met one from a standard header in the prelude.

@@ -42,7 +42,8 @@ const soc::Soc& guess_soc(const Layout& layout) {
   return soc != nullptr ? *soc : soc::find("Ascend910B1");
 }
 
-std::vector<fs::path> host_sources_for(const Layout& layout, const soc::Soc& soc) {
+std::vector<fs::path> host_sources_for(const Layout& layout, const soc::Soc& soc,
+                                       const std::vector<std::string>& flags) {
   const std::vector<fs::path> folders = host_include_folders(layout);
   std::vector<fs::path> sources, seen;
   bool has_tiling = false;
@@ -51,7 +52,7 @@ std::vector<fs::path> host_sources_for(const Layout& layout, const soc::Soc& soc
     if (for_other_chip && has_tiling) break;
     for (const fs::path& source : layout.host_sources) {
       if (is_for_other_chip(layout, source, soc) != for_other_chip) continue;
-      const SourceText text(source, folders);
+      const SourceText text(source, folders, flags);
       has_tiling |= text.mentions("SetTiling") || text.mentions("Tiling");
       seen.insert(seen.end(), text.files().begin(), text.files().end());
       sources.push_back(source);
@@ -60,7 +61,7 @@ std::vector<fs::path> host_sources_for(const Layout& layout, const soc::Soc& soc
   // Keys are decoded on the host, so a declaration that only a kernel includes is compiled too.
   for (const fs::path& kernel : layout.kernel_sources) {
     if (is_for_other_chip(layout, kernel, soc)) continue;
-    const SourceText text(kernel, kernel_include_folders(layout));
+    const SourceText text(kernel, kernel_include_folders(layout), flags);
     const fs::path header = text.file_of("ASCENDC_TPL_ARGS_DECL");
     if (header.empty() || header == text.files()[0] || std::ranges::count(seen, header) != 0) continue;
     seen.push_back(header);
@@ -101,7 +102,7 @@ fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOption
   const std::future<void> meanwhile = precompile_for_kernels(soc, options);
   try {
     std::vector<fs::path> objects;
-    for (const compiler::Object& object : compiler::compile_all(host_sources_for(layout, soc), compile))
+    for (const compiler::Object& object : compiler::compile_all(host_sources_for(layout, soc, options.flags), compile))
       objects.push_back(object.path);
     return compiler::link(objects, {.shared = true});
   } catch (const Error& failure) {

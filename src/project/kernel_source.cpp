@@ -79,7 +79,8 @@ int rank_of(const Layout& layout, const fs::path& source, const host::Definition
 }  // namespace
 
 std::unique_ptr<KernelSource> KernelSource::find(const Layout& layout, const host::Registry& registry,
-                                                 const host::Definition& definition, const soc::Soc& soc) {
+                                                 const host::Definition& definition, const soc::Soc& soc,
+                                                 const std::vector<std::string>& flags) {
   std::vector<std::tuple<int, size_t, fs::path>> ranked;
   for (const fs::path& source : layout.kernel_sources) {
     ranked.emplace_back(rank_of(layout, source, definition, soc), source.native().size(), source);
@@ -88,7 +89,7 @@ std::unique_ptr<KernelSource> KernelSource::find(const Layout& layout, const hos
   const std::string name =
       definition.kernel_name.empty() ? snake_case(definition.prototype.name) : definition.kernel_name;
   for (const auto& [rank, length, source] : ranked) {
-    SourceText text(source, kernel_include_folders(layout));
+    SourceText text(source, kernel_include_folders(layout), flags);
     std::vector<KernelEntry> entries = text.kernels();
     const bool is_named_file = rank <= 4;
     if (!is_named_file || entries.size() != 1)

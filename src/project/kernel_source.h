@@ -13,7 +13,8 @@ class KernelSource {
  public:
   // Nothing if the project has no source for it. The arguments must outlive it.
   static std::unique_ptr<KernelSource> find(const Layout& layout, const host::Registry& registry,
-                                            const host::Definition& definition, const soc::Soc& soc);
+                                            const host::Definition& definition, const soc::Soc& soc,
+                                            const std::vector<std::string>& flags);
   KernelSource(SourceText text, KernelEntry entry, const host::Registry& registry, const host::Definition& definition);
 
   const SourceText& text() const { return text_; }

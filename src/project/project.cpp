@@ -64,7 +64,7 @@ Project::Project(const Layout& layout, const BuildOptions& options) : parts_(std
     std::unique_ptr<Operator::Parts> op(new Operator::Parts{*soc, host::define(*registry, def, *soc), library,
                                                             kernel_options(layout, def.ascsim_type, *soc, options),
                                                             archive()});
-    op->kernel = KernelSource::find(layout, *registry, op->definition, *soc);
+    op->kernel = KernelSource::find(layout, *registry, op->definition, *soc, options.flags);
     if (op->kernel != nullptr) parts_->operators.push_back(std::make_unique<Operator>(std::move(op)));
     missing = def.ascsim_type;
   }

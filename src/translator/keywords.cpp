@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "translator/messages.h"
+#include "translator/syntax.h"
 
 namespace ascsim::translator {
 namespace {
@@ -164,11 +165,8 @@ void watch_preprocessor(clang::CompilerInstance& clang) {
 }
 
 void offer_intrinsics(clang::Sema& sema) {
-  const clang::DeclContext* scope = sema.Context.getTranslationUnitDecl();
-  for (const char* const name : {"ascsim", "intrinsics"}) {
-    if (scope != nullptr) scope = scope->lookup(&sema.Context.Idents.get(name)).find_first<clang::NamespaceDecl>();
-  }
-  if (scope != nullptr) sema.addExternalSource(new Intrinsics(*scope));
+  if (const auto* scope = namespace_at(sema.Context, {"ascsim", "intrinsics"}))
+    sema.addExternalSource(new Intrinsics(*scope));
 }
 
 }  // namespace ascsim::translator

@@ -6,6 +6,7 @@
 
 #include "translator/images.h"
 #include "translator/pass.h"
+#include "translator/tokens.h"
 
 // Debian's clang is built to load this optimiser, which ascsim never turns on.
 llvm::PassPluginLibraryInfo getPollyPluginInfo() {  // NOLINT(readability-identifier-naming)
@@ -68,6 +69,10 @@ compiler::Request request_of(const std::vector<std::string>& words) {
 }
 
 [[noreturn]] void translate(const compiler::Request& request) {
+  if (request.action == "tokens") {
+    write_tokens(request);
+    _exit(0);
+  }
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();

@@ -10,6 +10,7 @@
 
 #include "base/installation.h"
 #include "translator/files.h"
+#include "translator/syntax.h"
 
 namespace ascsim::translator {
 namespace {
@@ -74,11 +75,6 @@ void search(const clang::DeclContext& scope, clang::DeclarationName name,
   }
 }
 
-const clang::DeclContext* namespace_named(clang::ASTContext& context, const clang::DeclContext* scope,
-                                          const char* name) {
-  return scope == nullptr ? nullptr : scope->lookup(&context.Idents.get(name)).find_first<clang::NamespaceDecl>();
-}
-
 std::string excerpt_at(const clang::SourceManager& sources, clang::SourceLocation location) {
   const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
   const llvm::StringRef text = sources.getBufferDataOrNone(file).value_or("");
@@ -101,12 +97,11 @@ bool is_in_our_headers(const clang::SourceManager& sources, clang::SourceLocatio
 }
 
 std::vector<const clang::FunctionDecl*> api_functions(clang::ASTContext& context, clang::DeclarationName name) {
-  const clang::DeclContext* const top = context.getTranslationUnitDecl();
   std::vector<const clang::FunctionDecl*> functions;
-  add_functions(top->lookup(name), functions);
-  if (const auto* scope = namespace_named(context, namespace_named(context, top, "ascsim"), "intrinsics"))
+  add_functions(context.getTranslationUnitDecl()->lookup(name), functions);
+  if (const auto* scope = namespace_at(context, {"ascsim", "intrinsics"}))
     add_functions(scope->lookup(name), functions);
-  if (const auto* scope = namespace_named(context, top, "AscendC")) {
+  if (const auto* scope = namespace_at(context, {"AscendC"})) {
     add_functions(scope->lookup(name), functions);
     if (functions.empty()) search(*scope, name, functions);
   }
@@ -177,8 +172,7 @@ void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const cla
       diagnostic.getArgKind(0) == clang::DiagnosticsEngine::ak_declarationname) {
     const auto name = clang::DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(0));
     message.overloads = api_functions(*context, name);
-    if (const auto* scope = namespace_named(*context, context->getTranslationUnitDecl(), "AscendC"))
-      search(*scope, name, message.overloads);
+    if (const auto* scope = namespace_at(*context, {"AscendC"})) search(*scope, name, message.overloads);
   }
 }
 

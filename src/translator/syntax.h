@@ -1,6 +1,7 @@
 // Walks over the code that a function runs.
 #pragma once
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 
@@ -43,6 +44,15 @@ inline const clang::FunctionDecl* function_in(const clang::Stmt& statement) {
     return construction->getConstructor();
   const auto* const name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
   return name != nullptr ? llvm::dyn_cast<clang::FunctionDecl>(name->getDecl()) : nullptr;
+}
+
+// Null if there is none.
+inline const clang::DeclContext* namespace_at(clang::ASTContext& context, std::initializer_list<const char*> path) {
+  const clang::DeclContext* scope = context.getTranslationUnitDecl();
+  for (const char* const name : path) {
+    if (scope != nullptr) scope = scope->lookup(&context.Idents.get(name)).find_first<clang::NamespaceDecl>();
+  }
+  return scope;
 }
 
 inline bool runs_on_device(const clang::FunctionDecl& function) {

@@ -19,11 +19,6 @@ TEST(UserLine, LeavesAnApiThatWasInlinedIntoALambda) {
   EXPECT_EQ(location.line, __LINE__ - 1);
 }
 
-TEST(UserLine, CanBeTheCallersCaller) {
-  const auto callee = [] { return calling_user_line(1); };
-  EXPECT_EQ(callee().line, __LINE__);
-}
-
 TEST(UserLine, IsUnknownForAnAddressOfNoCode) {
   int local = 0;
   EXPECT_EQ(user_line({nullptr, &local}).file, "");

@@ -96,6 +96,19 @@ TEST_F(Folder, KernelsAreFoundThroughCommentsAndIncludes) {
   EXPECT_FALSE(text.mentions("DTYPE_Y") || text.mentions("DTYPE_Z"));
 }
 
+TEST_F(Folder, WordsInRawStringsAndContinuedCommentsAreNotCode) {
+  const SourceText text(write("k.cpp", "auto s = R\"x(\" DTYPE_A \n)\" )x\"; // \\\n DTYPE_B\n#define C \\\nDTYPE_C"));
+  EXPECT_FALSE(text.mentions("DTYPE_A") || text.mentions("DTYPE_B"));
+  EXPECT_TRUE(text.mentions("DTYPE_C"));
+}
+
+TEST_F(Folder, HeadersAreFoundThroughFlags) {
+  write("far/away/keys.h", "TILING_KEY_IS(2)");
+  const fs::path source = write("k.cpp", "#include <away//keys.h>");
+  EXPECT_FALSE(SourceText(source).mentions("TILING_KEY_IS"));
+  EXPECT_TRUE(SourceText(source, {}, {"-I" + (root_ / "far").string()}).mentions("TILING_KEY_IS"));
+}
+
 TEST_F(Folder, APackageKeepsTheSourcesThatItWasBuiltFrom) {
   write("op_host/add.cpp");
   write("op_kernel/add.cpp", "#include \"../common/add.h\"");
@@ -137,7 +150,10 @@ TEST_F(Folder, AChipsOwnKernelComesFirst) {
     def.Output("y").DataType({ge::DT_FLOAT});
     const host::Registry registry;
     const host::Definition definition = host::define(registry, def, soc::find(chip));
-    return KernelSource::find(find_layout(root_), registry, definition, soc::find(chip))->text().files()[0].filename();
+    return KernelSource::find(find_layout(root_), registry, definition, soc::find(chip), {})
+        ->text()
+        .files()[0]
+        .filename();
   };
   EXPECT_EQ(kernel_for("ascend910b"), "add_arch22.cpp");
   EXPECT_EQ(kernel_for("ascend950"), "add_apt.cpp");

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "vendor/op_host/prototype.h"
+#include "compiler/tokens.h"
+#include "project/sources/archive.h"
 
 namespace ascsim::op {
 namespace {
@@ -12,29 +13,6 @@ namespace {
 constexpr uintmax_t kMaxSourceBytes = 64 << 20;
 
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-// Where the token or the comment that starts at `begin` ends.
-size_t end_of_token(std::string_view text, size_t begin, bool after_include) {
-  const auto past = [&](std::string_view closer, size_t from) {
-    const size_t at = text.find(closer, from);
-    return at == std::string_view::npos ? text.size() : at + closer.size();
-  };
-  const char first = text[begin];
-  if (text.substr(begin, 2) == "//") return past("\n", begin);
-  if (text.substr(begin, 2) == "/*") return past("*/", begin + 2);
-  if (first == '<' && after_include) return past(">", begin);
-  size_t end = begin + 1;
-  if (first == '"' || first == '\'') {
-    while (end < text.size() && text[end] != first && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, text.size());
-  }
-  const bool is_number = std::isdigit(static_cast<unsigned char>(first)) != 0;
-  while (is_word_character(first) && end < text.size() &&
-         (is_word_character(text[end]) || (is_number && text[end] == '\''))) {
-    ++end;
-  }
-  return end;
-}
 
 }  // namespace
 
@@ -46,8 +24,13 @@ std::string read_source(const fs::path& path) {
   return read_file(path);
 }
 
-SourceText::SourceText(const fs::path& path, const std::vector<fs::path>& folders) {
+SourceText::SourceText(const fs::path& path, std::vector<fs::path> folders, const std::vector<std::string>& flags) {
   files_.push_back(fs::weakly_canonical(path));
+  with_paths(flags, [&](const fs::path& named) {
+    std::error_code unreadable;
+    return fs::is_regular_file(named, unreadable) ? files_.emplace_back(fs::canonical(named))
+                                                  : folders.emplace_back(named);
+  });
   for (size_t i = 0; i < files_.size(); ++i) add(fs::path(files_[i]), folders);  // It appends to files_.
 }
 
@@ -65,19 +48,11 @@ void SourceText::add(const fs::path& path, const std::vector<fs::path>& folders)
   };
   first_tokens_.push_back(tokens_.size());
   const std::string source = read_source(path);
-  const std::string_view text = source;
-  for (size_t at = 0; at < text.size();) {
-    if (static_cast<signed char>(text[at]) <= ' ' || text[at] == '\\') {
-      ++at;
-      continue;
-    }
+  for (const compiler::Token& token : compiler::tokens_of(source)) {
     const bool after_include = tokens_.size() >= 2 && tokens_.back() == "include" && tokens_.end()[-2] == "#";
-    const std::string_view token = text.substr(at, end_of_token(text, at, after_include) - at);
-    at += token.size();
-    if (token.starts_with("//") || token.starts_with("/*")) continue;
-    if (after_include && token.size() > 2) include(token.substr(1, token.size() - 2));
-    if (is_word_character(token[0])) words_.emplace(token);
-    tokens_.emplace_back(token);
+    if (after_include && token.text.size() > 2) include(token.text.substr(1, token.text.size() - 2));
+    if (token.is_word()) words_.emplace(token.text);
+    tokens_.emplace_back(token.text);
   }
 }
 

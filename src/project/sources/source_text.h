@@ -1,4 +1,5 @@
-// What can be told of C++ sources without compiling them. Conditions are not evaluated: every branch counts.
+// What a project's sources may need under any chip, types and tiling key, which must be known before one is compiled.
+// It comes from their tokens, so every branch of a condition counts.
 #pragma once
 
 #include <string>
@@ -20,8 +21,9 @@ struct KernelEntry {
 
 class SourceText {
  public:
-  // The file, and those that it includes from its own folder or from `folders`.
-  explicit SourceText(const fs::path& path, const std::vector<fs::path>& folders = {});
+  // The file, and those that it includes from its own folder, from `folders`, or through -I and -include in `flags`.
+  explicit SourceText(const fs::path& path, std::vector<fs::path> folders = {},
+                      const std::vector<std::string>& flags = {});
 
   // Canonical; the file itself comes first.
   const std::vector<fs::path>& files() const { return files_; }

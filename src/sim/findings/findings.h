@@ -77,9 +77,8 @@ std::vector<Finding> take_all();
 
 // The first frame outside ascsim's own headers and library, from debug information. Unknown if there is none.
 // The frames are return addresses, innermost first: for a faulting instruction, pass its address plus one.
-// `skipped` of the user's own frames are passed over first.
-Location user_line(const std::vector<void*>& program_counters, size_t skipped = 0);
+Location user_line(const std::vector<void*>& program_counters);
 // The same for the calling thread's stack. Slow: use it only to report.
-Location calling_user_line(size_t skipped = 0);
+Location calling_user_line();
 
 }  // namespace ascsim::findings

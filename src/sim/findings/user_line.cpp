@@ -61,27 +61,23 @@ Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
   return value;
 }
 
-// The user's lines at one address, innermost first.
-using Lines = std::vector<Location>;
-
-Lines locate_in_unit(Dwarf_Die& unit, Dwarf_Addr address) {
-  Lines lines;
+// The innermost of the user's lines at one address.
+Location locate_in_unit(Dwarf_Die& unit, Dwarf_Addr address) {
   if (Dwarf_Line* const row = LIBDW(dwarf_getsrc_die)(&unit, address)) {
     const char* const file = LIBDW(dwarf_linesrc)(row, nullptr, nullptr);
     int line = 0;
     LIBDW(dwarf_lineno)(row, &line);
-    if (file != nullptr && line > 0 && is_users(file)) lines.emplace_back(shortened(file), line);
+    if (file != nullptr && line > 0 && is_users(file)) return {shortened(file), line};
   }
   Dwarf_Files* files = nullptr;
-  if (LIBDW(dwarf_getsrcfiles)(&unit, &files, nullptr) != 0) return lines;
+  if (LIBDW(dwarf_getsrcfiles)(&unit, &files, nullptr) != 0) return {};
   std::vector<Dwarf_Die> calls;
   find_inlined_calls(unit, address, calls);
   for (Dwarf_Die& call : calls) {
     const char* const file = LIBDW(dwarf_filesrc)(files, number_of(call, DW_AT_call_file), nullptr, nullptr);
-    if (file != nullptr && is_users(file))
-      lines.emplace_back(shortened(file), static_cast<int>(number_of(call, DW_AT_call_line)));
+    if (file != nullptr && is_users(file)) return {shortened(file), static_cast<int>(number_of(call, DW_AT_call_line))};
   }
-  return lines;
+  return {};
 }
 
 // Only what a module itself holds is read: a search for separate debug files could go to the network.
@@ -89,7 +85,7 @@ int no_separate_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const 
   return -1;
 }
 
-Lines locate(Dwarf_Addr address) {
+Location locate(Dwarf_Addr address) {
   const Dwfl_Callbacks callbacks = {LIBDW(dwfl_linux_proc_find_elf), no_separate_debug_file, nullptr, nullptr};
   const std::unique_ptr<Dwfl, decltype(&dwfl_end)> process(LIBDW(dwfl_begin)(&callbacks), LIBDW(dwfl_end));
   if (process == nullptr || LIBDW(dwfl_linux_proc_report)(process.get(), getpid()) != 0) return {};
@@ -105,24 +101,23 @@ Lines locate(Dwarf_Addr address) {
 
 }  // namespace
 
-Location user_line(const std::vector<void*>& program_counters, size_t skipped) {
+Location user_line(const std::vector<void*>& program_counters) {
   static std::mutex mutex;
-  static auto& known = *new std::map<void*, Lines>;
+  static auto& known = *new std::map<void*, Location>;
   const std::lock_guard lock(mutex);
   if (libdw() == nullptr) return {};
   for (void* const counter : program_counters) {
     const auto [entry, is_new] = known.try_emplace(counter);
     if (is_new && !in_this_library(counter)) entry->second = locate(reinterpret_cast<uintptr_t>(counter) - 1);
-    if (skipped < entry->second.size()) return entry->second[skipped];
-    skipped -= entry->second.size();
+    if (!entry->second.file.empty()) return entry->second;
   }
   return {};
 }
 
-Location calling_user_line(size_t skipped) {
+Location calling_user_line() {
   std::vector<void*> frames(kDeepestStack);
   frames.resize(backtrace(frames.data(), kDeepestStack));
-  return user_line(frames, skipped);
+  return user_line(frames);
 }
 
 }  // namespace ascsim::findings

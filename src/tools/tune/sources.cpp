@@ -1,35 +1,20 @@
 #include "tools/tune/sources.h"
 
 #include <algorithm>
+#include <utility>
+#include "compiler/tokens.h"
 
 namespace ascsim::tune {
 namespace {
 
 constexpr size_t kLongestExpression = 512;  // Tokens.
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
-bool is_name(std::string_view token) { return !token.empty() && is_word_character(token[0]) && !is_digit(token[0]); }
+bool is_name(std::string_view token) {
+  return !token.empty() && (std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_');
+}
 
 bool is_any(std::string_view token, std::initializer_list<std::string_view> texts) {
   return std::ranges::find(texts, token) != texts.end();
-}
-
-// Of the token, comment or line splice that starts the text.
-size_t length_of_token(std::string_view text) {
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
-  for (const std::string_view token : {"\\\r\n", "\\\n", "<<<", ">>>", "==", "->", "::"}) {
-    if (text.starts_with(token)) return token.size();
-  }
-  size_t end = 1;
-  if (text[0] == '"' || text[0] == '\'') {
-    while (end < text.size() && text[end] != text[0] && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, text.size());
-  }
-  const auto continues = [&](char c) { return is_word_character(c) || (is_digit(text[0]) && (c == '\'' || c == '.')); };
-  while (is_word_character(text[0]) && end < text.size() && continues(text[end])) ++end;
-  return end;
 }
 
 }  // namespace
@@ -73,17 +58,13 @@ class Scanner {
   // Directives do not go into tokens_.
   void tokenise() {
     std::vector<std::string_view> directive;
-    for (std::string_view rest = text_; !rest.empty();) {
-      const std::string_view token = rest.substr(0, length_of_token(rest));
-      rest.remove_prefix(token.size());
-      const bool blank = static_cast<signed char>(token[0]) <= ' ' || token[0] == '\\' || token.starts_with("//") ||
-                         token.starts_with("/*");
-      if (!blank) (token == "#" || !directive.empty() ? directive : tokens_).push_back(token);
+    for (const auto& [token, role] : compiler::tokens_of(text_)) {
+      using Role = compiler::Token::Role;
+      if (role != Role::directive) read_directive(std::exchange(directive, {}));
+      (role == Role::code ? tokens_ : directive).push_back(token);
       if (is_name(token)) ++sources_.mentions_[std::string(token)];
-      if (token != "\n" && !rest.empty()) continue;
-      read_directive(directive);
-      directive.clear();
     }
+    read_directive(directive);
   }
 
   void read_directive(const std::vector<std::string_view>& words) {
@@ -98,7 +79,7 @@ class Scanner {
     for (size_t i = begin; i < std::min(tokens_.size(), begin + kLongestExpression); ++i) {
       const std::string_view token = tokens_[i];
       depth += is_any(token, {"(", "[", "{"}) - is_any(token, {")", "]", "}"});
-      if (depth == 0) angles += (token == "<") - (token == ">");
+      if (depth == 0) angles += (token == "<") - (token == ">") - 2 * (token == ">>");
       // After a `<`, a comma may be between a template's arguments, unless another declarator follows.
       const bool separates = token == "," && (angles <= 0 || at(i + 2) == "=");
       if (depth < 0 || (depth == 0 && (separates || token == ";" || token == ">>>"))) return i;

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "base/files.h"
-#include "project/sources/archive.h"
 #include "project/sources/source_text.h"
 #include "sim/runtime/settings.h"
 
@@ -23,12 +22,11 @@ bool is_tight_fit(const findings::Finding& finding) {
 
 }  // namespace
 
-Files files_of(const std::vector<fs::path>& sources, std::vector<fs::path> include_folders,
+Files files_of(const std::vector<fs::path>& sources, const std::vector<fs::path>& include_folders,
                const std::vector<std::string>& flags) {
-  op::with_paths(flags, [&](const fs::path& path) { return include_folders.emplace_back(path); });
   Files files;
   for (const fs::path& source : sources) {
-    const op::SourceText text(source, include_folders);
+    const op::SourceText text(source, include_folders, flags);
     for (const fs::path& file : text.files()) {
       if (!files.contains(file)) files[file] = op::read_source(file);
     }

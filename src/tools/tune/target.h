@@ -75,7 +75,7 @@ std::unique_ptr<Target> program_target(ProgramOptions options);
 // The rest is for their implementations.
 
 // The sources, and the user's headers that they include.
-Files files_of(const std::vector<fs::path>& sources, std::vector<fs::path> include_folders,
+Files files_of(const std::vector<fs::path>& sources, const std::vector<fs::path>& include_folders,
                const std::vector<std::string>& flags);
 // How long a candidate may run. One that is far slower than the baseline to emulate will not be the winner.
 double patience(double timeout_seconds, double baseline_seconds);
