@@ -167,6 +167,7 @@ def load(
     flags: Iterable[str] = (),
     check: bool | None = None,
     allow: str | Iterable[str] = (),
+    strict: bool | None = None,
     timeout: float | None = None,
     threads: int | None = None,
     seed: int | None = None,
@@ -174,8 +175,8 @@ def load(
     """Builds the host code of a folder with op_host/ and op_kernel/. Each kernel is built on its first call.
 
     `name` chooses among several operators. The rest are the command's options: --soc, -D (None gives a macro no
-    value), -I, --flag, --no-check, --allow, --timeout, --threads and --seed. The ASCSIM_ variables are their defaults.
-    The operator keeps the sources as they are now: load again after an edit.
+    value), -I, --flag, --no-check, --allow, --strict, --timeout, --threads and --seed. The ASCSIM_ variables are their
+    defaults. The operator keeps the sources as they are now: load again after an edit.
     """
     if not 0 <= (timeout or 0) < float("inf") or not 0 <= (threads or 0) <= MOST_THREADS or (seed or 0) >> 64:
         raise ValueError(f"timeout and seed must be from 0 up, and threads from 0 to {MOST_THREADS}")
@@ -187,9 +188,11 @@ def load(
         flags.append(f"-D{macro}" if value is None else f"-D{macro}={int(value) if isinstance(value, bool) else value}")
     flags += [f"-I{os.path.abspath(path)}" for path in folders]
     encoded = [os.fsencode(flag) for flag in flags]
-    caller = _native.Caller(os.fsencode(folder), name or "", soc or "", encoded, check, allowed, timeout, threads, seed)
+    caller = _native.Caller(
+        os.fsencode(folder), name or "", soc or "", encoded, check, allowed, strict, timeout, threads, seed
+    )
 
     settings = {"soc": caller.soc, "timeout": timeout, "threads": threads, "seed": seed}
     options = [f"--{option}={value}" for option, value in settings.items() if value is not None]
-    options += [f"--allow={rule}" for rule in allowed]
+    options += [f"--allow={rule}" for rule in allowed] + (["--strict"] if strict else [])
     return Operator(caller, folder, flags, [*options, *(["--no-check"] if check is False else [])])

@@ -50,6 +50,7 @@ class Caller:
         flags: list[bytes],
         checks: bool | None,
         allowed: list[str],
+        strict: bool | None,
         timeout: float | None,
         threads: int | None,
         seed: int | None,

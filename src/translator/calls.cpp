@@ -36,18 +36,25 @@ class Makes {
   std::map<const llvm::Function*, bool> known_;
 };
 
-// Whether what the loop reads from the chip's memories decides when it ends.
-bool ends_on_what_it_reads(const llvm::Loop& loop, Makes& reads) {
+// The reads of the chip's memories that decide when the loop ends.
+std::vector<Instruction*> deciding_reads(const llvm::Loop& loop, Makes& reads) {
+  std::vector<Instruction*> found;
   llvm::SmallVector<llvm::BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
-  llvm::SetVector<const Instruction*> deciding;
-  for (const llvm::BasicBlock* block : exiting) deciding.insert(block->getTerminator());
+  llvm::SetVector<Instruction*> deciding;
+  for (llvm::BasicBlock* block : exiting) deciding.insert(block->getTerminator());
   for (size_t i = 0; i < deciding.size(); ++i) {
-    const Instruction& instruction = *deciding[i];
-    const auto* const load = dyn_cast<llvm::LoadInst>(&instruction);
-    if (reads(instruction) || (load != nullptr && load->getPointerAddressSpace() != 0)) return true;
-    const auto follow = [&](const llvm::Value* value) {
-      if (const auto* source = dyn_cast<Instruction>(value); source != nullptr && loop.contains(source))
+    Instruction& instruction = *deciding[i];
+    auto* const load = dyn_cast<llvm::LoadInst>(&instruction);
+    if (reads(instruction) || (load != nullptr && load->getPointerAddressSpace() != 0)) {
+      found.push_back(&instruction);
+      continue;
+    }
+    if (!loop.contains(&instruction)) continue;
+    // A variable may get its first value from a read before the loop.
+    const bool is_first_value = llvm::isa<llvm::PHINode>(instruction) && instruction.getParent() == loop.getHeader();
+    const auto follow = [&](llvm::Value* value) {
+      if (auto* source = dyn_cast<Instruction>(value); source != nullptr && (loop.contains(source) || is_first_value))
         deciding.insert(source);
     };
     llvm::for_each(instruction.operand_values(), follow);
@@ -55,24 +62,44 @@ bool ends_on_what_it_reads(const llvm::Loop& loop, Makes& reads) {
     if (load != nullptr) llvm::for_each(load->getPointerOperand()->users(), follow);
     if (const auto* merged = dyn_cast<llvm::PHINode>(&instruction);
         merged != nullptr && merged->getParent() != loop.getHeader()) {
-      for (const llvm::BasicBlock* from : merged->blocks()) {
+      for (llvm::BasicBlock* from : merged->blocks()) {
         follow(from->getTerminator());
-        if (const llvm::BasicBlock* before = from->getSinglePredecessor()) follow(before->getTerminator());
+        if (llvm::BasicBlock* before = from->getSinglePredecessor()) follow(before->getTerminator());
       }
     }
   }
-  return false;
+  return found;
 }
 
-void mark_polls(llvm::Function& function, Hooks& hooks, Makes& copies, Makes& reads) {
-  const llvm::DominatorTree dominators(function);
-  const llvm::LoopInfo loops(dominators);
-  for (Instruction& instruction : llvm::instructions(function)) {
-    if (!copies(instruction)) continue;
-    const llvm::Loop* loop = loops.getLoopFor(instruction.getParent());
-    if (loop != nullptr && ends_on_what_it_reads(*loop, reads)) hooks.call(instruction, "ascsim_note_poll", {});
+// A poll is a read that a loop repeats until it lets the loop end: a copy, or a scalar load that does not come from the
+// data cache.
+class PollMarker {
+ public:
+  explicit PollMarker(Hooks& hooks) : hooks_(hooks) {}
+
+  void mark(llvm::Function& function) {
+    const llvm::DominatorTree dominators(function);
+    const llvm::LoopInfo loops(dominators);
+    llvm::SetVector<Instruction*> polls;
+    for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+      const std::vector<Instruction*> deciding = deciding_reads(*loop, reads_);
+      if (deciding.empty()) continue;
+      for (llvm::BasicBlock* block : loop->blocks()) {
+        for (Instruction& instruction : *block) {
+          if (loops.getLoopFor(block) == loop && copies_(instruction)) polls.insert(&instruction);
+          if (refreshes_(instruction)) polls.insert(deciding.begin(), deciding.end());
+        }
+      }
+    }
+    for (Instruction* poll : polls) hooks_.call(*poll, "ascsim_note_poll", {});
   }
-}
+
+ private:
+  Hooks& hooks_;
+  Makes copies_{hooks_, {"DataCopy", "copy_gm_to_ubuf", "asc_copy_gm2ub"}};
+  Makes reads_{hooks_, {"GetValue", "operator()", "ReadGmByPassDCache"}};
+  Makes refreshes_{hooks_, {"DataCacheCleanAndInvalid", "dcci", "asc_dcci", "ReadGmByPassDCache"}};
+};
 
 void mark_member_pipe(llvm::CallBase& call, const Pass& pass, Hooks& hooks) {
   if (source_name(call.getCalledFunction()) != "TPipe" || llvm::isa<llvm::AllocaInst>(call.getArgOperand(0))) return;
@@ -84,10 +111,10 @@ void mark_member_pipe(llvm::CallBase& call, const Pass& pass, Hooks& hooks) {
 }  // namespace
 
 void mark_calls(Pass& pass, Hooks& hooks) {
-  Makes copies(hooks, {"DataCopy", "copy_gm_to_ubuf", "asc_copy_gm2ub"}), reads(hooks, {"GetValue", "operator()"});
+  PollMarker polls(hooks);
   for (llvm::Function& function : *pass.module) {
     if (function.isDeclaration() || !hooks.is_users(function)) continue;
-    mark_polls(function, hooks, copies, reads);
+    polls.mark(function);
     for (Instruction& instruction : llvm::instructions(function)) {
       if (auto* call = dyn_cast<llvm::CallBase>(&instruction)) mark_member_pipe(*call, pass, hooks);
     }

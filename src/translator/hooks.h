@@ -67,7 +67,7 @@ class Hooks {
 
 // Gives each core its own copy of the variables in local memories, and of __BLOCK_LOCAL__ ones.
 void place_variables(Pass& pass, Hooks& hooks);
-// Marks the copies that a loop repeats until their result lets it go on, and the TPipes that are members.
+// Marks the reads that a loop repeats until their result lets it go on, and the TPipes that are members.
 void mark_calls(Pass& pass, Hooks& hooks);
 // Checks arithmetic on its way into an offset, a length or a count, and divisions.
 void check_arithmetic(Pass& pass, Hooks& hooks);

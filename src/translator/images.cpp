@@ -10,6 +10,7 @@
 #include "translator/hooks.h"
 #include "translator/kernels.h"
 #include "translator/keywords.h"
+#include "translator/loading.h"
 
 namespace ascsim::translator {
 namespace {
@@ -110,6 +111,7 @@ void add_entry(const Kernel& kernel, Side side) {
 void prepare(Pass& pass, bool serves_both_kinds) {
   instrument(pass);
   keep_apart(pass, serves_both_kinds);
+  announce_global_variables(*pass.module);
   for (const Kernel& kernel : pass.kernels) add_entry(kernel, pass.side);
 }
 

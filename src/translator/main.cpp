@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "translator/images.h"
+#include "translator/loading.h"
 #include "translator/pass.h"
 #include "translator/tokens.h"
 
@@ -57,6 +58,7 @@ compiler::Request request_of(const std::vector<std::string>& words) {
       // The device's side may be waiting, and a fatal error ends a pass before it has answered.
       if (job.instances.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
         job.instances_found.set_value({});
+      if (generated) announce_pointer_origins(*host->module);
       return generated && host->write_object(*host->module, folder / "host.o");
     });
   }

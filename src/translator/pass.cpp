@@ -58,7 +58,7 @@ std::string late_directives(const Job& job, Side side) {
                                     {"L0B", Space::l0b},
                                     {"L0C", Space::l0c},
                                     {"BT", Space::bias}}) {
-    text += fmt::format("#define ASC_{}_SIZE (::uint64_t{{{}}})\n", name, job.soc.capacity[static_cast<int>(space)]);
+    text += fmt::format("#define ASC_{}_SIZE (::uint64_t{{{}}})\n", name, job.soc.reported(space));
   }
   const bool has_role = side != Side::host && !job.soc.coupled;
   text += fmt::format("#define g_coreType (::AscendC::{})\n", !has_role ? "MIX" : side == Side::cube ? "AIC" : "AIV");

@@ -1,50 +1,17 @@
 // Each rule on the smallest wrong kernel and on its nearest correct neighbour.
-#include <gmock/gmock.h>
-
-#include "support/kernel_test.h"
+#include "check/rules.h"
 
 namespace ascsim::testing {
 namespace {
-
-using namespace AscendC;
-using isa::Rule;
-using ::testing::HasSubstr;
-
-template <typename T = float>
-LocalTensor<T> ub(uint32_t offset, uint32_t count = 64) {
-  return {TPosition::VECCALC, offset, count};
-}
-
-template <HardEvent kEvent>
-void order() {
-  SetFlag<kEvent>(0);
-  WaitFlag<kEvent>(0);
-}
-
-bool only_warns(const Result& result, Rule rule) {
-  return result.completed && result.findings.size() == 1 && result.find(rule) != nullptr && !result.has_error(rule);
-}
-
-class Rules : public ::testing::Test {
- protected:
-  // `kernel(true)` must break the rule, and `kernel(false)` none. Returns the finding.
-  findings::Finding expect_pair(Rule rule, const std::function<void(bool)>& kernel, uint32_t blocks = 1,
-                                isa::CoreMix mix = kSyncedVectorCores) {
-    EXPECT_CLEAN(chip.run([&] { kernel(false); }, blocks, mix));
-    const Result result = chip.run([&] { kernel(true); }, blocks, mix);
-    EXPECT_TRUE(result.has_error(rule)) << result;
-    return result.find(rule) != nullptr ? *result.find(rule) : findings::Finding{};
-  }
-
-  Chip chip;
-  GlobalTensor<float> x = chip.input(std::vector<float>(4096, 1)), y = chip.input(std::vector<float>(4096));
-};
 
 TEST_F(Rules, OverflowGivesTheTotalAndTheTileThatFits) {
   const findings::Finding finding = expect_pair(Rule::local_overflow, [](bool wrong) {
     TPipe pipe;
     TQue<TPosition::VECIN, 1> queues[3];
     for (auto& queue : queues) pipe.InitBuffer(queue, 2, wrong ? 62720 : 31360);
+    LocalTensor<float> last = queues[2].AllocTensor<float>();
+    Duplicate(last, 0.0F, 64);
+    queues[2].FreeTensor(last);
   });
   EXPECT_EQ(finding.message, "the queues need 376320 bytes of Unified Buffer, and Ascend910B1 has 188160");
   ASSERT_EQ(finding.notes.size(), 2);
@@ -67,22 +34,31 @@ TEST_F(Rules, AScratchBufferPastTheEndIsAnErrorOnceItIsReached) {
   EXPECT_TRUE(only_warns(inside, Rule::local_overflow)) << inside;
   ASSERT_TRUE(!beyond.completed && beyond.findings.size() == 1 && beyond.has_error(Rule::local_overflow)) << beyond;
   EXPECT_EQ(beyond.findings[0].location.line, line);
-  expect_pair(Rule::local_overflow, [](bool wrong) {
+}
+
+TEST_F(Rules, ABufferThatNothingTouchesHarmsNothing) {
+  const Result result = chip.run([] {
     TPipe pipe;
-    TBuf<> unused;
-    pipe.InitBuffer(unused, (wrong ? 193 : 191) * 1024);
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 2, 200 * 1024);
   });
-  const auto add_queue = [&](uint8_t buffers, uint32_t bytes) {
-    return chip.run([=] {
-      TPipe pipe;
-      TBuf<> first;
-      TQue<TPosition::VECIN, 1> queue;
-      pipe.InitBuffer(first, 190 * 1024);
-      pipe.InitBuffer(queue, buffers, bytes);
-    });
-  };
-  EXPECT_TRUE(only_warns(add_queue(1, 4096), Rule::local_overflow));
-  EXPECT_FINDING(local_overflow, add_queue(2, 2048));
+  EXPECT_TRUE(only_warns(result, Rule::local_overflow)) << result;
+}
+
+TEST_F(Rules, SelectOverwritesWhatLiesInItsScratchSpace) {
+  for (const SELMODE mode : {SELMODE::VSEL_TENSOR_TENSOR_MODE, SELMODE::VSEL_CMPMASK_SPR}) {
+    for (const bool written_again : {false, true}) {
+      const Result result = chip.run([=] {
+        const LocalTensor<float> high = ub(184 * 1024);
+        Duplicate(high, 1.0F, 64);
+        Duplicate(ub(0), 0.0F, 64);
+        Select(ub(256), ub<uint8_t>(0), ub(0), ub(0), mode, 64);
+        if (written_again) Duplicate(high, 1.0F, 64);
+        high.GetValue(0);
+      });
+      EXPECT_EQ(result.has_error(Rule::local_overflow), mode != SELMODE::VSEL_CMPMASK_SPR && !written_again) << result;
+    }
+  }
 }
 
 TEST_F(Rules, TheScratchSpaceIsFreeUnlessAnApiUsesIt) {
@@ -160,10 +136,38 @@ TEST_F(Rules, AnOverrunWithinTheLastBlockOnlyWarns) {
   auto odd = chip.input(std::vector<float>(61));
   const Result slight = chip.run([&] { DataCopy(ub(0), odd, 64); });
   EXPECT_TRUE(slight.find(Rule::global_bounds) != nullptr && !slight.has_error(Rule::global_bounds)) << slight;
-  const Result real = chip.run([&] { DataCopy(ub(0, 72), odd, 72); });
+  const Result real = chip.run([&] { DataCopy(ub(0, 80), odd, 80); });
   EXPECT_TRUE(real.completed && real.has_error(Rule::global_bounds)) << real;
   const Result wild = chip.run([&] { odd.GetValue(1 << 24); });
   EXPECT_TRUE(!wild.completed && wild.has_error(Rule::global_bounds)) << wild;
+}
+
+TEST_F(Rules, AnAllocationsPaddingMayBeReadButHoldsNothing) {
+  const auto read = [&](uint32_t element) {
+    return chip.run([&] {
+      DataCopy(ub(0), x[4096 - 56], 64);
+      ub(0).GetValue(element);
+    });
+  };
+  EXPECT_TRUE(only_warns(read(55), Rule::global_bounds));
+  EXPECT_FINDING(uninitialized_read, read(56));
+  Chip unpadded("ascend950");
+  auto input = unpadded.input(std::vector<float>(56));
+  EXPECT_FINDING(global_bounds, unpadded.run([&] { DataCopy(ub(0), input, 64); }));
+}
+
+TEST_F(Rules, NewGlobalMemoryIsNotZeros) {
+  auto sum = chip.output<float>(64);
+  EXPECT_TRUE(chip.run([&] { sum.GetValue(0); }).has_error(Rule::uninitialized_read));
+  EXPECT_CLEAN(chip.run([&] {
+    DataCopy(ub(0), x, 64);
+    order<HardEvent::MTE2_MTE3>();
+    SetAtomicAdd<float>();
+    DataCopy(sum, ub(0), 64);
+    SetAtomicNone();
+  }));
+  chip.read(sum);
+  EXPECT_TRUE(Chip::findings().has_error(Rule::uninitialized_read));
 }
 
 TEST_F(Rules, AlignmentAndRanges) {
@@ -534,8 +538,8 @@ TEST_F(Rules, UndefinedValuesMatterOnlyOnceTheHostReadsThem) {
 }
 
 TEST_F(Rules, AnOversizedOutputOnlyWarnsUnlessCoresShareItsStart) {
-  for (const uint32_t cores : {1, 2}) {
-    auto out = chip.output<float>(128);
+  for (const auto& [cores, count] : {std::pair{1, 8192}, {2, 8192}, {1, 128}}) {
+    auto out = chip.output<float>(count);
     const auto kernel = [&] {
       Duplicate(ub(0), 1.0F, 64);
       order<HardEvent::V_MTE3>();
@@ -545,7 +549,7 @@ TEST_F(Rules, AnOversizedOutputOnlyWarnsUnlessCoresShareItsStart) {
     chip.read(out);
     const Result result = Chip::findings();
     EXPECT_NE(result.find(Rule::unwritten_output), nullptr);
-    EXPECT_EQ(result.has_error(Rule::unwritten_output), cores == 2);
+    EXPECT_EQ(result.has_error(Rule::unwritten_output), cores == 2 || count == 128);
   }
 }
 

@@ -103,6 +103,50 @@ def test_polls_are_known_by_what_they_do(ascsim):
     assert run(ascsim, body, "--threads", "1", "--no-check", blocks=2).stdout == "5"
 
 
+FLUSH = "DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE>(global);"
+
+
+@pytest.mark.parametrize(
+    ("wait", "status"),
+    [
+        (f"while (global.GetValue(16) == 0) {FLUSH}", 0),
+        (f"int32_t flag = out[16]; while (flag == 0) {{ {FLUSH} flag = out[16]; }}", 0),
+        ("while (ReadGmByPassDCache(out + 16) == 0) {}", 0),
+        (f"for (int i = 0; i < 2; ++i) {{ {FLUSH} t(i) = global.GetValue(16); }}", 1),
+        ("t(0) = ReadGmByPassDCache(out + 16);", 1),
+    ],
+)
+def test_a_scalar_load_polls_only_if_its_loop_waits_for_it(ascsim, wait, status):
+    hand_over = f"out[32] = 5; {FLUSH} out[16] = 1; {FLUSH}"
+    body = f"if (GetBlockIdx() == 1) {{ {hand_over} }} else {{ {wait} *out = out[32]; }}"
+    for threads in "12":
+        run(ascsim, body, "--threads", threads, blocks=2, status=status)
+
+
+def test_a_table_at_file_scope_is_global_memory(ascsim):
+    top = "__gm__ const int32_t kOdd[8] = {1, 3, 5}; const int32_t kEven[8] = {0, 2, 4};"
+    body = """GlobalTensor<int32_t> table; table.SetGlobalBuffer((__gm__ int32_t*)kOdd); DataCopy(t, table, 8);
+    table.SetGlobalBuffer((__gm__ int32_t*)kEven); *out = t(2) * table.GetValue(n / 64 + {});"""
+    assert run(ascsim, body.replace("{}", "1"), top=top).stdout == "20"
+    run(ascsim, body.replace("{}", "7"), top=top, status=1)
+
+
+def test_the_host_touching_device_memory_names_the_pointer(ascsim):
+    lines = PROGRAM.format(top="", body="*out = 3;", blocks=1).splitlines()
+    lines[-3:-1] = ["const int32_t* got = static_cast<int32_t*>(out);", 'printf("%d", got[0]);']
+    ascsim.write("k.asc", "\n".join(lines))
+    said = ascsim("run", "k.asc", status=1).stderr
+    assert f"k.asc:{len(lines) - 1}: error: the host touches device memory" in said
+    assert f"k.asc:{len(lines) - 2}: note: that line follows a pointer" in said
+
+
+def test_strict_fails_on_a_warning(ascsim):
+    body = "DataCopy(t, global[8], 64);"
+    assert "warning: " in run(ascsim, body).stderr
+    assert "error: " in run(ascsim, body, "--strict", status=1).stderr
+    run(ascsim, body, "--strict", "--allow", "global-bounds")
+
+
 def test_scalar_instructions_take_time(ascsim):
     def predicted(steps):
         body = f"uint32_t x = n; for (uint32_t i = 0; i < n * {steps}; ++i) x = (x ^ i) * 2654435761U; *out = x;"

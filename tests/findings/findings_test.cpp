@@ -68,13 +68,16 @@ TEST_F(Report, LaterLaunchesOnlyAddToTheCount) {
   EXPECT_EQ(printed(), "sub.asc:12: note: the pipe-race finding above was seen 1000 times in the whole run\n");
 }
 
-TEST_F(Report, AnAllowedRuleIsAWarning) {
-  allow(rule_named("overlap"));
+TEST_F(Report, AnAllowedRuleIsAWarningAndIfStrictNoOtherIs) {
+  set_policy({rule_named("overlap")}, true);
   add({isa::Rule::overlap, Severity::error, {}, "dst meets src", {}, "", ""});
   flush();
   EXPECT_EQ(printed(), "ascsim: warning: dst meets src [overlap]\n");
   EXPECT_FALSE(has_errors());
   EXPECT_THROW(rule_named("overlaps"), Error);
+  add({isa::Rule::alignment, Severity::warning});
+  EXPECT_TRUE(has_errors());
+  set_policy({}, false);
 }
 
 TEST_F(Report, UsersTextCannotDriveTheTerminal) {

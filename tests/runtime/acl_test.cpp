@@ -99,6 +99,7 @@ TEST_F(Acl, CopiesAndFills) {
   char text[9] = {};
   EXPECT_EQ(aclrtMemsetD32(device_, 40, 0x2e2e2e2e, 10), 0);
   EXPECT_EQ(aclrtMemsetAsync(device_, 40, '-', 3, stream_), 0);
+  EXPECT_EQ(aclrtSynchronizeStream(stream_), 0);
   EXPECT_EQ(aclrtMemcpy2d(device_, 4, "abcd", 2, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE), 0);
   EXPECT_EQ(aclrtMemcpyAsync(text, 8, device_, 8, ACL_MEMCPY_DEVICE_TO_HOST, nullptr), 0);
   EXPECT_STREQ(text, "ab-.cd..");
@@ -120,12 +121,12 @@ TEST_F(Acl, BadMemoryArgumentsReturnTheirCodes) {
   EXPECT_EQ(aclrtMemcpy2d(device_, 2, host, 4, 4, 2, ACL_MEMCPY_HOST_TO_DEVICE), 100000);
 }
 
-TEST_F(Acl, ACopyMayPassAnAllocationOnlyWithinItsLastBlock) {
+TEST_F(Acl, ACopyMayPassAnAllocationOnlyWithinItsPadding) {
   char host[128] = {};
-  EXPECT_EQ(aclrtMemcpy(device_, 128, host, 64, ACL_MEMCPY_HOST_TO_DEVICE), 0);
+  EXPECT_EQ(aclrtMemcpy(device_, 128, host, 96, ACL_MEMCPY_HOST_TO_DEVICE), 0);
   EXPECT_FALSE(findings::has_errors());
   EXPECT_EQ(findings::take_all().size(), 1U);
-  EXPECT_EQ(aclrtMemcpy(host, 128, device_, 65, ACL_MEMCPY_DEVICE_TO_HOST), 107000);
+  EXPECT_EQ(aclrtMemcpy(host, 128, device_, 97, ACL_MEMCPY_DEVICE_TO_HOST), 107000);
   EXPECT_EQ(findings::take_all().at(0).location.line, __LINE__ - 1);
   EXPECT_EQ(aclrtFree(device_), 0);
   EXPECT_EQ(aclrtMemcpy(host, 128, device_, 8, ACL_MEMCPY_DEVICE_TO_HOST), 107000);

@@ -44,7 +44,7 @@ struct CoreState {
   AtomicOp atomic;
   DType atomic_type;
   Overflow overflow = {};
-  mutable bool next_read_polls = false;  // The kernel repeats the coming copy until what it reads lets it go on.
+  mutable bool next_read_polls = false;  // The kernel repeats the coming read until what it reads lets it go on.
   uint64_t pad_value;
   bool pad_value_set;
   Site counter_mode_site = Site::unknown(), atomic_site = Site::unknown();  // Where each was turned on.

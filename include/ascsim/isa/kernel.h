@@ -38,6 +38,7 @@ struct Launch {
   const void* arguments = nullptr;
   const Operands* operands = nullptr;  // Only an operator's call knows them.
   bool saturates = false;              // The stream asks for Overflow::floats_saturate.
+  bool awaited = false;                // The host waits for its end.
 };
 
 // Runs the kernel to its end. A failure becomes the stream's error. The runtime implements this.

@@ -55,7 +55,10 @@ inline constexpr uint64_t kGlobalSlack = 256 << 10;
 struct Allocation {
   uint8_t* begin;
   uint64_t bytes;
-  uint64_t number;  // Counts from 1, in order of allocation.
+  uint64_t number;       // Counts from 1, in order of allocation.
+  uint32_t padding = 0;  // Bytes that belong to it after its last block.
+
+  uint64_t padded_bytes() const { return round_up(bytes, kBlockBytes) + padding; }
 };
 
 // A whole run. Launches do not overlap each other or the memory events; block_began() may come from any thread.

@@ -31,8 +31,10 @@ enum class Rule : uint8_t {
   not_implemented,
   // Only of an operator's kernel, with checks on or off. The launch runs on.
   input_modified,
+  // Of the host's calls.
+  stream_race,
 };
-inline constexpr int kRules = 21;
+inline constexpr int kRules = 22;
 
 // "local-overflow"
 const char* name_of(Rule rule);

@@ -60,6 +60,7 @@ uint8_t* argument_block(const std::vector<uint8_t*>& arguments, const Tiling& ti
 }
 
 void fill_with(const Tensor& tensor, double value, machine::Device& device) {
+  const auto held = device.hold();
   device.fill(tensor.data, 0, tensor.bytes());
   if (value == 0) return;
   const int bytes = ge::GetSizeByDataType(tensor.dtype);

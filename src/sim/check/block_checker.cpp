@@ -1,5 +1,6 @@
 #include "sim/check/block_checker.h"
 
+#include "sim/check/api_scratch.h"
 #include "sim/check/constraints.h"
 
 namespace ascsim::check {
@@ -14,11 +15,11 @@ BlockChecker::BlockChecker(LaunchState& launch, const isa::CoreState& core, uint
       reporter_(launch.kernel, core),
       order_(reporter_),
       types_(reporter_, launch.soc),
-      bounds_(reporter_, launch.soc, core, launch.global),
+      bounds_(reporter_, launch.soc, core, launch.global, launch.task),
       races_(order_, reporter_, launch.soc, {launch.kernel, core}),
       definedness_(reporter_, core),
       tiles_(races_, definedness_, core),
-      other_cores_(launch, core, physical, order_, reporter_) {}
+      other_cores_(launch, core, physical, order_, races_, reporter_) {}
 
 void BlockChecker::executing(const Record& record) {
   if (other_cores_.is_polling()) other_cores_.finish_poll();
@@ -43,9 +44,10 @@ void BlockChecker::executing(const Record& record) {
       return bounds_.created(event);
     }
     case Kind::scalar_work:
-      return check_types(record);
+      check_types(record);
+      return check_scratch(record);
     case Kind::cache_op:
-      return other_cores_.write_back_cache();
+      return other_cores_.write_back_cache(static_cast<const isa::CacheOp&>(record));
     case Kind::read_register:
       return order_.order(static_cast<const isa::ReadRegister&>(record).from, Pipe::scalar);
     case Kind::scalar_access:
@@ -56,14 +58,30 @@ void BlockChecker::executing(const Record& record) {
 }
 
 void BlockChecker::check_types(const Record& record) {
-  if (types_.are_known(record)) return;
-  bounds_.calling(record.api);
-  types_.look_up(record);
+  if (!types_.are_known(record)) types_.look_up(record);
+}
+
+// To the other rules it is a write by the vector pipe, which the API orders after its own earlier ones.
+void BlockChecker::check_scratch(const Record& call) {
+  const uint64_t begin = uint64_t{launch_.soc.features.api_scratch_at_kib} << 10;
+  if (!uses_scratch(call, launch_.soc) || !core_.has(isa::Unit::vector) || !bounds_.note_scratch_user(call.api, begin))
+    return;
+  Record write = call;
+  write.pipe = Pipe::vector;
+  const isa::Address at = {core_.memory[static_cast<int>(isa::Space::ub)] + begin, kScratchBytes, isa::kNoBuffer,
+                           isa::Space::ub, 0};
+  const Access access = {"its scratch space",         at,  isa::Use::scratch, isa::kBlockBytes, 0,
+                         isa::Pattern(kScratchBytes), true};
+  const Reach reach = Reach::of(access, kScratchBytes);
+  tiles_.dissolve(at.ptr, kScratchBytes);
+  races_.check(write, access, reach);
+  races_.remember(write, Pipe::vector, isa::Space::ub, reach, order_.issue(Pipe::vector));
+  definedness_.overwrite(call, begin, begin + kScratchBytes);
 }
 
 void BlockChecker::check_memory(const Record& record) {
   check_types(record);
-  bounds_.settle_capacity();
+  check_scratch(record);
   footprint_.clear();
   isa::footprint(record, core_, footprint_);
   const size_t count = footprint_.end() - footprint_.begin();

@@ -21,6 +21,7 @@ class BlockChecker final : public isa::BlockListener {
   friend class QuickChecker;
 
   void check_types(const isa::Record& record);
+  void check_scratch(const isa::Record& call);
   void check_memory(const isa::Record& record);
   void check_scalar(const isa::ScalarAccess& scalar);
   void receive_from_other_cores();

@@ -1,9 +1,9 @@
 #include "sim/check/bounds.h"
 
 #include <algorithm>
-#include <string_view>
 
 #include "ascsim/isa/map.h"
+#include "sim/check/stream_races.h"
 
 namespace ascsim::check {
 namespace {
@@ -32,8 +32,9 @@ bool rounds_up_a_comparison(const Record& record, const Access& access, uint64_t
 
 }  // namespace
 
-Bounds::Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global)
-    : reporter_(reporter), soc_(soc), core_(core), global_(global) {
+Bounds::Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global,
+               const Task* launch)
+    : reporter_(reporter), soc_(soc), core_(core), global_(global), launch_(launch) {
   for (int space = 1; space < isa::kSpaces; ++space) {
     extents_[isa::kMaxBuffers + space] = {core.memory[space], core.memory[space] + core.capacity[space]};
   }
@@ -53,7 +54,7 @@ void Bounds::created(const isa::BufferEvent& event) {
 
   Usage& usage = usage_[space];
   if (at.offset() == 0) {
-    report_capacity(at.space, true);
+    report_capacity(at.space);
     usage = {};
   }
   usage.top = std::max(usage.top, top);
@@ -61,8 +62,6 @@ void Bounds::created(const isa::BufferEvent& event) {
   usage.queue_buffers += event.ordinal > 0;
   usage.queue_bytes += event.ordinal > 0 ? bytes : 0;
   const uint64_t capacity = core_.capacity[space];
-  const bool queue_will_reach = event.ordinal > 1 ? top > capacity : event.ordinal == 1 && at.offset() >= capacity;
-  if (queue_will_reach || bytes > capacity) usage.fatal = overflow_pending_ = true;
   if (usage.overflowed) return;
   if (event.ordinal <= 1) {
     usage.before = usage.latest;
@@ -78,24 +77,21 @@ void Bounds::created(const isa::BufferEvent& event) {
   }
 }
 
-void Bounds::calling(const char* api) {
-  // 静态Tensor编程.md, 使用预留UB空间的API范围.
-  static constexpr std::string_view kScratchUsers[] = {
-      "AddDeqRelu", "Digamma", "DropOut", "LayerNorm", "Lgamma", "Power", "Select", "SelectWithBytesMask", "Sign"};
+bool Bounds::note_scratch_user(const char* api, uint64_t offset) {
   Usage& usage = usage_[static_cast<int>(isa::Space::ub)];
-  if (usage.past_usable.file == nullptr || usage.scratch_user != nullptr) return;
-  if (std::ranges::find(kScratchUsers, api) != std::end(kScratchUsers)) usage.scratch_user = api;
+  if (usage.past_usable.file != nullptr && usage.scratch_user == nullptr) usage.scratch_user = api;
+  // A kernel with no buffer places its tensors by address.
+  return usage.top > offset || usage.top == 0;
 }
 
-void Bounds::report_capacity(bool warn) {
-  overflow_pending_ = false;
-  for (int space = 1; space < isa::kSpaces; ++space) report_capacity(static_cast<isa::Space>(space), warn);
+void Bounds::finish() {
+  for (int space = 1; space < isa::kSpaces; ++space) report_capacity(static_cast<isa::Space>(space));
 }
 
-void Bounds::report_capacity(isa::Space space, bool warn) {
+void Bounds::report_capacity(isa::Space space) {
   Usage& usage = usage_[static_cast<int>(space)];
   const uint64_t limit = usage.scratch_user != nullptr ? soc_.usable(space) : soc_.reported(space);
-  if (usage.top <= limit || !(usage.fatal || warn) || std::exchange(usage.reported, true)) return;
+  if (usage.top <= limit || std::exchange(usage.reported, true)) return;
   reporter_.add(Rule::local_overflow, usage.fatal ? Severity::error : Severity::warning,
                 usage.overflowed ? usage.past_capacity : usage.past_usable, Site::unknown(),
                 [&] { return describe_usage(space); });
@@ -141,18 +137,28 @@ void Bounds::check_tensor_length(const Record& record, const Access& access, uin
   });
 }
 
+void Bounds::report_stray_address(const Record& record, const Access& access, uint64_t extent) {
+  reporter_.error(Rule::global_bounds, record.site, [&] {
+    Message message{fmt::format("{} at address {}, which lies in no allocation", describe(record, access, extent),
+                                static_cast<const void*>(access.first()))};
+    if (reinterpret_cast<uintptr_t>(access.first()) >> 32 == 0) {
+      message.notes.push_back({{}, "the tensor needs SetGlobalBuffer, with a pointer that is not null"});
+      return message;
+    }
+    message.notes.push_back(
+        {{}, "check the offset, and that the pointer comes from aclrtMalloc and has not been freed"});
+    if (launch_ != nullptr)
+      message.notes.push_back(
+          {launch_->location(), "the kernel gets its pointers here, and cannot reach the host's memory"});
+    return message;
+  });
+}
+
 Residence Bounds::check_global(const Record& record, const Access& access, uint64_t extent) {
   const uint8_t* const first = access.first();
   Region* const region = recent_[slot_of(first)] = global_.near(first);
   if (region == nullptr) {
-    reporter_.error(Rule::global_bounds, record.site, [&] {
-      return Message{fmt::format("{} at address {}, which lies in no allocation", describe(record, access, extent),
-                                 static_cast<const void*>(first)),
-                     {{{},
-                       reinterpret_cast<uintptr_t>(first) >> 32 == 0
-                           ? "the tensor needs SetGlobalBuffer, with a pointer that is not null"
-                           : "check the offset, and that the pointer comes from aclrtMalloc and has not been freed"}}};
-    });
+    report_stray_address(record, access, extent);
     isa::fail(Rule::global_bounds);
   }
   const int64_t begin = first - region->begin;
@@ -164,11 +170,14 @@ Residence Bounds::check_global(const Record& record, const Access& access, uint6
   // Allocations are padded to whole blocks, and much working code relies on it.
   const bool in_last_block = begin >= 0 && record.pipe != isa::Pipe::scalar && end < size + kBlockBytes &&
                              (begin < size || end <= static_cast<int64_t>(isa::round_up(size, kBlockBytes)));
-  reporter_.add(Rule::global_bounds, in_last_block ? Severity::warning : Severity::error, record.site, Site::unknown(),
-                [&] {
+  const bool reads_padding = !in_last_block && begin >= 0 && record.pipe != isa::Pipe::scalar &&
+                             !isa::writes(access.use) && end <= static_cast<int64_t>(region->padded_bytes());
+  reporter_.add(Rule::global_bounds, in_last_block || reads_padding ? Severity::warning : Severity::error, record.site,
+                Site::unknown(), [&] {
                   const std::string overrun = begin < 0 ? fmt::format("{} bytes before the start", -begin)
                                                         : fmt::format("{} bytes past the end", end - size);
-                  const char* const repair = in_last_block ? "DataCopyPad copies an exact number of bytes"
+                  const char* const repair = in_last_block   ? "DataCopyPad copies an exact number of bytes"
+                                             : reads_padding ? "that is safe only because the allocation is padded"
                                              : access.pattern.depth > 0
                                                  ? "a stride of DataCopy is the gap between two pieces, not their pitch"
                                                  : "check the offset, and shorten the last tile to what remains";
@@ -179,7 +188,7 @@ Residence Bounds::check_global(const Record& record, const Access& access, uint6
   if (begin < -static_cast<int64_t>(isa::kGlobalSlack) || end > size + static_cast<int64_t>(isa::kGlobalSlack)) {
     isa::fail(Rule::global_bounds);
   }
-  return {extent, region, end > 0 && begin < size};
+  return {extent, region, end > 0 && begin < size, reads_padding};
 }
 
 Residence Bounds::check_local(const Record& record, const Access& access, uint64_t extent) {
@@ -243,7 +252,7 @@ Residence Bounds::check_local(const Record& record, const Access& access, uint64
   }
   if (!in_memory) {
     usage_[space].fatal = usage_[space].overflowed;
-    report_capacity(base.space, false);
+    if (usage_[space].fatal) report_capacity(base.space);
     isa::fail(Rule::local_bounds);
   }
   return {extent, nullptr, own};

@@ -12,27 +12,26 @@
 
 namespace ascsim::check {
 
+struct Task;
+
 // Where an access lies.
 struct Residence {
   uint64_t extent;
-  Region* region;  // Null in a local memory.
-  bool tracked;    // In this core's own memory, or in an allocation at least in part.
+  Region* region;              // Null in a local memory.
+  bool tracked;                // In this core's own memory, or in an allocation at least in part.
+  bool reads_padding = false;  // Of an allocation: that is safe, and holds nothing.
 };
 
 class Bounds {
  public:
-  Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global);
+  Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global,
+         const Task* launch);
 
   void created(const isa::BufferEvent& event);
-  // Notes an API that keeps scratch data at the top of the Unified Buffer. Once for each API is enough.
-  void calling(const char* api);
-  // Reports queues that outgrew a memory. It waits for the first use, by when their total is known.
-  bool capacity_is_unsettled() const { return overflow_pending_; }
-  void settle_capacity() {
-    if (ASCSIM_UNLIKELY(overflow_pending_)) report_capacity(false);
-  }
-  // Also reports the buffers that took too much and did no harm.
-  void finish() { report_capacity(true); }
+  // Notes an API that keeps scratch data in the Unified Buffer from this offset on. False if no tensor can lie there.
+  bool note_scratch_user(const char* api, uint64_t offset);
+  // Reports the buffers that took too much and did no harm.
+  void finish();
 
   // Fails the launch where the chip would trap.
   Residence check(const isa::Record& record, const isa::Access& access) {
@@ -75,8 +74,8 @@ class Bounds {
     uint32_t queues = 0, queue_buffers = 0;
     // The first InitBuffer that passed the usable size, and the first that passed the capacity.
     Site past_usable = Site::unknown(), past_capacity = Site::unknown();
-    // An overflow is fatal once an access passes the end, or a queue's next tile would. Until then it is often a
-    // scratch buffer that only another data type uses, or a lone buffer of which this shape fills the start.
+    // An overflow is fatal once an access passes the end. Until then it is often a scratch buffer that only another
+    // data type uses, or a buffer of which this shape fills only the start.
     bool overflowed = false, fatal = false, reported = false;
     const char* scratch_user = nullptr;
     Site before = Site::unknown(), latest = Site::unknown();
@@ -88,20 +87,20 @@ class Bounds {
   Residence check_global(const isa::Record& record, const isa::Access& access, uint64_t extent);
   Residence check_local(const isa::Record& record, const isa::Access& access, uint64_t extent);
   void check_tensor_length(const isa::Record& record, const isa::Access& access, uint64_t extent, Severity severity);
-  void report_capacity(bool warn);
-  void report_capacity(isa::Space space, bool warn);
+  void report_capacity(isa::Space space);
+  void report_stray_address(const isa::Record& record, const isa::Access& access, uint64_t extent);
   Message describe_usage(isa::Space space) const;
 
   Reporter& reporter_;
   const soc::Soc& soc_;
   const isa::CoreState& core_;
   const GlobalMemory& global_;
+  const Task* const launch_;  // May be null.
   std::vector<Buffer> buffers_;
   // Of each buffer, as far as it lies in its memory, and then of each memory.
   std::array<Extent, isa::kMaxBuffers + isa::kSpaces> extents_{};
   std::array<Region*, 32> recent_{};
   std::array<Usage, isa::kSpaces> usage_;
-  bool overflow_pending_ = false;
 };
 
 }  // namespace ascsim::check

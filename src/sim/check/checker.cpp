@@ -1,24 +1,37 @@
 #include "sim/check/checker.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+#include "sim/check/core_races.h"
 #include "sim/check/operands.h"
 #include "sim/check/quick_checker.h"
+#include "sim/check/stream_races.h"
 
 namespace ascsim::check {
 namespace {
 
+// Bytes, for the logs of one launch: a quarter of what the process may have.
+int64_t room_for_logs() {
+  static const int64_t room = [] {
+    rlimit limit{};
+    getrlimit(RLIMIT_AS, &limit);
+    return static_cast<int64_t>(std::min<uint64_t>(limit.rlim_cur, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) /
+                                4);
+  }();
+  return room;
+}
+
 class Checker final : public isa::Listener {
  public:
-  Checker(const soc::Soc& soc, bool reference) : soc_(soc), reference_(reference) {}
+  Checker(const soc::Soc& soc, bool reference, StreamRaces* streams)
+      : soc_(soc), reference_(reference), streams_(streams) {}
 
   void launch_began(const isa::Launch& launch, uint32_t physical_cores) override {
     global_.launch_began(launch);
     operands_ = launch.operands;
-    // The logs together stay well below the size of the program's own memory.
-    constexpr uint64_t kLeastEntries = 256;
-    const uint64_t cores = launch.blocks * std::max(1, launch.kernel.mix.cubes + launch.kernel.mix.vectors);
-    const uint64_t entries = std::max(kLeastEntries, global_.total_bytes() / 8 / sizeof(GlobalTouch) / cores);
-    launch_.reset(new LaunchState{soc_, launch.kernel, global_, physical_cores > 1 || launch.blocks > 1, entries,
-                                  CoreOrder(physical_cores)});
+    launch_.reset(new LaunchState{soc_, launch.kernel, global_, physical_cores > 1 || launch.blocks > 1,
+                                  room_for_logs(), CoreOrder(physical_cores),
+                                  streams_ != nullptr ? streams_->current() : nullptr});
     launch_->touches.reserve(size_t{4} * physical_cores);
   }
 
@@ -32,6 +45,8 @@ class Checker final : public isa::Listener {
     find_core_races(launch_->touches, launch_->kernel);
     if (operands_ != nullptr) check_inputs(*operands_, *launch_);
     if (operands_ != nullptr && completed) check_outputs(*operands_, *launch_);
+    if (streams_ != nullptr) streams_->use_in_launch(launch_->touches);
+    for (const GlobalTouch& touch : launch_->touches) touch.region->review();
     global_.launch_ended(completed, {launch_->kernel.name, launch_->last_call});
     launch_.reset();
   }
@@ -45,6 +60,7 @@ class Checker final : public isa::Listener {
  private:
   const soc::Soc& soc_;
   const bool reference_;
+  StreamRaces* const streams_;
   GlobalMemory global_;
   std::unique_ptr<LaunchState> launch_;
   const isa::Operands* operands_ = nullptr;  // Of that launch.
@@ -52,8 +68,8 @@ class Checker final : public isa::Listener {
 
 }  // namespace
 
-std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc, bool reference) {
-  return std::make_unique<Checker>(soc, reference);
+std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc, bool reference, StreamRaces* streams) {
+  return std::make_unique<Checker>(soc, reference, streams);
 }
 
 }  // namespace ascsim::check

@@ -8,7 +8,9 @@
 
 namespace ascsim::check {
 
-// If `reference`, it takes none of its short ways.
-std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc, bool reference);
+class StreamRaces;
+
+// If `reference`, it takes none of its short ways. It hands the accesses of each launch to `streams`, if given.
+std::unique_ptr<isa::Listener> make_checker(const soc::Soc& soc, bool reference, StreamRaces* streams = nullptr);
 
 }  // namespace ascsim::check

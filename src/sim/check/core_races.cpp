@@ -7,12 +7,12 @@
 #include <unordered_map>
 
 #include "sim/check/constraints.h"
+#include "sim/check/data_cache.h"
 #include "sim/numeric/digest.h"
 
 namespace ascsim::check {
 namespace {
 
-constexpr uint64_t kLineBytes = 64;
 // Up to this many entries of one allocation are compared in pairs; more are swept in order of address.
 constexpr size_t kPairwiseLimit = 2500;
 
@@ -27,25 +27,21 @@ struct Piece {
 
 bool cached(const GlobalTouch& touch) { return touch.write_back != 0; }
 
-const uint8_t* line_start(const uint8_t* at) { return at - reinterpret_cast<uintptr_t>(at) % kLineBytes; }
-
 // A cached store reaches memory as whole lines (数据结构/GlobalTensor/SetValue.md).
 Piece reach_of(Piece run) {
   if (!cached(*run.touch)) return run;
   return {line_start(run.begin), line_start(run.end + kLineBytes - 1), run.touch};
 }
 
+// Whether the two need only share a line to conflict.
+bool clash_by_lines(const GlobalTouch& a, const GlobalTouch& b) {
+  return isa::writes(a.use) && isa::writes(b.use) && (cached(a) || cached(b));
+}
+
 using Entries = std::span<const GlobalTouch* const>;
 
 bool may_meet(const GlobalTouch& a, const GlobalTouch& b) {
   return may_intersect(a.begin, a.pattern, b.begin, b.pattern);
-}
-
-bool same_place(const GlobalTouch& a, const GlobalTouch& b) {
-  const isa::Pattern &ours = a.pattern, &theirs = b.pattern;
-  return a.begin == b.begin && ours.bytes == theirs.bytes &&
-         std::equal(ours.loops, ours.loops + ours.depth, theirs.loops, theirs.loops + theirs.depth,
-                    [](auto one, auto other) { return one.count == other.count && one.stride == other.stride; });
 }
 
 // Whether it stored each of its bytes once, and memory holds those values now.
@@ -96,24 +92,30 @@ class Judge {
     return !precedes(a, a.last_tick, b) && !precedes(b, b.last_tick, a);
   }
 
-  // For runs of entries that may conflict, and whose reaches meet.
-  void judge(Piece a, Piece b) {
+  // For runs of entries that may conflict, and whose reaches meet. True if they do.
+  bool judge(Piece a, Piece b) {
     const bool overlap = a.begin < b.end && b.begin < a.end;
-    if (!overlap && !(cached(*a.touch) && cached(*b.touch))) return;
+    if (!overlap && !clash_by_lines(*a.touch, *b.touch)) return false;
     const uint8_t* const end = std::min(a.end, b.end);
     const auto tick_of = [&](const GlobalTouch& touch) { return end > touch.last_step ? touch.last_tick : touch.tick; };
-    if (precedes(*a.touch, tick_of(*a.touch), *b.touch) || precedes(*b.touch, tick_of(*b.touch), *a.touch)) return;
+    if (precedes(*a.touch, tick_of(*a.touch), *b.touch) || precedes(*b.touch, tick_of(*b.touch), *a.touch))
+      return false;
     // The finding stands at the read, or else at the later core's store.
     if (std::pair(!isa::writes(a.touch->use), a.touch->rank) < std::pair(!isa::writes(b.touch->use), b.touch->rank)) {
       std::swap(a, b);
     }
     add(a, b, overlap);
+    return true;
   }
 
  private:
+  static bool is_known(const GlobalTouch& touch, Tick tick, const Knowledge& knowledge) {
+    return cached(touch) ? known_tick(knowledge, touch.rank, Clock::kCache) >= touch.write_back
+                         : known_tick(knowledge, touch.rank, static_cast<int>(touch.pipe)) >= tick;
+  }
+  // A store must come before the line is fetched, and not only before it is used.
   static bool precedes(const GlobalTouch& first, Tick tick, const GlobalTouch& second) {
-    return cached(first) ? known_tick(second.knowledge, first.rank, Clock::kCache) >= first.write_back
-                         : known_tick(second.knowledge, first.rank, static_cast<int>(first.pipe)) >= tick;
+    return is_known(first, tick, isa::writes(first.use) ? second.fetched : second.knowledge);
   }
 
   enum class Clash : uint8_t { bytes, same_values, rewritten_product, line, private_line };
@@ -121,7 +123,7 @@ class Judge {
   // True only if every byte that both store gets one value from both.
   bool same_values(const GlobalTouch& a, const GlobalTouch& b) {
     if (a.use != isa::Use::write || b.use != isa::Use::write || a.digest.bytes == 0) return false;
-    if (a.digest == b.digest && a.history == b.history && same_place(a, b)) return true;
+    if (a.digest == b.digest && a.history == b.history && a.has_same_bytes(b)) return true;
     return std::ranges::all_of(std::array{&a, &b}, [&](const GlobalTouch* store) {
       const auto [known, is_new] = remains_.try_emplace(store);
       if (is_new) known->second = values_remain(*store);
@@ -143,6 +145,7 @@ class Judge {
 
   Clash clash_of(const GlobalTouch& mine, const GlobalTouch& other, bool overlap) {
     if (!overlap) {
+      if (!cached(mine) || !cached(other)) return Clash::line;
       if (!private_stores_) private_stores_ = stores_are_private(entries_);
       return *private_stores_ ? Clash::private_line : Clash::line;
     }
@@ -170,7 +173,7 @@ class Judge {
       describe(a, b, clash, finding);
     }
     finding.count = count;
-    if (clash == Clash::private_line && !mine.region->lost_store) mine.region->lost_store = finding;
+    if (clash == Clash::private_line && !mine.region->doubt) mine.region->put_in_doubt(finding);
   }
 
   static void describe(const Piece& a, const Piece& b, Clash clash, findings::Finding& finding) {
@@ -181,7 +184,7 @@ class Judge {
     if (clash == Clash::line || clash == Clash::private_line) {
       finding.message = fmt::format(
           "{} stores into the 64-byte line at offset {} of an allocation of {} bytes, as {} does; "
-          "each core writes back whole lines, so one store is lost",
+          "the data cache writes back whole lines, so one store may be lost",
           mine.api, line_start(first) - region.begin, region.bytes, other.core_name());
       repair = "give each core whole lines, or gather the values in a LocalTensor and store them with DataCopyPad";
     } else {
@@ -196,8 +199,15 @@ class Judge {
         repair = "give each core a range of its own, from GetBlockIdx(), and do not round its length up";
       }
       if (cached(other) && known_tick(mine.knowledge, other.rank, static_cast<int>(Pipe::scalar)) >= other.last_tick) {
-        repair = "that store is still in its core's data cache: call DataCacheCleanAndInvalid before synchronising";
+        repair =
+            "that store may still be in its core's data cache: call DataCacheCleanAndInvalid before synchronising, for "
+            "the whole cache or for each of its 64-byte lines";
       }
+    }
+    if (is_known(other, other.last_tick, mine.knowledge) || is_known(mine, mine.last_tick, other.knowledge)) {
+      repair =
+          "the cores have synchronised, but the later one's data cache may hold the line from before: call "
+          "DataCacheCleanAndInvalid after synchronising";
     }
     finding.notes = {{other.site, fmt::format("the {} of {} is here", other.api, other.core_name())}, {{}, repair}};
   }
@@ -218,6 +228,11 @@ struct Cursor {
 };
 
 void add_cursors(const GlobalTouch& touch, std::vector<Cursor>& cursors) {
+  if (touch.scattered != nullptr) {
+    touch.scattered->tidy();
+    for (const auto& [begin, end] : touch.scattered->runs) cursors.push_back({{begin, end, &touch}, begin, 1, 0});
+    return;
+  }
   isa::Pattern outer = touch.pattern;
   isa::Pattern::Loop inner = {1, 0};
   if (outer.depth > 0) {
@@ -231,29 +246,49 @@ void add_cursors(const GlobalTouch& touch, std::vector<Cursor>& cursors) {
   });
 }
 
+// The runs of one kind that the sweep has come to and not passed.
+class OpenRuns {
+ public:
+  void add(const Piece& run) {
+    runs_.push_back(run);
+    first_end_ = runs_.size() == 1 ? reach_of(run).end : std::min(first_end_, reach_of(run).end);
+  }
+  void judge(const Cursor& cursor, Judge& judge) {
+    if (!runs_.empty() && first_end_ <= cursor.reach) {
+      std::erase_if(runs_, [&](const Piece& run) { return reach_of(run).end <= cursor.reach; });
+      for (const Piece& run : runs_)
+        first_end_ = &run == runs_.data() ? reach_of(run).end : std::min(first_end_, reach_of(run).end);
+    }
+    // So many clashes of one run are enough to report, and keep the work linear.
+    constexpr size_t kMostClashes = 256;
+    size_t clashes = 0;
+    for (auto run = runs_.rbegin(); run != runs_.rend() && clashes < kMostClashes; ++run)
+      clashes += Judge::may_conflict(*run->touch, *cursor.run.touch) && judge.judge(*run, cursor.run);
+  }
+
+ private:
+  std::vector<Piece> runs_;
+  const uint8_t* first_end_ = nullptr;
+};
+
 void sweep(Entries touches, Judge& judge) {
   std::vector<Cursor> cursors;
   for (const GlobalTouch* touch : touches) add_cursors(*touch, cursors);
   const auto later = [](const Cursor& a, const Cursor& b) { return a.reach > b.reach; };
   std::ranges::sort(cursors, later);
   std::priority_queue<Cursor, std::vector<Cursor>, decltype(later)> started;
-  // Reads and writes apart, so that a thousand cores reading one table are not compared with each other.
-  std::vector<Piece> open[2];
+  // Apart, so that a thousand cores that read one table, or add to one sum, are not compared with each other.
+  OpenRuns reads, atomics, writes;
   while (!cursors.empty() || !started.empty()) {
     const bool fresh = started.empty() || (!cursors.empty() && later(started.top(), cursors.back()));
     Cursor cursor = fresh ? cursors.back() : started.top();
     fresh ? cursors.pop_back() : started.pop();
-    const bool write = isa::writes(cursor.run.touch->use);
-    for (int side = !write; side < 2; ++side) {
-      std::erase_if(open[side], [&](const Piece& run) { return reach_of(run).end <= cursor.reach; });
-      // One clash for each run is enough to report, and keeps the work linear.
-      constexpr size_t kMostCompared = 256;
-      for (size_t i = open[side].size() - std::min(open[side].size(), kMostCompared); i < open[side].size(); ++i) {
-        if (Judge::may_conflict(*open[side][i].touch, *cursor.run.touch)) judge.judge(open[side][i], cursor.run);
-      }
-      if (open[side].size() > 2 * kMostCompared) open[side].erase(open[side].begin(), open[side].end() - kMostCompared);
+    const isa::Use use = cursor.run.touch->use;
+    OpenRuns& own = use == isa::Use::atomic ? atomics : isa::writes(use) ? writes : reads;
+    for (OpenRuns* const open : {&reads, &atomics, &writes}) {
+      if (open != &own || open == &writes) open->judge(cursor, judge);
     }
-    open[write].push_back(cursor.run);
+    own.add(cursor.run);
     if (--cursor.left == 0) continue;
     cursor.run.begin += cursor.stride;
     cursor.run.end += cursor.stride;
@@ -273,7 +308,7 @@ void drop_the_separate(std::vector<const GlobalTouch*>& touches) {
     for (size_t j = i + 1; j < touches.size() && hull(touches[j]).begin < hull(&a).end; ++j) {
       const GlobalTouch& b = *touches[j];
       if ((suspect[i] && suspect[j]) || !Judge::may_conflict(a, b)) continue;
-      if ((cached(a) && cached(b)) || may_meet(a, b)) suspect[i] = suspect[j] = true;
+      if (clash_by_lines(a, b) || may_meet(a, b)) suspect[i] = suspect[j] = true;
     }
   }
   size_t index = 0;

@@ -42,7 +42,19 @@ void Definedness::for_each_undefined(const View& view, Visit&& visit) {
   });
 }
 
+template <typename Visit>
+void Definedness::for_each_undefined(const uint8_t* src, uint64_t bytes, Visit&& visit) {
+  const View part = view_in_record(src, bytes);
+  for_each_undefined(part, [&](uint64_t begin, uint64_t end, const Origin& origin) {
+    visit(part.base + begin, part.base + end, origin, part.space);
+  });
+  const uint8_t *const begin = std::max(src, padding_.data()), *const end = std::min(src + bytes,
+                                                                                     padding_.data() + padding_.size());
+  if (begin < end) visit(begin, end, Origin(), Space::gm);
+}
+
 bool Definedness::runs_are_defined(const Access& access, const Residence& place) {
+  if (place.reads_padding) return false;
   if (!place.tracked || (place.region != nullptr && place.region->all_defined)) return true;
   const auto defined = [&](uint64_t offset, uint64_t bytes) {
     const View part = view(access.first() + offset, bytes, access.base.space, place.region);
@@ -100,8 +112,10 @@ void Definedness::receive(Space space, const uint8_t* begin, const isa::Pattern&
 void Definedness::trace(const isa::Record& record, const isa::Footprint& footprint, const Residence* places) {
   record_ = &record;
   memories_.clear();
+  padding_ = {};
   for (const Access& access : footprint) {
     const Residence& place = *places++;
+    if (place.reads_padding) padding_ = {place.region->begin + place.region->bytes, access.first() + place.extent};
     if (!place.tracked) continue;
     const std::pair memory(access.base.space, place.region);
     if (std::ranges::find(memories_, memory) == memories_.end()) memories_.push_back(memory);
@@ -119,21 +133,22 @@ void Definedness::trace(const isa::Record& record, const isa::Footprint& footpri
 }
 
 isa::FlowSink::Defined Definedness::defined(const uint8_t* src, uint64_t bytes) {
-  const View part = view_in_record(src, bytes);
-  if (part.shadow == nullptr || part.shadow->defined.all_set(part.begin, part.end)) return Defined::all;
   uint64_t undefined = 0;
-  for_each_undefined(part, [&](uint64_t begin, uint64_t end, const Origin& /*origin*/) { undefined += end - begin; });
+  for_each_undefined(src, bytes,
+                     [&](const uint8_t* begin, const uint8_t* end, const Origin& /*origin*/, Space /*space*/) {
+                       undefined += end - begin;
+                     });
   return undefined == 0 ? Defined::all : undefined == bytes ? Defined::none : Defined::some;
 }
 
 void Definedness::add(const isa::Flow& flow) {
-  const View source = view_in_record(flow.src, isa::divide_up(flow.lanes * flow.src_bits, 8));
-  for_each_undefined(source, [&](uint64_t begin, uint64_t end, const Origin& origin) {
-    const uint64_t first_lane = (source.base + begin - flow.src) * 8 / flow.src_bits;
-    const uint64_t end_lane = std::min(flow.lanes, isa::divide_up((source.base + end - flow.src) * 8, flow.src_bits));
+  const uint64_t bytes = isa::divide_up(flow.lanes * flow.src_bits, 8);
+  for_each_undefined(flow.src, bytes, [&](const uint8_t* begin, const uint8_t* end, const Origin& origin, Space space) {
+    const uint64_t first_lane = (begin - flow.src) * 8 / flow.src_bits;
+    const uint64_t end_lane = std::min(flow.lanes, isa::divide_up((end - flow.src) * 8, flow.src_bits));
     // A byte of several lanes counts as undefined only if all of them are.
     add_taint(flow.dst + isa::divide_up(first_lane * flow.dst_bits, 8), flow.dst + end_lane * flow.dst_bits / 8, origin,
-              source.space, flow.computed);
+              space, flow.computed);
   });
 }
 
@@ -161,20 +176,26 @@ void Definedness::apply_taints() {
 }
 
 void Definedness::report_use(const Access& access, const View& view, uint64_t begin, const Origin& origin) {
-  const bool fresh = origin.api != nullptr ? origin.reads_fresh_allocation() : view.region != nullptr;
-  reporter_.add(Rule::uninitialized_read, fresh ? Severity::warning : Severity::error, record_->site, origin.site, [&] {
+  const auto describe = [&] {
     const std::string what =
         access.use == Use::index ? fmt::format("takes an index from {}", access.operand) : "reads a value";
     Message message{fmt::format("{} {} at offset {} of {}, which {}", record_->api, what, begin,
                                 view.region != nullptr ? fmt::format("an allocation of {} bytes", view.region->bytes)
                                                        : fmt::format("the {}", isa::name_of(view.space)),
                                 origin.api == nullptr ? "nothing has written" : "is undefined")};
-    if (origin.api != nullptr) {
-      message.notes.push_back({origin.site, fmt::format("{} {} values that nothing has written in the {}", origin.api,
-                                                        origin.computed ? "computed it from" : "copied it from",
-                                                        isa::name_of(origin.space))});
-    }
-    message.notes.push_back({{}, "write it first, or stop at the elements that were loaded"});
+    if (origin.api != nullptr) message.notes.push_back({origin.site, origin.describe()});
+    message.notes.push_back({{},
+                             origin.api != nullptr || view.region != nullptr
+                                 ? origin.repair()
+                                 : "write it first, or stop at the elements that were loaded"});
+    return message;
+  };
+  // Kernels copy a whole struct of tiling data through a pointer, with the members that nobody sets or uses.
+  const bool may_be_unused = view.region != nullptr && origin.api == nullptr && access.base.is_raw();
+  reporter_.add(origin.rule(), may_be_unused ? Severity::warning : Severity::error, record_->site, origin.site, [&] {
+    Message message = describe();
+    if (may_be_unused)
+      view.region->put_in_doubt(reporter_.finding_of(origin.rule(), Severity::warning, record_->site, message));
     return message;
   });
 }

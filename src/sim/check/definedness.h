@@ -51,6 +51,10 @@ class Definedness final : private isa::FlowSink {
   // The kernel holds a raw pointer to these bytes, and may write them unseen from now on.
   void escape(const isa::Address& at);
   void assume_defined(const isa::Address& at, uint64_t bytes, const GlobalMemory& global);
+  // An API leaves its scratch data in these bytes of the Unified Buffer.
+  void overwrite(const isa::Record& call, uint64_t begin, uint64_t end) {
+    unified_buffer().taint(begin, end, {call.site, call.api, true, isa::Space::ub, true});
+  }
   // Another core wrote them.
   void receive(isa::Space space, const uint8_t* begin, const isa::Pattern& pattern);
 
@@ -78,6 +82,9 @@ class Definedness final : private isa::FlowSink {
   View view_in_record(const uint8_t* begin, uint64_t bytes);
   template <typename Visit>
   void for_each_undefined(const View& view, Visit&& visit);
+  // Calls visit(begin, end, origin, space) for the undefined stretches of a source of the record.
+  template <typename Visit>
+  void for_each_undefined(const uint8_t* src, uint64_t bytes, Visit&& visit);
 
   bool runs_are_defined(const isa::Access& access, const Residence& place);
   void define_runs(const isa::Access& access, const Residence& place);
@@ -96,6 +103,7 @@ class Definedness final : private isa::FlowSink {
   // Of the record being traced.
   const isa::Record* record_ = nullptr;
   std::vector<std::pair<isa::Space, Region*>> memories_;
+  std::span<const uint8_t> padding_;  // What it reads after the end of an allocation.
   std::vector<Taint> taints_;
 };
 

@@ -33,6 +33,13 @@ void Region::review() {
   if (!all_defined && bytes > 0 && shadow.defined.all_set(0, bytes)) all_defined = true;
 }
 
+void Region::put_in_doubt(findings::Finding finding) {
+  finding.severity = findings::Severity::error;
+  finding.message += ", and the host copies that allocation";
+  const std::lock_guard lock(mutex);
+  if (!doubt || finding.order < doubt->order) doubt = std::move(finding);
+}
+
 bool Region::holds_unseen_stores(uint64_t from, uint64_t to) const {
   if (is_poisoned(from, to)) return !isa::is_poison({begin + from, begin + to});
   return std::any_of(begin + from, begin + to, [](uint8_t byte) { return byte != 0; });
@@ -46,6 +53,13 @@ bool Region::may_hold_unseen_stores(uint64_t from, uint64_t to) const {
 void GlobalMemory::add(const isa::Allocation& allocation, bool initialised) {
   auto& region = regions_[allocation.begin] = std::make_unique<Region>(allocation);
   region->all_defined = region->host_visible = initialised;
+  unexposed_.insert(region.get());
+}
+
+void GlobalMemory::remove(const isa::Allocation& allocation) {
+  const auto removed = regions_.extract(allocation.begin);
+  copied_into_.erase(removed.mapped().get());
+  unexposed_.erase(removed.mapped().get());
 }
 
 Region* GlobalMemory::near(const uint8_t* address) const {
@@ -70,16 +84,10 @@ Region* GlobalMemory::holding(const uint8_t* address, uint64_t bytes) const {
                                                                                                            : nullptr;
 }
 
-uint64_t GlobalMemory::total_bytes() const {
-  uint64_t total = 0;
-  for (const auto& [begin, region] : regions_) total += region->bytes;
-  return total;
-}
-
 void GlobalMemory::launch_began(const isa::Launch& launch) {
-  for (auto& [begin, region] : regions_) {
-    region->exposed_to_raw_stores |= launch.kernel.has_unseen_stores();
-    region->review();
+  for (Region* const region : std::exchange(copied_into_, {})) region->review();
+  if (launch.kernel.has_unseen_stores()) {
+    for (Region* const region : std::exchange(unexposed_, {})) region->exposed_to_raw_stores = true;
   }
   if (launch.operands == nullptr) return;
   for (const std::span<const uint8_t> bytes : launch.operands->poisoned) {
@@ -89,22 +97,15 @@ void GlobalMemory::launch_began(const isa::Launch& launch) {
 
 void GlobalMemory::launch_ended(bool completed, LastLaunch launch) {
   last_launch_ = std::move(launch);
-  for (auto& [begin, region] : regions_) {
-    region->review();
-    // What a failed launch left unwritten is no further mistake.
-    if (!completed) region->all_defined = true;
-  }
+  if (completed) return;
+  // What a failed launch left unwritten is no further mistake.
+  for (auto& [begin, region] : regions_) region->all_defined = true;
 }
 
 void GlobalMemory::host_copied(const uint8_t* dst, const uint8_t* src, uint64_t bytes, isa::Site site) {
   Region* const from = holding(src, bytes);
   Region* const to = holding(dst, bytes);
-  if (from != nullptr && from->lost_store) {
-    findings::Finding finding = *std::exchange(from->lost_store, std::nullopt);
-    finding.severity = findings::Severity::error;
-    finding.message += ", and the host copies the line";
-    findings::add(std::move(finding));
-  }
+  if (from != nullptr && from->doubt) findings::add(*std::exchange(from->doubt, std::nullopt));
   std::vector<Taint> carried;
   if (from != nullptr && !from->all_defined) {
     const uint64_t start = src - from->begin;
@@ -120,9 +121,10 @@ void GlobalMemory::host_copied(const uint8_t* dst, const uint8_t* src, uint64_t 
   if (to == nullptr) return;
   const uint64_t start = dst - to->begin;
   to->written = true;
+  copied_into_.insert(to);
   if (bytes == to->bytes) {
     to->all_defined = true;
-    to->lost_store.reset();
+    to->doubt.reset();
   }
   if (!to->all_defined) to->shadow.defined.assign<true>(start, start + bytes);
   for (const Taint& stretch : carried) {

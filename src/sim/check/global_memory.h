@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include <set>
 #include "ascsim/isa/listener.h"
 #include "sim/check/shadow.h"
 #include "sim/findings/findings.h"
@@ -19,6 +20,8 @@ struct Region : isa::Allocation {
   void leave_all_defined();
   // Between launches: the reverse, if what was written has filled the last gap.
   void review();
+  // Keeps the error that a warning becomes if the host reads the allocation. Thread-safe.
+  void put_in_doubt(findings::Finding finding);
   void note_reference() {
     if (!referenced.load(std::memory_order_relaxed)) referenced = true;
   }
@@ -40,8 +43,7 @@ struct Region : isa::Allocation {
   std::atomic<bool> written = false;            // Since the last review().
   isa::Site last_store = isa::Site::unknown();  // Of any launch; set when one ends.
   bool raced = false;                           // Two cores wrote the same bytes.
-  // A warning about scalar stores that share a line. It becomes an error if the host reads the allocation.
-  std::optional<findings::Finding> lost_store;
+  std::optional<findings::Finding> doubt;
   std::mutex mutex;
 };
 
@@ -53,13 +55,12 @@ struct LastLaunch {
 class GlobalMemory {
  public:
   void add(const isa::Allocation& allocation, bool initialised);
-  void remove(const isa::Allocation& allocation) { regions_.erase(allocation.begin); }
+  void remove(const isa::Allocation& allocation);
 
   // The allocation that holds the address, or else the nearest within reach of a wrong index. May be null.
   Region* near(const uint8_t* address) const;
   // Null unless one allocation holds all the bytes.
   Region* holding(const uint8_t* address, uint64_t bytes) const;
-  uint64_t total_bytes() const;
 
   void launch_began(const isa::Launch& launch);
   void launch_ended(bool completed, LastLaunch launch);
@@ -67,6 +68,9 @@ class GlobalMemory {
 
  private:
   std::map<const uint8_t*, std::unique_ptr<Region>> regions_;
+  // So that a launch need not look at every region: those that the host has written since the last one, and those not
+  // yet exposed to raw stores.
+  std::set<Region*> copied_into_, unexposed_;
   std::optional<LastLaunch> last_launch_;
 };
 

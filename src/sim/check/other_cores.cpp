@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "ascsim/isa/scalar.h"
-
 namespace ascsim::check {
 namespace {
 
@@ -17,19 +15,30 @@ constexpr uint32_t kCounterLimit = 15;
 }  // namespace
 
 OtherCores::OtherCores(LaunchState& launch, const isa::CoreState& core, uint32_t physical, PipeOrder& order,
-                       Reporter& reporter)
+                       const PipeRaces& races, Reporter& reporter)
     : launch_(launch),
       core_(core),
       physical_(physical),
       order_(order),
       reporter_(reporter),
-      log_(core, launch.log_limit) {}
+      log_(core, launch.log_room),
+      cache_(reporter, races) {}
 
 OtherCores::~OtherCores() {
   std::vector<GlobalTouch> touches = log_.take();
+  cache_.place_write_backs(touches);
+  const bool is_complete = log_.dropped().file == nullptr;
+  if (!is_complete) {
+    reporter_.warning(Rule::core_race, log_.dropped(), [] {
+      return Message{
+          "the host has no room for a log of all accesses to global memory; the checker forgets some from this line, "
+          "and may miss a race with one",
+          {{{}, "check a smaller shape too"}}};
+    });
+  }
   const std::lock_guard lock(launch_.mutex);
   std::ranges::move(touches, std::back_inserter(launch_.touches));
-  launch_.touches_are_complete &= !log_.has_dropped_entries();
+  launch_.touches_are_complete &= is_complete;
   if (last_call_.file == nullptr || isa::rank_of(core_) > launch_.first_rank) return;
   launch_.first_rank = isa::rank_of(core_);
   launch_.last_call = last_call_;
@@ -43,14 +52,18 @@ Progress OtherCores::progress(Pipe pipe) {
 
 // Another core may come to know of the accesses so far and not of later ones, so the two must not be joined.
 void OtherCores::cut() {
-  log_.cut();
+  log_.end_round();
   released_region_ = nullptr;
+  is_flushing_ = false;
 }
 
-void OtherCores::write_back_cache() {
-  cut();
+void OtherCores::write_back_cache(const isa::CacheOp& op) {
+  if (!op.whole_cache && op.at.space != isa::Space::gm) return;
+  log_.cut();
+  released_region_ = nullptr;
   cache_invalidated_ = true;
-  order_.write_back();
+  if (!std::exchange(is_flushing_, true)) order_.write_back();
+  cache_.flush(op.whole_cache ? nullptr : line_start(op.at.ptr), order_.write_backs());
 }
 
 void OtherCores::await(const isa::Crossing& await) {
@@ -75,13 +88,16 @@ void OtherCores::signal(const isa::Crossing& signal) {
   }
 }
 
+// `fresh`: it gets what memory holds now. Where another compiler made the kernel, any such load may be a poll.
+bool OtherCores::scalar_load_polls(bool fresh) {
+  return std::exchange(core_.next_read_polls, false) || (fresh && !launch_.kernel.announces_pointers);
+}
+
 Role OtherCores::role_of(const Record& record, const Reach& reach) {
   const bool write = isa::writes(reach.use);
   if (record.kind == Kind::scalar_access) {
     if (write) return reach.use == isa::Use::atomic ? Role::poll : Role::flag;
-    const bool fresh =
-        std::exchange(cache_invalidated_, false) || static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
-    return std::exchange(core_.next_read_polls, false) || fresh ? Role::poll : Role::data;
+    return scalar_load_polls(true) ? Role::poll : Role::data;
   }
   if (record.kind != Kind::copy) return Role::data;
   if (write) return reach.extent() <= kFlagBytes ? Role::flag : Role::data;
@@ -99,17 +115,28 @@ Role OtherCores::role_of(const Record& record, const Reach& reach) {
 }
 
 void OtherCores::log_possible_signal(const Record& record, Reach reach, Region& region, Tick tick) {
-  const bool write = isa::writes(reach.use);
-  const bool cached =
-      write && record.kind == Kind::scalar_access && !static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
   const Role role = launch_.several_cores ? role_of(record, reach) : Role::data;
-  log_.add(record, reach, region, {tick, cached ? order_.write_backs() + 1 : 0, role}, knowledge_);
-  if (ASCSIM_LIKELY(role == Role::data)) return;
-
+  log_.add(record, reach, region, {tick, 0, role, knowledge_, knowledge_});
   if (role == Role::poll) poll_ = {reach.begin, reach.end};
-  if (!write) return;
-  if (!cached)
-    return launch_.order.release(physical_, region, reach.begin, reach.end, progress(record.pipe), knowledge_);
+  if (role == Role::data || !isa::writes(reach.use)) return;
+  is_flushing_ = false;
+  launch_.order.release(physical_, region, reach.begin, reach.end, progress(record.pipe), knowledge_);
+}
+
+void OtherCores::log_scalar(const Record& record, Reach reach, Region& region, Tick tick) {
+  if (record.kind != Kind::scalar_access || static_cast<const isa::ScalarAccess&>(record).bypasses_cache) {
+    cache_.go_past(record, reach, region);
+    return log_possible_signal(record, reach, region, tick);
+  }
+  const Knowledge& fetched = cache_.access(record, reach, region, knowledge_);
+  if (!isa::writes(reach.use)) {
+    const bool polls = scalar_load_polls(std::exchange(cache_invalidated_, false)) && launch_.several_cores;
+    if (polls) poll_ = {reach.begin, reach.end};
+    return log_.add(record, reach, region, {tick, 0, polls ? Role::poll : Role::data, knowledge_, fetched});
+  }
+  is_flushing_ = false;
+  log_.add(record, reach, region, {tick, order_.write_backs() + 1, Role::flag, knowledge_, fetched});
+  if (!launch_.several_cores) return;
   // Cached stores reach memory together, with the next write-back. So a loop of them is published once, as a store to
   // the whole allocation that comes after that write-back.
   const Clock& known = order_.known(Pipe::scalar);
@@ -123,7 +150,7 @@ void OtherCores::log_possible_signal(const Record& record, Reach reach, Region& 
 
 void OtherCores::finish_poll() {
   Knowledge learned = launch_.order.acquire(physical_, poll_.begin, poll_.end, knowledge_);
-  poll_ = {};
+  cache_.renew(std::exchange(poll_, {}).begin, learned);
   if (learned != knowledge_) cut();
   knowledge_ = std::move(learned);
 }

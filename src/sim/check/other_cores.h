@@ -5,10 +5,13 @@
 // polls learns whatever the cores that stored there had done.
 #pragma once
 
-#include "sim/check/core_races.h"
+#include "ascsim/isa/scalar.h"
+#include "sim/check/data_cache.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::check {
+
+struct Task;
 
 // What the blocks of a launch share.
 struct LaunchState {
@@ -16,8 +19,9 @@ struct LaunchState {
   const isa::Kernel kernel;
   GlobalMemory& global;
   const bool several_cores;
-  const size_t log_limit;
+  std::atomic<int64_t> log_room;  // Bytes.
   CoreOrder order;
+  const Task* task;  // Null unless streams are checked.
   std::mutex mutex = {};
   // Of the blocks that have ended.
   std::vector<GlobalTouch> touches = {};
@@ -28,7 +32,8 @@ struct LaunchState {
 
 class OtherCores {
  public:
-  OtherCores(LaunchState& launch, const isa::CoreState& core, uint32_t physical, PipeOrder& order, Reporter& reporter);
+  OtherCores(LaunchState& launch, const isa::CoreState& core, uint32_t physical, PipeOrder& order,
+             const PipeRaces& races, Reporter& reporter);
   // Hands the log to the launch.
   ~OtherCores();
 
@@ -37,18 +42,18 @@ class OtherCores {
     note_call(record.site);
     const bool write = isa::writes(reach.use);
     if (write && !region.written.load(std::memory_order_relaxed)) region.written = true;
-    if (!launch_.several_cores && !write) return;
+    if (record.pipe == Pipe::scalar) return log_scalar(record, reach, region, tick);
+    cache_.go_past(record, reach, region);
     // Flags between cores are small integers.
-    if (record.pipe == Pipe::scalar || (!isa::is_float(record.type) && reach.extent() <= kPollBytes)) {
+    if (!isa::is_float(record.type) && reach.extent() <= kPollBytes)
       return log_possible_signal(record, reach, region, tick);
-    }
-    log_.add(record, reach, region, {tick, 0, GlobalTouch::Role::data}, knowledge_);
+    log_.add(record, reach, region, {tick, 0, GlobalTouch::Role::data, knowledge_, knowledge_});
   }
   isa::Digest* digest_of_stores() { return launch_.several_cores ? &log_.unsettled_digest() : nullptr; }
 
   void signal(const isa::Crossing& signal);
   void await(const isa::Crossing& await);
-  void write_back_cache();
+  void write_back_cache(const isa::CacheOp& op);
 
   // A poll reads its flag only after its record has been checked, so what it learns is taken in at the next record.
   bool is_polling() const { return poll_.begin != nullptr; }
@@ -57,8 +62,10 @@ class OtherCores {
  private:
   static constexpr uint64_t kPollBytes = 2048;  // The largest read that may be a poll.
 
+  void log_scalar(const isa::Record& record, Reach reach, Region& region, Tick tick);
   void log_possible_signal(const isa::Record& record, Reach reach, Region& region, Tick tick);
   GlobalTouch::Role role_of(const isa::Record& record, const Reach& reach);
+  bool scalar_load_polls(bool fresh);
   Progress progress(Pipe pipe);
   void cut();
 
@@ -68,6 +75,7 @@ class OtherCores {
   PipeOrder& order_;
   Reporter& reporter_;
   GlobalLog log_;
+  DataCache cache_;
   Site last_call_ = Site::unknown();
 
   Knowledge knowledge_;
@@ -83,6 +91,7 @@ class OtherCores {
   };
   std::array<SmallRead, 8> small_reads_;
   bool cache_invalidated_ = false;  // Since the last scalar load from global memory.
+  bool is_flushing_ = false;        // Write-backs in a row share a number, so that a flag among them vouches for all.
   // Where cached stores were last published, and what the scalar unit had waited for by then.
   const Region* released_region_ = nullptr;
   Clock released_at_{};

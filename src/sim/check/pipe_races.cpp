@@ -12,8 +12,9 @@
 namespace ascsim::check {
 namespace {
 
-// The most accesses that one pipe is remembered to have under way. The chip's queues are far shorter.
+// Of a list, which is searched from end to end.
 constexpr uint32_t kAlwaysKept = 8, kLeastTouches = 64, kMostLocalTouches = 4096, kMostGlobalTouches = 256;
+constexpr size_t kMostOlderTouches = 1 << 22;  // Some 600 MB.
 // A list starts this short, since most blocks of a small launch need no more. It drops nothing before kLeastTouches.
 constexpr uint32_t kFirstTouches = 4;
 
@@ -42,19 +43,25 @@ PipeRaces::PipeRaces(PipeOrder& order, Reporter& reporter, const soc::Soc& soc, 
 
 // A list is full. This drops the entries that can no longer race, and lengthens the list if too few could go.
 void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
-  memory.in_use |= 1U << (&list - memory.lists.data());
+  const uint32_t bit = 1U << (&list - memory.lists.data());
+  memory.in_use |= bit;
   const size_t capacity = list.limit - list.first;
   if (capacity == 0) list.begin = reinterpret_cast<const uint8_t*>(~uintptr_t{0});
   std::span<Touch> live(list.next - capacity, capacity);
 
   // What every pipe that uses this memory knows to be complete can race with nothing. But a pipe may yet start to use
-  // it, so the latest stay in any case.
+  // it, so the latest stay in any case, and stores to global memory until loads know of them.
   const bool young = capacity < kLeastTouches;
   Tick settled = young ? 0 : list.newest;
   for (int index = 1; index < isa::kPipes && !young; ++index) {
     const auto other = static_cast<Pipe>(index);
     const bool in_order = other == pipe && pipe == Pipe::vector && vector_ordered_;
-    if ((memory.in_use & lists_of(other)) != 0 && !in_order) settled = std::min(settled, order_.known(other)[pipe]);
+    const bool uses = (memory.in_use & lists_of(other)) != 0 || (global && other == Pipe::mte2);
+    if (uses && !in_order) settled = std::min(settled, order_.known(other)[pipe]);
+  }
+  if ((memory.spilled & bit) != 0 && older_[&list].newest <= settled) {
+    older_.erase(&list);
+    memory.spilled &= ~bit;
   }
   const size_t done = std::ranges::upper_bound(live, settled, {}, &Touch::tick) - live.begin();
   live = live.subspan(std::min(done, capacity - std::min<size_t>(capacity, kAlwaysKept)));
@@ -62,6 +69,7 @@ void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
 
   const bool crowded = live.size() > capacity / 2 || young;
   if (crowded && capacity >= (global ? kMostGlobalTouches : kMostLocalTouches)) {
+    spill(memory, list, live.first(live.size() - capacity / 2));
     live = live.last(capacity / 2);
   } else if (crowded) {
     const size_t larger = capacity == 0 ? kFirstTouches : std::max<size_t>(kLeastTouches, 2 * capacity);
@@ -73,6 +81,65 @@ void PipeRaces::make_room(Memory& memory, List& list, Pipe pipe, bool global) {
   }
   list.next = list.first + live.size();
   if (!live.empty()) std::memmove(list.first, live.data(), live.size_bytes());
+}
+
+void PipeRaces::spill(Memory& memory, const List& list, std::span<const Touch> touches) {
+  memory.spilled |= 1U << (&list - memory.lists.data());
+  Older& older = older_[&list];
+  if (older.touches.size() > kMostOlderTouches) {
+    reporter_.warning(Rule::pipe_race, touches[0].site, [] {
+      return Message{fmt::format("more than {} accesses of one pipe may be under way, and the checker forgets them; "
+                                 "it may miss a race with one",
+                                 kMostOlderTouches),
+                     {{{}, "check a smaller shape too"}}};
+    });
+    older.touches = {};
+  }
+  for (const Touch& touch : touches) {
+    if (!older.touches.extend(touch)) older.touches.add(touch);
+    older.newest = std::max(older.newest, touch.tick);
+  }
+}
+
+template <typename Visit>
+void PipeRaces::for_each_rival(const List& list, Tick done, const uint8_t* begin, const uint8_t* end,
+                               Visit&& visit) const {
+  if (begin >= list.end || list.begin >= end) return;
+  for (const Touch* touch = list.next - 1; touch->tick > done; --touch) {
+    if (touch->end > begin && end > touch->begin && !visit(*touch)) return;
+  }
+  const auto older = older_.find(&list);
+  if (older == older_.end() || older->second.newest <= done) return;
+  // The newest goes first here too, so that the findings do not depend on when the list spilled.
+  std::vector<const Touch*> near;
+  older->second.touches.for_each_near(begin, end, [&](const Touch& touch) {
+    if (touch.tick > done) near.push_back(&touch);
+  });
+  std::ranges::stable_sort(near, std::greater(), &Touch::tick);
+  std::ranges::find_if_not(near, [&](const Touch* touch) { return visit(*touch); });
+}
+
+bool PipeRaces::meets_older(const List& list, Tick done, const uint8_t* begin, const uint8_t* end) const {
+  Older& older = older_[&list];
+  bool meets = false;
+  if (older.newest > done)
+    older.touches.for_each_near(begin, end, [&](const Touch& touch) { meets |= touch.tick > done; });
+  return meets;
+}
+
+const Touch* PipeRaces::store_under_way(const uint8_t* begin, uint64_t bytes, bool raw) const {
+  const Memory& memory = memories_[static_cast<int>(isa::Space::gm)];
+  const Touch* found = nullptr;
+  for (uint32_t lists = memory.in_use & kWriteLists & ~lists_of(Pipe::scalar); lists != 0; lists &= lists - 1) {
+    const auto pipe = static_cast<Pipe>(std::countr_zero(lists) / 2);
+    if (auto_sync_.orders(pipe, Pipe::scalar, raw)) continue;
+    for_each_rival(memory.lists[std::countr_zero(lists)], order_.known(Pipe::scalar)[pipe], begin, begin + bytes,
+                   [&](const Touch& touch) {
+                     if (intersect(begin, isa::Pattern(bytes), touch.begin, touch.pattern)) found = &touch;
+                     return found == nullptr;
+                   });
+  }
+  return found;
 }
 
 void PipeRaces::take_over(const isa::Record& record, const Reach& reach, Tick tick) {
@@ -92,22 +159,20 @@ void PipeRaces::check(const isa::Record& record, const isa::Access& access, cons
   for (uint32_t lists = rivals(memory, record.pipe, reach); lists != 0; lists &= lists - 1) {
     const List& list = memory.lists[std::countr_zero(lists)];
     const auto earlier = static_cast<Pipe>(std::countr_zero(lists) / 2);
-    if (reach.begin >= list.end || list.begin >= reach.end) continue;
-    const Tick done = order_.known(record.pipe)[earlier];
     const Touch* racer = nullptr;
-    for (const Touch* touch = list.next - 1; touch->tick > done; --touch) {
-      if (touch->end <= reach.begin || reach.end <= touch->begin) continue;
-      if (touch->interlocked && reach.interlocked) continue;
-      if (touch->use == isa::Use::atomic && reach.use == isa::Use::atomic) continue;
-      if (!intersect(reach.begin, access.pattern, touch->begin, touch->pattern)) continue;
-      if (racer == nullptr && auto_sync_.orders(earlier, record.pipe, touch->raw || reach.raw)) {
+    for_each_rival(list, order_.known(record.pipe)[earlier], reach.begin, reach.end, [&](const Touch& touch) {
+      if ((touch.interlocked && reach.interlocked) ||
+          (touch.use == isa::Use::atomic && reach.use == isa::Use::atomic) ||
+          !intersect(reach.begin, access.pattern, touch.begin, touch.pattern))
+        return true;
+      if (racer == nullptr && auto_sync_.orders(earlier, record.pipe, touch.raw || reach.raw)) {
         order_.order(earlier, record.pipe);
-        break;
+        return false;
       }
       // The order of a scalar loop's stores is not kept, so of those the first in the source is named.
-      if (racer == nullptr || touch->site.line < racer->site.line) racer = touch;
-      if (earlier != Pipe::scalar) break;
-    }
+      if (racer == nullptr || touch.site.line < racer->site.line) racer = &touch;
+      return earlier == Pipe::scalar;
+    });
     if (racer != nullptr) report(record, access, *racer, earlier);
   }
 }

@@ -3,12 +3,13 @@
 // For each memory and pipe there is a list of the reads, and one of the writes, that may still be under way. A new
 // access races with an entry if they share a byte, one of them writes, and the new access's pipe does not know the
 // entry's instruction to be complete (pipe_order.h). Where the compiler would have put a flag between the two
-// (isa/auto_sync.h), that flag is added instead.
+// (isa/auto_sync.h), that flag is added instead. A list that grows long hands its older entries to an index.
 #pragma once
 
 #include <memory_resource>
 
-#include "sim/check/touch.h"
+#include <span>
+#include "sim/check/touch_index.h"
 #include "sim/isa/auto_sync.h"
 #include "sim/soc/soc.h"
 
@@ -31,9 +32,14 @@ class PipeRaces {
       for (const Touch* touch = list.next - 1; touch->tick > done; --touch) {
         if (touch->end > reach.begin && reach.end > touch->begin) return false;
       }
+      if (ASCSIM_UNLIKELY((memory.spilled >> index & 1) != 0) && meets_older(list, done, reach.begin, reach.end))
+        return false;
     }
     return true;
   }
+
+  // A store to these bytes of global memory that a scalar access would not wait for. May be null.
+  const Touch* store_under_way(const uint8_t* begin, uint64_t bytes, bool raw) const;
 
   // Call check() for all of a record's accesses before remember() for any.
   void check(const isa::Record& record, const isa::Access& access, const Reach& reach);
@@ -76,8 +82,12 @@ class PipeRaces {
     Touch *first, *next, *limit;  // In storage_.
   };
   struct Memory {
-    uint32_t in_use;  // A bit for each list.
+    uint32_t in_use, spilled;  // A bit for each list. One that has spilled has an entry in older_.
     std::array<List, 2 * isa::kPipes> lists;
+  };
+  struct Older {
+    Tick newest = 0;
+    TouchIndex<Touch> touches;
   };
   static constexpr uint32_t kWriteLists = 0xaaaaaaaa;
   static constexpr uint32_t lists_of(Pipe pipe) { return 3U << 2 * static_cast<int>(pipe); }
@@ -103,6 +113,11 @@ class PipeRaces {
   }
   void report(const isa::Record& record, const isa::Access& access, const Touch& touch, Pipe earlier);
   void make_room(Memory& memory, List& list, Pipe pipe, bool global);
+  void spill(Memory& memory, const List& list, std::span<const Touch> touches);
+  bool meets_older(const List& list, Tick done, const uint8_t* begin, const uint8_t* end) const;
+  // Visits the entries after `done` that come near the range, those of the list newest first, while it returns true.
+  template <typename Visit>
+  void for_each_rival(const List& list, Tick done, const uint8_t* begin, const uint8_t* end, Visit&& visit) const;
 
   PipeOrder& order_;
   Reporter& reporter_;
@@ -110,6 +125,7 @@ class PipeRaces {
   const isa::AutoSync auto_sync_;
   bool vector_ordered_;  // By the hardware, or by the compiler for as long as every operand has been a tensor.
   std::array<Memory, isa::kSpaces> memories_{};
+  mutable std::map<const List*, Older> older_;
   // Lists only grow, so nothing is freed before the block ends. A small block needs no more than the first part.
   std::array<std::byte, 4096> first_storage_;
   std::pmr::monotonic_buffer_resource storage_{first_storage_.data(), first_storage_.size()};

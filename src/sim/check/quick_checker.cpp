@@ -153,11 +153,6 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
 
 // Runs
 
-// Whether nothing but its operands could make the record worth a finding.
-[[gnu::always_inline]] inline bool QuickChecker::is_routine(const Record& record) {
-  return all_.types_.are_known(record) && !all_.bounds_.capacity_is_unsettled();
-}
-
 // True only if the access breaks no rule. Its only effect is to dissolve the tiles that are in its way.
 [[gnu::always_inline]] inline bool QuickChecker::is_harmless(Pipe pipe, Contiguous& run, Use use, uint32_t alignment) {
   const isa::Address& at = run.at;
@@ -189,7 +184,7 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
 
 [[gnu::noinline]] void QuickChecker::check_copy(const isa::Copy& copy) {
   Contiguous src{copy.src, copy.bytes}, dst{copy.dst, copy.bytes};
-  if (!is_one_burst(copy) || copy.bytes == 0 || copy.src.space == copy.dst.space || !is_routine(copy) ||
+  if (!is_one_burst(copy) || copy.bytes == 0 || copy.src.space == copy.dst.space || !all_.types_.are_known(copy) ||
       !is_harmless(copy.pipe, src, Use::read, isa::kBlockBytes) ||
       !is_harmless(copy.pipe, dst, Use::write, isa::kBlockBytes)) {
     return all_.check_memory(copy);
@@ -205,7 +200,7 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
   const auto harmless = [&](Contiguous & run, Use use) __attribute__((always_inline)) {
     return run.bytes == 0 || (run.at.space == Space::ub && is_harmless(Pipe::vector, run, use, isa::kBlockBytes));
   };
-  if (!map.is_plain() || !is_routine(map) || !harmless(a, Use::read) || !harmless(b, Use::read) ||
+  if (!map.is_plain() || !all_.types_.are_known(map) || !harmless(a, Use::read) || !harmless(b, Use::read) ||
       !harmless(dst, Use::write)) {
     return all_.check_memory(map);
   }
@@ -219,8 +214,7 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
 [[gnu::noinline]] void QuickChecker::check_scalar(const isa::ScalarAccess& scalar) {
   const bool store = scalar.use == ScalarUse::store;
   const Use use = store ? Use::write : Use::read;
-  const bool plain =
-      scalar.use <= ScalarUse::reference && !scalar.bypasses_cache && !all_.bounds_.capacity_is_unsettled();
+  const bool plain = scalar.use <= ScalarUse::reference && !scalar.bypasses_cache;
   Contiguous run{scalar.at, scalar.bytes};
   if (plain && scalar.at.space == Space::ub && opens_windows_) {
     // The machine looks at windows only on Path::abridged.

@@ -49,7 +49,6 @@ class QuickChecker final : public isa::Shortcuts {
   void check_copy(const isa::Copy& copy);
   void check_map(const isa::Map& map);
   void check_scalar(const isa::ScalarAccess& scalar);
-  bool is_routine(const isa::Record& record);
   bool is_harmless(Pipe pipe, Contiguous& run, isa::Use use, uint32_t alignment);
   void commit(const isa::Record& record, const Contiguous& run, isa::Use use, Tick tick);
 

@@ -57,6 +57,8 @@ class Reporter {
     add(rule, Severity::warning, site, Site::unknown(), describe);
   }
 
+  findings::Finding finding_of(Rule rule, Severity severity, Site site, Message message) const;
+
  private:
   struct Entry {
     Site site, other;

@@ -1,6 +1,23 @@
 #include "sim/check/shadow.h"
+#include <fmt/core.h>
 
 namespace ascsim::check {
+
+std::string Origin::describe() const {
+  if (scratch)
+    return fmt::format("{} overwrites values in its scratch space, the top 8 KiB of the Unified Buffer",
+                       api);
+  return fmt::format("{} {} values that nothing has written in the {}", api, computed ? "computes on" : "copies",
+                     isa::name_of(space));
+}
+
+const char* Origin::repair() const {
+  if (scratch) return "leave the top 8 KiB free in a kernel that calls it";
+  return space == isa::Space::gm
+             ? "clear that memory first, with aclrtMemset, in the kernel or by the output's InitValue: it need not be "
+               "zeros"
+             : "write those values first (a new tensor holds garbage), or cover only the elements that were loaded";
+}
 namespace {
 
 // Beyond this, stretches of one origin are joined across the gaps between them, which bounds the memory.

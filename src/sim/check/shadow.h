@@ -5,7 +5,8 @@
 #include <mutex>
 #include <optional>
 
-#include "ascsim/isa/record.h"
+#include <string>
+#include "ascsim/isa/rules.h"
 #include "sim/check/bitmap.h"
 
 namespace ascsim::check {
@@ -16,13 +17,16 @@ struct Origin {
   const char* api = nullptr;  // Null: nothing has written the bytes.
   bool computed = false;
   isa::Space space = isa::Space::gm;  // Where the value was read.
+  bool scratch = false;               // The API did not use such a value: it left one, where it keeps its scratch data.
 
-  // New global memory is zeros on a card more often than not, and working code relies on that.
-  bool reads_fresh_allocation() const { return space == isa::Space::gm; }
+  // "Add computes on values that nothing has written in the Unified Buffer"
+  std::string describe() const;
+  isa::Rule rule() const { return scratch ? isa::Rule::local_overflow : isa::Rule::uninitialized_read; }
+  const char* repair() const;
 
   bool operator==(const Origin& other) const {
     return api == other.api && site.line == other.site.line && site.file == other.site.file &&
-           computed == other.computed && space == other.space;
+           computed == other.computed && space == other.space && scratch == other.scratch;
   }
 };
 

@@ -2,6 +2,13 @@
 
 namespace ascsim::check {
 
+bool Touch::has_same_bytes(const Touch& other) const {
+  const isa::Pattern& theirs = other.pattern;
+  return begin == other.begin && pattern.bytes == theirs.bytes &&
+         std::equal(pattern.loops, pattern.loops + pattern.depth, theirs.loops, theirs.loops + theirs.depth,
+                    [](auto a, auto b) { return a.count == b.count && a.stride == b.stride; });
+}
+
 bool Touch::absorb_step(const isa::Pattern* strided, uint64_t extent, uint64_t distance) {
   const isa::Pattern run(extent), &step = strided != nullptr ? *strided : run;
   if (pattern.bytes != step.bytes || pattern.depth < step.depth || pattern.depth > step.depth + 1) return false;

@@ -48,6 +48,13 @@ struct Touch {
     }
   }
 
+  Reach reach() const { return {begin, end, use, raw, interlocked, pattern.depth > 0 ? &pattern : nullptr}; }
+  bool has_same_bytes(const Touch& other) const;
+  // Whatever races with the earlier access also races with this one.
+  bool replaces(const Touch& earlier) const {
+    return use == earlier.use && raw == earlier.raw && interlocked == earlier.interlocked && has_same_bytes(earlier);
+  }
+
   // Takes in the access if the two together are still one pattern, as the steps of a loop are.
   [[gnu::always_inline]] bool absorb(const Reach& reach) {
     if (reach.strided == nullptr && pattern.depth == 0 && reach.begin >= begin && reach.begin <= end) {

@@ -10,6 +10,8 @@ namespace ascsim::check {
 
 using findings::Severity;
 
+constexpr uint64_t kOversized = 128;  // More than any chip has cores.
+
 UndefinedResults::UndefinedResults(const Region& region, std::span<const uint8_t> bytes, uint32_t poison_unit)
     : region_(region), bytes_(bytes), start_(bytes.data() - region.begin) {
   if (region.all_defined) return;
@@ -55,16 +57,10 @@ findings::Finding UndefinedResults::describe(const Damage& damage, const std::st
   const std::string extent = fmt::format("{} of {} (first at offset {}, {} in a row)", damage.bytes, whole,
                                          first + damage.begin, damage.end - damage.begin);
   const Origin& origin = damage.origin;
-  findings::Finding finding{isa::Rule::uninitialized_read, Severity::error, origin.site, {}, {}, launch.kernel, {}};
+  findings::Finding finding{origin.rule(), Severity::error, origin.site, {}, {}, launch.kernel, {}};
   if (origin.api != nullptr) {
-    finding.message = fmt::format("{} {} values that nothing has written in the {}, and they reach {}", origin.api,
-                                  origin.computed ? "computes on" : "copies", isa::name_of(origin.space), extent);
-    finding.notes = {
-        {{},
-         origin.reads_fresh_allocation()
-             ? "clear that memory first, in the kernel or with the output's InitValue: it need not be zeros"
-             : "write those values first (a new tensor holds garbage), or cover only the elements that "
-               "were loaded"}};
+    finding.message = fmt::format("{}, and they reach {}", origin.describe(), extent);
+    finding.notes = {{{}, origin.repair()}};
     return finding;
   }
   finding.rule = isa::Rule::unwritten_output;
@@ -88,11 +84,10 @@ void UndefinedResults::report_in_copy(isa::Site site, const LastLaunch& launch) 
     findings::Finding finding =
         describe(damage, fmt::format("the {} bytes copied back", bytes_.size()), start_, launch);
     const bool wholly = damage.bytes == bytes_.size();
-    // A buffer sized for the largest case, of which this one fills the start.
-    const bool oversized =
-        damage.end == bytes_.size() && 2 * (damage.end - damage.begin) >= bytes_.size() && !region_.raced;
-    const bool tolerated = damage.origin.api != nullptr ? damage.only_padding || damage.origin.reads_fresh_allocation()
-                                                        : !wholly && (damage.only_padding || oversized);
+    // A few results at the start of a buffer that was sized for something else. A missing tile or core leaves more.
+    const bool oversized = damage.end == bytes_.size() && damage.begin <= bytes_.size() / kOversized && !region_.raced;
+    const bool tolerated =
+        damage.origin.api != nullptr ? damage.only_padding : !wholly && (damage.only_padding || oversized);
     if (tolerated) finding.severity = Severity::warning;
     if (finding.location.file.empty()) {
       finding.location = copy;

@@ -30,6 +30,7 @@ struct Ledger {
 struct Report {
   std::mutex mutex;
   std::bitset<isa::kRules> allowed;
+  bool strict = false;
   Ledger ledger;
   int withholdings = 0;
 };
@@ -95,19 +96,18 @@ Finding modified_input(std::string_view culprit, std::string_view input, uint64_
 void add(Finding finding) {
   Report& report = the_report();
   const std::lock_guard lock(report.mutex);
+  if (report.strict) finding.severity = Severity::error;
   if (report.allowed[static_cast<int>(finding.rule)]) finding.severity = Severity::warning;
   report.ledger.set.add(std::move(finding), report.ledger.counts.size());
   report.ledger.changed = true;
 }
 
-void allow(isa::Rule rule) {
-  const std::lock_guard lock(the_report().mutex);
-  the_report().allowed.set(static_cast<int>(rule));
-}
-
-void allow_none() {
-  const std::lock_guard lock(the_report().mutex);
-  the_report().allowed.reset();
+void set_policy(const std::vector<isa::Rule>& allowed, bool strict) {
+  Report& report = the_report();
+  const std::lock_guard lock(report.mutex);
+  report.allowed.reset();
+  for (const isa::Rule rule : allowed) report.allowed.set(static_cast<int>(rule));
+  report.strict = strict;
 }
 
 isa::Rule rule_named(std::string_view name) {

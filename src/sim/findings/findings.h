@@ -48,9 +48,8 @@ Finding modified_input(std::string_view culprit, std::string_view input, uint64_
 // Findings with the same rule, severity, location and location of the first note are one, with a count.
 void add(Finding finding);
 
-// From now on, findings of the rule are warnings.
-void allow(isa::Rule rule);
-void allow_none();
+// From now on, findings of the allowed rules are warnings. If `strict`, all others are errors.
+void set_policy(const std::vector<isa::Rule>& allowed, bool strict);
 // The inverse of isa::name_of. Throws Error, listing the rules.
 isa::Rule rule_named(std::string_view name);
 
@@ -78,7 +77,9 @@ std::vector<Finding> take_all();
 // The first frame outside ascsim's own headers and library, from debug information. Unknown if there is none.
 // The frames are return addresses, innermost first: for a faulting instruction, pass its address plus one.
 Location user_line(const std::vector<void*>& program_counters);
-// The same for the calling thread's stack. Slow: use it only to report.
+// The frames of the calling thread.
+std::vector<void*> callers();
+// The user's line among those. Slow: use it only to report.
 Location calling_user_line();
 
 }  // namespace ascsim::findings

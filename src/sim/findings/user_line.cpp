@@ -9,9 +9,11 @@
 #include <memory>
 #include <mutex>
 
+#include <array>
 #include "base/files.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/libdw.h"
+#include <span>
 
 namespace ascsim::findings {
 namespace {
@@ -114,10 +116,12 @@ Location user_line(const std::vector<void*>& program_counters) {
   return {};
 }
 
-Location calling_user_line() {
-  std::vector<void*> frames(kDeepestStack);
-  frames.resize(backtrace(frames.data(), kDeepestStack));
-  return user_line(frames);
+std::vector<void*> callers() {
+  std::array<void*, kDeepestStack> frames;
+  const std::span found(frames.data(), backtrace(frames.data(), kDeepestStack));
+  return std::vector<void*>(found.begin(), found.end());
 }
+
+Location calling_user_line() { return user_line(callers()); }
 
 }  // namespace ascsim::findings

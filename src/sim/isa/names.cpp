@@ -33,7 +33,7 @@ const char* name_of(Rule rule) {
       "local-overflow",     "local-bounds",     "global-bounds",  "alignment",        "parameter-range", "overlap",
       "uninitialized-read", "pipe-race",        "core-race",      "queue-misuse",     "flag-misuse",     "deadlock",
       "unreset-state",      "unsupported-type", "device-dialect", "unwritten-output", "crash",           "timeout",
-      "assertion",          "not-implemented",  "input-modified"};
+      "assertion",          "not-implemented",  "input-modified", "stream-race"};
   return kNames[static_cast<int>(rule)];
 }
 

@@ -39,8 +39,8 @@ struct Device::Parts {
   std::unique_ptr<Threads> threads = nullptr;
   mutable std::recursive_mutex mutex = {};
 
-  void add(uint8_t* begin, uint64_t bytes, Mapping mapping, bool initialised) {
-    const isa::Allocation allocation{begin, bytes, ++allocations};
+  void add(uint8_t* begin, uint64_t bytes, Mapping mapping, bool initialised, bool padded = true) {
+    const isa::Allocation allocation{begin, bytes, ++allocations, padded ? soc.features.allocation_padding : 0};
     regions[begin] = {allocation, std::move(mapping)};
     for (isa::Listener* listener : listeners) listener->allocated(allocation, initialised);
   }
@@ -74,11 +74,11 @@ const soc::Soc& Device::soc() const { return parts_->soc; }
 
 void Device::listen(isa::Listener& listener) { parts_->listeners.push_back(&listener); }
 
-void* Device::allocate(uint64_t bytes, bool initialised) {
+void* Device::allocate(uint64_t bytes, bool initialised, bool padded) {
   const std::lock_guard lock(parts_->mutex);
   Mapping mapping = Mapping::global(bytes);
   uint8_t* const begin = mapping.data();
-  if (begin != nullptr) parts_->add(begin, bytes, std::move(mapping), initialised);
+  if (begin != nullptr) parts_->add(begin, bytes, std::move(mapping), initialised, padded);
   return begin;
 }
 
@@ -101,6 +101,13 @@ std::optional<isa::Allocation> Device::allocation_of(const void* pointer) const 
   const std::lock_guard lock(parts_->mutex);
   return parts_->allocation_of(pointer);
 }
+
+std::span<uint8_t> Device::pages_of(const void* begin) const {
+  const std::lock_guard lock(parts_->mutex);
+  return parts_->regions.at(static_cast<const uint8_t*>(begin)).mapping.pages();
+}
+
+std::unique_lock<std::recursive_mutex> Device::hold() const { return std::unique_lock(parts_->mutex); }
 
 void Device::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
   if (bytes == 0) return;

@@ -5,6 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include <mutex>
+#include <span>
 #include "ascsim/isa/listener.h"
 #include "ascsim/isa/rules.h"
 #include "sim/soc/soc.h"
@@ -39,12 +41,16 @@ class Device {
   void listen(isa::Listener& listener);
 
   // Zero-filled and 512-byte aligned; null if the host is out of memory. See Listener::allocated.
-  void* allocate(uint64_t bytes, bool initialised = false);
+  void* allocate(uint64_t bytes, bool initialised = false, bool padded = true);
   // Makes the caller's own memory count as an allocation until release().
   void adopt(void* begin, uint64_t bytes, bool initialised);
   // False if no allocation starts there.
   bool release(void* begin);
   std::optional<isa::Allocation> allocation_of(const void* pointer) const;
+  // Of what allocate() returned, with the slack around it.
+  std::span<uint8_t> pages_of(const void* begin) const;
+  // Other threads' calls wait while the result lives.
+  std::unique_lock<std::recursive_mutex> hold() const;
 
   // For the host, in any direction.
   void copy(void* dst, const void* src, uint64_t bytes, isa::Site site = isa::Site::unknown());

@@ -25,6 +25,7 @@ constexpr std::array kSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, kInte
 constexpr uint64_t kHandlerStackBytes = 1 << 20;
 
 std::array<struct sigaction, NSIG> earlier_actions;
+std::atomic<HostFault> host_fault = nullptr;
 // The code that may hold a lock, and so must never be dropped halfway: ours, and the libraries under it.
 std::vector<std::pair<uintptr_t, uintptr_t>> library_code;
 uintptr_t program_counter(const void* context) {
@@ -111,7 +112,11 @@ void pass_on(int signal, siginfo_t* info, void* context) {
 
 // The handler never returns to a core that it drops; SA_NODEFER keeps the signal unblocked all the same.
 void handle(int signal, siginfo_t* info, void* context) {
-  if (isa::running_core == nullptr) return pass_on(signal, info, context);
+  if (isa::running_core == nullptr) {
+    const HostFault handler = host_fault;
+    if (signal == SIGSEGV && handler != nullptr && handler(info->si_addr, [&] { return callers(context); })) return;
+    return pass_on(signal, info, context);
+  }
   Core& core = current_core();
   if (signal == kInterrupt) {
     if (!core.run->stopping) return pass_on(signal, info, context);
@@ -157,9 +162,12 @@ struct sigaction our_action() {
 }
 
 void install_handlers() {
-  dl_iterate_phdr(note_library_code, nullptr);
-  const struct sigaction action = our_action();
-  for (const int signal : kSignals) sigaction(signal, &action, &earlier_actions[signal]);
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    dl_iterate_phdr(note_library_code, nullptr);
+    const struct sigaction action = our_action();
+    for (const int signal : kSignals) sigaction(signal, &action, &earlier_actions[signal]);
+  });
 }
 
 // A kernel that overflows its stack leaves none for the handler.
@@ -182,8 +190,7 @@ class HandlerStack {
 }  // namespace
 
 FaultSignals::FaultSignals() {
-  static std::once_flag installed;
-  std::call_once(installed, install_handlers);
+  install_handlers();
   struct sigaction present {};
   sigaction(SIGSEGV, nullptr, &present);
   if (present.sa_sigaction == handle) return;
@@ -196,6 +203,11 @@ FaultSignals::FaultSignals() {
 
 FaultSignals::~FaultSignals() {
   for (const auto& [signal, action] : displaced_) sigaction(signal, &action, nullptr);
+}
+
+void catch_host_faults(HostFault handler) {
+  install_handlers();
+  host_fault = handler;
 }
 
 void catch_faults_on_this_thread() {

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,11 @@ class FaultSignals {
  private:
   std::vector<std::pair<int, struct sigaction>> displaced_;
 };
+
+// From now on a fault outside a kernel goes to this function first, with the interrupted instruction and its callers.
+// If that returns true, the instruction is repeated.
+using HostFault = bool (*)(const void* address, const std::function<std::vector<void*>()>& callers);
+void catch_host_faults(HostFault handler);
 
 // On every thread that is about to run cores.
 void catch_faults_on_this_thread();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 
 namespace ascsim::machine {
@@ -24,6 +25,7 @@ class Mapping {
   void move_to_host();
 
   uint8_t* data() const { return data_; }
+  std::span<uint8_t> pages() const { return {begin_, bytes_}; }
   explicit operator bool() const { return data_ != nullptr; }
 
   static constexpr uint64_t kStackGuard = 1 << 20;

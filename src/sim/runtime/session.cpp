@@ -7,11 +7,14 @@
 #include <stdexcept>
 #include <utility>
 
+#include <cstring>
 #include "ascsim/isa/target.h"
 #include "base/error.h"
 #include "sim/check/checker.h"
 #include "sim/findings/results.h"
 #include "sim/findings/text.h"
+#include "sim/runtime/host_guard.h"
+#include "sim/runtime/loaded_code.h"
 #include "sim/timing/model.h"
 
 namespace ascsim::runtime {
@@ -73,12 +76,16 @@ Session::Session(Settings settings)
     : settings_(std::move(settings)), device_(chosen_chip(settings_), settings_.machine) {
   settings_.soc = &device_.soc();
   if (inherited_findings.exchange(false)) findings::take_all();
-  findings::allow_none();
-  for (const isa::Rule rule : settings_.allowed) findings::allow(rule);
+  findings::set_policy(settings_.allowed, settings_.strict);
 
   // Every analysis is attached here.
+  if (settings_.machine.checks && settings_.checks_host) {
+    streams_ = std::make_unique<check::StreamRaces>();
+    host_guard_ = std::make_unique<HostGuard>(device_);
+    device_.listen(*host_guard_);
+  }
   if (settings_.machine.checks) {
-    checker_ = check::make_checker(soc(), settings_.machine.reference);
+    checker_ = check::make_checker(soc(), settings_.machine.reference, streams_.get());
     device_.listen(*checker_);
   }
   if (settings_.timing) {
@@ -99,6 +106,8 @@ Session& Session::current() {
   return *running;
 }
 
+Session* Session::if_started() { return running; }
+
 void Session::configure(Settings settings) {
   const std::lock_guard lock(starting);
   delete running.exchange(nullptr);
@@ -110,11 +119,18 @@ const soc::Soc& Session::chip() {
   return session != nullptr ? session->soc() : chosen_chip(read_environment());
 }
 
-machine::Outcome Session::run(const isa::Launch& requested) {
+machine::Outcome Session::run(const isa::Launch& requested, int32_t stream) {
   const std::lock_guard lock(turn_);
   isa::Launch launch = requested;
   if (settings_.blocks != 0) launch.blocks = settings_.blocks;
+  for (const std::span<uint8_t> variable : global_variables(adopted_variables_)) {
+    device_.adopt(variable.data(), variable.size(), true);
+    ++adopted_variables_;
+  }
+  if (streams_) streams_->begin(stream, fmt::format("the kernel {}", launch.kernel.name));
   const machine::Outcome outcome = device_.run(launch);
+  // Launches in a row would only open the pages again.
+  if (streams_ && !std::exchange(launched_last_, true)) host_guard_->close(*streams_);
   findings::flush();
   findings::append_results({launch.kernel.name, launch.blocks, !outcome.failure, predict()});
   return outcome;
@@ -134,13 +150,74 @@ std::optional<double> Session::predict() {
   return profile->task_us;
 }
 
-void Session::copy(void* dst, const void* src, uint64_t bytes, isa::Site site) {
+void Session::note_use(uint8_t* begin, const isa::Pattern& pattern, isa::Use use) {
+  const std::optional<isa::Allocation> allocation = device_.allocation_of(begin);
+  check::StreamRaces::Access access;
+  access.set({}, {begin, begin + pattern.extent(), use, false, false, pattern.depth > 0 ? &pattern : nullptr}, 0);
+  access.allocation = allocation ? allocation->number : 0;
+  streams_->use(std::move(access));
+}
+
+void Session::transfer(const char* api, int32_t stream, const Transfer& transfer) {
   const std::lock_guard lock(turn_);
-  device_.copy(dst, src, bytes, site);
+  const auto& [dst, src, width, height, value] = transfer;
+  std::shared_ptr<const check::Task> task;
+  if (streams_) {
+    task = streams_->begin(stream, api);
+    if (src.begin != nullptr) note_use(src.begin, isa::Pattern(width).repeat(height, src.pitch), isa::Use::read);
+    note_use(dst.begin, isa::Pattern(width).repeat(height, dst.pitch), isa::Use::write);
+  }
+  if (src.begin == nullptr) {
+    device_.fill(dst.begin, static_cast<uint8_t>(value), width);
+    for (uint64_t at = 0; value != (value & 0xff) * 0x01010101 && at < width; at += sizeof(value))
+      std::memcpy(dst.begin + at, &value, sizeof(value));
+  }
+  for (uint64_t row = 0; src.begin != nullptr && row < height; ++row)
+    copy(dst.begin + row * dst.pitch, src.begin + row * src.pitch, width);
   findings::flush();
+  if (!streams_) return;
+  launched_last_ = false;
+  host_guard_->close(*streams_);
+  host_guard_->guard(src.pinned_pages, false, task);
+  host_guard_->guard(dst.pinned_pages, true, task);
+}
+
+void Session::releasing(const char* api, void* begin, uint64_t bytes) {
+  if (!streams_) return;
+  const std::lock_guard lock(turn_);
+  streams_->begin(check::kHost, api);
+  note_use(static_cast<uint8_t*>(begin), isa::Pattern(bytes), isa::Use::scratch);
+  host_guard_->forget(begin, bytes);
+  findings::flush();
+}
+
+check::StreamClock Session::end_of(int32_t stream) {
+  if (!streams_) return {};
+  const std::lock_guard lock(turn_);
+  return streams_->end_of(stream);
+}
+
+void Session::wait(int32_t waiter, const check::StreamClock& clock) {
+  if (!streams_) return;
+  const std::lock_guard lock(turn_);
+  streams_->wait(waiter, clock);
+  if (waiter != check::kHost) return;
+  launched_last_ = false;
+  host_guard_->close(*streams_);
+}
+
+void Session::keep_from_host(const void* allocation) {
+  if (!streams_ || soc().features.host_shares_memory) return;
+  const std::lock_guard lock(turn_);
+  if (const std::optional<isa::Allocation> found = device_.allocation_of(allocation)) host_guard_->guard(*found);
+  host_guard_->close(*streams_);
+}
+
+void Session::copy(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+  device_.copy(dst, src, bytes);
   if (settings_.read_back_file.empty() || !device_.allocation_of(src) || device_.allocation_of(dst)) return;
   std::ofstream file(settings_.read_back_file, std::ios::binary | std::ios::app);
-  if (!file.write(static_cast<const char*>(dst), static_cast<std::streamsize>(bytes)).flush()) {
+  if (!file.write(reinterpret_cast<const char*>(dst), static_cast<std::streamsize>(bytes)).flush()) {
     refuse("cannot write " + settings_.read_back_file);
   }
 }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "sim/findings/findings.h"
+#include "sim/check/stream_races.h"
 #include "sim/runtime/settings.h"
 
 namespace ascsim::timing {
@@ -13,6 +13,20 @@ class Model;
 }
 
 namespace ascsim::runtime {
+
+class HostGuard;
+
+// A copy or a fill that a program asks for.
+struct Transfer {
+  struct Side {
+    uint8_t* begin = nullptr;
+    uint64_t pitch = 0;
+    std::span<uint8_t> pinned_pages = {};  // Of the host's, which hold nothing else.
+  };
+  Side dst, src;               // With no source it is a fill.
+  uint64_t width, height = 1;  // Bytes, and rows.
+  uint32_t value = 0;          // What a fill repeats.
+};
 
 // Thread-safe. If it has seen an error finding, the process exits with status 1 whatever main() returns.
 class Session {
@@ -22,6 +36,8 @@ class Session {
   static Session& current();
   // Replaces the session, and with it all device memory. Nothing else may be using it.
   static void configure(Settings settings);
+  // Null unless current() has been called.
+  static Session* if_started();
   // The chip that current() has or would have. It starts nothing.
   static const soc::Soc& chip();
 
@@ -30,10 +46,17 @@ class Session {
   machine::Device& device() { return device_; }
 
   // Each of these prints what it found before it returns.
-  machine::Outcome run(const isa::Launch& requested);
-  void copy(void* dst, const void* src, uint64_t bytes, isa::Site site = isa::Site::unknown());
+  machine::Outcome run(const isa::Launch& requested, int32_t stream);
+  void transfer(const char* api, int32_t stream, const Transfer& transfer);
+  // The program is about to release this memory, of the device or the host.
+  void releasing(const char* api, void* begin, uint64_t bytes);
   // A finding about a call on the host. The first line of `message` is the finding, and a second one a note.
   void add_finding(isa::Rule rule, findings::Severity severity, findings::Location location, std::string_view message);
+
+  // The order of streams, and what the host may touch. These do nothing unless Settings::checks_host.
+  check::StreamClock end_of(int32_t stream);
+  void wait(int32_t waiter, const check::StreamClock& clock);
+  void keep_from_host(const void* allocation);
 
   // Reports a program that cannot run as it was built or called. The process will exit with status 2.
   void refuse(std::string_view message);
@@ -46,12 +69,18 @@ class Session {
   ~Session();
   // Hands out the profile of the launch that has just ended, and returns its time.
   std::optional<double> predict();
+  void note_use(uint8_t* begin, const isa::Pattern& pattern, isa::Use use);
+  void copy(uint8_t* dst, const uint8_t* src, uint64_t bytes);
 
   Settings settings_;
+  std::unique_ptr<check::StreamRaces> streams_;  // Both or neither.
+  std::unique_ptr<HostGuard> host_guard_;
   std::unique_ptr<isa::Listener> checker_;
   std::unique_ptr<timing::Model> model_;
   machine::Device device_;
   std::mutex turn_;  // Held until the findings are printed, so that none prints while its launch still runs.
+  size_t adopted_variables_ = 0;
+  bool launched_last_ = false;  // The program has made no other call since a launch.
   std::atomic<bool> refused_ = false;
 };
 

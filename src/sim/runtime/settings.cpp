@@ -73,6 +73,7 @@ Settings Settings::from_environment() {
   read("ASCSIM_TIMEOUT",
        [&](Text text) { options.timeout_seconds = parse_number(text, kLongestTimeout, "a number of seconds"); });
   read("ASCSIM_ALLOW", [&](Text text) { settings.allowed = parse_rules(text); });
+  read("ASCSIM_STRICT", [&](Text text) { settings.strict = parse_switch(text); });
   read(timing::kProfileVariable, [&](Text text) { settings.timing = {.file = fs::absolute(text)}; });
   read(kProfileDetailVariable, [&](Text text) {
     if (text != "time" && text != "full") throw Error(fmt::format("'{}' is neither time nor full", text));

@@ -17,6 +17,8 @@ struct Settings {
   const soc::Soc* soc = nullptr;  // Null: the chip that the program was built for.
   machine::Options machine = {};
   std::vector<isa::Rule> allowed = {};
+  bool strict = false;      // Warnings are errors, but for the allowed rules.
+  bool checks_host = true;  // Its streams, and its use of device memory. ascsim's own tools need not pay for that.
   std::optional<timing::ProfileRequest> timing = {};  // Predicts the time of every launch.
   std::vector<isa::Listener*> listeners = {};         // Besides the checker. They must outlive the session.
   uint32_t blocks = 0;                                // Other than 0, replaces the block count of every launch.

@@ -17,7 +17,7 @@ struct Candidate {
   tune::ProjectOptions project;                  // Its timeout is for one case. Its shapes are not used:
   std::vector<std::vector<std::string>> shapes;  // these are, as the --shape options of each pattern.
   std::string case_file;
-  bool checks = true;
+  bool checks = true, strict = false;
   std::vector<std::string> allowed;
   process::Limits limits = kDefaultLimits;
   std::vector<std::string> sent;  // Further files and folders that it reads.

@@ -293,6 +293,7 @@ class Examination {
 process::Environment settings_of(const Candidate& candidate, bool alone) {
   process::Environment variables = {{"ASCSIM_CHECK", candidate.checks ? "1" : "0"},
                                     {"ASCSIM_ALLOW", fmt::to_string(fmt::join(candidate.allowed, ","))},
+                                    {"ASCSIM_STRICT", candidate.strict ? "1" : "0"},
                                     {"ASCSIM_SEED", std::to_string(candidate.project.cases.seed)}};
   for (const char* const name : {"ASCSIM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
     if (!alone && process::variable(name).empty()) variables[name] = "1";

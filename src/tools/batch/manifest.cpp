@@ -16,9 +16,10 @@ using Words = std::vector<std::string>;
 constexpr int64_t kManifestFormat = 1;
 constexpr size_t kLargestManifest = 64 << 20;
 
-constexpr std::string_view kKeys[] = {
-    "project", "name", "ref",  "shape", "dtype", "attr",    "range",        "value",  "absent", "rtol",   "atol",  "op",
-    "cases",   "soc",  "flag", "allow", "seed",  "timeout", "case_timeout", "memory", "format", "inputs", "finite"};
+constexpr std::string_view kKeys[] = {"project",      "name",   "ref",    "shape",  "dtype",  "attr",
+                                      "range",        "value",  "absent", "rtol",   "atol",   "op",
+                                      "cases",        "soc",    "flag",   "allow",  "seed",   "timeout",
+                                      "case_timeout", "memory", "format", "inputs", "finite", "strict"};
 constexpr std::pair<std::string_view, std::string_view> kOtherSpellings[] = {
     {"reference", "ref"},   {"shapes", "shape"}, {"dtypes", "dtype"}, {"attrs", "attr"},
     {"attributes", "attr"}, {"ranges", "range"}, {"values", "value"}, {"flags", "flag"}};
@@ -176,6 +177,7 @@ class EntryReader {
     if (key == "soc") soc::find(candidate.project.build.soc = value.word());
     if (key == "flag") read_flags(value);
     if (key == "allow") read_allowed(value);
+    if (key == "strict") candidate.strict = value.boolean();
     if (key == "seed") cases.seed = positive(value, true) > 0 ? value.integer() : 0;
     if (key == "timeout") candidate.limits.seconds = positive(value);
     if (key == "case_timeout") candidate.project.timeout_seconds = positive(value);

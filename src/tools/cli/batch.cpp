@@ -109,6 +109,7 @@ class BatchCommand : public Command {
     for (const std::vector<std::string>& shapes : candidate.shapes) test::CasePattern::parse(shapes);
     candidate.case_file = case_file_;
     candidate.checks = settings.machine.checks;
+    candidate.strict = settings.strict;
     candidate.project.cases.seed = settings.machine.seed;
     for (const isa::Rule rule : settings.allowed) candidate.allowed.emplace_back(isa::name_of(rule));
     if (shared_.timeout_seconds > 0) candidate.limits.seconds = shared_.timeout_seconds;

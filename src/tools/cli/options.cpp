@@ -41,6 +41,7 @@ std::vector<Option> SharedOptions::build_options() {
 std::vector<Option> SharedOptions::run_options() {
   return {{"--no-check", "", "Turn the checks off", &no_check},
           {"--allow", "RULE", "Report this rule as a warning", &allowed},
+          {"--strict", "", "Fail on warnings too", &strict},
           {"--timeout", "SECONDS", "Stop a kernel that runs longer", &timeout_seconds},
           {"--threads", "N", "Host threads to use (all, by default)", &threads},
           {"--seed", "N", "Choose inputs and the cores' schedule repeatably", &seed},
@@ -68,6 +69,7 @@ process::Environment SharedOptions::environment() const {
   if (!soc.empty()) variables["ASCSIM_SOC"] = soc::find(soc).name;
   if (no_check) variables.emplace("ASCSIM_CHECK", "0");
   if (!allowed.empty()) variables["ASCSIM_ALLOW"] = fmt::format("{}", fmt::join(allowed, ","));
+  if (strict) variables.emplace("ASCSIM_STRICT", "1");
   if (timeout_seconds > 0) variables["ASCSIM_TIMEOUT"] = fmt::format("{}", timeout_seconds);
   if (threads != 0) variables["ASCSIM_THREADS"] = std::to_string(threads);
   if (seed != 0) variables["ASCSIM_SEED"] = std::to_string(seed);

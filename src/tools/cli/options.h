@@ -13,7 +13,7 @@ struct SharedOptions {
   std::string optimisation;
   bool debug = false;
 
-  bool no_check = false;
+  bool no_check = false, strict = false;
   std::vector<std::string> allowed;
   double timeout_seconds = 0;
   uint64_t threads = 0, seed = 0;
@@ -21,7 +21,7 @@ struct SharedOptions {
 
   // --soc, -D, -I, -O, -g, -l, -L, --flag
   std::vector<Option> build_options();
-  // --no-check, --allow, --timeout, --threads, --seed, --json
+  // --no-check, --allow, --strict, --timeout, --threads, --seed, --json
   std::vector<Option> run_options();
 
   // Throws on an unknown chip or rule: call it before any slow work.

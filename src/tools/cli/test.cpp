@@ -99,6 +99,7 @@ class TestCommand : public Command {
     if (operator_.atol >= 0) add("--atol", fmt::format("{}", operator_.atol));
     if (shared_.timeout_seconds > 0) add("--timeout", fmt::format("{}", shared_.timeout_seconds));
     if (shared_.seed != 0) add("--seed", std::to_string(shared_.seed));
+    if (shared_.strict) words.emplace_back("--strict");
     if (shared_.no_check) words.emplace_back("--no-check");
     return words;
   }

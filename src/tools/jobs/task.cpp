@@ -12,7 +12,8 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kFormat = 1;
-constexpr const char* kVariables[] = {"ASCSIM_SOC", "ASCSIM_CHECK", "ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"};
+constexpr const char* kVariables[] = {"ASCSIM_SOC",    "ASCSIM_CHECK", "ASCSIM_ALLOW",
+                                      "ASCSIM_STRICT", "ASCSIM_SEED",  "ASCSIM_TIMEOUT"};
 
 }  // namespace
 

@@ -129,7 +129,8 @@ void Caller::resume() { cancelled = false; }
 void Caller::prepare_session(bool timed) const {
   std::optional<runtime::Settings>& current = shared().settings;
   if (current && current->soc == settings_.soc && current->machine == settings_.machine &&
-      current->allowed == settings_.allowed && current->timing.has_value() == timed) {
+      current->allowed == settings_.allowed && current->strict == settings_.strict &&
+      current->timing.has_value() == timed) {
     return;
   }
   current = settings_;

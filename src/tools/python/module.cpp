@@ -136,12 +136,15 @@ nb::list outputs_of(const Called& called) {
 
 void load(Caller* self, const nb::bytes& folder, const std::string& name, const std::string& soc,
           const std::vector<nb::bytes>& flags, std::optional<bool> checks, const std::vector<std::string>& allowed,
-          std::optional<double> timeout, std::optional<uint32_t> threads, std::optional<uint64_t> seed) {
+          std::optional<bool> strict, std::optional<double> timeout, std::optional<uint32_t> threads,
+          std::optional<uint64_t> seed) {
   runtime::Settings settings = runtime::Settings::from_environment();
   machine::Options& machine = settings.machine;
   machine = {threads.value_or(machine.threads), timeout.value_or(machine.timeout_seconds), seed.value_or(machine.seed),
              checks.value_or(machine.checks)};
   for (const std::string& rule : allowed) settings.allowed.push_back(findings::rule_named(rule));
+  settings.strict = strict.value_or(settings.strict);
+  settings.checks_host = false;
   op::BuildOptions options = {soc, {}};
   options.allow_dialect = std::ranges::count(settings.allowed, isa::Rule::device_dialect) != 0;
   for (const nb::bytes& flag : flags) options.flags.push_back(text_of(flag));
@@ -218,7 +221,7 @@ void define_caller(nb::module_& module) {
       .def("run", run_of);
   nb::class_<Caller>(module, "Caller")
       .def("__init__", load, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
-           nb::arg().none(), nb::arg().none())
+           nb::arg().none(), nb::arg().none(), nb::arg().none())
       .def_prop_ro("soc", [](const Caller& caller) { return caller.op().soc().name; })
       .def("prototype", [](const Caller& caller) { return describe(caller.op().prototype()); })
       .def("call", call)

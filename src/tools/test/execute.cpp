@@ -21,6 +21,7 @@ ChildMessage launch(op::Operator& op, const op::Call& host, const op::Tiling& ti
                     const std::optional<OutputByte>& watched) {
   static WriteWatch watch;
   runtime::Settings settings = runtime::Settings::from_environment();
+  settings.checks_host = false;
   settings.soc = &op.soc();
   settings.machine.timeout_seconds = seconds;
   if (watched) settings.listeners.push_back(&watch);

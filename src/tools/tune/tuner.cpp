@@ -8,6 +8,7 @@
 #include "base/cache.h"
 #include "base/installation.h"
 #include "base/process/pool.h"
+#include "sim/runtime/settings.h"
 #include "tools/tune/derived.h"
 #include "tools/tune/log.h"
 #include "tools/tune/offer.h"
@@ -89,6 +90,7 @@ class Tuner {
     for (const auto& [file, text] : survey.files) key.add(file.string()).add(text);
     key.add(survey.flags).add(survey.cases).add(survey.soc->name).add(survey.judge).add(survey.inputs);
     for (const char* name : {"ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"}) key.add(process::variable(name));
+    if (runtime::Settings::from_environment().strict) key.add("strict");
     return key.digest();
   }
 

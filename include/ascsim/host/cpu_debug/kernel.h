@@ -46,6 +46,7 @@ void run_cpu_debug(const char* name, Site site, uint64_t blocks, const Call& cal
   launch.blocks = blocks;
   launch.entry = [](const void* closure) { (*static_cast<decltype(&body)>(closure))(); };
   launch.arguments = &body;
+  launch.awaited = true;
   isa::launch(launch);
 }
 
