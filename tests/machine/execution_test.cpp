@@ -118,6 +118,7 @@ TEST(CrossCore, BlocksPassAValueDownAChain) {
         [&] {
           LocalTensor<int32_t> local = ub<int32_t>(0, 8), scratch = ub<int32_t>(32, 256);
           const auto block = static_cast<int32_t>(GetBlockIdx());
+          if (!by_events) InitDetermineComputeWorkspace(workspace, scratch);
           if (!by_events) WaitPreBlock(workspace, scratch);
           if (by_events && block > 0) IBWait(workspace, scratch, block - 1, 0);
           DataCopy(local, total, 8);

@@ -44,7 +44,7 @@ TEST(Scalar, UncachedAccessesPassAValueBetweenCores) {
   chip.run(
       [&] {
         if (GetBlockIdx() == 1) return WriteGmByPassDCache(words.GetPhyAddr(), 7);
-        while (ReadGmByPassDCache(words.GetPhyAddr()) == 0) Nop();
+        while (ReadGmByPassDCache(words.GetPhyAddr()) == 0) continue;
         WriteGmByPassDCache(words.GetPhyAddr(1), ReadGmByPassDCache(words.GetPhyAddr()) + 1);
       },
       2);
@@ -119,7 +119,7 @@ TEST(ListTensorDesc, ReadsTensorsOfDifferentRanks) {
 }
 
 TEST(Control, IsAViewOfTheCoresModes) {
-  Chip chip;
+  Chip chip("3510");
   EXPECT_CLEAN(chip.run([] {
     SetCtrlSpr<48, 48>(0);
     EXPECT_TRUE(GetSaturationFlag<SaturationMode::FLOAT>());

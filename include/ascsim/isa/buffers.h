@@ -28,6 +28,8 @@ uint32_t take(Arena& arena, uint32_t count, uint64_t bytes, Site site);
 void* static_array(Space space, const void* key, uint64_t bytes, Site site);
 
 Address create_buffer(Space space, uint8_t position, uint32_t offset, uint32_t bytes, Site site);
+// The same for a TBuf, which counts among the kernel's 64 buffers as those of queues do.
+Address create_counted_buffer(Space space, uint8_t position, uint32_t offset, uint32_t bytes, Site site);
 // What a TBuf gives before InitBuffer: no room, so that any use is out of bounds.
 Address unset_buffer(Space space, Site site);
 int32_t& user_tag(uint16_t buffer);
@@ -54,6 +56,8 @@ void settle(Queue* queue, Site site);
 void reset_pool(const Arena& arena, Site site);
 
 void open_pipe(void* pipe, Site site);
+// It is about to hand out memory.
+void use_pipe(const void* pipe, Site site);
 // Settles every queue and forgets every buffer. Only a reset keeps the TPipe alive.
 void reset_pipe(Site site);
 void close_pipe(void* pipe, bool drain, Site site);

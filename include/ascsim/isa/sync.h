@@ -20,6 +20,8 @@ struct Flag : Record {
   uint16_t token;
   // A wait of a queue or a mutex knows its set, by its place in the order of issue. 0 if that set had no record.
   uint64_t set_sequence;
+  // Of a user's set: the token of a queue's flag that is already set under the same event id, or 0.
+  uint16_t same_id = 0;
 
   // Of the user's flag or of the mutex.
   uint32_t id() const { return token < kQueueTokens ? token % kEventIds : token - kMutexTokens; }
@@ -59,5 +61,20 @@ void await(const char* api, Pipe pipe, const Channel& channel, Site site);
 // The hardware's cross-core flags, in the documented modes 0, 1, 2 and 4.
 void cross_core_set(uint32_t mode, Pipe pipe, uint32_t flag_id, Site site);
 void cross_core_wait(uint32_t mode, Pipe pipe, uint32_t flag_id, Site site);
+// On the chip `api` uses these flags of modes 0 to 2 itself: within this call, or if `lasting` from now on.
+// Call it outside any ApiScope, since findings stand at the kernel's own use of a flag.
+void reserve_cross_core_flags(const char* api, uint32_t first, uint32_t last, bool lasting);
+
+// The chip's software barriers work in memory. Ours use channels, and only check that memory. Call these in the
+// barrier's ApiScope.
+struct BarrierMemory {
+  Address workspace;
+  uint64_t begin, end;  // The bytes of it that this call uses.
+  uint32_t alignment = 1;
+};
+// Checks its size and place. What a local one held is undefined afterwards.
+void use_barrier_memory(const BarrierMemory& memory);
+// Call it after the wait, since until then other cores may be clearing the workspace.
+void expect_cleared(const BarrierMemory& memory);
 
 }  // namespace ascsim::isa

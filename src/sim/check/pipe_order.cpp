@@ -22,6 +22,11 @@ void PipeOrder::barrier(Pipe pipe) {
   learn(Pipe::scalar, issued_);
 }
 
+// The user's wait passes on the queue's earlier set, and only the queue's wait vouches for this one.
+void PipeOrder::share_id(const isa::Flag& flag) {
+  if (sets_[flag.same_id] > 0) std::swap(flags_[flag.token].clock, flags_[flag.same_id].clock);
+}
+
 void PipeOrder::note_second_set(const isa::Flag& flag, FlagState& state) {
   state.earlier_site = std::exchange(state.site, flag.site);
   state.second_set = flag.sequence;

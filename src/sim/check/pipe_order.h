@@ -79,6 +79,7 @@ class PipeOrder {
   void set(const isa::Flag& flag) {
     FlagState& state = flags_[flag.token];
     publish(flag.from, state.clock);
+    if (ASCSIM_UNLIKELY(flag.same_id != 0)) share_id(flag);
     if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) return note_second_set(flag, state);
     assign(state.site, flag.site);
   }
@@ -130,6 +131,7 @@ class PipeOrder {
     uint64_t second_set;  // Its place in the order of issue.
   };
 
+  void share_id(const isa::Flag& flag);
   void note_second_set(const isa::Flag& flag, FlagState& state);
   void judge_second_set(const isa::Flag& wait);
 

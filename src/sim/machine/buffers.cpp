@@ -1,9 +1,9 @@
-// Memory for buffers, event ids, and the life of the TPipe. Queues are in queues.cpp.
+// Memory for buffers, and the life of the TPipe. Queues are in queues.cpp, and event ids in event_ids.cpp.
 #include "sim/machine/buffers.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "ascsim/isa/scalar.h"
 #include "sim/machine/core.h"
@@ -16,6 +16,8 @@ void Buffers::clear(const isa::CoreState& core) {
   }
   std::memset(events_in_use, 0, sizeof(events_in_use));
   stray_tag = 0;
+  counted = 0;
+  pipe_in_use = nullptr;
   buffers.clear();
   queues.clear();
 }
@@ -36,11 +38,19 @@ isa::Address new_buffer(isa::Space space, uint8_t position, uint32_t offset, uin
   return buffer.address;
 }
 
-namespace {
-
-uint32_t& events_in_use(isa::Route route) {
-  return current_core().buffers.events_in_use[static_cast<int>(route.producer)][static_cast<int>(route.consumer)];
+void count_buffer(uint16_t id, isa::Site site) {
+  constexpr uint32_t kLimit = 64;  // 资源管理/TPipe/InitBuffer.md
+  Buffers& buffers = current_core().buffers;
+  if (id >= buffers.buffers.size()) return;
+  buffers.buffers[id].counted = true;
+  if (++buffers.counted != kLimit + 1) return;
+  isa::error(isa::Rule::queue_misuse, site,
+             "InitBuffer makes the kernel's buffer number %u, and the limit is %u\n"
+             "call it once for each queue or TBuf, and divide one TBuf among small tensors with GetWithOffset",
+             kLimit + 1, kLimit);
 }
+
+namespace {
 
 // As api/SIMD-API/通用说明和约束.md gives it.
 uint32_t alignment_of(isa::Space space) {
@@ -54,6 +64,7 @@ void retire_buffers(isa::Site site, Predicate&& chosen) {
     if (!chosen(buffer)) continue;
     settle(buffer, site);
     buffer.retired = true;
+    current_core().buffers.counted -= std::exchange(buffer.counted, false);
     if (buffer.owner != nullptr) buffer.owner->retired = true;
   }
 }
@@ -97,6 +108,12 @@ Address create_buffer(Space space, uint8_t position, uint32_t offset, uint32_t b
   return machine::new_buffer(space, position, offset, bytes, nullptr, site);
 }
 
+Address create_counted_buffer(Space space, uint8_t position, uint32_t offset, uint32_t bytes, Site site) {
+  const Address address = create_buffer(space, position, offset, bytes, site);
+  machine::count_buffer(address.buffer, site);
+  return address;
+}
+
 Address unset_buffer(Space space, Site site) {
   // On the chip such a tensor is harmless until it is used.
   static constexpr char kKeys[kSpaces] = {};
@@ -128,6 +145,15 @@ void open_pipe(void* pipe, Site site) {
   core.buffers.pipe_opened_at = site;
 }
 
+// 资源管理/TPipe/TPipe构造函数.md. Working code has second ones that it never uses.
+void use_pipe(const void* pipe, Site site) {
+  const void* const earlier = std::exchange(current_core().buffers.pipe_in_use, pipe);
+  if (earlier == nullptr || earlier == pipe) return;
+  error(Rule::queue_misuse, site,
+        "two live TPipes hand out the same memory and event ids, so the chip may hang or mix up their data\n"
+        "use one TPipe for both, or call Destroy on the first once its buffers are done with");
+}
+
 void reset_pipe(Site site) {
   machine::retire_buffers(site, [](const machine::Buffer& /*buffer*/) { return true; });
   machine::Buffers& buffers = current_core().buffers;
@@ -136,6 +162,7 @@ void reset_pipe(Site site) {
 }
 
 void close_pipe(void* pipe, bool drain, Site site) {
+  if (current_core().buffers.pipe_in_use == pipe) current_core().buffers.pipe_in_use = nullptr;
   if (current_core().pipe != pipe) return;
   // A destructor has no line of its own.
   if (site.file == nullptr) site = current_core().buffers.pipe_opened_at;
@@ -143,32 +170,5 @@ void close_pipe(void* pipe, bool drain, Site site) {
   if (drain) barrier(Pipe::all, site);
   current_core().pipe = nullptr;
 }
-
-int8_t fetch_event(Route route, Site site) {
-  machine::Core& core = current_core();
-  // Every flag that a queue has set holds one of the lowest ids.
-  uint32_t in_use = machine::events_in_use(route);
-  for (const machine::Buffer& buffer : core.buffers.buffers) {
-    for (const machine::PendingFlag* flag : {&buffer.filled, &buffer.emptied}) {
-      if (flag->pending && flag->route.producer == route.producer && flag->route.consumer == route.consumer)
-        in_use |= in_use + 1;
-    }
-  }
-  const uint32_t id = std::countr_one(in_use), ids = core.soc.event_ids;
-  if (ASCSIM_LIKELY(id < ids)) return static_cast<int8_t>(id);
-  warning(Rule::flag_misuse, site,
-          "all %u event ids of %s_%s are in use, and queues hold one for each of their buffers\n"
-          "call ReleaseEventID or FreeAllEvent for those that are done",
-          ids, name_of(route.producer), name_of(route.consumer));
-  return static_cast<int8_t>(ids - 1);
-}
-
-int8_t allocate_event(Route route, Site site) {
-  const int8_t id = fetch_event(route, site);
-  machine::events_in_use(route) |= 1U << id;
-  return id;
-}
-
-void release_event(Route route, int8_t id, Site /*site*/) { machine::events_in_use(route) &= ~(1U << (id & 31)); }
 
 }  // namespace ascsim::isa

@@ -17,6 +17,9 @@ struct Queue {
 
   machine::Buffer* next;   // To be handed out. Never null: a queue without buffers has one that is never free.
   machine::Buffer* slots;  // The core's buffers, by Address::buffer.
+  // In a position with more buffers than event ids. It then stands for `next`, which is never free, so that only
+  // such a queue pays for counting them.
+  machine::Buffer* crowded_next;
   uint32_t slot_count;
   uint32_t head, tail;  // Of the ring. They only grow, and wrap.
   uint32_t depth;       // 0: used in place.
@@ -48,6 +51,7 @@ struct alignas(128) Buffer {
   Buffer* next;  // The owner's buffers form a circle.
   State state;
   bool retired;  // Its pipe or pool was reset. It still works, until its slot is needed.
+  bool counted;  // In Buffers::counted.
   int32_t user_tag;
   PendingFlag filled, emptied;
   isa::Site taken_at = isa::Site::unknown();
@@ -81,6 +85,8 @@ struct Buffers {
   std::array<isa::Arena, isa::kSpaces> arenas;
   uint32_t events_in_use[isa::kPipes][isa::kPipes];  // A bit for each id from AllocEventID.
   int32_t stray_tag;                                 // Of tensors that have no buffer.
+  uint32_t counted;                                  // Live buffers from InitBuffer.
+  const void* pipe_in_use;                           // The live TPipe that last handed out memory.
   isa::Site pipe_opened_at = isa::Site::unknown();
   Slots<Buffer, isa::kMaxBuffers> buffers;
   Slots<isa::Queue, 96> queues;
@@ -98,6 +104,13 @@ inline isa::BufferEvent make_event(const char* api, isa::BufferEvent::Step step,
           buffer.address,
           ordinal};
 }
+// Counts a buffer from InitBuffer.
+void count_buffer(uint16_t id, isa::Site site);
+
+inline uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
+  return isa::kQueueTokens + 2 * buffer.address.buffer + (&flag == &buffer.emptied);
+}
+
 // Waits for the flag that the buffer's last FreeTensor left behind.
 void settle(Buffer& buffer, isa::Site site);
 

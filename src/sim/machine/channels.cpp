@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/machine/cross_core_ids.h"
 #include "sim/machine/issue.h"
 #include "sim/machine/run.h"
 
@@ -12,7 +13,6 @@ using isa::Channel;
 using isa::Pipe;
 using isa::Unit;
 
-constexpr uint32_t kFlagsPerCore = 16;
 constexpr size_t kCounterLimit = 15;
 
 // The channel behind a hardware flag (同步控制/核间同步/CrossCoreSetFlag(ISASI).md), for signals that `from` sends.
@@ -66,20 +66,6 @@ void issue_crossing(const char* api, isa::Kind kind, Pipe pipe, const Channel& c
   crossing.api = api;
   crossing.site = site;
   issue_in_full(crossing, sizeof(crossing), kind == isa::Kind::signal ? execute_signal : no_effect<isa::Record>);
-}
-
-void check_flag(const Core& core, const char* api, uint32_t mode, uint32_t id, isa::Site site) {
-  if (mode == 3 || mode > 4 || (mode == 4 && !core.soc.cross_core_wait_on_pipe)) {
-    isa::trap(isa::Rule::parameter_range, site, "%s has no mode %u on %s", api, mode, core.soc.name.c_str());
-  }
-  if (id >= (mode == 4 && core.unit == Unit::cube ? 2 : 1) * kFlagsPerCore) {
-    isa::warning(isa::Rule::parameter_range, site, "the flag id of %s is %u, of which the chip keeps 4 bits", api, id);
-  }
-  if (!core.run->mix.mixed) {
-    isa::warning(isa::Rule::flag_misuse, site,
-                 "cross-core flags are documented to work only in a mixed kernel\ndeclare the kernel __mix__(%u, %u)",
-                 core.run->mix.cubes, core.run->mix.vectors);
-  }
 }
 
 }  // namespace
@@ -172,7 +158,7 @@ void await(const char* api, Pipe pipe, const Channel& channel, Site site) {
 
 void cross_core_set(uint32_t mode, Pipe pipe, uint32_t flag_id, Site site) {
   const machine::Core& core = machine::current_core();
-  machine::check_flag(core, "CrossCoreSetFlag", mode, flag_id, site);
+  machine::check_cross_core_flag(core, true, mode, flag_id, site);
   const uint32_t vector_index = mode == 4 ? machine::pair_index(core, flag_id) : 0;
   machine::issue_crossing("CrossCoreSetFlag", Kind::signal, pipe,
                           machine::flag_channel(core, mode, core.unit, flag_id, vector_index),
@@ -185,7 +171,11 @@ void cross_core_wait(uint32_t mode, Pipe pipe, uint32_t flag_id, Site site) {
     mode = 0;
     pipe = Pipe::scalar;
   }
-  machine::check_flag(core, "CrossCoreWaitFlag", mode, flag_id, site);
+  if (pipe == Pipe::all) {
+    error(Rule::parameter_range, site,
+          "CrossCoreWaitFlag does not take PIPE_ALL\nits default, PIPE_S, holds up every pipe");
+  }
+  machine::check_cross_core_flag(core, false, mode, flag_id, site);
   const Channel pair =
       machine::flag_channel(core, 4, machine::other_unit(core), flag_id, machine::pair_index(core, flag_id));
   machine::issue_crossing("CrossCoreWaitFlag", Kind::await, pipe, pair, mode == 4 ? -1 : static_cast<int32_t>(flag_id),

@@ -47,8 +47,9 @@ std::string explain_await(Core& core, const isa::Crossing& await) {
   const auto [arrived, expected] = run.channels.progress(core, await);
   if (arrived == 0) return "no core signals it: the others have ended, or wait too";
   if (core.blocks > run.groups) {
-    return fmt::format("the launch has {} blocks, and {} runs only {} at a time: launch no more than that", core.blocks,
-                       core.soc.name, run.groups);
+    return fmt::format(
+        "the launch has {} blocks, and {} runs only {} at a time: divide the work among no more than that", core.blocks,
+        core.soc.name, run.groups);
   }
   return fmt::format("only {} of {} cores arrive: every core must make this call equally often", arrived, expected);
 }

@@ -6,6 +6,7 @@
 #include "sim/isa/auto_sync.h"
 #include "sim/isa/cube_walk.h"
 #include "sim/machine/deadlock.h"
+#include "sim/machine/event_ids.h"
 #include "sim/machine/issue.h"
 #include "sim/machine/run.h"
 
@@ -151,6 +152,13 @@ void execute_flag(const Record& record) {
 }
 
 uint32_t user_token(Pipe from, Pipe to, int32_t event_id, const char* api, isa::Site site) {
+  // 同步控制/核内同步/核内同步能力概述.md
+  if (ASCSIM_UNLIKELY(from == Pipe::all || to == Pipe::all || (from == Pipe::scalar && to == Pipe::scalar))) {
+    isa::trap(isa::Rule::parameter_range, site,
+              "%s needs two pipes: there is no flag for PIPE_ALL, or from PIPE_S to itself\n"
+              "PipeBarrier<PIPE_ALL>() waits for every pipe, and the scalar unit keeps its own order",
+              api);
+  }
   const uint32_t ids = current_core().soc.event_ids;
   if (ASCSIM_UNLIKELY(static_cast<uint32_t>(event_id) >= ids)) {
     isa::error(isa::Rule::flag_misuse, site, "the event id of %s is %d, and must be from 0 to %u", api, event_id,
@@ -171,13 +179,23 @@ template <Kind kKind>
 void issue_user_flag(const char* api, Pipe from, Pipe to, int32_t event_id, isa::Site site) {
   Core& core = current_core();
   const uint32_t token = user_token(from, to, event_id, api, site);
-  const auto flag = [&] { return make_flag(api, kKind, from, to, token, site); };
+  const auto flag = [&] {
+    isa::Flag record = make_flag(api, kKind, from, to, token, site);
+    // No queue has a flag with the scalar unit.
+    if (core.buffers.queues.size() != 0 && from != Pipe::scalar && to != Pipe::scalar)
+      record.same_id = check_event_id(core, record);
+    return record;
+  };
   const bool parks = kKind == Kind::wait && core.pipes.flags[token] == 0;
   if (!parks && try_pass(core, kKind == Kind::wait && to == Pipe::scalar, flag)) return count_flag(core, kKind, token);
   issue_flag(flag());
 }
 
-Pipes::Mutex& mutex_of(const char* api, uint32_t id, isa::Site site) {
+// 同步控制/核内同步/Lock.md
+Pipes::Mutex& mutex_of(const char* api, Pipe pipe, uint32_t id, isa::Site site) {
+  if (!isa::features().mutexes)
+    isa::error(isa::Rule::unsupported_type, site, "%s has no %s", current_core().soc.name.c_str(), api);
+  if (pipe == Pipe::all) isa::trap(isa::Rule::parameter_range, site, "%s takes one pipe, and not PIPE_ALL", api);
   if (id >= isa::kMutexes) {
     isa::trap(isa::Rule::parameter_range, site, "the id of %s is %u, and must be below %u", api, id, isa::kMutexes);
   }
@@ -248,7 +266,7 @@ void barrier(Pipe pipe, Site site) {
 }
 
 void lock_mutex(Pipe pipe, uint32_t id, Site site) {
-  auto& mutex = machine::mutex_of("Mutex::Lock", id, site);
+  auto& mutex = machine::mutex_of("Mutex::Lock", pipe, id, site);
   if (mutex.locked) {
     return error(Rule::flag_misuse, site, "mutex %u is locked again before its Unlock on %s", id,
                  name_of(mutex.last_holder));
@@ -264,7 +282,7 @@ void lock_mutex(Pipe pipe, uint32_t id, Site site) {
 }
 
 void unlock_mutex(Pipe pipe, uint32_t id, Site site) {
-  auto& mutex = machine::mutex_of("Mutex::Unlock", id, site);
+  auto& mutex = machine::mutex_of("Mutex::Unlock", pipe, id, site);
   if (!mutex.locked || mutex.last_holder != pipe) {
     error(Rule::flag_misuse, site, "%s unlocks mutex %u, which it has not locked", name_of(pipe), id);
     if (!mutex.locked) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <list>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct Pipes {
   uint32_t parked = 0;  // A bit for each pipe whose queue is not empty.
   uint64_t issued = 0;
   std::array<uint32_t, isa::kQueueTokens> flags{};  // The user's sets that no wait has taken.
+  std::bitset<isa::kQueueTokens> shares_id;         // With a queue, as has been reported.
   std::array<std::list<ParkedRecord>, isa::kPipes> queues;
 
   struct Mutex {

@@ -5,6 +5,7 @@
 
 #include "sim/machine/buffers.h"
 #include "sim/machine/issue.h"
+#include "sim/machine/run.h"
 
 namespace ascsim::machine {
 namespace {
@@ -22,10 +23,6 @@ Buffer never_free{};
 Buffer* buffer_of(uint16_t id) {
   auto& buffers = current_core().buffers.buffers;
   return id < buffers.size() ? &buffers[id] : nullptr;
-}
-
-uint32_t token_of(const Buffer& buffer, const PendingFlag& flag) {
-  return isa::kQueueTokens + 2 * buffer.address.buffer + (&flag == &buffer.emptied);
 }
 
 // The functions that users' code calls are small and hot. Whatever is rare or long lies in a function that is not
@@ -131,12 +128,55 @@ template <WhichFlag kFlag>
   isa::fail(Rule::queue_misuse);
 }
 
+isa::Address hand_out_any(Queue& queue, Site site) {
+  for (uint32_t tried = 0; tried < queue.buffer_count; ++tried, queue.next = queue.next->next) {
+    if (queue.next->state == State::free) return hand_out(queue, site);
+  }
+  trap_exhausted(queue, site);
+}
+
+bool is_queued_in(const Buffer& buffer, uint8_t position) {
+  return buffer.owner != nullptr && !buffer.retired && buffer.address.position == position;
+}
+
+// If a position has more buffers than event ids, its queues count them from now on.
+void note_crowding(Core& core, uint8_t position) {
+  auto& buffers = core.buffers.buffers;
+  if (buffers.size() <= core.soc.event_ids || !core.run->options.checks) return;
+  const auto is_here = [&](const Buffer& buffer) { return is_queued_in(buffer, position); };
+  if (std::count_if(buffers.begin(), buffers.end(), is_here) <= core.soc.event_ids) return;
+  for (const Buffer& buffer : buffers) {
+    if (is_here(buffer) && buffer.owner->crowded_next == nullptr)
+      buffer.owner->crowded_next = std::exchange(buffer.owner->next, &never_free);
+  }
+}
+
+// 资源管理/TQue/AllocTensor.md and TQue简介.md. It is a warning, since kernels with 11 have been right on cards.
+void check_crowding(Core& core, uint8_t position, Site site) {
+  const auto needs_id = [&](const Buffer& buffer) {
+    return is_queued_in(buffer, position) && (buffer.state != State::free || buffer.emptied.pending);
+  };
+  const uint32_t ids = core.soc.event_ids;
+  if (std::count_if(core.buffers.buffers.begin(), core.buffers.buffers.end(), needs_id) <= ids) return;
+  isa::warning(Rule::queue_misuse, site,
+               "more than %u buffers of one position are in use, and %s has only that many event ids for them\n"
+               "keep temporaries in TBufs, or call FreeAllEvent on the queues that are done",
+               ids, core.soc.name.c_str());
+  // Once is enough.
+  for (const Buffer& buffer : core.buffers.buffers) {
+    if (is_queued_in(buffer, position) && buffer.owner->crowded_next != nullptr)
+      buffer.owner->next = std::exchange(buffer.owner->crowded_next, nullptr);
+  }
+}
+
 [[gnu::cold, gnu::noinline]] isa::Address allocate_unusually(Queue* queue, Site site) {
   if (queue == nullptr || queue->buffer_count == 0) trap_unset("AllocTensor", site);
-  for (uint32_t tried = 0; tried < queue->buffer_count; ++tried, queue->next = queue->next->next) {
-    if (queue->next->state == State::free) return hand_out(*queue, site);
-  }
-  trap_exhausted(*queue, site);
+  if (queue->crowded_next == nullptr) return hand_out_any(*queue, site);
+  queue->next = queue->crowded_next;
+  const isa::Address address = hand_out_any(*queue, site);
+  queue->crowded_next = std::exchange(queue->next, &never_free);
+  check_crowding(current_core(), address.position, site);
+  return address;
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] void trap_empty(const Queue* queue, Site site) {
@@ -211,6 +251,7 @@ Queue* create_queue(Route route, uint32_t depth, Site site) {
   queue->back = {route.consumer, route.producer};
   queue->depth = std::min(depth, Queue::kMaxLength);
   queue->next = &machine::never_free;
+  queue->crowded_next = nullptr;
   queue->slots = machine::current_core().buffers.buffers.begin();
   queue->slot_count = queue->head = queue->tail = queue->buffer_count = 0;
   queue->retired = false;
@@ -230,6 +271,8 @@ void add_buffer(Queue* queue, Space space, uint8_t position, uint32_t offset, ui
     queue->buffers[queue->buffer_count - 2]->next = buffer;
   }
   buffer->next = queue->buffers[0];
+  machine::count_buffer(buffer->address.buffer, site);
+  machine::note_crowding(machine::current_core(), position);
 }
 
 Address allocate(Queue* queue, Site site) {

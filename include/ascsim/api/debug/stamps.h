@@ -32,8 +32,14 @@ void PrintTimeStamp(uint32_t descId) {
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 template <pipe_t pipe>
-void MarkStamp(uint16_t /*index*/) {}
+void MarkStamp(uint16_t index, ASCSIM_SITE) {
+  lower_::expect_api("MarkStamp", site);
+  if (index > 255)
+    isa_::warning(isa_::Rule::parameter_range, site, "the index of MarkStamp is %u, and must be below 256", index);
+}
 template <pipe_t pipe, uint16_t index>
-void MarkStamp() {}
+void MarkStamp(ASCSIM_SITE) {
+  MarkStamp<pipe>(index, site);
+}
 
 }  // namespace AscendC

@@ -8,13 +8,15 @@
 
 namespace ascsim::lowering {
 
-// What TPipe and TBufPool share. `Self::arena(space)` is where the memory comes from.
+// What TPipe and TBufPool share. `Self::arena(space)` is where the memory comes from, and `Self::check_source` hears
+// of each request.
 template <typename Self>
 class BufferSource {
  public:
   template <class T>
   bool InitBuffer(T& que, uint8_t num, uint32_t len, ASCSIM_SITE) {
     len = static_cast<uint32_t>(isa::round_up(len, isa::kBlockBytes));
+    self().check_source(T::kSpace, num, site);
     que.InitStartBufHandle(nullptr, num, len, site);
     for (uint32_t i = 0; i < num; ++i) que.InitBufHandle(this, i, nullptr, take(T::kSpace, len, site), len, site);
     return true;
@@ -26,6 +28,7 @@ class BufferSource {
 
   template <class T>
   bool InitBufPool(T& bufPool, uint32_t len, ASCSIM_SITE) {
+    check_pool(T::kSpace, site);
     const uint32_t begin = take(T::kSpace, len, site);
     const auto end = static_cast<uint32_t>(begin + isa::round_up(len, isa::kBlockBytes));
     bufPool.arena(T::kSpace) = {T::kSpace, begin, begin, end, true};
@@ -34,6 +37,7 @@ class BufferSource {
   template <class T, class U>
   bool InitBufPool(T& bufPool, uint32_t len, U& shareBuf, ASCSIM_SITE) {
     static_assert(T::kSpace == U::kSpace, "pools that share memory must lie in the same one");
+    check_pool(T::kSpace, site);
     const isa::Arena& shared = shareBuf.arena(U::kSpace);
     isa::expect_range(site, "InitBufPool", "len", len, 0, shared.end - shared.begin);
     bufPool.arena(T::kSpace) = {T::kSpace, shared.begin, shared.begin, shared.end, true};
@@ -41,8 +45,15 @@ class BufferSource {
   }
 
  private:
-  uint32_t take(isa::Space space, uint32_t bytes, Site site) {
-    return isa::take(static_cast<Self*>(this)->arena(space), 1, bytes, site);
+  Self& self() { return *static_cast<Self*>(this); }
+  uint32_t take(isa::Space space, uint32_t bytes, Site site) { return isa::take(self().arena(space), 1, bytes, site); }
+  // TBufPool/TBufPool构造函数.md
+  void check_pool(isa::Space space, Site site) {
+    expect_api("InitBufPool", site);
+    self().check_source(space, 0, site);
+    if (space == isa::Space::ub || space == isa::Space::l1) return;
+    isa::error(isa::Rule::parameter_range, site, "a TBufPool may lie in the Unified Buffer or L1, and not in %s",
+               isa::name_of(space));
   }
 };
 
@@ -53,8 +64,21 @@ void get();
 // Where a TPipe spills to.
 struct Spill {
   static constexpr char kKey = 0;
-  isa::Address at;
+  isa::Address at;  // `room` is the size that InitSpmBuffer was given.
 };
+
+// The spilled bytes of a copy whose `gap` counts blocks (TPipe/WriteSpmBuffer.md).
+inline isa::Address spilled(int32_t offset, const AscendC::DataCopyParams& params, uint32_t gap, Site site) {
+  const isa::Address& at = isa::registers<Spill>().at;
+  if (at.ptr == nullptr) isa::trap(isa::Rule::queue_misuse, site, "there is no SPM Buffer\ncall InitSpmBuffer first");
+  const int64_t end = offset + (int64_t{params.blockCount} * (params.blockLen + gap) - gap) * isa::kBlockBytes;
+  if (offset < 0 || end > static_cast<int64_t>(isa::round_up(at.room, isa::kBlockBytes))) {
+    isa::error(at.space == isa::Space::gm ? isa::Rule::global_bounds : isa::Rule::local_bounds, site,
+               "the copy covers bytes %d to %lld of an SPM Buffer of %u bytes\ngive InitSpmBuffer a larger size",
+               offset, static_cast<long long>(end - 1), at.room);
+  }
+  return at + offset;
+}
 
 }  // namespace ascsim::lowering
 
@@ -79,6 +103,7 @@ class TPipe : public lower_::BufferSource<TPipe> {
   bool InitBuffer(T& que, const Tuple<U, V>& addr0, const Addrs&... addrs) {
     using lower_::get;
     const isa_::Site site = isa_::Site::unknown();
+    isa_::use_pipe(this, site);
     que.InitStartBufHandle(nullptr, 1 + sizeof...(addrs), 0, site);
     que.InitBufHandle(this, 0, nullptr, get<0>(addr0), get<1>(addr0), site);
     (que.InitBufHandle(this, 0, nullptr, get<0>(addrs), get<1>(addrs), site), ...);
@@ -104,17 +129,26 @@ class TPipe : public lower_::BufferSource<TPipe> {
   }
 
   template <typename T>
-  void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t /*bufferSize*/) {
-    isa_::registers<lower_::Spill>().at = workspace.address();
+  void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize, ASCSIM_SITE) {
+    lower_::expect_api("InitSpmBuffer", site);
+    isa_::Address& at = isa_::registers<lower_::Spill>().at;
+    at = workspace.address();
+    at.room = bufferSize;
   }
   void InitSpmBuffer(int32_t bufferSize, ASCSIM_SITE) {
+    lower_::expect_api("InitSpmBuffer", site);
+    if (isa_::core().unit != isa_::Unit::both) {  // TPipe/InitSpmBuffer.md
+      isa_::error(isa_::Rule::unsupported_type, site, "dav-%u cannot spill to L1\ngive InitSpmBuffer a workspace",
+                  isa_::core().arch);
+    }
     const uint32_t offset = isa_::take(arena(isa_::Space::l1), 1, bufferSize, site);
     isa_::registers<lower_::Spill>().at = isa_::create_buffer(isa_::Space::l1, 0, offset, bufferSize, site);
   }
   template <typename T>
   void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, const DataCopyParams& copyParams, int32_t writeOffset = 0,
                       ASCSIM_SITE) {
-    spill(isa_::registers<lower_::Spill>().at + writeOffset, writeBuffer.address(), copyParams, site);
+    spill(lower_::spilled(writeOffset, copyParams, copyParams.dstStride, site), writeBuffer.address(), copyParams,
+          site);
   }
   template <typename T>
   void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, int32_t writeSize, int32_t writeOffset = 0, ASCSIM_SITE) {
@@ -123,7 +157,7 @@ class TPipe : public lower_::BufferSource<TPipe> {
   template <typename T>
   void ReadSpmBuffer(const LocalTensor<T>& readBuffer, const DataCopyParams& copyParams, int32_t readOffset = 0,
                      ASCSIM_SITE) {
-    spill(readBuffer.address(), isa_::registers<lower_::Spill>().at + readOffset, copyParams, site);
+    spill(readBuffer.address(), lower_::spilled(readOffset, copyParams, copyParams.srcStride, site), copyParams, site);
   }
   template <typename T>
   void ReadSpmBuffer(const LocalTensor<T>& readBuffer, int32_t readSize, int32_t readOffset = 0, ASCSIM_SITE) {
@@ -132,6 +166,7 @@ class TPipe : public lower_::BufferSource<TPipe> {
 
   // Ours.
   static isa_::Arena& arena(isa_::Space space) { return isa_::pipe_arena(space); }
+  void check_source(isa_::Space /*space*/, uint32_t /*buffers*/, isa_::Site site) const { isa_::use_pipe(this, site); }
 
  private:
   static DataCopyParams whole_blocks(uint64_t bytes) {
@@ -152,13 +187,29 @@ class TBufPool : public lower_::BufferSource<TBufPool<pos, bufIDSize>> {
     isa_::reset_pool(arena_, site);
     isa_::barrier(isa_::Pipe::all, site);
     arena_.next = arena_.begin;
+    buffers_ = 0;
   }
 
   // Ours.
   static constexpr isa_::Space kSpace = lower_::space_of(pos);
   isa_::Arena& arena(isa_::Space /*space*/) { return arena_; }
+  // TBufPool/InitBuffer-56.md
+  void check_source(isa_::Space space, uint32_t buffers, isa_::Site site) {
+    isa_::expect_range(site, "TBufPool", "bufIDSize", bufIDSize, 0, 16);
+    if (space != kSpace) {
+      isa_::error(isa_::Rule::queue_misuse, site, "a pool in %s is asked for memory in %s\ngive both the same position",
+                  isa_::name_of(kSpace), isa_::name_of(space));
+    }
+    buffers_ += buffers;
+    if (buffers == 0 || buffers_ <= bufIDSize) return;
+    isa_::error(isa_::Rule::queue_misuse, site,
+                "the pool has room for %u buffers, and this brings them to %u\n"
+                "raise bufIDSize, its second template argument, to at most 16",
+                bufIDSize, buffers_);
+  }
 
  private:
+  uint32_t buffers_ = 0;
   isa_::Arena arena_ = {kSpace, 0, 0, 0, true};
 };
 

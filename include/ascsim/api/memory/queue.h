@@ -53,6 +53,26 @@ constexpr isa::Route route_of(TPosition src, TPosition dst) {
   return {to == Space::gm && from == Space::ub ? Pipe::vector : Pipe::mte2, Pipe::mte3};
 }
 
+// A queue of depth 0 has only the forms that work in place, and any other none of them (资源管理/TQue/AllocTensor.md).
+template <int32_t depth, bool kInPlace>
+constexpr void expect_depth() {
+#ifdef ASCSIM_STRICT
+  static_assert(
+      kInPlace || depth != 0,
+      "a queue of depth 0 has only AllocTensor(tensor), EnQue, DeQue(tensor) and FreeTensor [device-dialect]");
+  static_assert(
+      !kInPlace || depth == 0,
+      "AllocTensor and DeQue take a tensor only on a queue of depth 0: use what they return [device-dialect]");
+#endif
+}
+
+// `configured` is a field of a TQueConfig, where 0 leaves it to InitBuffer (资源管理/TQue/TQue简介.md).
+inline void expect_configured(const char* field, uint64_t configured, uint32_t given, Site site) {
+  if (configured == 0 || given == 0 || configured == given) return;
+  isa::error(isa::Rule::parameter_range, site, "InitBuffer is given %u, and %s of the queue's TQueConfig is %u", given,
+             field, static_cast<uint32_t>(configured));
+}
+
 }  // namespace ascsim::lowering
 
 namespace AscendC {
@@ -78,14 +98,23 @@ class TQueBind {
  public:
   template <typename T>
   LocalTensor<T> AllocTensor(ASCSIM_SITE) {
+    lower_::expect_depth<depth, false>();
     return LocalTensor<T>(isa_::allocate(queue_, site));
   }
   template <typename T>
   void AllocTensor(LocalTensor<T>& tensor, ASCSIM_SITE) {
-    tensor = AllocTensor<T>(site);
+    lower_::expect_depth<depth, true>();
+    tensor = LocalTensor<T>(isa_::allocate(queue_, site));
+  }
+  template <typename T>
+  void FreeTensor(LocalTensor<T>& tensor, ASCSIM_SITE) {
+    isa_::release(queue_, tensor.address().buffer, site);
   }
   template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor, ASCSIM_SITE) {
+#ifdef ASCSIM_STRICT
+    static_assert(sizeof(T) == 0, "FreeTensor takes a variable that is not const [device-dialect]");
+#endif
     isa_::release(queue_, tensor.address().buffer, site);
   }
 
@@ -101,6 +130,7 @@ class TQueBind {
 
   template <typename T>
   LocalTensor<T> DeQue(ASCSIM_SITE) {
+    lower_::expect_depth<depth, false>();
     return LocalTensor<T>(isa_::dequeue(queue_, site));
   }
   // It waits for the flag that the EnQue chose.
@@ -110,6 +140,7 @@ class TQueBind {
   }
   template <typename T>
   void DeQue(LocalTensor<T>& tensor, ASCSIM_SITE) {
+    lower_::expect_depth<depth, true>();
     if constexpr (depth == 0) {
       isa_::dequeue(queue_, tensor.address().buffer, site);
     } else {
@@ -117,14 +148,19 @@ class TQueBind {
     }
   }
 
-  bool VacantInQue() const { return isa_::has_vacancy(queue_); }
-  bool HasTensorInQue() const { return isa_::queued_count(queue_) > 0; }
-  int32_t GetTensorCountInQue() const { return static_cast<int32_t>(isa_::queued_count(queue_)); }
-  bool HasIdleBuffer() const { return isa_::has_idle_buffer(queue_); }
-  void FreeAllEvent(ASCSIM_SITE) { isa_::settle(queue_, site); }
+  bool VacantInQue() const { return isa_::has_vacancy(ordinary()); }
+  bool HasTensorInQue() const { return isa_::queued_count(ordinary()) > 0; }
+  int32_t GetTensorCountInQue() const { return static_cast<int32_t>(isa_::queued_count(ordinary())); }
+  bool HasIdleBuffer() const { return isa_::has_idle_buffer(ordinary()); }
+  void FreeAllEvent(ASCSIM_SITE) { isa_::settle(ordinary(), site); }
 
   // The machine keeps the buffers' state, so handles go unused.
-  void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t /*len*/, ASCSIM_SITE) {
+  void InitStartBufHandle(TBufHandle /*startBufhandle*/, [[maybe_unused]] uint8_t num, [[maybe_unused]] uint32_t len,
+                          ASCSIM_SITE) {
+    if constexpr (std::is_pointer_v<decltype(mask)>) {
+      lower_::expect_configured("bufferNumber", mask->bufferNumber, num, site);
+      lower_::expect_configured("bufferLen", isa_::round_up(mask->bufferLen, isa_::kBlockBytes), len, site);
+    }
     constexpr isa_::Route kRoute = lower_::route_of(src, dst);
     queue_ = isa_::create_queue(kRoute, depth, site);
   }
@@ -139,6 +175,12 @@ class TQueBind {
   static constexpr isa_::Space kSpace = lower_::space_of(kHolder);
 
  private:
+  // For the calls that a queue of depth 0 lacks.
+  isa_::Queue* ordinary() const {
+    lower_::expect_depth<depth, false>();
+    return queue_;
+  }
+
   isa_::Queue* queue_ = nullptr;
 };
 
@@ -180,7 +222,7 @@ class TBuf {
   template <typename T>
   void InitBufHandle(T* /*bufPool*/, uint32_t /*index*/, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len,
                      ASCSIM_SITE) {
-    at_ = isa_::create_buffer(kSpace, static_cast<uint8_t>(pos), curPoolAddr, len, site);
+    at_ = isa_::create_counted_buffer(kSpace, static_cast<uint8_t>(pos), curPoolAddr, len, site);
   }
 
   // Ours.

@@ -7,10 +7,40 @@
 
 namespace ascsim::lowering {
 
-void sync_all(bool vectors_only, Site site);
-void sync_all(const isa::Address& global, const isa::Address& local, int32_t used_cores, Site site);
-void signal_block(bool set, const isa::Address& global, int32_t block, int32_t event, Site site);
-void pass_block_order(bool notify, Site site);
+void set_cross_core_flag(uint32_t mode, isa::Pipe pipe, uint32_t flag_id, Site site);
+void sync_all(bool vectors_only, isa::Pipe trigger, isa::Pipe wait, Site site);
+void sync_all(bool vectors_only, const isa::Address& global, const isa::Address& local, int32_t used_cores, Site site);
+
+struct BlockSignal {
+  bool set, vectors_only;
+  isa::Address global, local;
+  int32_t block, event;
+};
+void signal_block(const BlockSignal& call, Site site);
+
+void begin_block_order(const isa::Address& global, const isa::Address& local, Site site);
+void pass_block_order(bool notify, const isa::Address& global, const isa::Address& local, Site site);
+
+class GroupMeeting {
+ public:
+  GroupMeeting(uint8_t* workspace, uint32_t arrivals, uint32_t waits, bool on_mte3, Site site);
+
+  void arrive(uint32_t index, Site site);
+  void wait(uint32_t index, Site site);
+  // No page gives it. The vendor's example has one 512-byte line for each core of the larger group.
+  uint64_t workspace_bytes() const { return uint64_t{kLineBytes} * (arrivals_ > waits_ ? arrivals_ : waits_); }
+
+ private:
+  static constexpr uint32_t kLineBytes = 512;
+
+  isa::Channel channel() const;
+  isa::BarrierMemory memory() const;
+  static void check(uint32_t index, uint32_t count, uint32_t& calls, Site site);
+
+  uint8_t* workspace_;
+  uint32_t arrivals_, waits_;
+  uint32_t times_arrived_ = 0, times_waited_ = 0;
+};
 
 }  // namespace ascsim::lowering
 
@@ -18,7 +48,7 @@ namespace AscendC {
 
 template <uint8_t modeId, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t flagId, ASCSIM_SITE) {
-  isa_::cross_core_set(modeId, lower_::pipe_of(pipe), flagId, site);
+  lower_::set_cross_core_flag(modeId, lower_::pipe_of(pipe), flagId, site);
 }
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, ASCSIM_SITE) {
@@ -30,39 +60,36 @@ struct SyncAllConfig {
 };
 inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 
-// Whatever the config, every pipe takes part.
 template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(ASCSIM_SITE) {
-  lower_::sync_all(isAIVOnly, site);
+  lower_::sync_all(isAIVOnly, lower_::pipe_of(config.triggerPipe), lower_::pipe_of(config.waitPipe), site);
 }
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0,
              ASCSIM_SITE) {
-  lower_::sync_all(gmWorkspace.address(), ubWorkspace.address(), usedCores, site);
+  lower_::sync_all(isAIVOnly, gmWorkspace.address(), ubWorkspace.address(), usedCores, site);
 }
 
 template <bool isAIVOnly = true>
-void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
+void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t blockIdx,
            int32_t eventID, ASCSIM_SITE) {
-  lower_::signal_block(true, gmWorkspace.address(), blockIdx, eventID, site);
+  lower_::signal_block({true, isAIVOnly, gmWorkspace.address(), ubWorkspace.address(), blockIdx, eventID}, site);
 }
 template <bool isAIVOnly = true>
-void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
+void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t blockIdx,
             int32_t eventID, ASCSIM_SITE) {
-  lower_::signal_block(false, gmWorkspace.address(), blockIdx, eventID, site);
+  lower_::signal_block({false, isAIVOnly, gmWorkspace.address(), ubWorkspace.address(), blockIdx, eventID}, site);
 }
 
-// The order of blocks is kept in the machine, so the workspaces need no setting up.
-inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/,
+inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& gmWorkspace, LocalTensor<int32_t>& ubWorkspace,
                                           ASCSIM_SITE) {
-  isa_::barrier(isa_::Pipe::all, site);
+  lower_::begin_block_order(gmWorkspace.address(), ubWorkspace.address(), site);
 }
-inline void WaitPreBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/, ASCSIM_SITE) {
-  lower_::pass_block_order(false, site);
+inline void WaitPreBlock(GlobalTensor<int32_t>& gmWorkspace, LocalTensor<int32_t>& ubWorkspace, ASCSIM_SITE) {
+  lower_::pass_block_order(false, gmWorkspace.address(), ubWorkspace.address(), site);
 }
-inline void NotifyNextBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/,
-                            ASCSIM_SITE) {
-  lower_::pass_block_order(true, site);
+inline void NotifyNextBlock(GlobalTensor<int32_t>& gmWorkspace, LocalTensor<int32_t>& ubWorkspace, ASCSIM_SITE) {
+  lower_::pass_block_order(true, gmWorkspace.address(), ubWorkspace.address(), site);
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE = 0, MTE3_MODE = 1, MAX };
@@ -71,26 +98,15 @@ enum class PipeMode : uint8_t { SCALAR_MODE = 0, MTE3_MODE = 1, MAX };
 template <PipeMode pipeMode>
 class GroupBarrier {
  public:
-  GroupBarrier(__gm__ uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
-      : channel_{reinterpret_cast<uintptr_t>(groupWorkspace), arriveSizeIn, waitSizeIn} {}
+  GroupBarrier(__gm__ uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn, ASCSIM_SITE)
+      : meeting_(lower_::plain(groupWorkspace), arriveSizeIn, waitSizeIn, pipeMode == PipeMode::MTE3_MODE, site) {}
 
-  void Arrive(uint32_t arriveIndex, ASCSIM_SITE) {
-    if (!isa_::core().has(isa_::Unit::vector)) return;
-    isa_::expect_range(site, "Arrive", "arriveIndex", arriveIndex, 0, int64_t{channel_.senders} - 1);
-    isa_::signal("GroupBarrier::Arrive", isa_::Pipe::mte3, channel_, site);
-  }
-  void Wait(uint32_t waitIndex, ASCSIM_SITE) {
-    if (!isa_::core().has(isa_::Unit::vector)) return;
-    isa_::expect_range(site, "Wait", "waitIndex", waitIndex, 0, int64_t{channel_.receivers} - 1);
-    isa_::await("GroupBarrier::Wait", isa_::Pipe::scalar, channel_, site);
-  }
-  // No page gives it: one 512-byte line for each core of the larger group.
-  uint64_t GetWorkspaceLen() const {
-    return uint64_t{512} * (channel_.senders > channel_.receivers ? channel_.senders : channel_.receivers);
-  }
+  void Arrive(uint32_t arriveIndex, ASCSIM_SITE) { meeting_.arrive(arriveIndex, site); }
+  void Wait(uint32_t waitIndex, ASCSIM_SITE) { meeting_.wait(waitIndex, site); }
+  uint64_t GetWorkspaceLen() const { return meeting_.workspace_bytes(); }
 
  private:
-  isa_::Channel channel_;
+  lower_::GroupMeeting meeting_;
 };
 
 // These let kernels overlap inside a SuperKernel, and have no effect elsewhere. Here launches never overlap.

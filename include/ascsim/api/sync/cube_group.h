@@ -26,6 +26,8 @@ class MessageQueues {
   MessageQueues(uint8_t* workspace, uint32_t block_start, uint32_t blocks, uint32_t queues, uint32_t message_bytes,
                 Site site);
 
+  // A cube core may belong to one group only.
+  void claim_cubes(Site site) const;
   uint32_t workspace_bytes() const;
   bool is_server() const;
 
@@ -120,6 +122,7 @@ template <int groupID, class MatmulApiType, template <class, class> class CallBa
 CubeResGroupHandle<CubeMsgType> CreateCubeResGroup(KfcWorkspace& desc, uint8_t blockStart, uint8_t blockSize,
                                                    uint8_t msgQueueSize, __gm__ uint8_t* tiling, ASCSIM_SITE) {
   CubeResGroupHandle<CubeMsgType> handle(desc.GetKfcWorkspace(), blockStart, blockSize, msgQueueSize, 0, site);
+  handle.queues().claim_cubes(site);
   desc.UpdateKfcWorkspace(handle.queues().workspace_bytes());
   if (!handle.queues().is_server()) return handle;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/api/language/types.h"
+#include "ascsim/api/system/support.h"
 #include "ascsim/isa/buffers.h"
 #include "ascsim/isa/rules.h"
 #include "ascsim/isa/sync.h"
@@ -46,6 +47,15 @@ struct MutexIds {
   uint32_t in_use;
 };
 
+// With a TPipe, its queues may hold any mutex that AllocMutexID has not given out (Lock.md).
+inline void check_mutex_id(uint32_t id, Site site) {
+  if (isa::core().pipe == nullptr || (isa::registers<MutexIds>().in_use >> id % 32 & 1) != 0) return;
+  isa::warning(isa::Rule::flag_misuse, site,
+               "mutex %u is not allocated, so a queue may use it too\n"
+               "with a TPipe, take the id from AllocMutexID",
+               id);
+}
+
 }  // namespace ascsim::lowering
 
 // The compiler's own spellings.
@@ -56,6 +66,10 @@ inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ASCSIM_SITE) {
   ascsim::isa::wait_flag(ascsim::lowering::pipe_of(from), ascsim::lowering::pipe_of(to), id, site);
 }
 inline void pipe_barrier(pipe_t pipe, ASCSIM_SITE) {
+  if (pipe == PIPE_S) {  // PipeBarrier(ISASI).md
+    ascsim::isa::error(ascsim::isa::Rule::parameter_range, site,
+                       "a barrier does not take PIPE_S\nleave it out: the scalar unit keeps its own order");
+  }
   if (ascsim::isa::must_announce()) ascsim::isa::barrier(ascsim::lowering::pipe_of(pipe), site);
 }
 
@@ -78,8 +92,9 @@ void PipeBarrier(ASCSIM_SITE) {
 // It orders the scalar unit's own accesses.
 template <MemDsbT arg0>
 void DataSyncBarrier(ASCSIM_SITE) {
+  const isa_::ApiScope scope("DataSyncBarrier", site);
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  pipe_barrier(PIPE_S, site);
+  isa_::barrier(isa_::Pipe::scalar, site);
 }
 
 template <pipe_t src, pipe_t dst>
@@ -95,6 +110,7 @@ class Mutex {
  public:
   template <pipe_t pipe>
   static void Lock(MutexID id, ASCSIM_SITE) {
+    if (isa_::must_announce()) lower_::check_mutex_id(id, site);
     isa_::lock_mutex(lower_::pipe_of(pipe), id, site);
   }
   template <pipe_t pipe>
@@ -105,6 +121,7 @@ class Mutex {
 
 inline MutexID AllocMutexID(ASCSIM_SITE) {
   constexpr int kUserMutexes = 28;
+  lower_::expect_api("AllocMutexID", site);
   uint32_t& in_use = isa_::registers<lower_::MutexIds>().in_use;
   const int id = __builtin_ctz(~in_use);
   if (id >= kUserMutexes) isa_::trap(isa_::Rule::flag_misuse, site, "all %d mutex ids are in use", kUserMutexes);

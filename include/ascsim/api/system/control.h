@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/language/types.h"
-#include "ascsim/isa/core.h"
+#include "ascsim/api/system/support.h"
 
 namespace ascsim::lowering {
 
@@ -20,6 +20,8 @@ constexpr BitField control_field() {
 // CTRL is a view of the core's atomic and overflow modes.
 int64_t read_control(BitField field);
 void write_control(BitField field, int64_t value, Site site);
+// SetCtrlSpr, which reaches fewer bits than the C interface does.
+void set_control_field(BitField field, int64_t value, Site site);
 void reset_control(BitField field, Site site);
 
 }  // namespace ascsim::lowering
@@ -27,12 +29,13 @@ void reset_control(BitField field, Site site);
 namespace AscendC {
 
 template <int8_t startBit, int8_t endBit>
-int64_t GetCtrlSpr() {
+int64_t GetCtrlSpr(ASCSIM_SITE) {
+  lower_::expect_api("GetCtrlSpr", site);
   return lower_::read_control(lower_::control_field<startBit, endBit>());
 }
 template <int8_t startBit, int8_t endBit>
 void SetCtrlSpr(int64_t value, ASCSIM_SITE) {
-  lower_::write_control(lower_::control_field<startBit, endBit>(), value, site);
+  lower_::set_control_field(lower_::control_field<startBit, endBit>(), value, site);
 }
 template <int8_t startBit, int8_t endBit>
 void ResetCtrlSpr(ASCSIM_SITE) {

@@ -1,6 +1,7 @@
 // The scalar unit's own operations, under their present and their older names (基础API/标量计算).
 #pragma once
 
+#include "ascsim/api/system/support.h"
 #include "ascsim/api/vector/cast.h"
 #include "ascsim/isa/scalar.h"
 
@@ -60,6 +61,12 @@ U Cast(T valueIn) {
   } else {
     static_assert(std::is_same_v<T, float> && std::is_same_v<U, int32_t>,
                   "the scalar Cast takes float to half or int32_t [unsupported-type]");
+#ifdef ASCSIM_STRICT
+    static_assert(roundMode == RoundMode::CAST_ROUND || roundMode == RoundMode::CAST_CEIL ||
+                      roundMode == RoundMode::CAST_FLOOR || roundMode == RoundMode::CAST_RINT,
+                  "the scalar Cast to int32_t takes CAST_ROUND, CAST_CEIL, CAST_FLOOR or CAST_RINT; a static_cast "
+                  "truncates [unsupported-type]");
+#endif
     return lower_::round_to_int32(valueIn, roundMode);
   }
 }
@@ -93,7 +100,9 @@ constexpr uint32_t AlignUp(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32
 }
 
 template <int count = 1>
-void Nop() {}
+void Nop(ASCSIM_SITE) {
+  lower_::expect_api("Nop", site);
+}
 
 template <typename T>
 T ReadGmByPassDCache(__gm__ T* addr, ASCSIM_SITE) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/language/types.h"
-#include "ascsim/isa/core.h"
+#include "ascsim/api/system/support.h"
 
 namespace ascsim::lowering {
 
@@ -42,7 +42,10 @@ inline constexpr uint32_t TOTAL_L0C_SIZE = ASCSIM_FEATURE(l0c_bytes);
 constexpr int16_t GetDataBlockSizeInBytes() { return isa_::kBlockBytes; }
 constexpr uint32_t GetVecLen() { return isa_::kRepeatBytes; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-inline uint32_t GetRuntimeUBSize() { return isa_::core().capacity[static_cast<int>(isa_::Space::ub)]; }
+inline uint32_t GetRuntimeUBSize(ASCSIM_SITE) {
+  lower_::expect_api("GetRuntimeUBSize", site);
+  return isa_::core().capacity[static_cast<int>(isa_::Space::ub)];
+}
 
 // The digits of __NPU_ARCH__ that name the core, read as hexadecimal.
 inline void GetArchVersion(uint32_t& coreVersion) {
@@ -61,6 +64,7 @@ inline void InitSocState() {
   core.mask[0] = core.mask[1] = ~uint64_t{0};
   core.counter_mode = false;
   core.atomic = isa_::AtomicOp::none;
+  if (core.features->integer_modes_in_ctrl) core.overflow.integers_saturate = core.overflow.casts_wrap = false;
 }
 
 // The first bytes of a workspace belong to the library.
