@@ -230,6 +230,17 @@ TEST(SyncRules, FlagsBetweenCores) {
        "3510",
        1,
        {1, 1, true}},
+      {"wait holds up only its pipe", Rule::core_race, kError,
+       [](Given& g) {
+         Duplicate(words(), 1, 64);
+         PipeBarrier<PIPE_ALL>();
+         if (GetBlockIdx() == 0) DataCopy(g.zeros, words(), 64);
+         CrossCoreSetFlag<0, PIPE_MTE3>(0);
+         CrossCoreWaitFlag<0, PIPE_V>(0);
+         if (!g.wrong) hand_over<HardEvent::V_MTE2>(0);
+         if (GetBlockIdx() == 1) DataCopy(words(), g.zeros, 64);
+       },
+       "3510", 2},
       {"no cube cores", Rule::deadlock, kError, [](Given& g) { g.wrong ? SyncAll<false>() : SyncAll<true>(); }},
       {"pipes of the config", Rule::parameter_range, kError,
        [](Given& g) { g.wrong ? SyncAll<true, kAfterVectors>() : SyncAll<true, kAfterStores>(); }, "3510"},

@@ -106,6 +106,8 @@ Message Bounds::describe_usage(isa::Space space) const {
     message.text +=
         fmt::format(" before the {} that {} as scratch", soc_.reserved[static_cast<int>(space)],
                     usage.scratch_user != nullptr ? fmt::format("{} uses", usage.scratch_user) : "some APIs use");
+    if (usage.scratch_user != nullptr && !same(usage.latest, usage.past_usable))
+      message.notes.push_back({usage.latest, "the last buffer, which lies there, is made here"});
   } else if (!usage.fatal) {
     message.text += "; no instruction of this run went past the end";
   } else if (usage.before_count > 0) {

@@ -68,15 +68,21 @@ void OtherCores::write_back_cache(const isa::CacheOp& op) {
 
 void OtherCores::await(const isa::Crossing& await) {
   cut();
-  knowledge_ = merge(knowledge_, launch_.order.await(await));
+  Knowledge learned = launch_.order.await(await);
+  if (await.pipe == Pipe::scalar || await.pipe == Pipe::all) {
+    learned = knowledge_ = merge(knowledge_, learned);
+  } else {
+    if (pipe_waits_ == nullptr) pipe_waits_ = std::make_unique<PipeWaits>(order_);
+    pipe_waits_->add(await.pipe, learned, knowledge_);
+  }
   unanswered_sets_ = {};
   // A round that this core signalled in vouches for its own pipes too.
-  if (const Progress* own = find_progress(knowledge_, isa::rank_of(core_))) order_.learn(await.pipe, own->clock);
+  if (const Progress* own = find_progress(learned, isa::rank_of(core_))) order_.learn(await.pipe, own->clock);
 }
 
 void OtherCores::signal(const isa::Crossing& signal) {
   cut();
-  launch_.order.signal(signal, progress(signal.pipe), knowledge_);
+  launch_.order.signal(signal, progress(signal.pipe), known_to(signal.pipe));
   if (signal.flag_id >= 0 && ++unanswered_sets_[signal.flag_id % unanswered_sets_.size()] > kCounterLimit) {
     reporter_.warning(Rule::flag_misuse, signal.site, [&] {
       return Message{
@@ -116,11 +122,12 @@ Role OtherCores::role_of(const Record& record, const Reach& reach) {
 
 void OtherCores::log_possible_signal(const Record& record, Reach reach, Region& region, Tick tick) {
   const Role role = launch_.several_cores ? role_of(record, reach) : Role::data;
-  log_.add(record, reach, region, {tick, 0, role, knowledge_, knowledge_});
+  const Knowledge& known = known_to(record.pipe);
+  log_.add(record, reach, region, {tick, 0, role, known, known});
   if (role == Role::poll) poll_ = {reach.begin, reach.end};
   if (role == Role::data || !isa::writes(reach.use)) return;
   is_flushing_ = false;
-  launch_.order.release(physical_, region, reach.begin, reach.end, progress(record.pipe), knowledge_);
+  launch_.order.release(physical_, region, reach.begin, reach.end, progress(record.pipe), known);
 }
 
 void OtherCores::log_scalar(const Record& record, Reach reach, Region& region, Tick tick) {
@@ -128,14 +135,15 @@ void OtherCores::log_scalar(const Record& record, Reach reach, Region& region, T
     cache_.go_past(record, reach, region);
     return log_possible_signal(record, reach, region, tick);
   }
-  const Knowledge& fetched = cache_.access(record, reach, region, knowledge_);
+  const Knowledge& now = known_to(Pipe::scalar);
+  const Knowledge& fetched = cache_.access(record, reach, region, now);
   if (!isa::writes(reach.use)) {
     const bool polls = scalar_load_polls(std::exchange(cache_invalidated_, false)) && launch_.several_cores;
     if (polls) poll_ = {reach.begin, reach.end};
-    return log_.add(record, reach, region, {tick, 0, polls ? Role::poll : Role::data, knowledge_, fetched});
+    return log_.add(record, reach, region, {tick, 0, polls ? Role::poll : Role::data, now, fetched});
   }
   is_flushing_ = false;
-  log_.add(record, reach, region, {tick, order_.write_backs() + 1, Role::flag, knowledge_, fetched});
+  log_.add(record, reach, region, {tick, order_.write_backs() + 1, Role::flag, now, fetched});
   if (!launch_.several_cores) return;
   // Cached stores reach memory together, with the next write-back. So a loop of them is published once, as a store to
   // the whole allocation that comes after that write-back.
@@ -145,14 +153,14 @@ void OtherCores::log_scalar(const Record& record, Reach reach, Region& region, T
   released_at_ = known;
   Progress own = progress(Pipe::scalar);
   ++own.clock.ticks[Clock::kCache];
-  launch_.order.release(physical_, region, region.begin, region.begin + region.bytes, own, knowledge_);
+  launch_.order.release(physical_, region, region.begin, region.begin + region.bytes, own, now);
 }
 
 void OtherCores::finish_poll() {
   Knowledge learned = launch_.order.acquire(physical_, poll_.begin, poll_.end, knowledge_);
-  cache_.renew(std::exchange(poll_, {}).begin, learned);
   if (learned != knowledge_) cut();
   knowledge_ = std::move(learned);
+  cache_.renew(std::exchange(poll_, {}).begin, known_to(Pipe::scalar));
 }
 
 }  // namespace ascsim::check

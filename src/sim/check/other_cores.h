@@ -8,6 +8,7 @@
 #include "ascsim/isa/scalar.h"
 #include "sim/check/data_cache.h"
 #include "sim/soc/soc.h"
+#include "sim/check/pipe_waits.h"
 
 namespace ascsim::check {
 
@@ -47,7 +48,8 @@ class OtherCores {
     // Flags between cores are small integers.
     if (!isa::is_float(record.type) && reach.extent() <= kPollBytes)
       return log_possible_signal(record, reach, region, tick);
-    log_.add(record, reach, region, {tick, 0, GlobalTouch::Role::data, knowledge_, knowledge_});
+    const Knowledge& known = known_to(record.pipe);
+    log_.add(record, reach, region, {tick, 0, GlobalTouch::Role::data, known, known});
   }
   isa::Digest* digest_of_stores() { return launch_.several_cores ? &log_.unsettled_digest() : nullptr; }
 
@@ -67,6 +69,12 @@ class OtherCores {
   GlobalTouch::Role role_of(const isa::Record& record, const Reach& reach);
   bool scalar_load_polls(bool fresh);
   Progress progress(Pipe pipe);
+  // What the pipe's next instruction knows of other cores.
+  const Knowledge& known_to(Pipe pipe) {
+    if (ASCSIM_LIKELY(pipe_waits_ == nullptr)) return knowledge_;
+    if (pipe_waits_->update(pipe, knowledge_)) cut();
+    return pipe_waits_->known(pipe);
+  }
   void cut();
 
   LaunchState& launch_;
@@ -78,7 +86,8 @@ class OtherCores {
   DataCache cache_;
   Site last_call_ = Site::unknown();
 
-  Knowledge knowledge_;
+  Knowledge knowledge_;  // Of every pipe.
+  std::unique_ptr<PipeWaits> pipe_waits_;  // From the first wait that holds up one pipe.
   struct Poll {
     const uint8_t* begin = nullptr;
     const uint8_t* end = nullptr;
