@@ -74,7 +74,7 @@ inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
 
 inline void asc_set_mask_count(ASCSIM_SITE) { AscendC::SetMaskCount(site); }
 inline void asc_set_mask_norm() { AscendC::SetMaskNorm(); }
-inline void asc_set_vector_mask(uint64_t mask1, uint64_t mask0) { AscendC::SetVectorMask<half>(mask1, mask0); }
+inline void asc_set_vector_mask(uint64_t mask1, uint64_t mask0) { ascsim::lowering::set_mask_register(mask1, mask0); }
 
 #define ASCSIM_C_ATOMICS(suffix, T)                                                        \
   inline void asc_set_atomic_add_##suffix(ASCSIM_SITE) { AscendC::SetAtomicAdd<T>(site); } \

@@ -22,16 +22,16 @@ inline void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa
 }  // namespace ascsim::c_api
 
 // `size` counts bytes; bursts and gaps count blocks.
-#define ASCSIM_C_COPY(name, to, from)                                                                                  \
-  ASCSIM_C_FUNCTION(name, (typename = void),                                                                           \
-                    (ASCSIM_IN_##to void* dst, const ASCSIM_IN_##from void* src, uint32_t size),                       \
-                    lowering::copy_elements(c_api::to(dst), c_api::from(src), size,                                    \
-                                            lowering::copy_call("DataCopy", c_api::untyped(isa::DType::u8), site)))    \
-  ASCSIM_C_FUNCTION(name, (typename = void),                                                                           \
-                    (ASCSIM_IN_##to void* dst, const ASCSIM_IN_##from void* src, uint16_t n_burst, uint16_t len_burst, \
-                     uint16_t src_gap, uint16_t dst_gap),                                                              \
-                    lowering::copy_blocks(c_api::to(dst), c_api::from(src), c_api::untyped(isa::DType::u8),            \
-                                          {n_burst, len_burst, src_gap, dst_gap}, site))
+#define ASCSIM_C_COPY(name, to, from)                                                                               \
+  ASCSIM_C_FUNCTION(name, (typename = void),                                                                        \
+                    (ASCSIM_IN_##to void* dst, const ASCSIM_IN_##from void* src, uint32_t size),                    \
+                    lowering::copy_elements(c_api::to(dst), c_api::from(src), size,                                 \
+                                            lowering::copy_call("DataCopy", c_api::untyped(isa::DType::u8), site))) \
+  ASCSIM_C_FUNCTION(name, (typename = void),                                                                        \
+                    (ASCSIM_IN_##to void* dst, const ASCSIM_IN_##from void* src, uint16_t burst_count,              \
+                     uint16_t len_burst, uint16_t src_gap, uint16_t dst_gap),                                       \
+                    lowering::copy_blocks(c_api::to(dst), c_api::from(src), c_api::untyped(isa::DType::u8),         \
+                                          {burst_count, len_burst, src_gap, dst_gap}, site))
 ASCSIM_C_COPY(asc_copy_gm2ub, local, global)
 ASCSIM_C_COPY(asc_copy_ub2gm, global, local)
 ASCSIM_C_COPY(asc_copy_ub2ub, local, local)
@@ -43,15 +43,15 @@ ASCSIM_C_COPY(asc_copy_ub2ub, local, local)
       c_api::copy_unaligned(c_api::to(dst), c_api::from(src), lowering::kDType<T>, {1, size, 0, 0, 0}, 0, 0, site)) \
   ASCSIM_C_FUNCTION(                                                                                                \
       name, (typename T),                                                                                           \
-      (ASCSIM_IN_##to T * dst, const ASCSIM_IN_##from T* src, uint16_t n_burst, uint32_t len_burst,                 \
-       uint8_t left_padding_num, uint8_t right_padding_num, uint32_t src_gap, uint32_t dst_gap),                    \
+      (ASCSIM_IN_##to T * dst, const ASCSIM_IN_##from T* src, uint16_t burst_count, uint32_t len_burst,             \
+       uint8_t left_pad_count, uint8_t right_pad_count, uint32_t src_gap, uint32_t dst_gap),                        \
       c_api::copy_unaligned(c_api::to(dst), c_api::from(src), lowering::kDType<T>,                                  \
-                            {n_burst, len_burst, src_gap, dst_gap, 0}, left_padding_num, right_padding_num, site))
+                            {burst_count, len_burst, src_gap, dst_gap, 0}, left_pad_count, right_pad_count, site))
 ASCSIM_C_UNALIGNED_COPY(asc_copy_gm2ub_align, local, global)
 ASCSIM_C_UNALIGNED_COPY(asc_copy_ub2gm_align, global, local)
 #undef ASCSIM_C_UNALIGNED_COPY
 
 template <typename T>
-void asc_set_copy_pad_val(T pad_value) {
-  AscendC::SetPadValue(pad_value);
+void asc_set_copy_pad_val(T pad_value, ASCSIM_SITE) {
+  AscendC::SetPadValue(pad_value, site);
 }

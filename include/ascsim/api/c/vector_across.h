@@ -10,7 +10,7 @@ class Counting {
  public:
   Counting(uint32_t count, isa::Site site) {
     AscendC::SetMaskCount(site);
-    AscendC::SetVectorMask<half>(0, count);
+    lowering::set_mask_register(0, count);
   }
   ~Counting() {
     AscendC::SetMaskNorm();
@@ -25,7 +25,7 @@ class KeptMask {
  public:
   KeptMask() = default;
   ~KeptMask() {
-    AscendC::SetVectorMask<half>(bits[1], bits[0]);
+    lowering::set_mask_register(bits[1], bits[0]);
     isa::core().counter_mode = counted;
   }
   KeptMask(const KeptMask&) = delete;
@@ -40,6 +40,7 @@ template <typename T>
 void gather(__ubuf__ T* dst, const __ubuf__ T* src, uint32_t base, const __ubuf__ uint32_t* offsets,
             uint16_t dst_repeat_stride, lowering::Repeats repeat, isa::Site site) {
   const KeptMask mask;
+  if ((mask.bits[0] | mask.bits[1]) == 0) return;
   AscendC::Gather(tensor(dst), tensor(src), tensor(offsets), base, mask.bits, repeat, dst_repeat_stride, site);
 }
 

@@ -132,9 +132,9 @@ ASCSIM_C_ROUNDING_CASTS(asc_int322float, float, int32_t)
 ASCSIM_C_ROUNDING_CASTS(asc_int642float, float, int64_t)
 
 inline constexpr uint32_t ASC_VDEQ_SIZE = AscendC::VDEQ_TENSOR_SIZE;
-inline void asc_set_deq_scale(half scale) { AscendC::SetDeqScale(scale); }
-inline void asc_set_deq_scale(float scale, int16_t offset, bool sign_mode) {
-  AscendC::SetDeqScale(scale, offset, sign_mode);
+inline void asc_set_deq_scale(half scale, ASCSIM_SITE) { AscendC::SetDeqScale(scale, site); }
+inline void asc_set_deq_scale(float scale, int16_t offset, bool sign_mode, ASCSIM_SITE) {
+  AscendC::SetDeqScale(scale, offset, sign_mode, site);
 }
 inline void asc_set_deq_scale(__ubuf__ uint64_t* tmp, const float* scale_arr, const int16_t* offset_arr,
                               const bool* sign_mode_arr, ASCSIM_SITE) {

@@ -4,11 +4,11 @@
 enum pad_t { PAD_NONE = 0 };
 enum addr_cal_mode_t { inc = 0, dec };
 
-#define ASCSIM_COPY(name, function, to, from, ...)                                                         \
-  ASCSIM_INTRINSIC(name, (typename = void),                                                                \
-                   (to void* dst, const from void* src, uint8_t /*sid*/, uint16_t bursts, uint16_t blocks, \
-                    uint16_t src_gap, uint16_t dst_gap, ##__VA_ARGS__),                                    \
-                   function(dst, src, bursts, blocks, src_gap, dst_gap, site))
+#define ASCSIM_COPY(name, function, to, from, ...)                                                              \
+  ASCSIM_INTRINSIC(name, (typename = void),                                                                     \
+                   (to void* dst, const from void* src, uint8_t /*sid*/, uint16_t burst_count, uint16_t length, \
+                    uint16_t src_gap, uint16_t dst_gap, ##__VA_ARGS__),                                         \
+                   function(dst, src, burst_count, length, src_gap, dst_gap, site))
 ASCSIM_COPY(copy_gm_to_ubuf, asc_copy_gm2ub, __ubuf__, __gm__)
 ASCSIM_COPY(copy_ubuf_to_gm, asc_copy_ub2gm, __gm__, __ubuf__)
 ASCSIM_COPY(copy_ubuf_to_ubuf, asc_copy_ub2ub, __ubuf__, __ubuf__)
@@ -17,15 +17,15 @@ ASCSIM_COPY(copy_gm_to_cbuf, asc_copy_gm2l1, __cbuf__, __gm__, pad_t = PAD_NONE)
 #undef ASCSIM_COPY
 
 // The name gives the size of an element, whatever the pointers point to.
-#define ASCSIM_UNALIGNED(name, type, to, from)                                                                    \
-  ASCSIM_INTRINSIC(name, (typename = void),                                                                       \
-                   (ASCSIM_IN_##to void* dst, const ASCSIM_IN_##from void* src, uint8_t /*sid*/, uint16_t bursts, \
-                    uint32_t bytes, uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap),             \
-                   c_api::copy_unaligned(c_api::to(dst), c_api::from(src), c_api::untyped(isa::DType::type),      \
-                                         {bursts, bytes, src_gap, dst_gap, 0}, left, right, site))
+#define ASCSIM_UNALIGNED(name, type, to, from)                                                                         \
+  ASCSIM_INTRINSIC(name, (typename = void),                                                                            \
+                   (ASCSIM_IN_##to void* dst, const ASCSIM_IN_##from void* src, uint8_t /*sid*/, uint16_t burst_count, \
+                    uint32_t length, uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap),                 \
+                   c_api::copy_unaligned(c_api::to(dst), c_api::from(src), c_api::untyped(isa::DType::type),           \
+                                         {burst_count, length, src_gap, dst_gap, 0}, left, right, site))
 #define ASCSIM_BY_WIDTH(bits, suffix)                                                                                \
-  ASCSIM_UNALIGNED(copy_gm_to_ubuf_align_b##bits, s##bits, local, global)                                            \
-  ASCSIM_UNALIGNED(copy_ubuf_to_gm_align_b##bits, s##bits, global, local)                                            \
+  ASCSIM_UNALIGNED(copy_gm_to_ubuf_align_b##bits, u##bits, local, global)                                            \
+  ASCSIM_UNALIGNED(copy_ubuf_to_gm_align_b##bits, u##bits, global, local)                                            \
   ASCSIM_INTRINSIC(                                                                                                  \
       copy_gm_to_cbuf_multi_nd2nz_##suffix, (typename = void),                                                       \
       (__cbuf__ void* dst, const __gm__ void* src, uint8_t /*sid*/, uint16_t matrices, uint16_t rows,                \

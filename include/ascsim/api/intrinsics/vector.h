@@ -1,13 +1,15 @@
 // The vector unit's intrinsics. Their mask is the register's. Include intrinsics/intrinsics.h instead.
 #pragma once
 
-#define ASCSIM_TWO_STRIDES \
-  ascsim::lowering::Repeats repeat, uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat, uint16_t src_repeat
-#define ASCSIM_PASS_TWO repeat, dst_block, src_block, dst_repeat, src_repeat, site
-#define ASCSIM_THREE_STRIDES                                                                                       \
-  ascsim::lowering::Repeats repeat, uint8_t dst_block, uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat, \
-      uint8_t src0_repeat, uint8_t src1_repeat
-#define ASCSIM_PASS_THREE dst_block, src0_block, src1_block, dst_repeat, src0_repeat, src1_repeat, site
+#define ASCSIM_TWO_STRIDES                                                                                     \
+  ascsim::lowering::Repeats repeat, uint16_t dst_block_stride, uint16_t src_block_stride, uint16_t dst_repeat, \
+      uint16_t src_repeat
+#define ASCSIM_PASS_TWO repeat, dst_block_stride, src_block_stride, dst_repeat, src_repeat, site
+#define ASCSIM_THREE_STRIDES                                                                                        \
+  ascsim::lowering::Repeats repeat, uint8_t dst_block_stride, uint8_t src0_block_stride, uint8_t src1_block_stride, \
+      uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat
+#define ASCSIM_PASS_THREE \
+  dst_block_stride, src0_block_stride, src1_block_stride, dst_repeat, src0_repeat, src1_repeat, site
 
 #define ASCSIM_UNARY(name, function)                                                                              \
   ASCSIM_INTRINSIC(name, (typename T, typename U), (__ubuf__ T * dst, const __ubuf__ U* src, ASCSIM_TWO_STRIDES), \
@@ -45,8 +47,9 @@ ASCSIM_INTRINSIC(vshr, (typename T),
                        : asc_shiftright(dst, src, bits, ASCSIM_PASS_TWO))
 ASCSIM_INTRINSIC(vector_dup, (typename T),
                  (__ubuf__ T * dst, ascsim::lowering::Exactly<T> value, ascsim::lowering::Repeats repeat,
-                  uint16_t dst_block, uint16_t /*src_block*/, uint16_t dst_repeat, uint16_t /*src_repeat*/),
-                 asc_duplicate(dst, value, repeat, dst_block, dst_repeat, site))
+                  uint16_t dst_block_stride, uint16_t /*src_block_stride*/, uint16_t dst_repeat,
+                  uint16_t /*src_repeat*/),
+                 asc_duplicate(dst, value, repeat, dst_block_stride, dst_repeat, site))
 
 ASCSIM_BINARY(vadd, asc_add)
 ASCSIM_BINARY(vaddrelu, asc_add_relu)
@@ -110,7 +113,7 @@ ASCSIM_ROUNDED(f322s64, int64_t, float, asc_float2int64)
 ASCSIM_ROUNDED(s162f16, half, int16_t, asc_int162half)
 ASCSIM_ROUNDED(s322f32, float, int32_t, asc_int322float)
 ASCSIM_ROUNDED(s642f32, float, int64_t, asc_int642float)
-inline void set_deqscale(half scale) { asc_set_deq_scale(scale); }
+inline void set_deqscale(half scale, ASCSIM_SITE) { asc_set_deq_scale(scale, site); }
 
 // Comparisons, into the compare mask (vcmp), into memory (vcmpv) or with a scalar (vcmpvs), and the selection
 
@@ -139,7 +142,9 @@ void vsel(__ubuf__ T* dst, const __ubuf__ T* src0, const __ubuf__ void* src1, AS
   lowering::select(
       lowering::operation<T>("Select", isa::MapOp::select, mode), c_api::local(dst), scalar ? &second : nullptr,
       {c_api::vector(src0), scalar ? lowering::Term{isa::Input::compare_mask, {}, 0} : c_api::vector(src1)},
-      c_api::strided(repeat, {dst_block, dst_repeat}, {src0_block, src0_repeat}, {src1_block, src1_repeat}), site);
+      c_api::strided(repeat, {dst_block_stride, dst_repeat}, {src0_block_stride, src0_repeat},
+                     {src1_block_stride, src1_repeat}),
+      site);
 }
 
 // Reductions
@@ -147,16 +152,16 @@ void vsel(__ubuf__ T* dst, const __ubuf__ T* src0, const __ubuf__ void* src1, AS
 enum Order_t { VALUE_INDEX = 0, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
 #define ASCSIM_REDUCTION_STRIDES \
-  ascsim::lowering::Repeats repeat, uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat
+  ascsim::lowering::Repeats repeat, uint16_t dst_repeat, uint16_t src_block_stride, uint16_t src_repeat
 #define ASCSIM_REDUCTION(name, function)                                                                    \
   ASCSIM_INTRINSIC(name, (typename T), (__ubuf__ T * dst, const __ubuf__ T* src, ASCSIM_REDUCTION_STRIDES), \
-                   function(dst, src, repeat, dst_repeat, src_block, src_repeat, site))
+                   function(dst, src, repeat, dst_repeat, src_block_stride, src_repeat, site))
 #define ASCSIM_EXTREME(name, op)                                                                                     \
   ASCSIM_INTRINSIC(name, (typename T),                                                                               \
                    (__ubuf__ T * dst, const __ubuf__ T* src, ASCSIM_REDUCTION_STRIDES, Order_t order = VALUE_INDEX), \
                    AscendC::ReduceRepeat<AscendC::ReduceType::op, T, T, false>(                                      \
                        c_api::tensor(dst), c_api::tensor(src), AscendC::MASK_PLACEHOLDER, repeat, dst_repeat,        \
-                       src_block, src_repeat, static_cast<AscendC::ReduceOrder>(order), site))
+                       src_block_stride, src_repeat, static_cast<AscendC::ReduceOrder>(order), site))
 ASCSIM_REDUCTION(vcgadd, asc_datablock_reduce_sum)
 ASCSIM_REDUCTION(vcgmax, asc_datablock_reduce_max)
 ASCSIM_REDUCTION(vcgmin, asc_datablock_reduce_min)
@@ -169,9 +174,9 @@ template <typename T>
 void vcadd(__ubuf__ ascsim::lowering::Exactly<T>* dst, const __ubuf__ T* src, ASCSIM_REDUCTION_STRIDES,
            bool accumulate = false, ASCSIM_SITE) {
   using namespace ascsim;
-  if (!accumulate) return asc_repeat_reduce_sum(dst, src, repeat, dst_repeat, src_block, src_repeat, site);
+  if (!accumulate) return asc_repeat_reduce_sum(dst, src, repeat, dst_repeat, src_block_stride, src_repeat, site);
   lowering::accumulate({"ReduceSum", AscendC::ReduceType::SUM, lowering::kDType<T>, lowering::kDType<T>, false},
-                       c_api::local(src), repeat, {dst_repeat, src_block, src_repeat}, site);
+                       c_api::local(src), repeat, {dst_repeat, src_block_stride, src_repeat}, site);
 }
 
 // The bits of an element.
@@ -187,22 +192,22 @@ inline int64_t get_max_min_cnt(ASCSIM_SITE) {
 // Moves between lanes. The base of a gather is an offset in the Unified Buffer.
 
 ASCSIM_INTRINSIC(vbrcb, (typename T),
-                 (__ubuf__ T * dst, const __ubuf__ T* src, uint16_t dst_block, uint16_t dst_repeat,
+                 (__ubuf__ T * dst, const __ubuf__ T* src, uint16_t dst_block_stride, uint16_t dst_repeat,
                   ascsim::lowering::Repeats repeat),
-                 asc_brcb(dst, src, dst_block, dst_repeat, repeat, site))
+                 asc_brcb(dst, src, dst_block_stride, dst_repeat, repeat, site))
 ASCSIM_INTRINSIC(vgather, (typename T),
                  (__ubuf__ T * dst, const __ubuf__ uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
                   ascsim::lowering::Repeats repeat),
                  c_api::gather<T>(dst, nullptr, base, offsets, dst_repeat, repeat, site))
 ASCSIM_INTRINSIC(vgatherb, (typename T),
                  (__ubuf__ T * dst, const __ubuf__ uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
-                  uint8_t dst_block, ascsim::lowering::Repeats repeat),
+                  uint8_t dst_block_stride, ascsim::lowering::Repeats repeat),
                  asc_gather_datablock(dst, reinterpret_cast<const __ubuf__ T*>(uintptr_t{base}), offsets, dst_repeat,
-                                      dst_block, repeat, site))
+                                      dst_block_stride, repeat, site))
 ASCSIM_INTRINSIC(vreducev2, (typename T),
                  (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ void* src1, uint16_t repeat,
-                  uint8_t src0_block, uint8_t pattern, uint16_t src0_repeat, uint8_t src1_repeat),
-                 c_api::compress(dst, src0, src1, pattern, {src0_block, repeat, src0_repeat, src1_repeat}, site))
+                  uint8_t src0_block_stride, uint8_t pattern, uint16_t src0_repeat, uint8_t src1_repeat),
+                 c_api::compress(dst, src0, src1, pattern, {src0_block_stride, repeat, src0_repeat, src1_repeat}, site))
 inline int64_t get_rsvd_cnt(ASCSIM_SITE) { return asc_get_rsvd_count(site); }
 ASCSIM_INTRINSIC(vtranspose, (typename T), (__ubuf__ T * dst, const __ubuf__ T* src), asc_transpose(dst, src, site))
 ASCSIM_INTRINSIC(vbitsort, (typename T),

@@ -33,5 +33,5 @@ inline void Barrier() { __asm__ __volatile__("" ::: "memory"); }
 
 inline void set_mask_count(ASCSIM_SITE) { AscendC::SetMaskCount(site); }
 inline void set_mask_norm() { AscendC::SetMaskNorm(); }
-inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { ascsim::lowering::set_mask_register(high, low); }
 inline void set_atomic_none() { AscendC::SetAtomicNone(); }

@@ -1,6 +1,7 @@
 // GlobalTensor.
 #pragma once
 
+#include "ascsim/api/language/offered.h"
 #include "ascsim/api/memory/element.h"
 #include "ascsim/api/memory/shape_info.h"
 
@@ -14,9 +15,23 @@ class GlobalTensor {
  public:
   using PrimType = PrimT<T>;
 
-  void SetGlobalBuffer(const __gm__ PrimType* buffer, uint64_t bufferSize = 0) {
+  // Ours. The pages give the constness of these pointers, which only the device's compiler is held to.
+#ifdef ASCSIM_STRICT
+  using Taken = PrimType;
+  using Given = const PrimType;
+#else
+  using Taken = const PrimType;
+  using Given = PrimType;
+#endif
+
+  void SetGlobalBuffer(__gm__ Taken* buffer, uint64_t bufferSize) {
     at_ = reinterpret_cast<uintptr_t>(buffer);
     end_ = bufferSize != 0 ? at_ + skip(bufferSize) : kNoEnd;
+    lacks_size_ = false;
+  }
+  void SetGlobalBuffer(__gm__ Taken* buffer) {
+    SetGlobalBuffer(buffer, 0);
+    lacks_size_ = true;
   }
 
   // Ours: the tensor as an operand. Its `position` is 1 if it bypasses the L2 cache.
@@ -43,17 +58,23 @@ class GlobalTensor {
     return *GetPhyAddr(offset);
   }
 
-  __gm__ PrimType* GetPhyAddr(uint64_t offset = 0) const {
-    return reinterpret_cast<__gm__ PrimType*>(at_ + skip(offset));
-  }
-  uint64_t GetSize() const {
+  __gm__ Given* GetPhyAddr() const { return GetPhyAddr(0); }
+  __gm__ PrimType* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<__gm__ PrimType*>(at_ + skip(offset)); }
+  uint64_t GetSize(ASCSIM_SITE) const {
+    if (ASCSIM_UNLIKELY(lacks_size_) && isa_::running_core != nullptr) {
+      isa_::warning(isa_::Rule::parameter_range, site,
+                    "GetSize gives 0, since this GlobalTensor was set from a pointer alone\n"
+                    "give SetGlobalBuffer the number of elements too");
+    }
     const uint64_t bytes = end_ != kNoEnd && end_ > at_ ? end_ - at_ : 0;
     return lower_::kBits<T> == 4 ? bytes * 2 : bytes / sizeof(PrimType);
   }
   void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = lower_::intern(shapeInfo); }
   ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
   template <CacheRwMode rwMode = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode mode) {
+  void SetL2CacheHint(CacheMode mode, ASCSIM_SITE) {
+    lower_::expect_offered(ASCSIM_FEATURE(l2_cache_hints), "SetL2CacheHint", "leave it out: it changes no result",
+                           site);
     bypasses_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
   }
 
@@ -63,6 +84,7 @@ class GlobalTensor {
     result.at_ = at_;
     result.end_ = end_;
     result.bypasses_l2_ = bypasses_l2_;
+    result.lacks_size_ = lacks_size_;
     return result;
   }
 
@@ -81,7 +103,7 @@ class GlobalTensor {
 
   uint64_t at_ = 0, end_ = kNoEnd;
   const ShapeInfo* shape_ = nullptr;
-  bool bypasses_l2_ = false;
+  bool bypasses_l2_ = false, lacks_size_ = false;
 };
 
 }  // namespace AscendC

@@ -1,6 +1,7 @@
 // DataCopy and DataCopyPad among global memory, the Unified Buffer and L1, without a change of layout.
 #pragma once
 
+#include "ascsim/api/language/offered.h"
 #include "ascsim/api/memory/global_tensor.h"
 #include "ascsim/api/memory/local_tensor.h"
 
@@ -37,8 +38,8 @@ struct DataCopyExtParams {
 template <typename T>
 struct DataCopyPadExtParams {
   constexpr DataCopyPadExtParams() = default;
-  constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
-      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  constexpr DataCopyPadExtParams(bool pad, uint8_t left_count, uint8_t right_count, T value)
+      : isPad(pad), leftPadding(left_count), rightPadding(right_count), paddingValue(value) {}
 
   bool isPad = false;
   uint8_t leftPadding = 0, rightPadding = 0;
@@ -48,8 +49,8 @@ struct DataCopyPadExtParams {
 // The older form: its value is the bits of an element.
 struct DataCopyPadParams {
   constexpr DataCopyPadParams() = default;
-  constexpr DataCopyPadParams(bool pad, uint8_t left, uint8_t right, uint64_t value)
-      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  constexpr DataCopyPadParams(bool pad, uint8_t left_count, uint8_t right_count, uint64_t value)
+      : isPad(pad), leftPadding(left_count), rightPadding(right_count), paddingValue(value) {}
 
   bool isPad = false;
   uint8_t leftPadding = 0, rightPadding = 0;
@@ -117,10 +118,11 @@ void copy_to_table(const isa::Address& dst, const isa::Address& src, isa::DType 
 
 namespace AscendC {
 
+// The count is of sizeof(T) bytes, so for int4b_t it counts pairs.
 #define ASCSIM_DATA_COPY(Dst, Src)                                                                                    \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ASCSIM_SITE) {                                  \
-    lower_::copy_elements(dst.address(), src.address(), lower_::bytes_of<T>(count),                                   \
+    lower_::copy_elements(dst.address(), src.address(), uint64_t{count} * sizeof(PrimT<T>),                           \
                           lower_::copy_call("DataCopy", lower_::kDType<T>, site));                                    \
   }                                                                                                                   \
   template <typename T>                                                                                               \
@@ -170,7 +172,9 @@ ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 #undef ASCSIM_DATA_COPY_PAD
 
 template <typename T, TPosition pos = TPosition::MAX>
-void SetPadValue(T paddingValue) {
+void SetPadValue(T paddingValue, ASCSIM_SITE) {
+  lower_::expect_offered(isa_::features().pad_value_register, "SetPadValue",
+                         "give DataCopyPad isPad and a paddingValue", site);
   isa_::core().pad_value = lower_::bits_of_value(paddingValue);
   isa_::core().pad_value_set = true;
 }

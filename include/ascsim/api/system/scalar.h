@@ -18,6 +18,14 @@ uint16_t half_bits_rounded_to_odd(float value);
 // Saturates; NaN gives 0.
 int32_t round_to_int32(float value, AscendC::RoundMode mode);
 
+inline void expect_scalar_operation(const char* name, Site site) {
+  expect_offered(ASCSIM_FEATURE(scalar_bit_operations), name, "compute it with plain C++ operators", site);
+}
+inline void expect_scalar_bfloat16(Site site) {
+  expect_offered(ASCSIM_FEATURE(scalar_bfloat16_casts), "scalar Cast between float and bfloat16_t",
+                 "a bfloat16_t is the upper 16 bits of a float, rounded to nearest even", site);
+}
+
 // An argument of a helper that many kernels also define for themselves. It needs a conversion, so theirs wins.
 template <typename Integer>
 struct Yielding {
@@ -36,24 +44,37 @@ constexpr Integer divide_up_or_zero(int64_t value, int64_t divisor) {
 namespace AscendC {
 
 template <int countValue>
-int64_t GetBitCount(uint64_t valueIn) {
+int64_t GetBitCount(uint64_t valueIn, ASCSIM_SITE) {
+  lower_::expect_scalar_operation("GetBitCount", site);
   static_assert(countValue == 0 || countValue == 1, "a bit is 0 or 1");
   return __builtin_popcountll(countValue == 1 ? valueIn : ~valueIn);
 }
 template <int countValue>
-int64_t GetSFFValue(uint64_t valueIn) {
+int64_t GetSFFValue(uint64_t valueIn, ASCSIM_SITE) {
+  lower_::expect_scalar_operation("GetSFFValue", site);
   static_assert(countValue == 0 || countValue == 1, "a bit is 0 or 1");
   return __builtin_ffsll(static_cast<int64_t>(countValue == 1 ? valueIn : ~valueIn)) - 1;
 }
-inline int64_t CountLeadingZero(uint64_t valueIn) { return valueIn == 0 ? 64 : __builtin_clzll(valueIn); }
-inline int64_t CountBitsCntSameAsSignBit(int64_t valueIn) {
+inline int64_t CountLeadingZero(uint64_t valueIn, ASCSIM_SITE) {
+  lower_::expect_scalar_operation("CountLeadingZero", site);
+  return valueIn == 0 ? 64 : __builtin_clzll(valueIn);
+}
+inline int64_t CountBitsCntSameAsSignBit(int64_t valueIn, ASCSIM_SITE) {
+  lower_::expect_scalar_operation("CountBitsCntSameAsSignBit", site);
   return valueIn == 0 || valueIn == -1 ? -1 : __builtin_clrsbll(valueIn);
 }
 
-inline bfloat16_t Cast(const float& fVal) { return fVal; }
-inline float Cast(const bfloat16_t& bVal) { return bVal; }
+inline bfloat16_t Cast(const float& fVal, ASCSIM_SITE) {
+  lower_::expect_scalar_bfloat16(site);
+  return fVal;
+}
+inline float Cast(const bfloat16_t& bVal, ASCSIM_SITE) {
+  lower_::expect_scalar_bfloat16(site);
+  return bVal;
+}
 template <typename T, typename U, RoundMode roundMode>
-U Cast(T valueIn) {
+U Cast(T valueIn, ASCSIM_SITE) {
+  lower_::expect_scalar_operation("scalar Cast with a rounding mode", site);
   if constexpr (std::is_same_v<U, half>) {
     static_assert(std::is_same_v<T, float> && roundMode == RoundMode::CAST_ODD,
                   "the scalar Cast to half takes a float and CAST_ODD [unsupported-type]");
@@ -61,31 +82,28 @@ U Cast(T valueIn) {
   } else {
     static_assert(std::is_same_v<T, float> && std::is_same_v<U, int32_t>,
                   "the scalar Cast takes float to half or int32_t [unsupported-type]");
-#ifdef ASCSIM_STRICT
-    static_assert(roundMode == RoundMode::CAST_ROUND || roundMode == RoundMode::CAST_CEIL ||
-                      roundMode == RoundMode::CAST_FLOOR || roundMode == RoundMode::CAST_RINT,
-                  "the scalar Cast to int32_t takes CAST_ROUND, CAST_CEIL, CAST_FLOOR or CAST_RINT; a static_cast "
-                  "truncates [unsupported-type]");
-#endif
+    lower_::expect_offered(roundMode >= RoundMode::CAST_RINT && roundMode <= RoundMode::CAST_ROUND,
+                           "scalar Cast to int32_t in this mode",
+                           "it has CAST_RINT, CAST_FLOOR, CAST_CEIL and CAST_ROUND; static_cast truncates", site);
     return lower_::round_to_int32(valueIn, roundMode);
   }
 }
 
 template <int countValue>
-int64_t ScalarGetCountOfValue(uint64_t valueIn) {
-  return GetBitCount<countValue>(valueIn);
+int64_t ScalarGetCountOfValue(uint64_t valueIn, ASCSIM_SITE) {
+  return GetBitCount<countValue>(valueIn, site);
 }
 template <int countValue>
-int64_t ScalarGetSFFValue(uint64_t valueIn) {
-  return GetSFFValue<countValue>(valueIn);
+int64_t ScalarGetSFFValue(uint64_t valueIn, ASCSIM_SITE) {
+  return GetSFFValue<countValue>(valueIn, site);
 }
-inline int64_t ScalarCountLeadingZero(uint64_t valueIn) { return CountLeadingZero(valueIn); }
+inline int64_t ScalarCountLeadingZero(uint64_t valueIn, ASCSIM_SITE) { return CountLeadingZero(valueIn, site); }
 template <typename T, typename U, RoundMode roundMode>
-U ScalarCast(T valueIn) {
-  return Cast<T, U, roundMode>(valueIn);
+U ScalarCast(T valueIn, ASCSIM_SITE) {
+  return Cast<T, U, roundMode>(valueIn, site);
 }
-inline bfloat16_t ToBfloat16(const float& fVal) { return fVal; }
-inline float ToFloat(const bfloat16_t& bVal) { return bVal; }
+inline bfloat16_t ToBfloat16(const float& fVal, ASCSIM_SITE) { return Cast(fVal, site); }
+inline float ToFloat(const bfloat16_t& bVal, ASCSIM_SITE) { return Cast(bVal, site); }
 
 constexpr int32_t CeilDivision(lower_::Yielding<int32_t> num1, lower_::Yielding<int32_t> num2) {
   return lower_::divide_up_or_zero<int32_t>(num1.value, num2.value);

@@ -6,8 +6,9 @@
 namespace ascsim::lowering {
 
 // The DEQSCALE register. A record takes its value at issue.
-void set_dequantize_scale(uint64_t bits);
-void set_quantize_table(isa::Address table);
+void set_dequantize_scale(uint16_t bits, Site site);
+void set_quantize_descriptor(uint64_t descriptor, Site site);
+void set_quantize_table(isa::Address table, Site site);
 uint64_t quantize_descriptor(float scale, int16_t offset, bool is_signed);
 
 // Cast, where int32_t to half takes the scale in place of a rounding mode.
@@ -83,9 +84,11 @@ struct VdeqInfo {
   bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
 };
 
-inline void SetDeqScale(half scale) { lower_::set_dequantize_scale(__builtin_bit_cast(uint16_t, scale)); }
-inline void SetDeqScale(float scale, int16_t offset, bool signMode) {
-  lower_::set_dequantize_scale(lower_::quantize_descriptor(scale, offset, signMode));
+inline void SetDeqScale(half scale, ASCSIM_SITE) {
+  lower_::set_dequantize_scale(__builtin_bit_cast(uint16_t, scale), site);
+}
+inline void SetDeqScale(float scale, int16_t offset, bool signMode, ASCSIM_SITE) {
+  lower_::set_quantize_descriptor(lower_::quantize_descriptor(scale, offset, signMode), site);
 }
 template <typename T>
 void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo, ASCSIM_SITE) {
@@ -93,7 +96,7 @@ void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo, ASCSIM_SI
     vdeq.template ReinterpretCast<uint64_t>().SetValue(
         i, lower_::quantize_descriptor(vdeqInfo.vdeqScale[i], vdeqInfo.vdeqOffset[i], vdeqInfo.vdeqSignMode[i]), site);
   }
-  lower_::set_quantize_table(vdeq.address());
+  lower_::set_quantize_table(vdeq.address(), site);
 }
 
 #define ASCSIM_CAST_DEQUANT_API(Name)                                                                            \

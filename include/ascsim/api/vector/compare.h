@@ -23,7 +23,8 @@ template <typename T>
 Operation comparison(const char* api, AscendC::CMPMODE mode) {
 #ifdef ASCSIM_STRICT
   static_assert(kExtendedVectorApis<T> || kBits<T> == 16 || kBits<T> == 32,
-                "before dav-3510 only 16-bit and 32-bit elements can be compared: Cast them first [device-dialect]");
+                "before dav-3510 only 16-bit and 32-bit elements can be compared: Cast them first, to a type that "
+                "holds their values [device-dialect]");
 #endif
   return operation<T>(api, MapOp::compare, mode);
 }

@@ -51,8 +51,8 @@ void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, lower
 
 struct CopyRepeatParams {
   constexpr CopyRepeatParams() = default;
-  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
-      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+  constexpr CopyRepeatParams(uint16_t dst_stride, uint16_t src_stride, uint16_t dst_repeat, uint16_t src_repeat)
+      : dstStride(dst_stride), srcStride(src_stride), dstRepeatSize(dst_repeat), srcRepeatSize(src_repeat) {}
 
   uint16_t dstStride = DEFAULT_BLK_STRIDE, srcStride = DEFAULT_BLK_STRIDE;
   uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE, srcRepeatSize = DEFAULT_REPEAT_STRIDE;
@@ -69,7 +69,8 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lower_::Mask mas
 }
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCSIM_SITE) {
-  static_assert(lower_::kExtendedVectorApis<T>, "only dav-3510 has a Copy that takes a count; use DataCopy or Adds");
+  static_assert(lower_::kExtendedVectorApis<T>,
+                "only dav-3510 has a Copy that takes a count; use DataCopy, or the form with a mask");
   lower_::map_tensor(lower_::operation<T>("Copy", isa_::MapOp::copy), dst.address(), src.address(), count, site);
 }
 

@@ -135,7 +135,7 @@ constexpr Operation same_types(const char* api, MapOp op) {
 struct Form {
   // In blocks.
   struct Strides {
-    uint16_t block, repeat;
+    int32_t block, repeat;
   };
 
   // The first `count` elements. Without `set_mask` the mask register decides instead.
@@ -146,17 +146,19 @@ struct Form {
   // The strides of src serve whichever source is a tensor.
   static Form masked(Mask mask, Repeats repeats, bool set_mask, const AscendC::UnaryRepeatParams& params) {
     const Strides src = {params.srcBlkStride, params.srcRepStride};
-    return masked(mask, repeats, set_mask, {params.dstBlkStride, params.dstRepStride}, src, src);
+    return {true, set_mask, mask, repeats, {{params.dstBlkStride, params.dstRepStride}, src, src}, 16, 8};
   }
   static Form masked(Mask mask, Repeats repeats, bool set_mask, const AscendC::BinaryRepeatParams& params) {
-    return masked(mask, repeats, set_mask, {params.dstBlkStride, params.dstRepStride},
-                  {params.src0BlkStride, params.src0RepStride}, {params.src1BlkStride, params.src1RepStride});
+    const Strides dst = {params.dstBlkStride, params.dstRepStride}, src0 = {params.src0BlkStride, params.src0RepStride},
+                  src1 = {params.src1BlkStride, params.src1RepStride};
+    return {true, set_mask, mask, repeats, {dst, src0, src1}, 8, 8};
   }
 
   bool strided, set_mask;
   Mask mask;  // Or the count.
   Repeats repeats;
   Strides strides[3];
+  uint8_t block_stride_bits = 16, repeat_stride_bits = 16;  // That the chip takes.
 };
 
 void map(Operation operation, isa::Address dst, const Sources& sources, const Form& form, Site site);

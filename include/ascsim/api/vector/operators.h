@@ -26,6 +26,8 @@ struct TensorExpression {
                 isa::name_of(left.type), isa::name_of(kDType<T>));
     }
     if constexpr (kComparison) {
+      expect_offered(isa::features().comparison_operators, "comparison operators for tensors", "call Compare",
+                     left.line);
       const auto count = static_cast<int32_t>(uint64_t{left.at.room} * 8 / kBits<T>);
       compare(operation, &dst.address(), {{isa::Input::tensor, left.at, 0}, {isa::Input::tensor, right, 0}},
               Form::first(count), left.line);

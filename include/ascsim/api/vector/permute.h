@@ -9,7 +9,8 @@ namespace AscendC {
 
 struct BrcbRepeatParams {
   constexpr BrcbRepeatParams() = default;
-  constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep) : dstRepStride(dstRep), dstBlkStride(dstBlk) {}
+  constexpr BrcbRepeatParams(uint16_t block_stride, uint16_t repeat_stride)
+      : dstRepStride(repeat_stride), dstBlkStride(block_stride) {}
 
   uint32_t blockNumber = DEFAULT_BLK_NUM;
   uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE, dstBlkStride = DEFAULT_BLK_STRIDE;
@@ -29,8 +30,11 @@ inline constexpr GatherMaskMode defaultGahterMaskMode = defaultGatherMaskMode;  
 
 struct GatherMaskParams {
   constexpr GatherMaskParams() = default;
-  constexpr GatherMaskParams(uint8_t src0Block, uint16_t repeats, uint16_t src0Repeat, uint8_t src1Repeat)
-      : src0BlockStride(src0Block), repeatTimes(repeats), src0RepeatStride(src0Repeat), src1RepeatStride(src1Repeat) {}
+  constexpr GatherMaskParams(uint8_t block_stride, uint16_t repeats, uint16_t src0Repeat, uint8_t src1Repeat)
+      : src0BlockStride(block_stride),
+        repeatTimes(repeats),
+        src0RepeatStride(src0Repeat),
+        src1RepeatStride(src1Repeat) {}
 
   uint8_t src0BlockStride = DEFAULT_BLK_STRIDE;
   uint16_t repeatTimes = 0;
@@ -60,8 +64,8 @@ enum class TransposeType : uint8_t {
 
 struct TransposeParamsExt {
   constexpr TransposeParamsExt() = default;
-  constexpr TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
-      : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
+  constexpr TransposeParamsExt(uint16_t n_size, uint16_t c_size, uint16_t h_size, uint16_t w_size, TransposeType type)
+      : nSize(n_size), cSize(c_size), hSize(h_size), wSize(w_size), transposeType(type) {}
 
   uint16_t nSize = 0, cSize = 0, hSize = 0, wSize = 0;
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
@@ -71,8 +75,12 @@ inline constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
 struct TransDataTo5HDParams {
   constexpr TransDataTo5HDParams() = default;
-  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRep, uint16_t srcRep)
-      : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRep), srcRepStride(srcRep) {}
+  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dst_stride, uint16_t src_stride)
+      : dstHighHalf(dstHigh),
+        srcHighHalf(srcHigh),
+        repeatTimes(repeats),
+        dstRepStride(dst_stride),
+        srcRepStride(src_stride) {}
 
   bool dstHighHalf = false, srcHighHalf = false;
   uint8_t repeatTimes = 1;
@@ -118,6 +126,7 @@ void interpolate(const Permutation& call, const isa::Address& table, const isa::
                  Mask mask, uint32_t block_stride, uint32_t repeat_elements, uint32_t repeats,
                  const isa::Address& work);
 void rearrange(const Permutation& call, const isa::Permute::Rearrangement& loops);
+void transpose_square(const Permutation& call);
 void transpose(const Permutation& call, const isa::Address& work, const AscendC::TransposeParamsExt& params);
 void transpose_blocks(isa::DType type, const isa::Address* dst, const isa::Address* src,
                       const AscendC::TransDataTo5HDParams& params, Site site);
@@ -162,6 +171,8 @@ ASCSIM_INDEXED(Scatter, scatter)
 template <typename T, typename U, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern,
                 bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, ASCSIM_SITE) {
+  lower_::expect_offered(lower_::kBits<T> == lower_::kBits<U>, "GatherMask whose pattern differs in width from src0",
+                         "ReinterpretCast the pattern to the unsigned type of that width", site);
   rsvdCnt = lower_::gather_mask(lower_::permutation("GatherMask", dst, src0, site), &src1Pattern.address(), 0,
                                 reduceMode, mask, params);
 }
@@ -200,7 +211,7 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCSIM_SITE) {
-  lower_::transpose(lower_::permutation("Transpose", dst, src, site), {}, {});
+  lower_::transpose_square(lower_::permutation("Transpose", dst, src, site));
 }
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,

@@ -38,6 +38,10 @@ void accumulate(const Reduction& call, const isa::Address& src, Repeats repeats,
 // The result registers, once the vector pipe has drained.
 const isa::VectorResults& vector_results(const char* api, isa::DType type, Site site);
 
+// The same for the C++ getters, which serve only some reductions.
+uint64_t last_sum(const char* api, isa::DType type, Site site);
+const isa::VectorResults& last_extreme(const char* api, isa::DType type, bool with_index, Site site);
+
 template <typename T>
 T from_register(uint64_t bits) {
   T value;
@@ -137,21 +141,20 @@ ASCSIM_EXTREME(ReduceMin, MIN)
 #undef ASCSIM_CALL
 #undef ASCSIM_OPERANDS
 
-#define ASCSIM_RESULT_GETTERS(Sum, Extreme)                                                         \
-  template <typename T>                                                                             \
-  T Sum(ASCSIM_SITE) {                                                                              \
-    return lower_::from_register<T>(lower_::vector_results(#Sum, lower_::kDType<T>, site).sum);     \
-  }                                                                                                 \
-  template <typename T>                                                                             \
-  void Extreme(T& maxMinValue, T& maxMinIndex, ASCSIM_SITE) {                                       \
-    const isa_::VectorResults& results = lower_::vector_results(#Extreme, lower_::kDType<T>, site); \
-    maxMinValue = lower_::from_register<T>(results.extreme);                                        \
-    maxMinIndex = lower_::from_register<T>(results.extreme_index);                                  \
-  }                                                                                                 \
-  template <typename T>                                                                             \
-  void Extreme(T& maxMinValue, ASCSIM_SITE) {                                                       \
-    T index;                                                                                        \
-    Extreme(maxMinValue, index, site);                                                              \
+#define ASCSIM_RESULT_GETTERS(Sum, Extreme)                                                                         \
+  template <typename T>                                                                                             \
+  T Sum(ASCSIM_SITE) {                                                                                              \
+    return lower_::from_register<T>(lower_::last_sum(#Sum, lower_::kDType<T>, site));                               \
+  }                                                                                                                 \
+  template <typename T>                                                                                             \
+  void Extreme(T& maxMinValue, T& maxMinIndex, ASCSIM_SITE) {                                                       \
+    const isa_::VectorResults& results = lower_::last_extreme(#Extreme, lower_::kDType<T>, true, site);             \
+    maxMinValue = lower_::from_register<T>(results.extreme);                                                        \
+    maxMinIndex = lower_::from_register<T>(results.extreme_index);                                                  \
+  }                                                                                                                 \
+  template <typename T>                                                                                             \
+  void Extreme(T& maxMinValue, ASCSIM_SITE) {                                                                       \
+    maxMinValue = lower_::from_register<T>(lower_::last_extreme(#Extreme, lower_::kDType<T>, false, site).extreme); \
   }
 ASCSIM_RESULT_GETTERS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)
 ASCSIM_RESULT_GETTERS(GetAccVal, GetReduceMaxMinCount)

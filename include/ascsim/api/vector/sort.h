@@ -13,12 +13,12 @@ struct MrgSort4Info {
       : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
         ifExhaustedSuspension(suspends),
         validBit(valid),
-        repeatTimes(static_cast<uint8_t>(repeats)) {}
+        repeatTimes(repeats) {}
 
   uint16_t elementLengths[4] = {};
   bool ifExhaustedSuspension = false;
   uint16_t validBit = 0;
-  uint8_t repeatTimes = 1;
+  uint16_t repeatTimes = 1;  // The chip takes 8 bits; this keeps the rest, so that the loss can be reported.
 };
 
 template <typename T>
@@ -39,6 +39,8 @@ namespace ascsim::lowering {
 void sort_repeats(isa::Sort::Op op, const Permutation& call, const isa::Address& indices, Repeats repeats);
 void merge_lists(const char* api, isa::DType type, bool of_proposals, const isa::Address& dst,
                  const isa::Address (&lists)[4], const AscendC::MrgSort4Info& params, Site site);
+// What the last merge took from each list.
+const uint16_t* merged_counts(Site site);
 // Between consecutive elements and one field of consecutive proposals.
 void move_field(const Permutation& call, bool into_proposals, Repeats repeats, int32_t field);
 
@@ -66,7 +68,7 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgS
 }
 
 inline void GetMrgSortResult(uint16_t& list1, uint16_t& list2, uint16_t& list3, uint16_t& list4, ASCSIM_SITE) {
-  const uint16_t* const merged = lower_::vector_results("GetMrgSortResult", isa_::DType::none, site).merged;
+  const uint16_t* const merged = lower_::merged_counts(site);
   list1 = merged[0];
   list2 = merged[1];
   list3 = merged[2];

@@ -1,5 +1,6 @@
 // Constraints of reductions, permutations and sorts.
 #include <cinttypes>
+#include <unordered_map>
 
 #include "ascsim/isa/sort.h"
 #include "base/per_thread.h"
@@ -43,19 +44,33 @@ void check_later_repeats(const isa::Reduce& reduce) {
   });
 }
 
-void check_offsets(const Permute& permute) {
+void check_offsets(const Permute& permute, const soc::Soc& soc) {
   if (!isa::readable(permute.table, isa::table_extent(permute), isa::core())) return;
   const uint32_t size = isa::indexed_bytes(permute), origin = isa::indexed_side(permute).offset();
+  // 离散与聚合/Gather.md
+  const uint32_t largest = soc.features.short_gather_offsets && size <= 2 ? (size << 16) - 1 : UINT32_MAX;
+  const uint32_t start = origin + (isa::indexes_elements(permute) ? permute.base : 0);
   bool reported = origin % size != 0;
   isa::for_each_entry(permute, [&](uint64_t entry, const uint8_t* /*plain*/, uint32_t offset) {
-    if (ASCSIM_LIKELY((offset & (size - 1)) == 0) || reported) return;
+    if (ASCSIM_LIKELY((offset & (size - 1)) == 0 && offset - start <= largest) || reported) return;
     reported = true;
+    isa::expect_range(permute.site, permute.api, "an offset", offset - start, 0, largest);
+    if (offset % size == 0) return;
     isa::error(Rule::alignment, permute.site,
                "offset %" PRIu64
                " of %s comes to %u bytes, which is no multiple of %u\n"
                "offsets count bytes: multiply each index by %u",
                entry, permute.api, offset - origin, size, size);
   });
+}
+
+bool scatters_unequal_values(const Permute& permute) {
+  std::unordered_map<uint32_t, const uint8_t*> first;
+  bool unequal = false;
+  isa::for_each_entry(permute, [&](uint64_t /*entry*/, const uint8_t* value, uint32_t offset) {
+    unequal |= std::memcmp(first.try_emplace(offset, value).first->second, value, permute.element_bytes()) != 0;
+  });
+  return unequal;
 }
 
 void check_distinct_targets(const Permute& permute, const isa::Footprint& footprint) {
@@ -67,10 +82,34 @@ void check_distinct_targets(const Permute& permute, const isa::Footprint& footpr
     });
   }
   if (written == 0 || written >= offsets) return;
-  isa::warning(Rule::overlap, permute.site,
-               "the %" PRIu64 " offsets of %s name only %" PRIu64
-               " places, and the chip may keep any of the values for one",
-               offsets, permute.api, written);
+  (scatters_unequal_values(permute) ? isa::error : isa::warning)(
+      Rule::overlap, permute.site,
+      "the %" PRIu64 " offsets of %s name only %" PRIu64 " places, and the chip may keep any of the values for one",
+      offsets, permute.api, written);
+}
+
+// Leaves out the table, which a gather may overwrite as it goes.
+void forbid_overlap_of_data(const Permute& permute, const isa::Footprint& footprint) {
+  static const PerThread<isa::Footprint> scratch;
+  isa::Footprint& data = scratch.get();
+  data.clear();
+  for (const isa::Access& a : footprint) {
+    if (a.use != isa::Use::index && a.use != isa::Use::scratch)
+      data.add(a.operand, a.base, a.use, 1, a.pattern, a.start);
+  }
+  forbid_overlap(permute, data);
+}
+
+// Each repeat of a sort reads `bytes` of the source before it writes its items.
+void check_sort_source(const isa::Sort& sort, const isa::Address& source, uint64_t bytes) {
+  const uint64_t written = sort.items_per_repeat() * sort.item_bytes();
+  for (uint32_t done = 1; done < sort.repeats; ++done) {
+    if (sort.dst.ptr + done * written <= source.ptr + done * bytes || sort.dst.ptr >= source.ptr + sort.repeats * bytes)
+      continue;
+    return isa::error(Rule::overlap, sort.site,
+                      "%s writes its result where a later repeat has yet to read\ngive dst a buffer of its own",
+                      sort.api);
+  }
 }
 
 }  // namespace
@@ -82,34 +121,32 @@ void check_constraints(const isa::Reduce& reduce, const isa::Footprint& footprin
   // Memory矢量计算/归约计算/ReduceRepeat.md
   if ((soc.features.reduce_orders >> static_cast<int>(reduce.output) & 1) == 0) {
     constexpr const char* kNames[] = {"VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX"};
-    isa::error(Rule::parameter_range, reduce.site, "%s of %s has no ORDER_%s\nevery chip has ORDER_VALUE_INDEX",
+    isa::error(Rule::parameter_range, reduce.site,
+               "%s of %s has no ORDER_%s\nevery chip has ORDER_VALUE_INDEX, which writes a value and then an index for "
+               "each repeat",
                reduce.api, soc.name.c_str(), kNames[static_cast<int>(reduce.output)]);
   }
 }
 
-void check_constraints(const Permute& permute, const isa::Footprint& footprint, const soc::Soc& /*soc*/) {
+void check_constraints(const Permute& permute, const isa::Footprint& footprint, const soc::Soc& soc) {
   if (permute.internal) return;
   switch (permute.op) {
     case Permute::Op::scatter:
       check_distinct_targets(permute, footprint);
-      return check_offsets(permute);
+      [[fallthrough]];
     case Permute::Op::gather:
     case Permute::Op::gather_blocks:
     case Permute::Op::interpolate:
-      check_offsets(permute);
+      check_offsets(permute, soc);
       [[fallthrough]];
-    case Permute::Op::spread: {
-      // The pages forbid any sharing, but a single repeat reads everything before it writes.
-      if (permute.repeats() <= 1) return;
-      static const PerThread<isa::Footprint> scratch;
-      isa::Footprint& data = scratch.get();  // Without the table, which a gather may overwrite as it goes.
-      data.clear();
-      for (const isa::Access& a : footprint) {
-        if (a.use != isa::Use::index && a.use != isa::Use::scratch)
-          data.add(a.operand, a.base, a.use, 1, a.pattern, a.start);
-      }
-      return forbid_overlap(permute, data);
-    }
+    case Permute::Op::spread:
+      // The pages of Brcb and the gathers forbid any sharing, even in one repeat.
+      if (permute.repeats() > 1 || permute.op != Permute::Op::scatter) forbid_overlap_of_data(permute, footprint);
+      return;
+    case Permute::Op::compress:
+      // Packing towards lower addresses reads each element before it is overwritten.
+      if (permute.dst.at.ptr > permute.src.at.ptr) forbid_overlap_of_data(permute, footprint);
+      return;
     case Permute::Op::rearrange:
       // Only the transposition of one 16 x 16 square works in place.
       if (permute.repeats() > 2 || permute.dst.at.ptr != permute.src.at.ptr) forbid_overlap(permute, footprint);
@@ -120,7 +157,10 @@ void check_constraints(const Permute& permute, const isa::Footprint& footprint, 
 }
 
 void check_constraints(const isa::Sort& sort, const isa::Footprint& footprint, const soc::Soc& /*soc*/) {
-  if (sort.op == isa::Sort::Op::merge) forbid_overlap(sort, footprint);
+  if (sort.op == isa::Sort::Op::merge) return forbid_overlap(sort, footprint);
+  const uint64_t items = sort.items_per_repeat();
+  check_sort_source(sort, sort.src[0], items * (sort.of_proposals ? sort.item_bytes() : sort.score_bytes()));
+  if (!sort.of_proposals) check_sort_source(sort, sort.src[1], items * sizeof(uint32_t));
 }
 
 }  // namespace ascsim::check

@@ -6,8 +6,8 @@
 
 #include "base/per_thread.h"
 #include "sim/check/constraints.h"
+#include "sim/check/constraints/cast.h"
 #include "sim/isa/map_layout.h"
-#include "sim/soc/api_table.h"
 
 namespace ascsim::check {
 namespace {
@@ -17,7 +17,6 @@ using isa::Input;
 using isa::kBlockBytes;
 using isa::Map;
 using isa::MapOp;
-using isa::Rounding;
 using isa::Rule;
 using isa::VectorOperand;
 
@@ -95,9 +94,24 @@ bool may_accumulate(const Map& map, int index) {
   }
 }
 
+void check_element(const Map& map, int index) {
+  const uint8_t *const element = map.source(index).at.ptr, *const dst = map.dst().at.ptr;
+  // 基础算术/Adds（灵活标量位置）.md
+  if (map.op == MapOp::fill || map.dense == 0 || element < dst || element >= dst + isa::reach(map, map.dst())) return;
+  isa::error(Rule::overlap, map.site,
+             "the element that %s takes as its scalar lies in dst\nread it with GetValue first, and pass the value",
+             map.api);
+}
+
 void check_source(const Map& map, int index, const soc::Soc& soc) {
   const VectorOperand &dst = map.dst(), &source = map.source(index);
+  if (map.inputs[index] == Input::element) return check_element(map, index);
   if (map.inputs[index] != Input::tensor || !isa::may_overlap(map, dst, source)) return;
+  // 复合计算/Axpy.md and MulAddDst.md
+  if (map.op == MapOp::mul_add_dst && dst.bits != source.bits && map.dense != 0) {
+    return isa::error(Rule::overlap, map.site,
+                      "dst of %s overlaps a source of narrower elements\ngive dst memory of its own", map.api);
+  }
   if (dst.at.ptr == source.at.ptr) {
     if (map.dense != 0 && dst.bits <= source.bits) return;
     const uint64_t repeats = map.lanes.repeat_count(map.per_repeat);
@@ -106,42 +120,26 @@ void check_source(const Map& map, int index, const soc::Soc& soc) {
   check_overlap(map, index, soc);
 }
 
-// The modes of 类型转换/Cast.md's table for dav-2201, as bits.
-uint32_t rounding_modes(DType to, DType from) {
-  constexpr uint32_t kNone = 1, kDirected = 0x3e, kOdd = 0x40;
-  if (!isa::is_float(from)) {
-    if (!isa::is_float(to) || isa::bits_of(to) > isa::bits_of(from)) return kNone;
-    return from == DType::s64 ? kDirected : kNone | kDirected;
-  }
-  if (to == DType::f32 && from != DType::f32) return kNone;
-  if (to == DType::f16) return kNone | kDirected | kOdd;
-  return isa::bits_of(to) <= 8 ? kNone | kDirected : kDirected;
+// SIMD计算说明/高维切分.md
+void check_block_stride(const Map& map) {
+  if (isa::lanes_in_use(map) * map.dst().bits <= 8 * kBlockBytes || map.lanes.repeat_count(map.per_repeat) == 0) return;
+  isa::error(Rule::parameter_range, map.site,
+             "the block stride of dst in %s is 0, for which the chip's behaviour is undefined\n"
+             "blocks that follow each other have a stride of 1",
+             map.api);
 }
 
-[[gnu::noinline]] void report_rounding(const Map& map, uint32_t modes, const soc::Soc& soc) {
-  const soc::ApiRow* const row = soc::find_api(map.api, soc.arch);
-  // An unsupported pair of types has its own finding, and a cast that changes nothing does no harm.
-  if (row == nullptr || !soc::accepts(*row, {map.type, map.source_type})) return;
-  if (map.rounding == Rounding::none && isa::same_layout(map.dst(), map.source(0)) && map.type == map.source_type)
-    return;
-  constexpr const char* kNames[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
-  (soc.features.cast_modes_documented ? isa::error : isa::warning)(
-      Rule::parameter_range, map.site, "Cast from %s to %s does not offer CAST_%s on %s\nuse %s",
-      isa::name_of(map.source_type), isa::name_of(map.type), kNames[static_cast<int>(map.rounding) % 8],
-      soc.name.c_str(), modes == 1 ? "CAST_NONE" : "CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC");
-}
-
-void check_cast(const Map& map, const soc::Soc& soc) {
-  const uint32_t modes = rounding_modes(map.type, map.source_type);
-  if ((modes >> static_cast<int>(map.rounding) & 1) == 0 && !soc.features.casts_in_any_mode)
-    report_rounding(map, modes, soc);
-  if (map.type != DType::s4 && map.source_type != DType::s4) return;
-  constexpr uint64_t kEven = 0x5555555555555555;
-  const uint64_t *const mask = map.lanes.mask, split = ((mask[0] ^ mask[0] >> 1) | (mask[1] ^ mask[1] >> 1)) & kEven;
-  if (map.lanes.counted ? mask[0] % 2 != 0 : split != 0) {
-    isa::error(Rule::parameter_range, map.site,
-               "Cast works on only one of the two int4b_t elements of a byte\nmake the count or the mask even");
-  }
+// 逻辑计算/ShiftRight.md
+void check_shift(const Map& map, const soc::Soc& soc) {
+  if (map.op == MapOp::shift_right_round && !soc.features.shifts_round)
+    isa::error(Rule::parameter_range, map.site, "%s takes only roundEn = false on %s", map.api, soc.name.c_str());
+  if (map.inputs[1] != Input::scalar) return;
+  const uint32_t bits = isa::bits_of(map.type);
+  const bool is_signed =
+      map.type == DType::s8 || map.type == DType::s16 || map.type == DType::s32 || map.type == DType::s64;
+  const int64_t shift = is_signed ? static_cast<int64_t>(map.scalar << (64 - bits)) >> (64 - bits)
+                                  : static_cast<int64_t>(std::min<uint64_t>(map.scalar, INT64_MAX));
+  isa::expect_range(map.site, map.api, "the shift", shift, 0, soc.features.shifts_any_distance ? INT64_MAX : bits);
 }
 
 void check_operation(const Map& map, const soc::Soc& soc) {
@@ -152,8 +150,15 @@ void check_operation(const Map& map, const soc::Soc& soc) {
       if (!soc.features.orders_int32 && map.type == DType::s32 && map.variant != isa::kEqual) {
         isa::error(
             Rule::unsupported_type, map.site,
-            "%s of int32_t offers only CMPMODE::EQ on %s\ncast to float first, or test Min(a, b) for equality with a",
+            "%s of int32_t offers only CMPMODE::EQ on %s\n"
+            "a <= b where Min(a, b) equals a, and Not inverts the bits; a cast to float is exact only up to 2^24",
             map.api, soc.name.c_str());
+      }
+      // 比较与选择/Compares.md
+      if (map.type == DType::f64 && map.variant != isa::kEqual &&
+          (map.inputs[0] != Input::tensor || map.inputs[1] != Input::tensor)) {
+        isa::error(Rule::unsupported_type, map.site,
+                   "%s of double offers only CMPMODE::EQ\nCompare, with two tensors, has every mode", map.api);
       }
       return;
     case MapOp::select:
@@ -165,10 +170,7 @@ void check_operation(const Map& map, const soc::Soc& soc) {
     case MapOp::shift_left:
     case MapOp::shift_right:
     case MapOp::shift_right_round:
-      if (!soc.features.shifts_any_distance && map.inputs[1] == Input::scalar) {
-        isa::expect_range(map.site, map.api, "the shift", static_cast<int64_t>(map.scalar), 0, isa::bits_of(map.type));
-      }
-      return;
+      return check_shift(map, soc);
     default:
       return;
   }
@@ -179,6 +181,7 @@ void check_operation(const Map& map, const soc::Soc& soc) {
 void check_constraints(const Map& map, const isa::Footprint& /*footprint*/, const soc::Soc& soc) {
   if (!map.internal) check_operation(map, soc);
   if (!map.has_destination()) return;
+  if (ASCSIM_UNLIKELY(map.dst().block_stride == 0)) check_block_stride(map);
   check_source(map, 0, soc);
   check_source(map, 1, soc);
 }

@@ -1,6 +1,7 @@
 // The scalar unit. Its loads and stores happen in the kernel's own code; here they wait, and tell the listeners.
 #include "ascsim/isa/scalar.h"
 
+#include "ascsim/isa/rules.h"
 #include "sim/machine/global_access.h"
 #include "sim/machine/issue.h"
 #include "sim/machine/run.h"
@@ -31,6 +32,13 @@ void execute_cache_op(const CacheOp& op) {
   }
   const bool through_pointer = at.is_raw() && use <= ScalarUse::store;
   const char* const api = through_pointer ? kPointerUses[static_cast<int>(use)] : kApis[static_cast<int>(use)];
+  // 数据结构/LocalTensor/SetValue.md
+  if (ASCSIM_UNLIKELY(at.space > Space::ub) && !at.is_raw() && use <= ScalarUse::reference) {
+    error(Rule::parameter_range, site,
+          "%s works only on the Unified Buffer, and this tensor lies in the %s\n"
+          "work on the values in the Unified Buffer or in global memory, and copy them",
+          api, name_of(at.space));
+  }
   const ScalarAccess access{
       {Kind::scalar_access, Pipe::scalar, Unit::both, {}, {}, false, api, site}, at, bytes, use, false};
   if (ASCSIM_UNLIKELY(core.pipes.parked != 0 || !core.traffic.deferred.empty()) && use != ScalarUse::escape) {
