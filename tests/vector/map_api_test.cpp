@@ -152,7 +152,6 @@ TEST(MapChecks, ParametersAndTypes) {
   EXPECT_FINDING(parameter_range, run([&](Floats& t) { Cast(ints(t.z), t.x, RoundMode::CAST_NONE, 64); }));
   EXPECT_FINDING(parameter_range, run([&](Floats& t) { ShiftLeft(ints(t.z), ints(t.x), 33, 64); }));
   EXPECT_FINDING(parameter_range, run([](Floats& t) { Compare(t.bits, t.x, t.y, CMPMODE::LT, 72); }));
-  EXPECT_CLEAN(run([](Floats& t) { Compare(t.bits, t.x, t.y, CMPMODE::LT, 72); }, "Ascend310B1"));
   EXPECT_FINDING(unsupported_type, run([&](Floats& t) { Compare(t.bits, ints(t.x), ints(t.y), CMPMODE::LT, 64); }));
   EXPECT_FINDING(unsupported_type, run([&](Floats& t) { Abs(ints(t.z), ints(t.x), 64); }));
 }

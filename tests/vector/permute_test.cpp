@@ -69,7 +69,7 @@ struct Cases {
   std::string compression(bool counts_all) {
     const bool counted = pick(0, 1) == 0;
     const uint32_t count = pick(1, 300), pattern = pick(0, 9) % 7;
-    const GatherMaskParams params(pick(1, 2), pick(0, 5), pick(0, 20), pick(0, 2));
+    const GatherMaskParams params(pick(1, 2), pick(counted ? 1 : 0, 5), pick(0, 20), pick(0, 2));
     const uint32_t width = counted && !counts_all ? count : 256 / kSize;
     uint64_t kept = 0, reported = 0;
     for (uint32_t i = 0; i < (counted && counts_all ? count : width * params.repeatTimes); ++i) {

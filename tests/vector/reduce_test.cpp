@@ -219,7 +219,7 @@ TEST(Reduce, LeavesResultsInRegisters) {
     float value, index;
     GetReduceMaxMinCount(value, index);
     EXPECT_EQ(value, 137);
-    GetReduceRepeatMaxMinSpr(value = 0);
+    GetReduceRepeatMaxMinSpr(value = 0, index);
     EXPECT_EQ(value, 137);
     EXPECT_EQ(std::bit_cast<uint32_t>(index), 137U);
   }));
