@@ -6,7 +6,7 @@ list(POP_FRONT rows heading)
 string(REGEX MATCHALL "[0-9]+" architectures "${heading}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
 
-foreach(memory IN ITEMS ub l1 l0c)
+foreach(memory IN ITEMS ub l1 l0a l0b l0c)
   set(row ${memory}_bytes)
   foreach(architecture IN LISTS architectures)
     file(READ ${PROJECT_SOURCE_DIR}/data/socs/${architecture}.json chip)

@@ -18,6 +18,8 @@ constexpr int kM = 48, kN = 64, kK = 80;
 
 class MatmulClass : public ::testing::Test {
  protected:
+  explicit MatmulClass(const char* soc = "Ascend910B1") : chip_(soc) {}
+
   // Runs body(mm, pipe) on the first vector core of a mixed kernel.
   template <typename Class, typename Body>
   Result served(Body&& body) {
@@ -99,15 +101,15 @@ TEST_F(MatmulClass, AddsAMatrixThroughTheUnifiedBufferOrByAtomicAdd) {
 }
 
 TEST_F(MatmulClass, TilesReachTheUnifiedBufferAlongMFirst) {
-  enum Way { kSync, kAsync, kAsyncWithWorkspace, kAsyncLoop };
-  for (const Way way : {kSync, kAsync, kAsyncWithWorkspace, kAsyncLoop}) {
+  enum Way { kSync, kAsync, kAsyncLoop };
+  for (const Way way : {kSync, kAsync, kAsyncLoop}) {
     c_gm_ = chip_.output<float>(kM * kN);
     const GlobalTensor<float> workspace = chip_.output<float>(kM * kN);
     EXPECT_CLEAN(served<IntoUb>([&](IntoUb& mm, TPipe& pipe) {
       const auto tile = buffer<float>(pipe, 16 * 32);
       set_operands(mm);
-      if (way >= kAsyncWithWorkspace) mm.SetWorkspace(workspace);
-      if (way == kAsync || way == kAsyncWithWorkspace) mm.Iterate<false>();
+      if (way != kSync) mm.SetWorkspace(workspace);
+      if (way == kAsync) mm.Iterate<false>();
       for (int i = 0; way == kSync ? mm.Iterate() : way == kAsyncLoop ? mm.Iterate<false>() : i < 6; ++i) {
         way == kSync ? mm.GetTensorC(tile, 0, true) : mm.GetTensorC<false>(tile, 0, true);
         sync<HardEvent::MTE2_MTE3>();
@@ -228,7 +230,12 @@ TEST_F(MatmulClass, SharedOperandsMakeOneProductForTheBlock) {
   check.operator()<Matmul<Shared, Shared, Float, Float, kDual>>();
 }
 
-TEST_F(MatmulClass, ASplitPolicyGivesEachClientHalfATile) {
+class MatmulClassOn3510 : public MatmulClass {
+ protected:
+  MatmulClassOn3510() : MatmulClass("dav-3510") {}
+};
+
+TEST_F(MatmulClassOn3510, ASplitPolicyGivesEachClientHalfATile) {
   using Shared = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;
   using Local = MatmulType<TPosition::VECIN, CubeFormat::ND, float>;
   tiling_ = plain_tiling(kM, kN, kK, kM, kN, kK);
@@ -263,10 +270,9 @@ TEST_F(MatmulClass, TwoObjectsTakeTurnsOnOneCore) {
     other.Init(&tiling);
     set_operands(mm);
     set_operands(other);
-    while (mm.Iterate() && other.Iterate()) {
-      mm.GetTensorC(c_gm_);
-      other.GetTensorC(second);
-    }
+    while (mm.Iterate()) mm.GetTensorC(c_gm_);
+    mm.End();
+    while (other.Iterate()) other.GetTensorC(second);
   }));
   EXPECT_EQ(c(), expected_.values);
   EXPECT_EQ(numbers(chip_, second), expected_.values);
@@ -295,12 +301,13 @@ TEST_F(MatmulClass, ATriangularPolicySkipsBlocks) {
 TEST_F(MatmulClass, PartialOutputsAddUpToTheProduct) {
   static constexpr MatmulConfig kPartial =
       GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulFuncParams{.isPartialOutput = true});
+  tiling_.baseN = kN;
   c_gm_ = Matrix(kM, kN).on<float>(chip_);
   int count = 0;
   EXPECT_CLEAN(direct<Matmul<Half, Half, Float, Float, kPartial>>([&](auto& mm) {
-    for (set_operands(mm); mm.Iterate(); ++count) mm.GetTensorC(c_gm_, 1);
+    for (set_operands(mm); mm.Iterate(); ++count) mm.GetTensorC(c_gm_[count / 3 * 16 * kN], 1, true);
   }));
-  EXPECT_EQ(count, 3 * 2 * 3);
+  EXPECT_EQ(count, 3 * 3);
   EXPECT_EQ(c(), expected_.values);
 }
 
@@ -409,6 +416,7 @@ TEST_F(MatmulClass, TheShorterBatchIsBroadcast) {
   b_gm_ = b.on<half>(chip_);
   const auto bias_gm = bias.on<float>(chip_);
   tiling_ = plain_tiling(kM / 4, kN, kK, 16, 32, 32);
+  tiling_.BatchNum = 4;
   std::vector<int> expected;
   for (int i = 0; i < 4; ++i) {
     const Matrix row = rows_of(bias, i, 1);
@@ -437,15 +445,16 @@ TEST_F(MatmulClass, TheShorterBatchIsBroadcast) {
 
 // Adding over G the products of heads that lie side by side is the product of the whole rows.
 TEST_F(MatmulClass, HeadsAddUpWhenCLacksTheGAxis) {
+  static constexpr MatmulConfig kLoops = GetNormalConfig(false, true);
   using Heads = InGlobal<half, true, CubeFormat::ND, LayoutMode::BSNGD>;
-  using Batched = Matmul<Heads, Heads, InGlobal<float, false, CubeFormat::ND, LayoutMode::BNGS1S2>, Float>;
+  using Batched = Matmul<Heads, Heads, InGlobal<float, false, CubeFormat::ND, LayoutMode::BNGS1S2>, Float, kLoops>;
   const auto b = b_.transposed().on<half>(chip_);
   TCubeTiling& t = tiling_ = plain_tiling(kM, kN, kK / 5, 32, 32, 16);
   t.ALayoutInfoB = t.BLayoutInfoB = t.CLayoutInfoB = t.ALayoutInfoN = t.BLayoutInfoN = t.CLayoutInfoN = t.CLayoutInfoG =
       1;
   t.ALayoutInfoS = t.CLayoutInfoS1 = kM;
   t.BLayoutInfoS = t.CLayoutInfoS2 = kN;
-  t.ALayoutInfoG = t.BLayoutInfoG = 5;
+  t.ALayoutInfoG = t.BLayoutInfoG = t.BatchNum = 5;
   t.ALayoutInfoD = t.BLayoutInfoD = kK / 5;
   EXPECT_CLEAN(served<Batched>([&](auto& mm, TPipe&) {
     mm.SetTensorA(a_gm_), mm.SetTensorB(b, true), mm.SetWorkspace(c_gm_);

@@ -36,14 +36,24 @@ Case any_case(int unit, int base_unit, int k_unit) {
   t.singleCoreM = std::min(c.m, base_unit * pick(2, 6));
   t.singleCoreN = std::min(c.n, base_unit * pick(2, 8));
   for (int32_t* step : {&t.stepM, &t.stepN, &t.stepKa, &t.stepKb, &t.dbL0A, &t.dbL0B, &t.dbL0C}) *step = pick(1, 2);
-  t.depthA1 = t.stepM * t.stepKa * pick(1, 3);
-  t.depthB1 = t.stepN * t.stepKb * pick(1, 3);
   t.iterateOrder = pick(0, 1);
   return c;
 }
 
+// Sets the depths, and the steps that MDL restricts.
+void make_valid(TCubeTiling& t, bool mdl) {
+  const auto loads = [&](int step) { return (t.singleCoreK + t.baseK * step - 1) / (t.baseK * step); };
+  if (mdl) {
+    if (t.stepM > 1) t.stepKa = loads(1);
+    if (t.stepN > 1) t.stepKb = loads(1);
+    if (loads(t.stepKa) > 1 && loads(t.stepKb) > 1 && loads(1) % 2 != 0) t.stepKb = t.stepKa;
+  }
+  t.depthA1 = t.stepM * t.stepKa * pick(1, 2);
+  t.depthB1 = t.stepN * t.stepKb * pick(1, 2);
+}
+
 // Each core takes one piece of C, as the kernels of the documentation do.
-template <typename T, typename Sum, const auto& config, CubeFormat format>
+template <typename T, typename Sum, const auto& config, CubeFormat format, bool turns_a = true, bool turns_b = true>
 void check(Chip& chip, Case c) {
   constexpr int kWidth = 256 / lowering::kBits<T>;
   const Matrix a(c.m, c.k, c.random), b(c.k, c.n, c.random), bias(1, c.n, c.random);
@@ -62,11 +72,12 @@ void check(Chip& chip, Case c) {
 
   const auto kernel = [&] {
     TPipe pipe;
-    Matmul<InGlobal<T, true, format>, InGlobal<T, true, format>, InGlobal<Sum>, InGlobal<Sum>, config> mm;
+    Matmul<InGlobal<T, turns_a, format>, InGlobal<T, turns_b, format>, InGlobal<Sum>, InGlobal<Sum>, config> mm;
     REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
     const int part = static_cast<int>(GetBlockIdx());
     if (part >= parts) return;
     const int row = part % m_parts * t.singleCoreM, column = part / m_parts * t.singleCoreN;
+    if (isa::features().matmul_through_ub) mm.SetLocalWorkspace({});
     mm.SetTail(std::min(t.singleCoreM, c.m - row), std::min(t.singleCoreN, c.n - column));
     mm.SetTensorA(a_gm[c.turn_a ? offset(0, row, c.k, c.m) : offset(row, 0, c.m, c.k)], c.turn_a);
     mm.SetTensorB(b_gm[c.turn_b ? offset(column, 0, c.n, c.k) : offset(0, column, c.k, c.n)], c.turn_b);
@@ -89,18 +100,29 @@ void check(Chip& chip, Case c) {
 template <typename T, typename Sum, const auto& config, CubeFormat format = CubeFormat::ND>
 void holds_on(const char* soc, int unit = 1, int base_unit = 16, int k_unit = 16) {
   Chip chip(soc);
-  EXPECT_TRUE(rc::check([&] { check<T, Sum, config, format>(chip, any_case(unit, base_unit, k_unit)); })) << soc;
+  EXPECT_TRUE(rc::check([&] {
+    Case c = any_case(unit, base_unit, k_unit);
+    c.turn_a &= lowering::kBits<T> != 4;
+    // Only 16-bit matrices may differ from their ISTRANS.
+    constexpr bool kFree = lowering::kBits<T> == 16;
+    if (!kFree && !c.turn_a && c.turn_b) c.tiling.baseK = isa::round_up(c.tiling.baseK, 256 / lowering::kBits<T>);
+    make_valid(c.tiling, config.doMultiDataLoad);
+    if (c.turn_a && c.turn_b) return check<T, Sum, config, format>(chip, c);
+    if (c.turn_a) return check<T, Sum, config, format, true, kFree>(chip, c);
+    if (c.turn_b) return check<T, Sum, config, format, kFree, true>(chip, c);
+    check<T, Sum, config, format, kFree, kFree>(chip, c);
+  })) << soc;
 }
 
 TEST(MatmulProperty, HalfMatchesTheTripleLoop) {
-  for (const char* soc : {"Ascend910B1", "dav-3510", "Ascend310B1", "Ascend310P3"}) {
-    holds_on<half, float, CFG_NORM>(soc);
-    holds_on<half, float, CFG_MDL>(soc);
-  }
+  for (const char* soc : {"Ascend910B1", "dav-3510", "Ascend310B1"}) holds_on<half, float, CFG_NORM>(soc);
+  for (const char* soc : {"Ascend910B1", "dav-3510"}) holds_on<half, float, CFG_MDL>(soc);
+  holds_on<half, float, CFG_NORM>("Ascend310P3", 8);
+  holds_on<half, float, CFG_MDL>("Ascend310P3", 8);
 }
 
 TEST(MatmulProperty, FloatMatchesTheTripleLoop) {
-  for (const char* soc : {"Ascend910B1", "dav-3510"}) holds_on<float, float, CFG_MDL>(soc, 1, 16, 8);
+  for (const char* soc : {"Ascend910B1", "dav-3510"}) holds_on<float, float, CFG_MDL>(soc);
 }
 
 TEST(MatmulProperty, IntegersMatchTheTripleLoop) {
@@ -109,8 +131,8 @@ TEST(MatmulProperty, IntegersMatchTheTripleLoop) {
 }
 
 TEST(MatmulProperty, FractalOperandsMatchTheTripleLoop) {
-  holds_on<bfloat16_t, float, CFG_MDL, CubeFormat::NZ>("Ascend910B1");
-  holds_on<int8_t, int32_t, CFG_NORM, CubeFormat::NZ>("Ascend910B1", 1, 32, 32);
+  holds_on<bfloat16_t, float, CFG_MDL, CubeFormat::NZ>("Ascend910B1", 16);
+  holds_on<int8_t, int32_t, CFG_NORM, CubeFormat::NZ>("Ascend910B1", 32, 32, 32);
 }
 
 TEST(MatmulProperty, TheHostsTilingsRun) {

@@ -46,6 +46,20 @@ TEST(MatmulTiler, FixedBlocksDivideEachCoresShape) {
   EXPECT_EQ(shapes_of(tiler), (std::vector{2, 512, 640, 256, 128, 64}));
 }
 
+TEST(MatmulTiler, AFixedBlockThatSpansItsAxisIsRoundedUp) {
+  MultiCoreMatmulTiling tiler = tiler_for(256, 1, 20, 1, DataType::DT_FLOAT);
+  tiler.SetFixSplit(128, 1, 20);
+  EXPECT_EQ(shapes_of(tiler), (std::vector{1, 256, 1, 128, 16, 32}));
+}
+
+TEST(MatmulTiler, AnOuterProductHasOneBlockAlongKAndTakesTwoAlongN) {
+  MultiCoreMatmulTiling tiler = tiler_for(512, 4096, 128, 1);
+  tiler.SetMatmulConfigParams(1, false, ScheduleType::OUTER_PRODUCT, MatrixTraverse::FIRSTM);
+  TCubeTiling t;
+  ASSERT_EQ(tiler.GetTiling(t), 0);
+  EXPECT_EQ((std::vector{t.baseK, t.stepN, t.depthB1}), (std::vector{128, 2, 4}));
+}
+
 TEST(MatmulTiler, ASmallShapeLeavesNoTailBetweenCores) {
   const std::vector<int> shapes = shapes_of(tiler_for(256, 512, 192, 24));
   EXPECT_GE(shapes[0], 16);

@@ -184,13 +184,14 @@ struct FixpipeRoute {
   AscendC::Nz2DnParams matrices;
   uint8_t halves;  // dualDstCtl
   bool sub_block;
+  const AscendC::FixpipeConfig* config = nullptr;  // Null from the tensor API.
 };
 void fixpipe(const CubeOperand& dst, const CubeOperand& src, const isa::Address* words, const FixpipeFields& params,
              const FixpipeRoute& route, Site site);
 
 template <AscendC::CO2Layout format>
-FixpipeRoute route_of(const AscendC::FixpipeParamsArch3510<format>& given) {
-  FixpipeRoute route = {format, {1, 0, 0, 1}, given.dualDstCtl, given.subBlockId};
+FixpipeRoute route_of(const AscendC::FixpipeParamsArch3510<format>& given, const AscendC::FixpipeConfig& config) {
+  FixpipeRoute route = {format, {1, 0, 0, 1}, given.dualDstCtl, given.subBlockId, &config};
   if constexpr (format == AscendC::CO2Layout::COLUMN_MAJOR) route.matrices = given.params;
   if constexpr (format == AscendC::CO2Layout::ROW_MAJOR) {
     route.matrices = {given.params.ndNum, given.params.srcNdStride, given.params.dstNdStride, 1};
@@ -220,17 +221,18 @@ template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, t
           template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,
              const FixpipeParamsV220& intriParams, ASCSIM_SITE) {
+  lower_::expect_element<uint64_t, S>();
   lower_::fixpipe(dst, src, &cbufWorkspace.address(), config.format, intriParams, site);
 }
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<config.format>& intriParams,
              ASCSIM_SITE) {
-  lower_::fixpipe(dst, src, nullptr, intriParams, lower_::route_of(intriParams), site);
+  lower_::fixpipe(dst, src, nullptr, intriParams, lower_::route_of(intriParams, config), site);
 }
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,
              const FixpipeParamsArch3510<config.format>& intriParams, ASCSIM_SITE) {
-  lower_::fixpipe(dst, src, &cbufWorkspace.address(), intriParams, lower_::route_of(intriParams), site);
+  lower_::fixpipe(dst, src, &cbufWorkspace.address(), intriParams, lower_::route_of(intriParams, config), site);
 }
 
 template <typename T, typename U, template <typename> class Tensor>

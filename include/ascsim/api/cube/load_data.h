@@ -63,18 +63,21 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
 template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV1<U>& loadDataParams,
               ASCSIM_SITE) {
+  lower_::expect_element<T, U>();
   lower_::set_image_registers(defaultConfig, loadDataParams, false);
   lower_::load_3d(dst, src.address(), loadDataParams, loadDataParams, site);
 }
 template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& loadDataParams,
               ASCSIM_SITE) {
+  lower_::expect_element<T, U>();
   lower_::set_image_registers(defaultConfig, loadDataParams, loadDataParams.fMatrixCtrl);
   lower_::load_3d("LoadData", dst, src.address(), loadDataParams, loadDataParams, site);
 }
 template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const LoadData3DParamsV2<U>& loadDataParams, ASCSIM_SITE) {
+  lower_::expect_element<T, U>();
   lower_::set_image_registers(defaultConfig, loadDataParams, loadDataParams.fMatrixCtrl);
   lower_::load_3d("LoadDataWithStride", dst, src.address(), loadDataParams, loadDataParams, site);
 }
@@ -104,11 +107,13 @@ void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 
 template <typename T, typename U = PrimT<T>>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, ASCSIM_SITE) {
+  lower_::expect_element<T, U>();
   lower_::fill("Fill", dst, params.repeatTimes, params.blockNum, params.dstGap, lower_::pattern_of(params.initValue),
                site);
 }
 template <typename T, typename U = PrimT<T>>
 void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, ASCSIM_SITE) {
+  lower_::expect_element<T, U>();
   lower_::fill("InitConstValue", dst, params.repeatTimes, params.blockNum, params.dstGap,
                lower_::pattern_of(params.initValue), site);
 }

@@ -38,6 +38,7 @@ namespace ascsim::lowering {
 // `bias` may be null.
 void mmad(const CubeOperand& dst, const CubeOperand& a, const CubeOperand& b, const isa::Address* bias,
           const AscendC::MmadParams& params, bool sparse, Site site);
+void refuse_bias(isa::DType bias, isa::DType sums, Site site);
 
 }  // namespace ascsim::lowering
 
@@ -52,6 +53,7 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
           const MmadParams& mmadParams, ASCSIM_SITE) {
+  if constexpr (lower_::kDType<V> != lower_::kDType<T>) lower_::refuse_bias(lower_::kDType<V>, lower_::kDType<T>, site);
   lower_::mmad(dst, fm, filter, &bias.address(), mmadParams, false, site);
 }
 

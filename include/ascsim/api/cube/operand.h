@@ -19,6 +19,16 @@ struct CubeOperand {
   uint32_t bits;
 };
 
+// Where the pages say that a value or a tensor of another type than `Wanted` fails to compile.
+template <typename Wanted, typename Given>
+constexpr void expect_element() {
+#ifdef ASCSIM_STRICT
+  static_assert(std::is_same_v<AscendC::PrimT<Wanted>, AscendC::PrimT<Given>>,
+                "initValue and padValue must have the tensor's type, and a quantisation tensor must be uint64_t "
+                "[device-dialect]");
+#endif
+}
+
 // A value, repeated to fill four bytes.
 template <typename T>
 uint32_t pattern_of(const T& value) {

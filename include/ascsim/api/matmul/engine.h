@@ -32,7 +32,7 @@ using CopyOut = void (*)(const __gm__ void* gm, const AscendC::LocalTensor<int8_
 using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const __gm__ void* gm, int row, int col, int rows,
                         int columns, uint64_t tilingPtr, uint64_t dataPtr);
 
-enum class Policy : uint8_t { plain, upper_triangle, lower_triangle, split_m, split_n };
+enum class Policy : uint8_t { plain, n_buffer_33, upper_triangle, lower_triangle, split_m, split_n };
 
 // The template arguments, as data.
 struct Traits {
@@ -50,6 +50,8 @@ struct Traits {
   Policy policy;
   bool sparse;
   CopyOut copy_out;
+
+  constexpr bool shares_both() const { return a.shared && b.shared; }
 };
 
 struct Operand {
@@ -101,6 +103,11 @@ struct Object {
   Link* link = nullptr;
   isa::Address workspace = {};
   Batch batch;
+  // What has been set since the last product: A or B; and the bias or the single-core shape. Only checks read these.
+  struct {
+    bool operand = false, other = false;
+  } since_product;
+  bool has_local_workspace = false;
 
   uint32_t cursor = 0;  // Where the next tile is.
   // The last Iterate, with the job as it stood then.
@@ -136,6 +143,26 @@ struct Destination {
   bool sequential;
 };
 
+enum class Setter : uint8_t {
+  whole_shape,
+  single_shape,
+  tail,
+  word,
+  words,
+  local_workspace,
+  batch_counts,
+  sparse_index,
+  hf32,
+  user_info,
+  user_data,
+  workspace,
+};
+
+// These report a call that the chip, the MatmulConfig or the calls before it rule out.
+void check_setter(Object& object, Setter setter, Site site);
+void check_whole_shape(Object& object, bool changed, Site site);
+void check_local_words(Site site);
+
 // `tiling` may be null if the traits fix it.
 void initialise(Object& object, const Tiling* tiling, Site site);
 void set_tensor(Object& object, Role role, const Operand& operand, Site site);
@@ -144,13 +171,13 @@ bool iterate(Object& object, bool accumulate, bool sync, const isa::Address* acc
 void get_tile(Object& object, const Destination& to, bool sync, Site site);
 // The next result of an Iterate<false>, where it lies in the workspace.
 isa::Address take_tile(Object& object, Site site);
-void wait_tile(Site site);
+void wait_tile(Object& object, Site site);
 MatrixOffset offset_of_tile(const Object& object);
 void iterate_all(Object& object, const Destination& to, Wait wait, bool fake, Site site);
 void iterate_batch(Object& object, const Batch& batch, const Destination& to, Wait wait, Site site);
 void iterate_batches(Object& object, const Batch& batch, bool sequential, Wait wait, Site site);
 // The next result of an IterateNBatch. It is also copied to `local`, unless that is null.
-isa::Address take_batch(Object& object, const isa::Address& local, Site site);
+isa::Address take_batch(Object& object, const isa::Address& local, bool sync, Site site);
 void wait_call(Object& object, const char* api, Site site);
 void end(Object& object, Site site);
 

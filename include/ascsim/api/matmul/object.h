@@ -10,6 +10,7 @@ template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, co
           class MM_CB = MatmulCallBackFunc<nullptr, nullptr, nullptr>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 class MatmulImpl {
   using Role_ = ascsim::matmul::Role;
+  using Setter_ = ascsim::matmul::Setter;
   using Wait_ = ascsim::matmul::Wait;
 
   static constexpr ascsim::matmul::Traits kTraits = {ascsim::matmul::matrix_traits<A_TYPE>(MM_CB::CopyA1Ptr),
@@ -63,23 +64,28 @@ class MatmulImpl {
 
   // Shapes
 
-  void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
-  void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0) {
+  void SetOrgShape(int orgM, int orgN, int orgK, ASCSIM_SITE) { SetOrgShape(orgM, orgN, orgK, orgK, 0, site); }
+  void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0, ASCSIM_SITE) {
     auto& job = changed_job();
-    job.tiling.M = orgM;
-    job.tiling.N = orgN;
-    job.tiling.Ka = orgKa;
-    job.tiling.Kb = orgKb;
+    auto& t = job.tiling;
+    check_whole_shape(object_, t.M != orgM || t.N != orgN || t.Ka != orgKa || t.Kb != orgKb || job.c_columns != orgKc,
+                      site);
+    t.M = orgM;
+    t.N = orgN;
+    t.Ka = orgKa;
+    t.Kb = orgKb;
     job.c_columns = orgKc;
   }
-  void SetSingleShape(int singleM, int singleN, int singleK) { SetTail(singleM, singleN, singleK); }
-  void SetTail(int tailM = -1, int tailN = -1, int tailK = -1) {
-    if (tailM != -1) object_.job.tiling.singleCoreM = tailM;
-    if (tailN != -1) object_.job.tiling.singleCoreN = tailN;
-    if (tailK != -1) object_.job.tiling.singleCoreK = tailK;
-    object_.restart();
+  void SetSingleShape(int singleM, int singleN, int singleK, ASCSIM_SITE) {
+    check_setter(object_, Setter_::single_shape, site);
+    reshape(singleM, singleN, singleK);
   }
-  void SetBatchNum(int32_t batchA, int32_t batchB) {
+  void SetTail(int tailM = -1, int tailN = -1, int tailK = -1, ASCSIM_SITE) {
+    check_setter(object_, Setter_::tail, site);
+    reshape(tailM, tailN, tailK);
+  }
+  void SetBatchNum(int32_t batchA, int32_t batchB, ASCSIM_SITE) {
+    check_setter(object_, Setter_::batch_counts, site);
     object_.batch.a_count = static_cast<uint32_t>(batchA);
     object_.batch.b_count = static_cast<uint32_t>(batchB);
   }
@@ -108,36 +114,59 @@ class MatmulImpl {
   }
   void DisableBias() { changed_job().bias = {}; }
   void ClearBias() { DisableBias(); }
-  void SetSparseIndex(const GlobalTensor<uint8_t>& indexGlobal) { changed_job().index = indexGlobal.address(); }
+  void SetSparseIndex(const GlobalTensor<uint8_t>& indexGlobal, ASCSIM_SITE) {
+    check_setter(object_, Setter_::sparse_index, site);
+    changed_job().index = indexGlobal.address();
+  }
 
   // Settings
 
-  void SetQuantScalar(uint64_t quantScalar) {
+  void SetQuantScalar(uint64_t quantScalar, ASCSIM_SITE) {
+    check_setter(object_, Setter_::word, site);
     object_.job.word = quantScalar;
     object_.job.has_word = true;
     object_.job.words = {};
   }
-  void SetQuantVector(const GlobalTensor<uint64_t>& quantTensor) { changed_job().words = quantTensor.address(); }
-  void SetQuantVector(const LocalTensor<uint64_t>& quantTensor) { changed_job().words = quantTensor.address(); }
-  void SetHF32(bool enableHF32 = false, int32_t transMode = 0) {
+  void SetQuantVector(const GlobalTensor<uint64_t>& quantTensor, ASCSIM_SITE) {
+    check_setter(object_, Setter_::words, site);
+    changed_job().words = quantTensor.address();
+  }
+  void SetQuantVector(const LocalTensor<uint64_t>& quantTensor, ASCSIM_SITE) {
+    check_setter(object_, Setter_::words, site);
+    ascsim::matmul::check_local_words(site);
+    changed_job().words = quantTensor.address();
+  }
+  void SetHF32(bool enableHF32 = false, int32_t transMode = 0, ASCSIM_SITE) {
+    // Turning it off asks nothing of the chip.
+    if (enableHF32) check_setter(object_, Setter_::hf32, site);
     object_.job.hf32 = !enableHF32 ? 0 : transMode == 1 ? 2 : 1;
   }
-  void SetUserDefInfo(uint64_t tilingPtr) { changed_job().user_info = tilingPtr; }
-  void SetSelfDefineData(uint64_t dataPtr) { changed_job().user_data = dataPtr; }
+  void SetUserDefInfo(uint64_t tilingPtr, ASCSIM_SITE) {
+    check_setter(object_, Setter_::user_info, site);
+    changed_job().user_info = tilingPtr;
+  }
+  void SetSelfDefineData(uint64_t dataPtr, ASCSIM_SITE) {
+    check_setter(object_, Setter_::user_data, site);
+    changed_job().user_data = dataPtr;
+  }
   template <class T>
-  void SetWorkspace(const GlobalTensor<T>& addr) {
+  void SetWorkspace(const GlobalTensor<T>& addr, ASCSIM_SITE) {
+    check_setter(object_, Setter_::workspace, site);
     object_.workspace = addr.address();
   }
   template <class T>
-  void SetWorkspace(const __gm__ T* addr, int /*size*/) {
+  void SetWorkspace(const __gm__ T* addr, int /*size*/, ASCSIM_SITE) {
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(addr);
-    SetWorkspace(tensor);
+    SetWorkspace(tensor, site);
   }
   // The engine changes layouts while it copies, and needs none of the Unified Buffer.
-  void SetLocalWorkspace(const LocalTensor<uint8_t>& /*tmpBuffer*/) {}
+  void SetLocalWorkspace(const LocalTensor<uint8_t>& /*tmpBuffer*/, ASCSIM_SITE) {
+    check_setter(object_, Setter_::local_workspace, site);
+  }
   void SetSubBlockIdx(uint8_t subBlockIdx) { sub_block_ = subBlockIdx; }
-  uint8_t GetSubBlockIdx() const {
+  uint8_t GetSubBlockIdx(ASCSIM_SITE) const {
+    const isa_::ApiScope looked_up("Matmul::GetSubBlockIdx", site);
     return static_cast<uint8_t>(sub_block_ >= 0 ? static_cast<uint32_t>(sub_block_) : isa_::core().sub_block);
   }
 
@@ -173,9 +202,10 @@ class MatmulImpl {
     return result_at(take_tile(object_, site));
   }
   void AsyncGetTensorC(const LocalTensor<DstT>& c, ASCSIM_SITE) {
+    const isa_::ApiScope scope("AsyncGetTensorC", site);
     get_tile(object_, {{}, c.address(), 0, true}, false, site);
   }
-  void WaitGetTensorC(ASCSIM_SITE) { ascsim::matmul::wait_tile(site); }
+  void WaitGetTensorC(ASCSIM_SITE) { wait_tile(object_, site); }
   MatrixOffset GetOffsetC() const { return offset_of_tile(object_); }
 
   // All at once
@@ -220,21 +250,21 @@ class MatmulImpl {
   template <bool sync = true>
   GlobalTensor<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*enSequentialWrite*/ = false,
                                      ASCSIM_SITE) {
-    return result_at(take_batch(object_, {}, site));
+    return result_at(take_batch(object_, {}, sync, site));
   }
   template <bool sync = true>
   void GetBatchTensorC(const LocalTensor<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
                        bool /*enSequentialWrite*/ = false, ASCSIM_SITE) {
-    take_batch(object_, c.address(), site);
+    take_batch(object_, c.address(), sync, site);
   }
   template <bool sync = true>
   GlobalTensor<DstT> GetBatchC(uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false, ASCSIM_SITE) {
-    return GetBatchTensorC<sync>(batchA, batchB, enSequentialWrite, site);
+    return GetBatchTensorC<false>(batchA, batchB, enSequentialWrite, site);
   }
   template <bool sync = true>
   void GetBatchC(const LocalTensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false,
                  ASCSIM_SITE) {
-    GetBatchTensorC<sync>(c, batchA, batchB, enSequentialWrite, site);
+    GetBatchTensorC<false>(c, batchA, batchB, enSequentialWrite, site);
   }
 
  private:
@@ -249,6 +279,12 @@ class MatmulImpl {
     GlobalTensor<DstT> tensor;
     tensor.SetGlobalBuffer((const __gm__ DstT*)at.ptr);
     return tensor;
+  }
+  void reshape(int m, int n, int k) {
+    if (m != -1) object_.job.tiling.singleCoreM = m;
+    if (n != -1) object_.job.tiling.singleCoreN = n;
+    if (k != -1) object_.job.tiling.singleCoreK = k;
+    object_.restart();
   }
   ascsim::matmul::Job& changed_job() {
     ++object_.job.version;

@@ -13,6 +13,11 @@ inline constexpr uint32_t kAccumulatorBytes = 4;  // Of an element in L0C or the
 // The side of the squares in which the cube unit transposes elements of this width.
 constexpr uint32_t square_side(uint32_t bits) { return bits >= 16 ? 16 : 256 / bits; }
 
+// What baseK must be a multiple of (TCubeTiling结构体.md, table 2).
+constexpr uint32_t base_k_unit(uint32_t bits, bool a_transposed, bool b_transposed) {
+  return !a_transposed && b_transposed ? 256 / bits : 16;
+}
+
 // One operand's part of L1, counted in base blocks.
 struct Share {
   int64_t block_bytes, outer_blocks;

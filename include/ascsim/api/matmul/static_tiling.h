@@ -51,8 +51,10 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG, in
   fixed.stepKb = plan.stepKb;
   fixed.depthA1 = plan.depthA1;
   fixed.depthB1 = plan.depthB1;
-  // The engine falls back on one buffer where two do not fit.
-  fixed.dbL0A = fixed.dbL0B = fixed.dbL0C = 2;
+  const int64_t c_bytes = int64_t{fixed.baseM} * fixed.baseN * ascsim::matmul::kAccumulatorBytes;
+  fixed.dbL0A = 2 * a_bytes <= ASCSIM_FEATURE(l0a_bytes) ? 2 : 1;
+  fixed.dbL0B = 2 * b_bytes <= ASCSIM_FEATURE(l0b_bytes) ? 2 : 1;
+  fixed.dbL0C = 2 * c_bytes <= ASCSIM_FEATURE(l0c_bytes) ? 2 : 1;
   return fixed;
 }
 

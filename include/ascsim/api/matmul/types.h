@@ -49,8 +49,8 @@ namespace Impl::Detail {
     static constexpr auto kPolicy = ascsim::matmul::Policy::policy; \
   };
 ASCSIM_POLICY(MatmulPolicy, plain)
-ASCSIM_POLICY(NBuffer33MatmulPolicy, plain)  // It changes only the order of the loads.
-ASCSIM_POLICY(MatmulWithScalePolicy, plain)  // Its MatmulTypeWithScale is refused.
+ASCSIM_POLICY(NBuffer33MatmulPolicy, n_buffer_33)  // It changes only the order of the loads.
+ASCSIM_POLICY(MatmulWithScalePolicy, plain)        // Its MatmulTypeWithScale is refused.
 ASCSIM_POLICY(TrianUpperMatmulPolicy, upper_triangle)
 ASCSIM_POLICY(TrianLowerMatmulPolicy, lower_triangle)
 ASCSIM_POLICY(SplitMMatmulPolicy, split_m)

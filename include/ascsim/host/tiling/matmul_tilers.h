@@ -111,7 +111,7 @@ class MatmulApiTilingBase {
   // Reserved: the documentation gives it no effect.
   int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
   void SetMatmulConfigParams(const MatmulConfigParams& configParams) {
-    problem_.n_buffer_33 = configParams.scheduleType == ScheduleType::N_BUFFER_33;
+    problem_.schedule = configParams.scheduleType;
     if (configParams.traverse != MatrixTraverse::NOSET) SetTraverse(configParams.traverse);
   }
   void SetMatmulConfigParams(int32_t mmConfigTypeIn = 1, bool enableL1CacheUBIn = false,

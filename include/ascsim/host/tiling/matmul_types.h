@@ -104,7 +104,8 @@ struct Problem {
   Sizes shape, single, single_max, single_min, single_align, base, base_max, base_min;
   Memory memory;
   int32_t cores = 1;
-  bool split_k = false, sparse = false, quantise_by_column = false, scaled = false, n_buffer_33 = false;
+  bool split_k = false, sparse = false, quantise_by_column = false, scaled = false;
+  matmul_tiling::ScheduleType schedule = matmul_tiling::ScheduleType::INNER_PRODUCT;
   AscendC::tiling::TCubeTiling given;  // The fields that pass through: the whole shape, the layouts, the order.
 };
 

@@ -1,6 +1,8 @@
 #include "ascsim/isa/cube.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "sim/check/constraints.h"
 
@@ -39,11 +41,24 @@ void expect_apart(const isa::Record& record, const char* pieces, uint64_t count,
              pieces, static_cast<unsigned long long>(bytes), static_cast<unsigned long long>(stride), parameter);
 }
 
+// 矩阵计算的搬出/Fixpipe（L0C到GM数据搬运）.md
+void expect_normal_scale(const isa::Fixpipe& fixpipe) {
+  const auto scale = std::bit_cast<float>(static_cast<uint32_t>(fixpipe.word));
+  if (scale == 0 || std::isnormal(scale)) return;
+  isa::error(Rule::parameter_range, fixpipe.site,
+             "the scale of %s is %g, and may not be infinite, NaN or subnormal\n"
+             "the low 32 bits of a quantisation word are the bits of a float, not its value",
+             fixpipe.api, scale);
+}
+
 }  // namespace
 
 void check_constraints(const isa::Fill& /*fill*/, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {}
 
 void check_constraints(const isa::NdToNz& copy, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
+  expect_apart(copy, "blocks", copy.rows, copy.block_bytes, copy.dst_row_stride, "dstNzNStride to at least 1");
+  const uint64_t run = uint64_t{copy.block_bytes} * (copy.dst_row_stride == copy.block_bytes ? copy.rows : 1);
+  expect_apart(copy, "parts of matrices", copy.matrices, run, copy.dst_matrix_stride, "dstNzMatrixStride");
   // Rows that lie further apart than one block may interleave with the columns.
   if (copy.dst_row_stride != isa::kBlockBytes) return;
   expect_apart(copy, "columns of blocks", isa::divide_up(copy.row_bytes, copy.block_bytes),
@@ -77,7 +92,7 @@ void check_constraints(const isa::Mmad& mmad, const isa::Footprint& /*footprint*
   if (mmad.unit_flag == 0 || mmad.internal) return;
   if (!pass_flags(mmad.dst.offset(), uint64_t{mmad.n_fractals()} * mmad.dst_strip_stride(), 1, 0, false,
                   mmad.unit_flag == 3)) {
-    isa::warning(
+    isa::error(
         Rule::flag_misuse, mmad.site,
         "%s writes a part of L0C whose unit flag is still set, and the chip would wait for a Fixpipe to clear it\n"
         "only the last Mmad of a sum takes unitFlag 3, and a Fixpipe with unitFlag 3 must store all of it",
@@ -88,6 +103,7 @@ void check_constraints(const isa::Mmad& mmad, const isa::Footprint& /*footprint*
 void check_constraints(const isa::Fixpipe& fixpipe, const isa::Footprint& /*footprint*/, const soc::Soc& /*soc*/) {
   using Layout = isa::Fixpipe::Layout;
   expect_unit_flag(fixpipe, fixpipe.unit_flag);
+  if (fixpipe.quantise == isa::Fixpipe::Quantise::by_word) expect_normal_scale(fixpipe);
   for (uint64_t i = 0; fixpipe.unit_flag != 0 && !fixpipe.internal && i < fixpipe.matrices; ++i) {
     if (!pass_flags(fixpipe.src.offset() + i * fixpipe.src_matrix_stride,
                     uint64_t{fixpipe.rows} * fixpipe.src_row_stride(),
@@ -103,6 +119,8 @@ void check_constraints(const isa::Fixpipe& fixpipe, const isa::Footprint& /*foot
   if (fixpipe.layout == Layout::row_major) {
     expect_apart(fixpipe, "rows", fixpipe.rows, fixpipe.columns * size, fixpipe.dst_stride,
                  "dstStride to at least nSize");
+    expect_apart(fixpipe, "the matrices' rows", fixpipe.matrices, fixpipe.columns * size, fixpipe.dst_matrix_stride,
+                 "dstNdStride");
   } else if (fixpipe.layout == Layout::column_major) {
     expect_apart(fixpipe, "columns", fixpipe.columns, fixpipe.rows * size, fixpipe.dst_stride,
                  "dstStride to at least mSize");
