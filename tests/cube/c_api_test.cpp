@@ -181,6 +181,7 @@ TEST(CubeRegisters, AnImageWrapsAtTheBoundary) {
                                                 half(0.0F));
           SetLoadDataBoundary(wrap);
           if (isa::core().arch == 3510) {
+            SetLoadDataRepeatWithStride({0, 1, 0, 2});
             LoadDataWithStride(a2, l1[256], params);
             LoadData(b2, l1, LoadData2DParamsV2(0, 0, 1, 1, 1, 1, false, 0));
           } else {
@@ -202,16 +203,16 @@ TEST(CubeRegisters, AnImageWrapsAtTheBoundary) {
 TEST(CubeInC, EveryRouteToTheOperands) {
   Chip chip;
   const auto threes = chip.input(std::vector<half>(256, half(3.0F)));
-  const auto out = chip.output<float>(4 * 256);
+  const auto out = chip.output<half>(4 * 256);
   EXPECT_CLEAN(chip.run(
       [&] {
         half* const start = at<half>(0);
         const auto multiply_into = [&](int index) {
           finish_all();
           asc_mmad_sync(at<float>(0), start, start, 16, 16, 16, 0, 0, 0, false, false, false, true);
-          copy_matrix_cc_to_cbuf(at<float>(4096), at<float>(0), 0, 16, 16, 32, 16, 0, NoQuant, 0, false, false);
+          copy_matrix_cc_to_cbuf(at<half>(4096), at<float>(0), 0, 16, 16, 16, 16, 0, F322F16, 0, false, false);
           finish_all();
-          copy_cbuf_to_gm(raw(out) + index * 256, at<float>(4096), 0, 1, 32, 0, 0);
+          copy_cbuf_to_gm(raw(out) + index * 256, at<half>(4096), 0, 1, 16, 0, 0);
         };
         create_cbuf_matrix(start, 16 << 16 | 1, half(2.0F));
         finish_all();
@@ -229,8 +230,9 @@ TEST(CubeInC, EveryRouteToTheOperands) {
         multiply_into(3);
       },
       1, kCubeCores));
-  const std::vector<float> got = chip.read(out);
-  for (size_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], (std::array{64, 96, 160, 160}[i / 256])) << i;
+  const std::vector<half> got = chip.read(out);
+  for (size_t i = 0; i < got.size(); ++i)
+    ASSERT_EQ(static_cast<float>(got[i]), (std::array{64, 96, 160, 160}[i / 256])) << i;
 }
 
 // Loads the 6 x 4 pixels at (2, 2) of an image that is 10 wide, with a border, and holds each value to expected(y, x,

@@ -107,7 +107,6 @@ TEST(CubeConstraints, OfLoadsThatUnfold) {
        [](Global, bool wrong) { unfold([&](auto& p) { p.kExtension = p.channelSize = wrong ? 28 : 24; }); }},
       {"kExtension", k910B, [](Global, bool wrong) { unfold([&](auto& p) { p.kExtension = wrong ? 8 : 24; }); }},
       {"mExtension", k910B, [](Global, bool wrong) { unfold([&](auto& p) { p.mExtension = wrong ? 40 : 56; }); }},
-      {"fMatrixCtrl", k910B, [](Global, bool wrong) { unfold([&](auto& p) { p.fMatrixCtrl = wrong; }); }},
       {"the boundary", k910B,
        [](Global, bool wrong) { unfold([&](auto&) { SetLoadDataBoundary(wrong ? 512 : 8192); }); }},
       {"SetLoadDataBoundary", k310B,

@@ -99,6 +99,7 @@ void load_transposed(Way way, TPosition to, const LocalTensor<T>& src, uint16_t 
     LoadData(dst, src, LoadData2DParamsV2(0, 0, depth / 16, width / kC0, depth / 16, width / 16, true, 0));
   } else if (way == Way::unfolding) {
     const uint8_t no_padding[4] = {};
+    if (isa::features().l0a_in_nz) SetLoadDataRepeat({0, 1, 0, pieces(padded(count, kC0), 16)});
     LoadData(dst, src,
              LoadData3DParamsV2<T>(no_padding, 1, depth, padded(count, kC0), padded(count, kC0), depth, 0, 0, 1, 1, 1,
                                    1, 1, 1, true, false, 0));

@@ -43,7 +43,7 @@ struct Kernel {
       TPipe pipe;
       Class mm;
       REGIST_MATMUL_OBJ(&pipe, workspace, mm, &tiling);
-      if (GetBlockIdx() != 0) return;
+      if (GetBlockIdx() != 0 && !mm.object().job.traits->fixed.cfg.enableMixDualMaster) return;
       mm.SetTensorA(zeros.template ReinterpretCast<typename Class::SrcAT>(), turn_a);
       mm.SetTensorB(zeros.template ReinterpretCast<typename Class::SrcBT>(), turn_b);
       body(mm, c, zeros);
