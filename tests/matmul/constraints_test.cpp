@@ -97,12 +97,13 @@ TEST(MatmulConstraints, EachFieldOfTheTilingHasItsRange) {
   };
   for (const Row& row : {Row{"baseK of the tiling is 24", &TCubeTiling::baseK, 24, 16},
                          Row{"depthA1 of the tiling is 3", &TCubeTiling::depthA1, 3, 1},
+                         Row{"depthA1 of the tiling is 10", &TCubeTiling::depthA1, 10, 9},
                          Row{"depthB1 of the tiling is 0", &TCubeTiling::depthB1, 0, 1},
                          Row{"depthB1 of the tiling is 2", &TCubeTiling::stepKb, 3, 2},
                          Row{"stepM of the tiling is 0", &TCubeTiling::stepM, 0, 2},
                          Row{"isBias of the tiling", &TCubeTiling::isBias, 2, 0},
                          Row{"iterateOrder of the tiling", &TCubeTiling::iterateOrder, 2, 1},
-                         Row{"dbL0B of the tiling", &TCubeTiling::dbL0B, 0, 1},
+                         Row{"dbL0B of the tiling", &TCubeTiling::dbL0B, 3, 1},
                          Row{"dbL0A of the tiling is 2", &TCubeTiling::baseM, 528, 512},
                          Row{"of each row of A", &TCubeTiling::Ka, kSide - 1, kSide + 1}}) {
     expect_tilings(row.text, [&](TCubeTiling& t, bool wrong) {
@@ -114,13 +115,6 @@ TEST(MatmulConstraints, EachFieldOfTheTilingHasItsRange) {
                  [](TCubeTiling& t, bool wrong) { t.baseM = 128, t.baseN = 256, t.dbL0C = wrong ? 2 : 1; });
   expect_tilings<Matmul<InGlobal<int8_t>, InGlobal<int8_t, true>, InGlobal<int32_t>>>(
       "multiple of 32", [](TCubeTiling& t, bool wrong) { t.baseK = wrong ? 48 : 64; }, {.turn_b = true});
-}
-
-TEST(MatmulConstraints, RoomForExactlyTheWholeOperandIsOnlyAWarning) {
-  Kernel kernel;
-  kernel.tiling.depthA1 = 9;
-  const Result result = kernel.all<Halves<>>();
-  EXPECT_TRUE(result.find(isa::Rule::parameter_range) && !result.has_error(isa::Rule::parameter_range)) << result;
 }
 
 TEST(MatmulConstraints, TemplatesRestrictTheTiling) {
