@@ -216,6 +216,48 @@ TEST(MatmulConstraints, OptionsNeedTheirTemplates) {
   });
 }
 
+TEST(MatmulConstraints, TemplateArgumentsMustSuitEachOther) {
+  static constexpr MatmulConfig kBasic = GetBasicConfig(32, 32, 32), kPartial = with(&MatmulConfig::isPartialOutput);
+  static constexpr MatmulConfig kBoth = with(&MatmulConfig::doSpecialMDL, true, CFG_MDL);
+  static constexpr MatmulConfig kNoOrder =
+      GetNormalConfig(false, false, false, BatchMode::NONE, true, IterateOrder::UNDEF, ScheduleType::OUTER_PRODUCT);
+  using None = MatmulCallBackFunc<>;
+  using Integers = InGlobal<int8_t>;
+  const auto expect_refused = []<typename Class>(const char* text) {
+    const auto nothing = [](auto&, auto, auto) {};
+    expect_pair(text,
+                [&](bool wrong) { return wrong ? Kernel().run<Class>(nothing) : Kernel().run<Halves<>>(nothing); });
+  };
+  expect_refused.operator()<Matmul<Integers, Integers, InGlobal<int32_t>, F, kBasic>>("takes no integers");
+  expect_refused.operator()<Halves<kPartial>>("needs the MDL template");
+  expect_refused.operator()<Halves<kBoth>>("doMultiDataLoad must be false");
+  expect_refused.operator()<Halves<kNoOrder>>("needs an iterateOrder");
+  expect_refused.operator()<Halves<CFG_NORM, MatmulType<TPosition::CO1, CubeFormat::ND, float>>>("C in CO1");
+  expect_refused.operator()<Matmul<H, InGlobal<half, false, CubeFormat::VECTOR>, F>>("only A");
+  expect_refused.operator()<Matmul<H, H, F, F, kBasic, None, Impl::Detail::TrianLowerMatmulPolicy>>("triangular");
+  expect_refused.operator()<Matmul<H, H, F, F, CFG_NORM, None, Impl::Detail::NBuffer33MatmulPolicy>>("needs the MDL");
+}
+
+TEST(MatmulConstraints, TheObjectsOfAKernelAgree) {
+  static constexpr MatmulConfig kSharedL0 = with(&MatmulConfig::isA2B2Shared);
+  const auto run = []<typename First, typename Second>() {
+    const Kernel plain;
+    const auto kernel = [&] {
+      TPipe pipe;
+      First first;
+      Second second;
+      REGIST_MATMUL_OBJ(&pipe, nullptr, first, &plain.tiling, second, &plain.tiling);
+    };
+    return Chip().run(kernel, 1, kMixedCores);
+  };
+  const auto expect_alike = [&]<typename Class>(const char* text) {
+    expect_pair(text,
+                [&](bool wrong) { return wrong ? run.operator()<Class, Halves<>>() : run.operator()<Class, Class>(); });
+  };
+  expect_alike.operator()<Halves<kSharedL0>>("agree on isA2B2Shared");
+  expect_alike.operator()<Matmul<Shared, Shared, F>>("all of the kernel's must");
+}
+
 TEST(MatmulConstraints, SwitchesRemoveTheirMembers) {
   static constexpr MatmulConfig kLean = [] {
     MatmulConfig config = with(&MatmulConfig::enableSetTail, false);
