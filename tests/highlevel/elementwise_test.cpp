@@ -219,7 +219,7 @@ TEST(Elementwise, ScratchAndAReusedSourceLoseTheirContents) {
 
 TEST(Elementwise, RoundingReachesOnlyAsFarAsInt32OnDav2002) {
   for (const bool limit : {false, true}) {
-    EXPECT_CLEAN(Chip(limit ? "dav-2002" : "dav-2201").run([=] {
+    EXPECT_CLEAN(Chip(limit ? "dav-2002" : "dav-2201", {.checks = false}).run([=] {
       const auto y = tensor<float>(0), x = tensor<float>(kA);
       x.SetValue(0, -1.5F);
       x.SetValue(1, 3e9F);

@@ -31,7 +31,7 @@ void patterns(Buffers& ub, RowCase c) {
   GetReduceSumMaxMinTmpSize(shape_of({c.rows, c.columns}), ge::DT_FLOAT, kPattern, true, false, c.max, c.min);
   ReduceSum<float, Axes>(dst, src, c.scratch(ub), shape, true);
   EXPECT_TRUE(holds(dst, folded(std::plus<>())));
-  ReduceMean<float, Axes>(dst, ub.holding<float>(x), shape, false);
+  ReduceMean<float, Axes>(dst, src, shape, true);
   EXPECT_TRUE(
       holds(dst, table(results, 1, [&, sums = folded(std::plus<>())](size_t i, size_t) { return sums[i] / terms; })));
   ReduceMax<float, Axes>(dst, src, shape, true);
@@ -93,6 +93,18 @@ void sums(Buffers& ub, RowCase c) {
 TEST(Reduction, Patterns) {
   for_each_case(patterns<AR>);
   for_each_case(patterns<RA>);
+}
+TEST(Reduction, Dav3510TakesRowsWithoutPadding) {
+  EXPECT_CLEAN(run_rows(
+      [](Buffers& ub) {
+        const uint32_t shape[] = {2, 3};
+        const auto src = ub.holding<int8_t>({1, 9, 3, 4, 5, 6}), dst = ub.empty<int8_t>(3);
+        ReduceMax<int8_t, AR>(dst, src, shape, false);
+        EXPECT_TRUE(holds(dst, {9, 6}));
+        ReduceMin<int8_t, RA>(dst, src, shape, false);
+        EXPECT_TRUE(holds(dst, {1, 5, 3}));
+      },
+      "dav-3510"));
 }
 TEST(Reduction, Sums) {
   for_each_case(sums<float>);
@@ -182,8 +194,9 @@ void quantization(Buffers& ub, RowCase c) {
   AscendDequant(wide, words, ub.holding<bfloat16_t>(scale), scratch, {m, n, c.columns});
   EXPECT_TRUE(holds(wide, scaled, c.columns, n));
   const Reals packed = table(1, n, [&](size_t, size_t j) { return 0x1p40 + std::bit_cast<uint32_t>(float(scale[j])); });
-  AscendDequant(narrow, words, ub.holding<uint64_t>(packed), scratch, {1, m * n, n});
-  EXPECT_TRUE(holds(narrow, scaled, c.columns, n));
+  const auto halves = narrow.template ReinterpretCast<half>();
+  AscendDequant(halves, words, ub.holding<uint64_t>(packed), scratch, {1, m * n, n});
+  EXPECT_TRUE(holds(halves, scaled, c.columns, n));
   AscendDequant(wide, words, 0.5F, {m, n, n});
   EXPECT_TRUE(holds(wide, table(m, n, [&](size_t i, size_t j) { return x[i * n + j] / 2; })));
 
@@ -226,9 +239,13 @@ void layouts(Buffers& ub, RowCase c) {
 
   const uint16_t spare = pitch - n, left = spare / 2;
   tiling::PadTiling pad;
-  PadTilingFunc(shape_of({m, n}), shape_of({m, n}), 0, sizeof(T), pad);
-  Pad(dst, src, {left, static_cast<uint16_t>(spare - left), 7}, pad);
-  EXPECT_TRUE(holds(dst, table(m, pitch, [&](size_t i, size_t j) { return j - left < n ? x[i * n + j - left] : 7; })));
+  constexpr uint32_t kRows = 16;  // So that the source is whole blocks.
+  const Reals packed = ub.random<int8_t>(size_t{kRows} * n, -99, 99);
+  const auto wider = ub.empty<T>(size_t{kRows} * pitch);
+  PadTilingFunc(shape_of({kRows, n}), shape_of({kRows, n}), 0, sizeof(T), pad);
+  Pad(wider, ub.holding<T>(packed), {left, static_cast<uint16_t>(spare - left), 7}, pad);
+  EXPECT_TRUE(holds(
+      wider, table(kRows, pitch, [&](size_t i, size_t j) { return j - left < n ? packed[i * n + j - left] : 7; })));
   PadTilingFunc(shape_of({m, pitch}), shape_of({m, n}), 0, sizeof(T), pad);
   Pad(dst, src, {0, 1, -3}, pad);
   EXPECT_TRUE(holds(dst, table(m, pitch, [&](size_t i, size_t j) { return j == n ? -3 : x[i * pitch + j]; })));
@@ -321,7 +338,7 @@ TEST(Layout, TransData) {
 
 template <typename T, typename Mask>
 void masks(Buffers& ub, RowCase c) {
-  const uint32_t m = c.rows, n = padded<T>(c.columns), pitch = padded<uint8_t>(n);
+  const uint32_t m = c.rows, n = padded<half>(c.columns), pitch = padded<uint8_t>(n);
   const Reals x = ub.random<T>(m * n), marks = ub.random<uint8_t>(m * n, 0, 2);
   const auto src = ub.holding<T>(x), dst = ub.empty<T>(m * n);
   const auto chosen = [&](double mark, double factor, double other) {
@@ -331,7 +348,7 @@ void masks(Buffers& ub, RowCase c) {
   const auto scratch = c.scratch(ub);
   Select(dst, src, T(5), ub.holding<Mask>(marks, n, pitch), scratch, {m, n, pitch});
   EXPECT_TRUE(holds(dst, chosen(0, 1, 5)));
-  SelectWithBytesMask(dst, T(-1), src, ub.holding<Mask>(marks), scratch, {m, n, n});
+  SelectWithBytesMask(dst, T(-1), src, ub.holding<int16_t>(marks), scratch, {m, n, n});
   EXPECT_TRUE(holds(dst, chosen(1, 1, -1)));
 
   const Reals bits = row_sums(m * n / 8, 8, [&](size_t i, size_t j) { return marks[8 * i + j] * (1 << j); });
@@ -363,6 +380,8 @@ TEST(Filling, GlobalMemoryToTheElement) {
         [&] {
           const TPipe pipe;
           InitGlobalMemory(data[1], count, int16_t{1});
+          SetFlag<HardEvent::MTE3_V>(0);
+          WaitFlag<HardEvent::MTE3_V>(0);
           Fill(data[1], count, int16_t{-4});
         },
         1, isa::Kernel{.name = "kernel", .auto_sync = false}));

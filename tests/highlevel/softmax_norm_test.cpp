@@ -33,7 +33,7 @@ void softmaxes(Buffers& ub, RowCase c) {
   EXPECT_TRUE(holds_blocks(maxima, max));
   SimpleSoftMax<T>(dst, sums, maxima, src, {}, shape);
   EXPECT_TRUE(holds(dst, y, k, pitch));
-  LogSoftMax<T>(dst, sums, maxima, src, scratch, {}, shape);
+  LogSoftMax<T>(dst, exp_max, ub.empty<T>(m * 32 / sizeof(T)), src, scratch, {}, shape);
   EXPECT_TRUE(holds(dst, table(m, k, [&](size_t i, size_t j) { return std::log10(y[i * k + j]); }), k, pitch));
 
   const Reals old_max = ub.random<S>(m, 2, 5), old_sum = ub.random<S>(m, 1, 3);
@@ -186,7 +186,7 @@ void layer_norms(Buffers& ub, RowCase c) {
   EXPECT_TRUE(holds(y, affine(n), h, pitch));
 
   const auto reused = ub.holding<T>(x, h, pitch);
-  LayerNorm<T, true>(y, mean, variance, reused, gammas, betas, scratch, kEpsilon, tiling);
+  LayerNorm<T, std::is_same_v<T, float>>(y, mean, variance, reused, gammas, betas, scratch, kEpsilon, tiling);
   EXPECT_TRUE(holds(y, affine(n), h, pitch));
   EXPECT_TRUE(holds(reused, std::is_same_v<T, float> ? Reals(m * h, NAN) : x, h, pitch));
 

@@ -12,11 +12,15 @@ struct Choices {
   bool reuses_source = false;
   bool precise = false;      // dav-3510's second algorithm.
   uint8_t series_terms = 0;  // Exp's taylorExpandLevel.
+  uint32_t iterations = 1;   // Fmod's iterationNum.
 };
 
 template <typename... Config>
 constexpr Choices choices(bool reuses_source, const Config&... config) {
   return {reuses_source, ((static_cast<int>(config.algo) != 0) || ...)};
+}
+constexpr Choices choices(bool reuses_source, const AscendC::FmodConfig& config) {
+  return {reuses_source, config.algo != AscendC::FmodAlgo::NORMAL, 0, config.iterationNum};
 }
 
 struct ElementwiseCall {

@@ -19,7 +19,8 @@ namespace ascsim::highlevel {
 
 // Values are the bits of an element.
 void progression(const Invocation& call, const Tensor& dst, uint64_t first, uint64_t step, int32_t count);
-void fill_global(const Invocation& call, const isa::Address& dst, isa::DType type, uint64_t count, uint64_t value);
+void fill_global(const Invocation& call, const isa::Address& dst, isa::DType type, uint64_t count, uint64_t value,
+                 bool precedes_buffers);
 
 // dst is src where the mask is 0, or with `keeps_marked` where it is not. Elsewhere it is `other`.
 void select_by_elements(const Invocation& call, const Tensor& dst, const Tensor& src, float other, const Tensor& mask,
@@ -42,28 +43,30 @@ ASCSIM_PROGRESSION(Arange)
 ASCSIM_PROGRESSION(ArithProgression)
 #undef ASCSIM_PROGRESSION
 
-// The API table's Fill is the cube unit's, so these all go by the older name.
-#define ASCSIM_GLOBAL_FILL(Api)                                                                            \
+// The API table's Fill is the cube unit's, so these all go by the older name. InitOutput has no page.
+#define ASCSIM_GLOBAL_FILL(Api, qualifier, precedes_buffers)                                               \
   template <typename T>                                                                                    \
-  void Api(const GlobalTensor<T>& dst, uint64_t size, lower_::Exactly<T> value = T(0), ASCSIM_SITE) {      \
+  void Api(qualifier GlobalTensor<T>& dst, uint64_t size, lower_::Exactly<T> value = T(0), ASCSIM_SITE) {  \
     highlevel_::fill_global(ASCSIM_INVOKE(InitGlobalMemory, LEFT), dst.address(), lower_::kDType<T>, size, \
-                            lower_::bits_of_value(value));                                                 \
+                            lower_::bits_of_value(value), precedes_buffers);                               \
   }
-ASCSIM_GLOBAL_FILL(Fill)
-ASCSIM_GLOBAL_FILL(InitGlobalMemory)
-ASCSIM_GLOBAL_FILL(InitOutput)
+ASCSIM_GLOBAL_FILL(Fill, ASCSIM_VARIABLE, true)
+ASCSIM_GLOBAL_FILL(InitGlobalMemory, ASCSIM_VARIABLE, true)
+ASCSIM_GLOBAL_FILL(InitOutput, const, false)
 #undef ASCSIM_GLOBAL_FILL
 
-#define ASCSIM_BYTE_SELECT(Api)                                                                                    \
-  template <typename T, typename U, bool isReuseMask = true>                                                       \
-  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src0, float src1, const LocalTensor<U>& mask,          \
-           ASCSIM_SCRATCH(GIVEN) const SelectWithBytesMaskShapeInfo& info, ASCSIM_SITE) {                          \
-    highlevel_::select_by_elements(ASCSIM_INVOKE(SelectWithBytesMask, GIVEN), dst, src0, src1, mask, false, info); \
-  }                                                                                                                \
-  template <typename T, typename U, bool isReuseMask = true>                                                       \
-  void Api(const LocalTensor<T>& dst, float src0, const LocalTensor<T>& src1, const LocalTensor<U>& mask,          \
-           ASCSIM_SCRATCH(GIVEN) const SelectWithBytesMaskShapeInfo& info, ASCSIM_SITE) {                          \
-    highlevel_::select_by_elements(ASCSIM_INVOKE(SelectWithBytesMask, GIVEN), dst, src1, src0, mask, true, info);  \
+#define ASCSIM_BYTE_SELECT(Api)                                                                                        \
+  template <typename T, typename U, bool isReuseMask = true>                                                           \
+  void Api(const LocalTensor<T>& dst, const LocalTensor<T>& src0, float src1, const LocalTensor<U>& mask,              \
+           ASCSIM_SCRATCH(GIVEN) const SelectWithBytesMaskShapeInfo& info, ASCSIM_SITE) {                              \
+    highlevel_::select_by_elements(ASCSIM_INVOKE_WITH(SelectWithBytesMask, GIVEN, isReuseMask), dst, src0, src1, mask, \
+                                   false, info);                                                                       \
+  }                                                                                                                    \
+  template <typename T, typename U, bool isReuseMask = true>                                                           \
+  void Api(const LocalTensor<T>& dst, float src0, const LocalTensor<T>& src1, const LocalTensor<U>& mask,              \
+           ASCSIM_SCRATCH(GIVEN) const SelectWithBytesMaskShapeInfo& info, ASCSIM_SITE) {                              \
+    highlevel_::select_by_elements(ASCSIM_INVOKE_WITH(SelectWithBytesMask, GIVEN, isReuseMask), dst, src1, src0, mask, \
+                                   true, info);                                                                        \
   }
 ASCSIM_BYTE_SELECT(Select)
 ASCSIM_BYTE_SELECT(SelectWithBytesMask)

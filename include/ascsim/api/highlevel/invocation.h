@@ -10,6 +10,7 @@ namespace ascsim::highlevel {
 // Any LocalTensor, or none.
 struct Tensor {
   Tensor() = default;
+  Tensor(const isa::Address& start, isa::DType element) : at(start), type(element) {}
   template <typename T>
   Tensor(const AscendC::LocalTensor<T>& tensor) : at(tensor.address()), type(lowering::kDType<T>) {}
 
@@ -24,7 +25,9 @@ struct Invocation {
   const char* api;
   const isa::Address* scratch;  // Null: what the TPipe has left.
   isa::Site site;
-  bool reuses_source = false;  // isReuseSource, where the page gives it an effect.
+  bool reuses_source = false;          // isReuseSource, where the page gives it an effect.
+  bool basic_block = false;            // isBasicBlock, likewise.
+  const char* newer_option = nullptr;  // One that the call asks for, and that only dav-3510 has.
 };
 
 // Rows of `pitch` elements, of which the first `columns` are data.
@@ -47,9 +50,17 @@ namespace highlevel_ = ::ascsim::highlevel;
 #define ASCSIM_PASS_SCRATCH(Form) ASCSIM_PASS_SCRATCH_##Form
 #define ASCSIM_PASS_SCRATCH_GIVEN sharedTmpBuffer,
 #define ASCSIM_PASS_SCRATCH_LEFT
-#define ASCSIM_INVOKE(Api, Form) ASCSIM_INVOKE_REUSING(Api, Form, false)
-#define ASCSIM_INVOKE_REUSING(Api, Form, reuses) \
-  ::ascsim::highlevel::Invocation { #Api, ASCSIM_SCRATCH_AT_##Form, site, reuses }
+#define ASCSIM_INVOKE(Api, Form) ASCSIM_INVOKE_WITH(Api, Form, false)
+// `...` is the Invocation's fields from `reuses_source` on.
+#define ASCSIM_INVOKE_WITH(Api, Form, ...) \
+  ::ascsim::highlevel::Invocation { #Api, ASCSIM_SCRATCH_AT_##Form, site, __VA_ARGS__ }
 #define ASCSIM_SCRATCH_AT_GIVEN &sharedTmpBuffer.address()
 #define ASCSIM_SCRATCH_AT_LEFT nullptr
 #define ASCSIM_TENSOR const ::ascsim::highlevel::Tensor&
+
+// A parameter that the vendor takes by a reference that is not const, so that `tensor[offset]` does not build.
+#ifdef ASCSIM_STRICT
+#define ASCSIM_VARIABLE
+#else
+#define ASCSIM_VARIABLE const
+#endif

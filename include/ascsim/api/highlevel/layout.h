@@ -29,8 +29,9 @@ struct TransDataParams {
 
 namespace ascsim::highlevel {
 
-void broadcast(const Invocation& call, const Tensor& dst, const Tensor& src, uint32_t rank, const uint32_t* dst_shape,
-               const uint32_t* src_shape);
+// Only `axis` may grow, or if that is negative any.
+void broadcast(const Invocation& call, const Tensor& dst, const Tensor& src, uint32_t rank, int32_t axis,
+               const uint32_t* dst_shape, const uint32_t* src_shape);
 void pad(const Invocation& call, const Tensor& dst, const Tensor& src, const AscendC::PadParams& params,
          const AscendC::tiling::PadTiling& tiling);
 void unpad(const Invocation& call, const Tensor& dst, const Tensor& src, const AscendC::UnPadParams& params,
@@ -60,18 +61,19 @@ Ncdhw ncdhw_of(const Layout& layout) {
 namespace AscendC {
 
 #define ASCSIM_TWO_TENSORS const LocalTensor<T>&dst, const LocalTensor<T>&src
-#define ASCSIM_RENAMED_APIS(Broadcast, Transpose, Form)                                       \
-  template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                \
-  void Broadcast(ASCSIM_TWO_TENSORS, const uint32_t* dstShape, const uint32_t* srcShape,      \
-                 ASCSIM_SCRATCH(Form) ASCSIM_SITE) {                                          \
-    static_assert((dim == 1 || dim == 2) && (axis == 0 || axis == 1),                         \
-                  "a broadcast is of 1 or 2 dimensions, along axis 0 or 1");                  \
-    highlevel_::broadcast(ASCSIM_INVOKE(Broadcast, Form), dst, src, dim, dstShape, srcShape); \
-  }                                                                                           \
-  template <typename T>                                                                       \
-  void Transpose(ASCSIM_TWO_TENSORS, ASCSIM_SCRATCH(Form) TransposeType transposeType,        \
-                 const tiling::ConfusionTransposeTiling& tiling, ASCSIM_SITE) {               \
-    highlevel_::transpose(ASCSIM_INVOKE(Transpose, Form), dst, src, transposeType, tiling);   \
+// The API table's Transpose is the basic one, so both of these go by the older name.
+#define ASCSIM_RENAMED_APIS(Broadcast, Transpose, Form)                                              \
+  template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                       \
+  void Broadcast(ASCSIM_TWO_TENSORS, const uint32_t* dstShape, const uint32_t* srcShape,             \
+                 ASCSIM_SCRATCH(Form) ASCSIM_SITE) {                                                 \
+    static_assert((dim == 1 || dim == 2) && (axis == 0 || axis == 1),                                \
+                  "a broadcast is of 1 or 2 dimensions, along axis 0 or 1");                         \
+    highlevel_::broadcast(ASCSIM_INVOKE(Broadcast, Form), dst, src, dim, axis, dstShape, srcShape);  \
+  }                                                                                                  \
+  template <typename T>                                                                              \
+  void Transpose(ASCSIM_TWO_TENSORS, ASCSIM_SCRATCH(Form) TransposeType transposeType,               \
+                 const tiling::ConfusionTransposeTiling& tiling, ASCSIM_SITE) {                      \
+    highlevel_::transpose(ASCSIM_INVOKE(ConfusionTranspose, Form), dst, src, transposeType, tiling); \
   }
 
 #define ASCSIM_LAYOUT_APIS(Form)                                                                                    \
@@ -107,7 +109,8 @@ template <typename T, int constRank = -1, uint32_t* constDstShape = nullptr, uin
           bool constSrcInnerPad = false>
 void Broadcast(ASCSIM_TWO_TENSORS, const uint32_t* dstShape, const uint32_t* srcShape, const BroadcastTiling* tiling,
                ASCSIM_SITE) {
-  highlevel_::broadcast(ASCSIM_INVOKE(Broadcast, LEFT), dst, src, tiling->rank, dstShape, srcShape);
+  highlevel_::broadcast(ASCSIM_INVOKE_WITH(Broadcast, LEFT, false, false, "a BroadcastTiling"), dst, src, tiling->rank,
+                        -1, dstShape, srcShape);
 }
 #undef ASCSIM_TWO_TENSORS
 

@@ -37,9 +37,9 @@ struct Factor {
   float number = 0;
 };
 
-// round(src * scale + offset), in half. `channels` counts only if the scale is a tensor.
+// round(src * scale + offset), in half. `channels` and `offsets` count only if the scale is a tensor.
 void quantize(const Invocation& call, const Tensor& dst, const Tensor& src, const Factor& scale, const Factor& offset,
-              uint32_t channels, uint32_t count);
+              uint32_t channels, uint32_t count, uint32_t offsets = 0);
 // src * scale, in float.
 void dequantize(const Invocation& call, const Tensor& dst, const Tensor& src, const Factor& scale,
                 AscendC::DequantParams shape, AscendC::DeQuantMode mode);
@@ -78,8 +78,9 @@ namespace AscendC {
   ASCSIM_QUANT(Form) uint32_t scaleCount, uint32_t calCount, ASCSIM_SITE) {                                            \
     highlevel_::quantize(ASCSIM_INVOKE(AscendQuant, Form), dst, src, scale, offset, scaleCount, calCount);             \
   }                                                                                                                    \
-  ASCSIM_QUANT(Form) uint32_t scaleCount, uint32_t /*offsetCount*/, uint32_t calCount, ASCSIM_SITE) {                  \
-    highlevel_::quantize(ASCSIM_INVOKE(AscendQuant, Form), dst, src, scale, offset, scaleCount, calCount);             \
+  ASCSIM_QUANT(Form) uint32_t scaleCount, uint32_t offsetCount, uint32_t calCount, ASCSIM_SITE) {                      \
+    highlevel_::quantize(ASCSIM_INVOKE(AscendQuant, Form), dst, src, scale, offset, scaleCount, calCount,              \
+                         offsetCount);                                                                                 \
   }                                                                                                                    \
   ASCSIM_DEQUANT ASCSIM_SCRATCH(Form) DequantParams params, ASCSIM_SITE) {                                             \
     highlevel_::dequantize(ASCSIM_INVOKE(AscendDequant, Form), dst, src, scale, params, mode);                         \

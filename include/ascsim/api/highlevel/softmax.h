@@ -38,11 +38,14 @@ struct SoftmaxSource {
 struct SoftmaxRows {
   Tensor src;
   Extent extent;
-  bool nz;  // Strips of 16 columns follow each other.
+  bool nz;             // Strips of 16 columns follow each other.
+  uint32_t real_rows;  // oriSrcM, or 0.
+  bool fits_tiling;
+  AscendC::SoftmaxConfig config;
 };
 // The shape is the argument's; failing that the tensor's, and failing that the tiling's.
 SoftmaxRows softmax_rows(const SoftmaxSource& src, const AscendC::SoftMaxShapeInfo& shape, uint32_t tiling_rows,
-                         uint32_t tiling_columns, bool nz);
+                         uint32_t tiling_columns, bool nz, const AscendC::SoftmaxConfig& config = {});
 
 // What is known of each row: a block of copies, or with `compact` one element. Any may be absent.
 struct SoftmaxState {
@@ -63,8 +66,8 @@ struct Softmax {
 void softmax(const Invocation& call, const Softmax& job);
 void softmax_gradient(const Invocation& call, const Tensor& dst, const Tensor& gradient, const SoftmaxRows& rows,
                       bool front);
-bool adjust_softmax(const Invocation& call, const SoftmaxRows& rows, uint32_t real_rows, const Tensor& max,
-                    bool compact, uint32_t from, float to);
+bool adjust_softmax(const Invocation& call, const SoftmaxRows& rows, const Tensor& max, bool compact, uint32_t from,
+                    float to);
 
 constexpr AscendC::tiling::SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t per_block,
                                                         uint32_t step) {
@@ -81,7 +84,8 @@ namespace AscendC {
 
 #define ASCSIM_SOURCE const highlevel_::SoftmaxSource& src
 #define ASCSIM_SHAPE const SoftMaxShapeInfo &shape = {}, ASCSIM_SITE
-#define ASCSIM_ROWS(nz) highlevel_::softmax_rows(src, shape, tiling.srcM, tiling.srcK, nz)
+#define ASCSIM_ROWS(...) highlevel_::softmax_rows(src, shape, tiling.srcM, tiling.srcK, __VA_ARGS__)
+#define ASCSIM_INVOKE_BLOCKED(Api, Form) ASCSIM_INVOKE_WITH(Api, Form, false, isBasicBlock)
 #define ASCSIM_KIND(kind) highlevel_::Softmax::Kind::kind
 #define ASCSIM_OPTIONS                                                                \
   bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
@@ -92,20 +96,21 @@ namespace AscendC {
   template <typename T = void, ASCSIM_OPTIONS>                                                                         \
   void SoftMax(ASCSIM_TENSOR dst, ASCSIM_TENSOR sum, ASCSIM_TENSOR max, ASCSIM_SOURCE,                                 \
                ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling, ASCSIM_SHAPE) {                               \
-    highlevel_::softmax(ASCSIM_INVOKE(SoftMax, Form),                                                                  \
-                        {ASCSIM_KIND(plain), dst, ASCSIM_ROWS(isDataFormatNZ), {sum, max}});                           \
+    highlevel_::softmax(ASCSIM_INVOKE_BLOCKED(SoftMax, Form),                                                          \
+                        {ASCSIM_KIND(plain), dst, ASCSIM_ROWS(isDataFormatNZ, config), {sum, max}});                   \
   }                                                                                                                    \
   template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false,                                  \
             const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                                                         \
   void SoftMax(ASCSIM_TENSOR dst, ASCSIM_SOURCE, ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling,             \
                ASCSIM_SHAPE) {                                                                                         \
-    highlevel_::softmax(ASCSIM_INVOKE(SoftMax, Form), {ASCSIM_KIND(plain), dst, ASCSIM_ROWS(false), {}});              \
+    highlevel_::softmax(ASCSIM_INVOKE_BLOCKED(SoftMax, Form),                                                          \
+                        {ASCSIM_KIND(plain), dst, ASCSIM_ROWS(false, config), {}});                                    \
   }                                                                                                                    \
   template <typename T = void, ASCSIM_OPTIONS>                                                                         \
   void SimpleSoftMax(ASCSIM_TENSOR dst, ASCSIM_TENSOR inSum, ASCSIM_TENSOR inMax, ASCSIM_SOURCE,                       \
                      ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling, ASCSIM_SHAPE) {                         \
-    highlevel_::softmax(ASCSIM_INVOKE(SimpleSoftMax, Form),                                                            \
-                        {ASCSIM_KIND(given), dst, ASCSIM_ROWS(isDataFormatNZ), {}, {inSum, inMax}});                   \
+    highlevel_::softmax(ASCSIM_INVOKE_BLOCKED(SimpleSoftMax, Form),                                                    \
+                        {ASCSIM_KIND(given), dst, ASCSIM_ROWS(isDataFormatNZ, config), {}, {inSum, inMax}});           \
   }                                                                                                                    \
   template <typename T = void, bool isReuseSource = false, bool isDataFormatNZ = false>                                \
   void LogSoftMax(ASCSIM_TENSOR dst, ASCSIM_TENSOR sum, ASCSIM_TENSOR max, ASCSIM_SOURCE,                              \
@@ -117,7 +122,7 @@ namespace AscendC {
   void SoftmaxFlash(ASCSIM_TENSOR dst, ASCSIM_TENSOR sum, ASCSIM_TENSOR max, ASCSIM_SOURCE, ASCSIM_TENSOR expMax,      \
                     ASCSIM_TENSOR inSum, ASCSIM_TENSOR inMax,                                                          \
                     ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling, bool isUpdate = false, ASCSIM_SHAPE) {   \
-    highlevel_::softmax(ASCSIM_INVOKE(SoftmaxFlash, Form),                                                             \
+    highlevel_::softmax(ASCSIM_INVOKE_BLOCKED(SoftmaxFlash, Form),                                                     \
                         {ASCSIM_KIND(flash),                                                                           \
                          dst,                                                                                          \
                          ASCSIM_ROWS(false),                                                                           \
@@ -129,10 +134,10 @@ namespace AscendC {
   void SoftmaxFlashV2(ASCSIM_TENSOR dst, ASCSIM_TENSOR reduceMax, ASCSIM_TENSOR sum, ASCSIM_TENSOR max, ASCSIM_SOURCE, \
                       ASCSIM_TENSOR expMax, ASCSIM_TENSOR inSum, ASCSIM_TENSOR inMax,                                  \
                       ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling, ASCSIM_SHAPE) {                        \
-    highlevel_::softmax(ASCSIM_INVOKE(SoftmaxFlashV2, Form),                                                           \
+    highlevel_::softmax(ASCSIM_INVOKE_BLOCKED(SoftmaxFlashV2, Form),                                                   \
                         {ASCSIM_KIND(unscaled),                                                                        \
                          dst,                                                                                          \
-                         ASCSIM_ROWS(isDataFormatNZ),                                                                  \
+                         ASCSIM_ROWS(isDataFormatNZ, config),                                                          \
                          {sum, max},                                                                                   \
                          isUpdate ? highlevel_::SoftmaxState{inSum, inMax} : highlevel_::SoftmaxState{},               \
                          expMax,                                                                                       \
@@ -172,12 +177,14 @@ namespace AscendC {
   template <typename T = void, bool isBasicBlock = false, bool isDataFormatNZ = false>                                 \
   void SoftmaxGradFront(ASCSIM_TENSOR dst, ASCSIM_TENSOR grad, ASCSIM_SOURCE,                                          \
                         ASCSIM_SCRATCH(Form) const tiling::SoftMaxTiling& tiling, ASCSIM_SHAPE) {                      \
-    highlevel_::softmax_gradient(ASCSIM_INVOKE(SoftmaxGradFront, Form), dst, grad, ASCSIM_ROWS(isDataFormatNZ), true); \
+    highlevel_::softmax_gradient(ASCSIM_INVOKE_BLOCKED(SoftmaxGradFront, Form), dst, grad,                             \
+                                 ASCSIM_ROWS(isDataFormatNZ), true);                                                   \
   }
 ASCSIM_BOTH_FORMS(ASCSIM_SOFTMAX_APIS)
 #undef ASCSIM_SOFTMAX_APIS
 #undef ASCSIM_OPTIONS
 #undef ASCSIM_KIND
+#undef ASCSIM_INVOKE_BLOCKED
 #undef ASCSIM_ROWS
 #undef ASCSIM_SHAPE
 #undef ASCSIM_SOURCE
@@ -186,8 +193,8 @@ template <typename T1, typename T2, bool isDataFormatNZ = false, uint8_t stepSiz
 bool AdjustSoftMaxRes(const LocalTensor<T1>& softMaxRes, const LocalTensor<T2>& maxTensor, uint32_t from,
                       lower_::Exactly<T1> to, const SoftMaxShapeInfo& shape, ASCSIM_SITE) {
   return highlevel_::adjust_softmax(ASCSIM_INVOKE(AdjustSoftMaxRes, LEFT),
-                                    highlevel_::softmax_rows(softMaxRes, shape, 0, 0, isDataFormatNZ), shape.oriSrcM,
-                                    maxTensor, stepSizeMode != 0, from, to);
+                                    highlevel_::softmax_rows(softMaxRes, shape, 0, 0, isDataFormatNZ), maxTensor,
+                                    stepSizeMode != 0, from, to);
 }
 
 constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shapeInfo, uint32_t /*dataTypeSize1*/,

@@ -52,7 +52,7 @@ void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor
 
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& concat, const LocalTensor<uint32_t>& index,
-          const LocalTensor<T>& sharedTmpBuffer, int32_t repeatTime, ASCSIM_SITE) {
+          ASCSIM_VARIABLE LocalTensor<T>& sharedTmpBuffer, int32_t repeatTime, ASCSIM_SITE) {
   highlevel_::sort(ASCSIM_INVOKE(Sort, GIVEN), dst, concat, index, repeatTime, isFullSort);
 }
 
@@ -78,7 +78,8 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sortList, const
   void TopK(const LocalTensor<T>& dstValue, const LocalTensor<int32_t>& dstIndex, const LocalTensor<T>& src,       \
             const LocalTensor<int32_t>& srcIndex, const LocalTensor<bool>& finish, ASCSIM_SCRATCH(Form) int32_t k, \
             const tiling::TopkTiling& /*tiling*/, const TopKInfo& info, bool isLargest = true, ASCSIM_SITE) {      \
-    highlevel_::top_k(ASCSIM_INVOKE(TopK, Form),                                                                   \
+    constexpr bool kConfigured = config.algo != TopKAlgo::MERGE_SORT || config.order != TopKOrder::UNSET;          \
+    highlevel_::top_k(ASCSIM_INVOKE_WITH(TopK, Form, false, false, kConfigured ? "a TopKConfig" : nullptr),        \
                       {dstValue, dstIndex, src, isInitIndex ? srcIndex : highlevel_::Tensor(),                     \
                        isHasfinish ? finish : highlevel_::Tensor(), k, info,                                       \
                        config.order == TopKOrder::UNSET ? isLargest : config.order == TopKOrder::LARGEST,          \
