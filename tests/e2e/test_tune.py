@@ -38,6 +38,7 @@ int main() {
   aclrtMalloc(&y, sizeof(host), ACL_MEM_MALLOC_HUGE_FIRST);
   if (MODE == 3) __builtin_trap();
   fill<<<1, nullptr, nullptr>>>(static_cast<float*>(y));
+  aclrtSynchronizeDevice();
   aclrtMemcpy(host, sizeof(host), y, sizeof(host), ACL_MEMCPY_DEVICE_TO_HOST);
 }""".replace("\n", "\r\n")
 

@@ -85,6 +85,7 @@ struct RandomProgram {
       local.SetValue(dst + 1, local_model[dst + 1] = 9);
     } else {
       global.SetValue(far, global_model[far] = 8);
+      DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(global);
     }
     order_pipes();
   }

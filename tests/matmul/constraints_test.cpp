@@ -149,7 +149,11 @@ TEST(MatmulConstraints, FormatsRestrictTheShape) {
 }
 
 TEST(MatmulConstraints, TransposesAreDeclared) {
-  expect_classes<Halves<>, Matmul<H, InGlobal<half, true>, F>>("does not allow it", {.turn_b = true});
+  expect_classes<Halves<>, Matmul<H, InGlobal<half, true>, F>>(
+      "does not allow it", {.tiling = plain_tiling(kSide, kSide / 2, kSide, 32, 32, 32), .turn_b = true});
+  const Result square = Kernel{.turn_b = true}.all<Halves<>>();
+  ASSERT_EQ(square.findings.size(), 1);
+  EXPECT_FALSE(square.findings[0].is_error());
   using Turned = Matmul<InGlobal<int8_t, true>, InGlobal<int8_t>, InGlobal<int32_t>>;
   expect_pair("must agree", [](bool wrong) {
     return Kernel{.tiling = plain_tiling(kSide, kSide, kSide, 48, 32, 32), .turn_a = !wrong}.all<Turned>();
