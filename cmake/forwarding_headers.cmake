@@ -66,8 +66,21 @@ forward_to(kernel_operator.h adv_api/kernel_api.h lib/kernel_api.h adv_api/utils
 forward_to(tiling/tiling_api.h adv_api/tiling_api.h tiling_api.h adv_api/matmul/matmul_tiling.h
            adv_api/matmul/bmm_tiling.h tiling/matmul/matmul_tiling.h tiling/matmul/bmm_tiling.h)
 forward_to(lib/matmul_intf.h adv_api/matmul_intf.h adv_api/matmul/matmul_intf.h adv_api/matmul/matmul.h)
+forward_to(kernel_tiling/kernel_tiling.h lib/matrix/matmul/tiling.h lib/matmul/tiling.h adv_api/matmul/tiling.h)
+forward_to(kernel_operator.h impl/dav_c220/kernel_operator_reg_others_impl.h)
+forward_to(acl/acl.h runtime/rt_ffts.h experiment/runtime/runtime/rt_ffts.h)
+forward_to(op_common/op_host/util/fp16.h opdev/fp16_t.h opdev/bfloat16.h aclnn/opdev/fp16_t.h aclnn/opdev/bfloat16.h)
+
+# Logs and graphs.
+forward_to(ascsim/host/log/slog.h slog.h toolchain/slog.h toolchain/log_types.h base/alog_pub.h base/dlog_pub.h
+           base/log_types.h dlog_pub.h)
+forward_to(ascsim/host/log/err_msg.h base/err_msg.h log/error_code.h)
+forward_to(ascsim/host/graph/operator.h graph/operator.h)
+forward_to(ascsim/host/graph/operator_reg.h graph/operator_reg.h)
+forward_to(ascsim/host/register/plugin.h register/register.h)
 
 # Operator projects.
+forward_to(register/op_impl_registry.h register/op_impl_kernel_registry.h)
 forward_to(register/op_def_registry.h register/op_def.h register/op_config_registry.h)
 forward_to(exe_graph/runtime/infer_shape_context.h exe_graph/runtime/infer_datatype_context.h
            exe_graph/runtime/infer_shape_range_context.h)

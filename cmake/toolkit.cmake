@@ -19,14 +19,21 @@ function(toolkit_alias target)
   endforeach()
 endfunction()
 
-file(REMOVE_RECURSE ${toolkit}/include ${toolkit}/lib64/cmake)
+file(REMOVE_RECURSE ${toolkit}/include ${toolkit}/lib64/cmake ${toolkit}/python)
 
 # Programs. ascsim looks at the name that it was started by.
-foreach(program IN ITEMS ascsim bisheng ccec msopgen msopprof msprof mssanitizer)
+foreach(program IN ITEMS asc_opc ascsim bisheng ccec msopgen msopprof msopst msprof mssanitizer npu-smi opc)
   toolkit_link(bin/${program} bin/ascsim)
 endforeach()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/toolkit/set_env.sh ${toolkit}/set_env.sh COPYONLY)
 toolkit_alias(set_env.sh bin/setenv.bash)
+toolkit_link(tools/opbuild/op_build bin/ascsim)
+toolkit_alias(tools toolkit/tools)
+toolkit_alias(bin python/site-packages/bin)
+foreach(file IN ITEMS version.info compiler/version.info)
+  file(CONFIGURE OUTPUT ${toolkit}/${file} CONTENT "Version=ascsim-${PROJECT_VERSION}\n")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/toolkit/toolchain.cmake ${toolkit}/toolchain.cmake COPYONLY)
 
 # Headers.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/vendor ${PROJECT_SOURCE_DIR}/include/vendor/*)
@@ -40,7 +47,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/forwarding_headers.cmake)
 # Every library that projects link by name is libascsim.
 foreach(library IN ITEMS
         ascsim acl_op_compiler acl_rt ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl
-        c_sec error_manager exe_graph ge_common_base graph graph_base metadef mmpa nnopbase opapi opp_registry pem_davinci platform
+        c_sec error_manager exe_graph ge_common_base graph graph_base metadef mmpa msprofiler nnopbase npu_drv_camodel opapi
+        opp_registry pem_davinci platform
         profapi register rt2_registry runtime runtime_camodel tiling_api unified_dlog)
   toolkit_link(lib64/lib${library}.so lib/libascsim.so)
 endforeach()
@@ -57,6 +65,8 @@ foreach(file IN LISTS files)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/packages/${file} ${toolkit}/lib64/cmake/${file} COPYONLY)
 endforeach()
 
+include(${CMAKE_CURRENT_LIST_DIR}/torch_npu.cmake)
+
 # The other paths at which projects look for all these.
 set(host ${CMAKE_SYSTEM_PROCESSOR}-linux)
 toolkit_alias(bin ${host}/bin ${host}/ccec_compiler/bin compiler/bin compiler/ccec_compiler/bin tools/ccec_compiler/bin
@@ -67,6 +77,16 @@ toolkit_alias(lib64 ${host}/lib64 ${host}/devlib acllib/lib64 compiler/lib64 dev
 toolkit_alias(lib64/cmake/ASC ${host}/tikcpp/ascendc_kernel_cmake compiler/tikcpp/ascendc_kernel_cmake
               tools/tikcpp/ascendc_kernel_cmake)
 toolkit_alias(lib64/cmake/tikicpulib tools/tikicpulib/lib/cmake)
+file(GLOB chip_files ${PROJECT_SOURCE_DIR}/data/socs/*.json)
+foreach(chip_file IN LISTS chip_files)
+  file(READ ${chip_file} text)
+  string(REGEX MATCHALL "Ascend[0-9][0-9A-Za-z_]+" chips "${text}")
+  list(REMOVE_DUPLICATES chips)
+  cmake_path(GET chip_file STEM architecture)
+  foreach(chip IN LISTS chips ITEMS dav_${architecture})
+    toolkit_alias(lib64 tools/simulator/${chip}/lib)
+  endforeach()
+endforeach()
 file(MAKE_DIRECTORY ${toolkit}/opp/vendors)
 
 get_property(links GLOBAL PROPERTY toolkit_links)

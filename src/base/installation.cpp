@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/cache.h"
+#include "base/text.h"
 #include "base/toolkit.h"
 
 namespace ascsim {
@@ -88,6 +89,7 @@ process::Environment toolkit_environment() {
       {"LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", {home / "lib64"})},
       {"LIBRARY_PATH", prepended("LIBRARY_PATH", {home / "lib64"})},
       {"CMAKE_PREFIX_PATH", prepended("CMAKE_PREFIX_PATH", {home / "lib64/cmake"})},
+      {"PYTHONPATH", prepended("PYTHONPATH", {home / "python/site-packages"})},
       {"ASCEND_OPP_PATH", home / "opp"},
       {"NPU_HOST_LIB", home / "lib64"},
   };
@@ -95,6 +97,10 @@ process::Environment toolkit_environment() {
                            "ASCEND_AICPU_PATH", "DDK_PATH"}) {
     variables[name] = home;
   }
+  // The user's own stays.
+  if (const fs::path chosen = process::variable("CMAKE_TOOLCHAIN_FILE");
+      chosen.empty() || contains(chosen.string(), "ascsim/toolkit"))
+    variables["CMAKE_TOOLCHAIN_FILE"] = home / "toolchain.cmake";
   return variables;
 }
 

@@ -35,6 +35,8 @@ Marks marks_of(OutputKind kind) {
       return {"result", {R"({"format":1,"verdict":)", R"({"verdict":)", "{}"}, {".json"}, "{[\0"sv};
     case OutputKind::junit:
       return {"JUnit report", {R"(<?xml version="1.0" encoding="UTF-8"?><testsuite)", "<testsuite"}, {".xml"}, "<\0"sv};
+    case OutputKind::sanitizer_log:
+      return {"log of mssanitizer", {"mssanitizer: "}};
     case OutputKind::patch:
       return {"patch", {"--- a/"}, {".patch", ".diff"}, "@\0"sv};
     case OutputKind::journal:

@@ -16,6 +16,7 @@ namespace ascsim {
 enum class OutputKind : uint8_t {
   document,  // Of --json.
   junit,
+  sanitizer_log,
   patch,
   journal,  // A batch's results or a tuning log. Their readers check every line.
   launches,

@@ -12,6 +12,7 @@
 #include "compiler/flags.h"
 #include "compiler/request.h"
 #include "compiler/toolchain.h"
+#include "compiler/torch_headers.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::compiler {
@@ -74,6 +75,7 @@ class Translation {
   }
 
   Object compile(const fs::path& source) {
+    if (standard_headers_) torch_ = torch_headers_of(read_file(source), options_.flags);
     precompile();
     Request request = request_for("compile", source);
     Key key = key_of("object", request);
@@ -134,9 +136,10 @@ class Translation {
     request.action = "precompile";
     request.side = side;
     request.soc = fmt::format("dav-{}", chip.arch);
+    append(request.flags, torch_.search);
     // Standard headers first: the language redefines some of their names.
     const std::string text = flags_.early_macros + (standard_headers_ ? "#include \"ascsim/prelude/host.h\"\n" : "") +
-                             "#include \"ascsim/prelude/builtin.h\"\n";
+                             torch_.text + "#include \"ascsim/prelude/builtin.h\"\n";
     const auto build = [&](const fs::path& folder) {
       request.source = folder / "prelude.h";
       request.output = folder / "prelude.pch";
@@ -174,6 +177,7 @@ class Translation {
   const CompileOptions& options_;
   Flags flags_;
   bool standard_headers_;
+  TorchHeaders torch_;
   Request request_;  // What all requests have in common.
 };
 

@@ -142,6 +142,8 @@ class Parser {
         return true;
       }
     }
+    // Python's own flags name the folder of conda's linker, which knows none of the system's libraries.
+    if (value_of("-B")) return true;
     for (const char* flag : {"-Xlinker", "-z"}) {
       if (word() != flag) continue;
       command_.inputs.push_back({flag});

@@ -34,6 +34,8 @@ void override_with(ParameterDef& base, const ParameterDef& chip) {
   }
   if (!chip.initial_values.empty()) base.initial_values = chip.initial_values;
   base.value_depend |= chip.value_depend;
+  base.auto_contiguous |= chip.auto_contiguous;
+  base.ignore_contiguous |= chip.ignore_contiguous;
   base.shape_from_kernel |= chip.shape_from_kernel;
 }
 
@@ -145,6 +147,8 @@ void add_parameter(Definition& definition, Combinations& combinations, const Par
   const uint64_t bit = list.size() < 64 ? uint64_t{1} << list.size() : 0;
   if (is_input) {
     parameter.value_depend = def.value_depend || (definition.functions.value_depend & bit) != 0;
+    parameter.auto_contiguous = def.auto_contiguous;
+    parameter.ignore_contiguous = def.ignore_contiguous;
     parameter.host_array = def.value_depend && !def.scalar && !def.scalar_list;
     parameter.scalar = def.scalar || def.scalar_list;
     parameter.scalar_list = def.scalar_list;

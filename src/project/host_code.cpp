@@ -79,11 +79,16 @@ compiler::CompileOptions host_options(const Layout& layout, const BuildOptions& 
   compile.language = compiler::Language::host_cpp;
   compile.precompiled = {"ascsim/prelude/operator.h"};
   compile.flags = {"-I" + (layout.root / "op_host").string()};
-  for (const fs::path& folder : host_include_folders(layout)) {
-    if (folder.filename() != "op_host") append(compile.flags, {"-idirafter", folder});
-  }
   append(compile.flags, layout.host_flags);
   std::ranges::copy_if(options.flags, std::back_inserter(compile.flags), is_portable_flag);
+  // A folder that is named both ways would be searched last. A repository's own shared headers are newer than our
+  // stand-ins for them.
+  for (const fs::path& folder : host_include_folders({.root = layout.root})) {
+    if (folder.filename() == "op_host" || std::ranges::count(compile.flags, "-I" + folder.string()) != 0) continue;
+    const bool is_repository_header = folder.filename() == "include" || folder.parent_path().filename() == "utils";
+    append(compile.flags, is_repository_header ? std::vector<std::string>{"-I" + folder.string()}
+                                               : std::vector<std::string>{"-idirafter", folder});
+  }
   // Unoptimised code compiles soonest and crashes on the right line. The debug information names the tiling fields.
   append(compile.flags, {"-O0", "-g2", "-fvisibility=hidden", "-w"});
   return compile;

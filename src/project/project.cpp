@@ -29,6 +29,8 @@ compiler::CompileOptions kernel_options(const Layout& layout, const std::string&
     }
   }
   append(compile.flags, options.flags);
+  for (const fs::path& folder : kernel_include_folders({.root = layout.root}))
+    append(compile.flags, {"-idirafter", folder});
   return compile;
 }
 

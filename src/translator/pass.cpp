@@ -38,12 +38,13 @@ constexpr const char* kQuietWarnings[] = {"c++11-narrowing",
 
 // What our headers depend on.
 std::vector<std::string> early_macros(const Job& job, Side side) {
-  std::vector<std::string> macros = {"ASCSIM_TRANSLATOR", fmt::format("ASCSIM_ARCH={}", job.soc.arch)};
+  std::vector<std::string> macros = {"ASCSIM_TRANSLATOR", "__CCE__", fmt::format("ASCSIM_ARCH={}", job.soc.arch)};
   if (side == Side::host) return macros;
   const uint32_t version = job.soc.features.core_version;
   append(macros, {"ASCSIM_DEVICE_PASS", "__NPU_DEVICE__", fmt::format("__NPU_ARCH__={}", job.soc.arch),
                   fmt::format("__CCE_AICORE__={}", version),
                   fmt::format("__DAV_{}{}__", job.soc.features.m_series ? 'M' : 'C', version)});
+  if (!job.soc.features.bfloat16_type) macros.emplace_back("ASCSIM_NO_BFLOAT16");
   if (job.is_strict()) macros.emplace_back("ASCSIM_STRICT");
   return macros;
 }

@@ -7,6 +7,15 @@ if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
   set(CMAKE_INSTALL_PREFIX "${CMAKE_SOURCE_DIR}/out" CACHE PATH "Where libraries and launch headers go" FORCE)
 endif()
 
+# Gives a host program the toolkit's headers and libraries.
+if(NOT TARGET host_intf_pub)
+  add_library(host_intf_pub INTERFACE)
+  target_include_directories(host_intf_pub SYSTEM INTERFACE "${ASCSIM_TOOLKIT}/include")
+  target_link_directories(host_intf_pub INTERFACE "${ASCSIM_TOOLKIT}/lib64")
+  target_link_libraries(host_intf_pub INTERFACE ascendcl)
+  target_compile_features(host_intf_pub INTERFACE cxx_std_17)
+endif()
+
 # ascendc_library(TARGET [STATIC|SHARED] SOURCE...)
 function(ascendc_library target)
   cmake_parse_arguments(ARG "STATIC;SHARED" "" "" ${ARGN})

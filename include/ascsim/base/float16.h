@@ -91,7 +91,11 @@ ASCSIM_FLOAT16_OPERATOR(/)
 
 #ifdef ASCSIM_DEVICE_PASS
 using half = _Float16;
+#ifdef ASCSIM_NO_BFLOAT16
+#define bfloat16_t __bf16  // Until the end of prelude/builtin.h.
+#else
 using bfloat16_t = __bf16;
+#endif
 #else
 using half = ascsim::Float16<ascsim::Binary16>;
 using bfloat16_t = ascsim::Float16<ascsim::Brain16>;

@@ -12,6 +12,14 @@ using float32_t = float;
 #include "ascsim/prelude/hooks.h"
 #endif
 
+// Like an intrinsic, it is found only if the source declares nothing of that name.
+#ifdef ASCSIM_NO_BFLOAT16
+#undef bfloat16_t
+namespace ascsim::intrinsics {
+using bfloat16_t = __bf16;
+}
+#endif
+
 // clang's name for the function that takes what stands between <<< and >>>.
 inline int cudaConfigureCall(uint64_t blocks, ascsim::lowering::DynamicUbSize dynamic_ub = 0,
                              const void* stream = nullptr) {

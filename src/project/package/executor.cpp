@@ -99,7 +99,16 @@ Tensor& Executor::tensor_of(const Source& source) {
 void Executor::add_tensor(bool is_output, size_t parameter, const aclTensor* tensor) {
   if (tensor == nullptr) throw AclnnError(ACLNN_ERR_PARAM_NULLPTR, "a list holds a null tensor");
   std::vector<Tensor>& tensors = (is_output ? call_.outputs : call_.inputs)[parameter];
-  sources_.push_back({is_output, parameter, tensors.size(), const_cast<aclTensor*>(tensor), *tensor});
+  const Prototype& prototype = op_.prototype();
+  const Parameter& declared = (is_output ? prototype.outputs : prototype.inputs)[parameter];
+  const bool is_gathered = !is_contiguous(*tensor) && !declared.ignore_contiguous;
+  if (is_gathered && !is_output && std::ranges::none_of(prototype.inputs, &Parameter::auto_contiguous)) {
+    throw Error(
+        fmt::format("the input {} of aclnn{} is not contiguous\n"
+                    "make it so first, or call AutoContiguous() on it in the OpDef",
+                    declared.name, prototype.name));
+  }
+  sources_.push_back({is_output, parameter, tensors.size(), const_cast<aclTensor*>(tensor), *tensor, is_gathered});
   tensors.push_back({tensor->dtype, tensor->format, tensor->shape, first_element(*tensor)});
 }
 
@@ -193,11 +202,14 @@ void Executor::run(void* workspace, uint64_t workspace_bytes, void* stream) {
     if (source.view.data == nullptr && tensor.elements() != 0) {
       throw AclnnError(ACLNN_ERR_PARAM_NULLPTR, fmt::format("a tensor of aclnn{} has no data", op_.prototype().name));
     }
-    tensor.data = is_contiguous(source.view) ? first_element(source.view) : memory.allocate(tensor.bytes(), false);
-    tensor.in_place = std::ranges::any_of(sources_, [&](const Source& other) {
-      return other.is_output != source.is_output && first_element(other.view) == first_element(source.view);
-    });
-    if (!is_contiguous(source.view)) copy_strided(source.view, tensor, false, memory.device());
+    tensor.data = source.is_gathered ? memory.allocate(tensor.bytes(), false) : first_element(source.view);
+    // The rules for inputs and outputs know only contiguous ones.
+    const bool keeps_strides = !source.is_gathered && !is_contiguous(source.view);
+    tensor.in_place =
+        keeps_strides || std::ranges::any_of(sources_, [&](const Source& other) {
+          return other.is_output != source.is_output && first_element(other.view) == first_element(source.view);
+        });
+    if (source.is_gathered) copy_strided(source.view, tensor, false, memory.device());
   }
   op_.launch(call_, tiling_, {tiling_.workspace_bytes == 0 ? nullptr : workspace, stream});
   for (const Source& source : sources_) {
@@ -206,10 +218,20 @@ void Executor::run(void* workspace, uint64_t workspace_bytes, void* stream) {
     if (tensor.shape != source.view.shape) {
       source.handle->shape = source.handle->storage_shape = tensor.shape;
       source.handle->strides = contiguous_strides(tensor.shape);
-    } else if (!is_contiguous(source.view)) {
+    } else if (source.is_gathered) {
       copy_strided(source.view, tensor, true, memory.device());
     }
   }
+}
+
+size_t Executor::index_limit(Side side, bool by_parameter) const {
+  size_t limit = 0;
+  for (const bool is_output : {false, true}) {
+    if (side == (is_output ? Side::inputs : Side::outputs)) continue;
+    for (const std::vector<Tensor>& tensors : is_output ? call_.outputs : call_.inputs)
+      limit += by_parameter ? 1 : std::max<size_t>(tensors.size(), 1);
+  }
+  return limit;
 }
 
 bool Executor::move_tensor(aclTensor* tensor, void* data) {

@@ -13,6 +13,7 @@ class Executor final : public aclOpExecutor {
 
   uint64_t workspace_bytes() const override { return tiling_.workspace_bytes; }
   void run(void* workspace, uint64_t workspace_bytes, void* stream) override;
+  size_t index_limit(Side side, bool by_parameter) const override;
   bool move_tensor(aclTensor* tensor, void* data) override;
 
  private:
@@ -22,6 +23,7 @@ class Executor final : public aclOpExecutor {
     size_t parameter, member;
     aclTensor* handle = nullptr;            // Null for values from the host.
     aclTensor view = {};                    // As it was in the first stage.
+    bool is_gathered = false;               // It has strides, and the kernel gets a contiguous copy.
     std::vector<long double> numbers = {};  // From the host, until the combination gives them a type.
     std::vector<uint8_t> bytes = {};
   };

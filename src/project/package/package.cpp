@@ -10,6 +10,7 @@
 #include "project/host_code.h"
 #include "project/package/contents.h"
 #include "project/package/signature.h"
+#include "vendor/aclnn/installed.h"
 #include "vendor/aclnn/packages.h"
 
 namespace ascsim::op {
@@ -49,6 +50,9 @@ if [ -z "$target" ]; then
   exit 2
 fi
 mkdir -p -- "$target/vendors" && sed '1,/^exit 0$/d' "$0" | tar -xf - -C "$target/vendors" || exit 1
+list=$target/vendors/config.ini
+others=$(sed -n 's/^load_priority=//p' "$list" 2>/dev/null | tr , '\n' | grep -vxF "$vendor" | sed 's/^/,/' | tr -d '\n')
+echo "load_priority=$vendor$others" >"$list" || exit 1
 echo "Installed $target/vendors/$vendor"
 [ -z "$own_path" ] || echo "To use it: source $target/vendors/$vendor/bin/set_env.bash"
 echo SUCCESS
@@ -131,7 +135,7 @@ fs::path write_package(const std::string& vendor, const fs::path& library, const
   for (const fs::directory_entry& entry : fs::directory_iterator(headers)) {
     if (entry.path().extension() == ".h") replace_file(entry, package / "op_api/include" / entry.path().filename());
   }
-  replace_file(library, package / "op_api/lib/libcust_opapi.so");
+  replace_file(library, package / package::kPackageLibrary);
   const fs::path tiling_library = package / kTilingFolder / "liboptiling.so";
   fs::remove(tiling_library);
   fs::create_symlink("../../../../op_api/lib/libcust_opapi.so", tiling_library);
@@ -174,7 +178,9 @@ fs::path install(Layout layout, const BuildOptions& options, const fs::path& ven
   const compiler::Object object =
       compiler::compile(generated_source("package.cpp", whole), {.language = compiler::Language::host_cpp});
   const fs::path library = compiler::link({object.path}, {.shared = true, .flags = {"-Wl,-soname,libcust_opapi.so"}});
-  return write_package(layout.vendor, library, scratch.path(), vendors);
+  fs::path package = write_package(layout.vendor, library, scratch.path(), vendors);
+  package::list_vendor(vendors, layout.vendor);
+  return package;
 }
 
 }  // namespace ascsim::op

@@ -72,6 +72,18 @@ void collect_projects(const fs::path& folder, int depth, std::vector<fs::path>& 
   }
 }
 
+// Those of the names that exist at the top of a repository of operators, two or three levels above the project.
+std::vector<fs::path> shared_folders(const Layout& layout, std::initializer_list<const char*> names) {
+  std::vector<fs::path> folders;
+  for (const char* const top : {"../..", "../../.."}) {
+    for (const char* const name : names) {
+      const fs::path folder = (layout.root / top / name).lexically_normal();
+      if (std::error_code unreadable; fs::is_directory(folder, unreadable)) folders.push_back(folder);
+    }
+  }
+  return folders;
+}
+
 void find_sources(Layout& layout) {
   if (has_halves(layout.root)) {
     const CMakeText host(layout.root / "op_host/CMakeLists.txt", layout.root);
@@ -79,6 +91,8 @@ void find_sources(Layout& layout) {
     collect_sources(layout.root / "op_host", top_only ? 0 : kMaxSourceDepth, layout.host_sources);
     if (layout.host_sources.empty()) layout.host_sources = sources_below(layout.root / "op_host");
     layout.kernel_sources = sources_below(layout.root / "op_kernel");
+    for (const fs::path& folder : shared_folders(layout, {"common/src/tiling_base"}))
+      collect_sources(folder, 0, layout.host_sources);
     return;
   }
   for (const fs::path& source : sources_below(layout.root)) {
@@ -118,9 +132,10 @@ void read_kernel_settings(Layout& layout, const CMakeCommand& command) {
   for (const std::string& chip : chips.empty() ? std::vector<std::string>(1) : chips) {
     const size_t op_at = command.name == "npu_op_kernel_options" ? 1 : 0;
     if ((op_at == 1 || command.name == "add_ops_compile_options") && words.size() > op_at) {
+      // A repository's own add_ops_compile_options has a keyword first, and serves the operator of its folder.
+      const bool for_all = words[op_at] == "ALL" || words[op_at] == "OP_NAME";
       for (const std::string& flag : command.values("OPTIONS")) {
-        if (is_portable_flag(flag))
-          layout.kernel_flags.push_back({words[op_at] == "ALL" ? "" : words[op_at], chip, flag});
+        if (is_portable_flag(flag)) layout.kernel_flags.push_back({for_all ? "" : words[op_at], chip, flag});
       }
     }
     const std::vector<std::string> op_type = command.values("OP_TYPE"), file = command.values("KERNEL_FILE");
@@ -225,8 +240,7 @@ std::vector<fs::path> host_include_folders(const Layout& layout) {
   // In a repository of operators, includes may start at any folder up to its top, or at its shared headers.
   for (const char* const above : {"..", "../..", "../../.."})
     folders.push_back((layout.root / above).lexically_normal());
-  for (const char* const top : {"../..", "../../.."})
-    folders.push_back((layout.root / top / "common/inc").lexically_normal());
+  std::ranges::copy(shared_folders(layout, {"common/inc", "common/include", "utils/inc"}), std::back_inserter(folders));
   return folders;
 }
 
@@ -235,6 +249,9 @@ std::vector<fs::path> kernel_include_folders(const Layout& layout) {
   for (const KernelSetting& flag : layout.kernel_flags) {
     if (flag.value.starts_with("-I")) folders.emplace_back(flag.value.substr(2));
   }
+  std::ranges::copy(
+      shared_folders(layout, {"utils/inc/kernel", "common/include/kernel", "third_party/catlass/include"}),
+      std::back_inserter(folders));
   return folders;
 }
 
@@ -249,7 +266,8 @@ bool is_for_other_chip(const Layout& layout, const fs::path& source, const soc::
 
 bool is_portable_flag(std::string_view flag) {
   const bool is_preprocessor = flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I");
-  return flag.size() > 2 && flag.find('$') == std::string_view::npos &&
+  // Host code shares objects with the library, and so must have its std::string.
+  return flag.size() > 2 && flag.find('$') == std::string_view::npos && !flag.starts_with("-D_GLIBCXX_USE_CXX11_ABI") &&
          (is_preprocessor || flag.starts_with("--cce-auto-sync"));
 }
 

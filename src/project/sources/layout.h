@@ -20,10 +20,10 @@ struct KernelSetting {
 // Paths are absolute.
 struct Layout {
   fs::path root;
-  std::vector<fs::path> host_sources, kernel_sources;  // For every chip.
-  std::vector<std::string> host_flags;
-  std::vector<KernelSetting> kernel_files, kernel_flags;
-  std::vector<std::string> chips;  // ASCEND_COMPUTE_UNIT; may be empty.
+  std::vector<fs::path> host_sources = {}, kernel_sources = {};  // For every chip.
+  std::vector<std::string> host_flags = {};
+  std::vector<KernelSetting> kernel_files = {}, kernel_flags = {};
+  std::vector<std::string> chips = {};  // ASCEND_COMPUTE_UNIT; may be empty.
   std::string vendor = "customize";
 };
 

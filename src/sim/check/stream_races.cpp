@@ -1,5 +1,7 @@
 #include "sim/check/stream_races.h"
 
+#include <utility>
+
 #include "sim/check/constraints.h"
 
 namespace ascsim::check {
@@ -111,7 +113,14 @@ void StreamRaces::report(const Access& access, const Access& earlier) {
       {{},
        on_host ? "call aclrtSynchronizeStream first: a copy, a fill or a release by the host waits for no stream"
                : "use one stream, or order the two with aclrtRecordEvent and aclrtStreamWaitEvent"});
-  findings::add(std::move(finding));
+  access.use == isa::Use::scratch ? early_releases_.push_back(std::move(finding)) : findings::add(std::move(finding));
+}
+
+void StreamRaces::settle_releases(Severity severity) {
+  for (findings::Finding& finding : std::exchange(early_releases_, {})) {
+    finding.severity = severity;
+    findings::add(std::move(finding));
+  }
 }
 
 }  // namespace ascsim::check

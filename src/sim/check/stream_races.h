@@ -46,6 +46,10 @@ class StreamRaces {
   void use(Access access);
   void use_in_launch(std::span<const GlobalTouch> touches);
 
+  // A release under a task is reported only when the program goes on: as an error if it does anything but release more,
+  // and as a warning if it gives up its streams, for then no result is left to spoil.
+  void settle_releases(findings::Severity severity);
+
   const Task* current() const { return task_.get(); }
   // The starts of the allocations that the current task wrote, if it is a launch.
   const std::vector<const uint8_t*>& written() const { return written_; }
@@ -66,6 +70,7 @@ class StreamRaces {
   std::shared_ptr<const Task> task_;
   std::set<const Task*> reported_;  // The rivals of that task.
   std::vector<const uint8_t*> written_;
+  std::vector<findings::Finding> early_releases_;
 };
 
 }  // namespace ascsim::check

@@ -18,7 +18,7 @@ namespace ascsim::findings {
 namespace {
 
 struct Counts {
-  uint64_t printed = 0, flushed = 0;
+  uint64_t printed = 0, flushed = 0, described = 0;
 };
 
 struct Ledger {
@@ -143,6 +143,18 @@ void finish() {
       print_to_stderr(format_total(finding, style_of_stderr()));
     }
   }
+}
+
+std::string describe_new_errors() {
+  const std::lock_guard lock(the_report().mutex);
+  Ledger& ledger = the_report().ledger;
+  std::string text;
+  for (size_t i = 0; i < ledger.counts.size(); ++i) {
+    const Finding& finding = ledger.set.findings()[i];
+    const bool is_new = std::exchange(ledger.counts[i].described, finding.count) != finding.count;
+    if (is_new && finding.is_error()) text += format_finding(finding, {});
+  }
+  return text;
 }
 
 bool has_errors() {

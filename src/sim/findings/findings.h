@@ -68,6 +68,8 @@ class Withholding {
 void finish();
 
 bool has_errors();
+// The text of the errors that have come, or come again, since the last call.
+std::string describe_new_errors();
 // How often the rule has been broken, repeats included.
 uint64_t count_of(isa::Rule rule);
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 
+#include "sim/isa/poison.h"
 #include "sim/machine/core.h"
 #include "sim/machine/faults.h"
 #include "sim/machine/input_guard.h"
@@ -39,8 +40,8 @@ struct Device::Parts {
   std::unique_ptr<Threads> threads = nullptr;
   mutable std::recursive_mutex mutex = {};
 
-  void add(uint8_t* begin, uint64_t bytes, Mapping mapping, bool initialised, bool padded = true) {
-    const isa::Allocation allocation{begin, bytes, ++allocations, padded ? soc.features.allocation_padding : 0};
+  void add(uint8_t* begin, uint64_t bytes, Mapping mapping, bool initialised, std::optional<uint32_t> padding = {}) {
+    const isa::Allocation allocation{begin, bytes, ++allocations, padding.value_or(soc.features.allocation_padding)};
     regions[begin] = {allocation, std::move(mapping)};
     for (isa::Listener* listener : listeners) listener->allocated(allocation, initialised);
   }
@@ -72,14 +73,28 @@ Device::~Device() { parts_->forget_inherited_threads(); }
 
 const soc::Soc& Device::soc() const { return parts_->soc; }
 
-void Device::listen(isa::Listener& listener) { parts_->listeners.push_back(&listener); }
+void Device::listen(isa::Listener& listener) {
+  const std::lock_guard lock(parts_->mutex);
+  parts_->listeners.push_back(&listener);
+  for (const auto& [begin, region] : parts_->regions) listener.allocated(region.allocation, true);
+}
 
-void* Device::allocate(uint64_t bytes, bool initialised, bool padded) {
+void* Device::allocate(uint64_t bytes, bool initialised, std::optional<uint32_t> padding) {
   const std::lock_guard lock(parts_->mutex);
   Mapping mapping = Mapping::global(bytes);
   uint8_t* const begin = mapping.data();
-  if (begin != nullptr) parts_->add(begin, bytes, std::move(mapping), initialised, padded);
+  if (begin != nullptr) parts_->add(begin, bytes, std::move(mapping), initialised, padding);
   return begin;
+}
+
+void Device::renew(void* begin) {
+  const std::lock_guard lock(parts_->mutex);
+  const isa::Allocation& allocation = parts_->regions.at(static_cast<uint8_t*>(begin)).allocation;
+  isa::fill_with_poison({allocation.begin, allocation.bytes});
+  for (isa::Listener* listener : parts_->listeners) {
+    listener->freed(allocation);
+    listener->allocated(allocation, false);
+  }
 }
 
 void Device::adopt(void* begin, uint64_t bytes, bool initialised) {

@@ -37,11 +37,14 @@ class Device {
   ~Device();
 
   const soc::Soc& soc() const;
-  // Before any allocation. The listener must outlive the device.
+  // The listener is first told of the allocations that exist, as initialised ones. It must outlive the device.
   void listen(isa::Listener& listener);
 
-  // Zero-filled and 512-byte aligned; null if the host is out of memory. See Listener::allocated.
-  void* allocate(uint64_t bytes, bool initialised = false, bool padded = true);
+  // Zero-filled and 512-byte aligned; null if the host is out of memory. See Listener::allocated, and
+  // Allocation::padding, which by default is that of aclrtMalloc.
+  void* allocate(uint64_t bytes, bool initialised = false, std::optional<uint32_t> padding = {});
+  // Fills an allocation with poison. To the listeners it is released, and made again with the same number.
+  void renew(void* begin);
   // Makes the caller's own memory count as an allocation until release().
   void adopt(void* begin, uint64_t bytes, bool initialised);
   // False if no allocation starts there.

@@ -47,8 +47,9 @@ const soc::Soc& chosen_chip(const Settings& settings) {
 }
 
 void at_exit(int status, void* /*unused*/) {
-  const Session* const session = running;
+  Session* const session = running;
   if (session == nullptr) return;
+  session->abandon_tasks();
   findings::finish();
   const int verdict = session->refused() ? kWrongCallStatus : findings::has_errors() ? kFailedStatus : status;
   // glibc lets a handler call exit(), and then runs the remaining ones.
@@ -127,13 +128,31 @@ machine::Outcome Session::run(const isa::Launch& requested, int32_t stream) {
     device_.adopt(variable.data(), variable.size(), true);
     ++adopted_variables_;
   }
-  if (streams_) streams_->begin(stream, fmt::format("the kernel {}", launch.kernel.name));
+  if (streams_) {
+    streams_->settle_releases(findings::Severity::error);
+    streams_->begin(stream, fmt::format("the kernel {}", launch.kernel.name));
+  }
   const machine::Outcome outcome = device_.run(launch);
   // Launches in a row would only open the pages again.
   if (streams_ && !std::exchange(launched_last_, true)) host_guard_->close(*streams_);
   findings::flush();
-  findings::append_results({launch.kernel.name, launch.blocks, !outcome.failure, predict()});
+  const std::optional<double> time_us = predict();
+  predicted_us_[stream] += time_us.value_or(0);
+  findings::append_results({launch.kernel.name, launch.blocks, !outcome.failure, time_us});
   return outcome;
+}
+
+void Session::start_predicting() {
+  const std::lock_guard lock(turn_);
+  if (model_) return;
+  settings_.timing.emplace().detail = timing::Detail::time;
+  model_ = std::make_unique<timing::Model>(soc(), timing::Detail::time);
+  device_.listen(*model_);
+}
+
+double Session::predicted_us(int32_t stream) {
+  const std::lock_guard lock(turn_);
+  return predicted_us_[stream];
 }
 
 std::optional<double> Session::predict() {
@@ -160,20 +179,25 @@ void Session::note_use(uint8_t* begin, const isa::Pattern& pattern, isa::Use use
 
 void Session::transfer(const char* api, int32_t stream, const Transfer& transfer) {
   const std::lock_guard lock(turn_);
-  const auto& [dst, src, width, height, value] = transfer;
+  const auto& [dst, src, width, height, value, may_be_undefined] = transfer;
   std::shared_ptr<const check::Task> task;
   if (streams_) {
+    streams_->settle_releases(findings::Severity::error);
     task = streams_->begin(stream, api);
-    if (src.begin != nullptr) note_use(src.begin, isa::Pattern(width).repeat(height, src.pitch), isa::Use::read);
-    note_use(dst.begin, isa::Pattern(width).repeat(height, dst.pitch), isa::Use::write);
+    if (src.begin != nullptr && !src.is_staged)
+      note_use(src.begin, isa::Pattern(width).repeat(height, src.pitch), isa::Use::read);
+    if (!dst.is_staged) note_use(dst.begin, isa::Pattern(width).repeat(height, dst.pitch), isa::Use::write);
   }
   if (src.begin == nullptr) {
     device_.fill(dst.begin, static_cast<uint8_t>(value), width);
     for (uint64_t at = 0; value != (value & 0xff) * 0x01010101 && at < width; at += sizeof(value))
       std::memcpy(dst.begin + at, &value, sizeof(value));
   }
-  for (uint64_t row = 0; src.begin != nullptr && row < height; ++row)
-    copy(dst.begin + row * dst.pitch, src.begin + row * src.pitch, width);
+  if (may_be_undefined && host_guard_) host_guard_->host_copied(nullptr, src.begin, width, isa::Site::unknown());
+  for (uint64_t row = 0; src.begin != nullptr && row < height; ++row) {
+    uint8_t *const to = dst.begin + row * dst.pitch, *const from = src.begin + row * src.pitch;
+    may_be_undefined ? void(std::memcpy(to, from, width)) : copy(to, from, width);
+  }
   findings::flush();
   if (!streams_) return;
   launched_last_ = false;
@@ -191,6 +215,20 @@ void Session::releasing(const char* api, void* begin, uint64_t bytes) {
   findings::flush();
 }
 
+void Session::abandon_tasks() {
+  // At exit another thread may be in a launch, which has settled them.
+  const std::unique_lock lock(turn_, std::try_to_lock);
+  if (!streams_ || !lock) return;
+  streams_->settle_releases(findings::Severity::warning);
+  findings::flush();
+}
+
+void Session::renew(void* begin) {
+  const std::lock_guard lock(turn_);
+  if (host_guard_) host_guard_->host_copied(begin, nullptr, 0, isa::Site::unknown());
+  device_.renew(begin);
+}
+
 check::StreamClock Session::end_of(int32_t stream) {
   if (!streams_) return {};
   const std::lock_guard lock(turn_);
@@ -202,6 +240,8 @@ void Session::wait(int32_t waiter, const check::StreamClock& clock) {
   const std::lock_guard lock(turn_);
   streams_->wait(waiter, clock);
   if (waiter != check::kHost) return;
+  streams_->settle_releases(findings::Severity::error);
+  findings::flush();
   launched_last_ = false;
   host_guard_->close(*streams_);
 }

@@ -22,10 +22,12 @@ struct Transfer {
     uint8_t* begin = nullptr;
     uint64_t pitch = 0;
     std::span<uint8_t> pinned_pages = {};  // Of the host's, which hold nothing else.
+    bool is_staged = false;                // The host's, and free again when the call returns.
   };
-  Side dst, src;               // With no source it is a fill.
-  uint64_t width, height = 1;  // Bytes, and rows.
-  uint32_t value = 0;          // What a fill repeats.
+  Side dst, src;                  // With no source it is a fill.
+  uint64_t width, height = 1;     // Bytes, and rows.
+  uint32_t value = 0;             // What a fill repeats.
+  bool may_be_undefined = false;  // The host takes the source's bytes without relying on them.
 };
 
 // Thread-safe. If it has seen an error finding, the process exits with status 1 whatever main() returns.
@@ -50,6 +52,10 @@ class Session {
   void transfer(const char* api, int32_t stream, const Transfer& transfer);
   // The program is about to release this memory, of the device or the host.
   void releasing(const char* api, void* begin, uint64_t bytes);
+  // The program gives up a stream or the device without asking how its tasks ended.
+  void abandon_tasks();
+  // Gives an allocation to a new owner: it holds poison, and counts as unwritten. Tasks under way may still use it.
+  void renew(void* begin);
   // A finding about a call on the host. The first line of `message` is the finding, and a second one a note.
   void add_finding(isa::Rule rule, findings::Severity severity, findings::Location location, std::string_view message);
 
@@ -57,6 +63,11 @@ class Session {
   check::StreamClock end_of(int32_t stream);
   void wait(int32_t waiter, const check::StreamClock& clock);
   void keep_from_host(const void* allocation);
+
+  // Launches from now on are timed, if they are not already.
+  void start_predicting();
+  // The sum of the predictions for a stream's launches, in microseconds.
+  double predicted_us(int32_t stream);
 
   // Reports a program that cannot run as it was built or called. The process will exit with status 2.
   void refuse(std::string_view message);
@@ -80,6 +91,7 @@ class Session {
   machine::Device device_;
   std::mutex turn_;  // Held until the findings are printed, so that none prints while its launch still runs.
   size_t adopted_variables_ = 0;
+  std::map<int32_t, double> predicted_us_;
   bool launched_last_ = false;  // The program has made no other call since a launch.
   std::atomic<bool> refused_ = false;
 };

@@ -11,6 +11,7 @@ namespace ascsim::runtime {
 
 inline constexpr const char* kBlocksVariable = "ASCSIM_BLOCKS";
 inline constexpr const char* kReadBackVariable = "ASCSIM_READ_BACK";
+inline constexpr const char* kLeaksVariable = "ASCSIM_LEAKS";  // If set, unreleased device memory is reported at exit.
 inline constexpr const char* kProfileDetailVariable = "ASCSIM_PROFILE_DETAIL";
 
 struct Settings {

@@ -1,4 +1,9 @@
+#include <algorithm>
+
+#include "base/process/child.h"
 #include "compiler/command_line.h"
+#include "compiler/flags.h"
+#include "compiler/toolchain.h"
 #include "tools/cli/command.h"
 
 namespace ascsim::cli {
@@ -30,6 +35,13 @@ class CcCommand : public Command {
   }
 
   int run() override {
+    // Build systems ask these of a compiler, to learn whose standard library it has.
+    if (!arguments_.empty() && std::ranges::all_of(arguments_, [](const std::string& word) {
+          return word == "-v" || compiler::starts_with_one_of(word, {"-dump", "-print-"});
+        })) {
+      arguments_.insert(arguments_.begin(), compiler::host_compiler().path);
+      return process::run({.arguments = arguments_}).code;
+    }
     compiler::execute(compiler::parse_command_line(arguments_));
     return kPassed;
   }

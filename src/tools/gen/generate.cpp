@@ -37,6 +37,8 @@ constexpr Target kTargets[] = {
     {"tile_copy.h.in", "op_kernel/tile_copy.h", true},
     {"common.h", "op_kernel/ascsim_tiling/common.h", true},
     {"elements.h", "op_kernel/ascsim_tiling/elements.h", true},
+    {"matmul.h", "op_kernel/ascsim_tiling/matmul.h", true},
+    {"rows.h", "op_kernel/ascsim_tiling/rows.h", true},
 };
 
 struct File {

@@ -261,6 +261,14 @@ void read_entry(const JsonValue& entry, const std::string& name, const op::Proje
 
 }  // namespace
 
+std::string first_operator_in(const fs::path& path) {
+  const JsonValue document = read_json_file(path);
+  for (const JsonValue& entry : document.items()) {
+    if (const JsonValue* const given = entry.find("op")) return given->word();
+  }
+  document.fail("no case names its op");
+}
+
 CaseFile read_case_file(const fs::path& path, const op::Project& project, const std::vector<std::string>& names) {
   const JsonValue document = read_json_file(path);
   CaseFile file;

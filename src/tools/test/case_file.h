@@ -14,4 +14,7 @@ struct CaseFile {
 // Takes the entries with these names, or all. Throws Error, with the position.
 CaseFile read_case_file(const fs::path& path, const op::Project& project, const std::vector<std::string>& names);
 
+// The `op` of its first entry. Throws Error.
+std::string first_operator_in(const fs::path& path);
+
 }  // namespace ascsim::test

@@ -68,11 +68,6 @@ void SetHF32TransMode(bool hf32TransMode);
 inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
 inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
 
-struct AscendCUtils {
-  // 0 makes floating-point results saturate.
-  static void SetOverflow(uint64_t keepInfinities) { isa_::core().overflow.floats_saturate = keepInfinities == 0; }
-};
-
 // The order in which the cube produces fractals changes no result.
 inline void SetMMRowMajor() {}
 inline void SetMMColumnMajor() {}

@@ -69,7 +69,7 @@ namespace AscendC {
   struct Name##Config {                                       \
     Name##Algo algo = Name##Algo::usual;                      \
   };                                                          \
-  inline constexpr Name##Config constant = {};
+  constexpr Name##Config constant = {};
 ASCSIM_ALGORITHM_CHOICE(Atan, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION, defaultAtanConfig)
 ASCSIM_ALGORITHM_CHOICE(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION, defaultCosConfig)
 ASCSIM_ALGORITHM_CHOICE(Erf, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION, defaultErfConfig)
@@ -78,12 +78,12 @@ ASCSIM_ALGORITHM_CHOICE(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION, default
 ASCSIM_ALGORITHM_CHOICE(Tanh, INTRINSIC, SUBSECTION_COMPENSATION, DEFAULT_TANH_CONFIG)
 #undef ASCSIM_ALGORITHM_CHOICE
 
-inline constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
+constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
 struct FmodConfig {
   FmodAlgo algo = FmodAlgo::NORMAL;
   uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
 };
-inline constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
+constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
 
 }  // namespace AscendC

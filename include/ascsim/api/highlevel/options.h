@@ -1,7 +1,7 @@
 // The options of high-level APIs that both kernels and host tiling functions name.
 #pragma once
 
-#include "ascsim/api/memory/shape_info.h"
+#include "ascsim/api/memory/data_format.h"
 
 namespace AscendC {
 

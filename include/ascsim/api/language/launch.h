@@ -21,14 +21,27 @@ enum KernelMetaType : uint8_t {
   KERNEL_TYPE_MAX
 };
 
-// The compiler looks for these calls. Under any other, SetKernelMode chooses the cores.
+// The compiler looks for these calls. Under any other, the default type is noted for ICPU_RUN_KF as the program starts.
 #ifdef ASCSIM_TRANSLATOR
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::ascsim::lowering::default_task_type(type)
 #define KERNEL_TASK_TYPE(key, type) ::ascsim::lowering::task_type_if((key) == TILING_KEY_VAR, type)
 #else
-#define KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE_DEFAULT(type)                                                       \
+  do {                                                                                       \
+    static constexpr const char* ascsim_kernel = __func__;                                   \
+    struct AscsimDeclaration {                                                               \
+      static bool note() { return ::ascsim::lowering::note_task_type(ascsim_kernel, type); } \
+    };                                                                                       \
+    (void)::ascsim::lowering::kNoted<AscsimDeclaration>;                                     \
+  } while (false)
 #define KERNEL_TASK_TYPE(key, type)
 #endif
+
+// The toolkit learns the size of an operator's tiling data from these, and in a direct launch they do nothing. Here the
+// host's own figure is used.
+#define REGISTER_TILING_DEFAULT(...) using AscsimDefaultTiling [[maybe_unused]] = __VA_ARGS__
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(true)
+#define REGISTER_NONE_TILING static_assert(true)
 
 namespace ascsim::lowering {
 
@@ -52,6 +65,10 @@ constexpr isa::CoreMix cores_of(int kernel_type) {
       return {0, 1, false};
   }
 }
+
+bool note_task_type(const char* kernel, int kernel_type);
+template <typename Declaration>
+inline const bool kNoted = Declaration::note();
 
 inline void default_task_type(int /*kernel_type*/) {}
 inline void task_type_if(bool /*chosen*/, int /*kernel_type*/) {}
@@ -95,6 +112,9 @@ struct DynamicUbSize {
 void configure_launch(const LaunchConfiguration& configuration);
 extern "C" int ascsim_add_argument(const void* value, size_t bytes, size_t offset);
 extern "C" int ascsim_launch(const KernelImage* image);
+
+// While it is set, the host's side of a __global__ function only leaves its image there.
+const KernelImage**& image_wanted();
 
 // The kernel's arguments in global memory, followed by its tiling data. Only an operator's launch has them there.
 const void* argument_block(isa::Site site);

@@ -2,22 +2,14 @@
 #pragma once
 
 #include "ascsim/api/memory/element.h"
-#include "ascsim/api/memory/position.h"
 #include "ascsim/api/memory/shape_info.h"
+#include "ascsim/api/memory/tensor_address.h"
 #include "ascsim/isa/buffers.h"
 #include "ascsim/isa/scalar.h"
 
 namespace AscendC {
 
 using TTagType = int32_t;
-using TBufHandle = uint8_t*;
-
-struct TBuffAddr {
-  uint32_t dataLen = 0;
-  uint32_t bufferAddr = 0;
-  TBufHandle bufferHandle = nullptr;
-  uint8_t logicPos = 0;
-};
 
 template <typename T>
 class LocalTensor {
@@ -25,11 +17,17 @@ class LocalTensor {
   using PrimType = PrimT<T>;
 
   LocalTensor() = default;
-  LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) { place(pos, addr, lower_::bytes_of<T>(tileSize)); }
-  template <typename Trait = T, typename = typename Trait::LiteType>
-  explicit LocalTensor(uint32_t addr) {
-    place(Trait::tPos, addr, lower_::bytes_of<T>(Trait().GetLayout().GetSize()));
+  LocalTensor(const LocalTensor&) = default;
+  LocalTensor& operator=(const LocalTensor& other) {
+    words_[0] = other.words_[0];
+    words_[1] = other.words_[1];
+    shape_ = other.shape_;
+    return *this;
   }
+  LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
+      : at_(lower_::address_at(pos, addr, lower_::bytes_of<T>(tileSize))) {}
+  template <typename Trait = T, typename = typename Trait::LiteType>
+  explicit LocalTensor(uint32_t addr) : LocalTensor(Trait::tPos, addr, Trait().GetLayout().GetSize()) {}
   explicit LocalTensor(const TBuffAddr& address) { SetAddr(address); }
   explicit LocalTensor(const isa_::Address& address) : at_(address) {}
 
@@ -83,14 +81,25 @@ class LocalTensor {
   void SetAddrWithOffset(const LocalTensor<S>& src, uint32_t offset) {
     at_ = src[offset].address();
   }
-  void SetAddr(const TBuffAddr& address) {
-    place(static_cast<TPosition>(address.logicPos), address.bufferAddr, address.dataLen);
+  void SetAddr(const TBuffAddr& address) { at_ = lower_::address_at(address); }
+  void SetAddr(const lower_::AddressFields& address) { at_ = address.dataLen.at; }
+  // The offset is in bytes, and the size in elements. The position stays.
+  void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
+    at_ = lower_::address_at(static_cast<TPosition>(at_.position), bufferOffset, lower_::bytes_of<T>(bufferSize));
   }
 
   // Defined with the other debugging aids.
   void Print(uint32_t len = 0) const;
   template <typename String>
   int32_t ToFile(const String& fileName) const;
+
+  // Only `address_` is for kernels. The words keep g++ from copying a tensor field by field, after which passing it on
+  // in two registers would stall.
+  union {
+    isa_::Address at_ = {nullptr, 0, isa_::kNoBuffer, isa_::Space::ub, static_cast<uint8_t>(TPosition::VECCALC)};
+    uint64_t words_[2];
+    lower_::AddressFields address_;
+  };
 
  private:
   // Unobserved, an element costs one test and one move.
@@ -103,12 +112,6 @@ class LocalTensor {
     return at_.ptr + offset;
   }
 
-  void place(TPosition pos, uint32_t offset, uint64_t bytes) {
-    const isa_::Space space = lower_::space_of(pos);
-    at_ = {isa_::core().memory[static_cast<int>(space)] + offset, static_cast<uint32_t>(bytes), isa_::kNoBuffer, space,
-           static_cast<uint8_t>(pos)};
-  }
-
   // Offsets wrap at 32 bits, as on the chip, where a negative one therefore works.
   isa_::Address moved(uint32_t elements) const {
     const auto bytes = static_cast<uint32_t>(lower_::bytes_of<T>(elements));
@@ -118,11 +121,6 @@ class LocalTensor {
     return result;
   }
 
-  // The union keeps g++ from copying a tensor field by field, after which passing it on as two words would stall.
-  union {
-    isa_::Address at_ = {nullptr, 0, isa_::kNoBuffer, isa_::Space::ub, static_cast<uint8_t>(TPosition::VECCALC)};
-    uint64_t words_[2];
-  };
   const ShapeInfo* shape_ = nullptr;
 };
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "ascsim/api/language/types.h"
+#include "ascsim/api/memory/data_format.h"
 
 namespace AscendC {
-
-enum class DataFormat : uint8_t { ND = 0, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 inline constexpr int32_t K_MAX_DIM = 8;
 

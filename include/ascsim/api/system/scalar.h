@@ -39,6 +39,18 @@ constexpr Integer divide_up_or_zero(int64_t value, int64_t divisor) {
   return divisor == 0 ? 0 : static_cast<Integer>((value + divisor - 1) / divisor);
 }
 
+template <typename Value, typename Divisor>
+constexpr auto divide_up(Value value, Divisor divisor) {
+  return divisor == 0 ? 0 : (value + divisor - 1) / divisor;
+}
+
+template <typename... Ts>
+struct TwoIntegers {};
+template <typename Left, typename Right>
+struct TwoIntegers<Left, Right> : std::enable_if<std::is_integral_v<Left> && std::is_integral_v<Right>, Left> {};
+template <typename... Ts>
+using FirstOfTwoIntegers = typename TwoIntegers<Ts...>::type;
+
 }  // namespace ascsim::lowering
 
 namespace AscendC {
@@ -115,6 +127,17 @@ constexpr uint32_t DivCeil(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32
 constexpr uint32_t Ceil(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32_t> b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(lower_::Yielding<uint32_t> a, lower_::Yielding<uint32_t> b) {
   return DivCeil(a, b) * b.value;
+}
+
+// Nor these two. They take a pack, so that a kernel's own templates of these names win, and give the first argument's
+// type.
+template <typename... Integers>
+constexpr lower_::FirstOfTwoIntegers<Integers...> CeilDiv(Integers... numbers) {
+  return lower_::divide_up(numbers...);
+}
+template <typename... Integers>
+constexpr lower_::FirstOfTwoIntegers<Integers...> CeilAlign(Integers... numbers) {
+  return lower_::divide_up(numbers...) * (static_cast<void>(0), ..., +numbers);
 }
 
 template <int count = 1>

@@ -11,13 +11,9 @@
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
 // The generated source names the default struct itself, unless the kernel registers several under conditions.
-#define REGISTER_TILING_DEFAULT(...) using AscsimDefaultTiling [[maybe_unused]] = __VA_ARGS__
 #ifndef ASCSIM_DEFAULT_TILING
 #define ASCSIM_DEFAULT_TILING AscsimDefaultTiling
 #endif
-// The toolkit learns the size of the tiling data from these. Here the host's own figure is used.
-#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(true)
-#define REGISTER_NONE_TILING static_assert(true)
 
 #define ASCSIM_LOAD_TILING(variable, source) \
   ::ascsim::lowering::load_tiling(&variable, (uintptr_t)(source), sizeof(variable))

@@ -71,6 +71,9 @@ aclError aclrtResetDevice(int32_t deviceId);
 aclError aclrtResetDeviceForce(int32_t deviceId);
 aclError aclrtGetDevice(int32_t* deviceId);
 aclError aclrtGetDeviceCount(uint32_t* count);
+// What a kernel passes to SetSyncBaseAddr, and the older function for the same.
+aclError aclrtGetHardwareSyncAddr(void** addr);
+int32_t rtGetC2cCtrlAddr(uint64_t* addr, uint32_t* len);
 aclError aclrtGetRunMode(aclrtRunMode* runMode);
 aclError aclrtQueryDeviceStatus(int32_t deviceId, aclrtDeviceStatus* deviceStatus);
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value);

@@ -1,7 +1,8 @@
 // What every context knows of a call.
 //
-// An `index` counts the tensors that are present. An `ir_index` is a place in the prototype, which may hold none
-// (optional) or several (dynamic). A getter returns null for a tensor that does not exist.
+// An `ir_index` is a place in the prototype, which may hold no tensor (optional) or several (dynamic). An `index`
+// counts tensors, and as in an aclnn call an absent optional one keeps its number. A getter returns null for a tensor
+// that does not exist.
 #pragma once
 
 #include <vector>
@@ -29,7 +30,7 @@ namespace ascsim::host {
 
 // The inputs, or the outputs.
 struct Tensors {
-  std::vector<gert::Tensor> present;
+  std::vector<gert::Tensor> present;  // An absent one before the last has the type DT_MAX.
   std::vector<gert::AnchorInstanceInfo> places;
 
   gert::Tensor* at(size_t index);

@@ -6,6 +6,14 @@
 namespace gert {
 
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
+struct TensorPlacementUtils {
+  static bool IsOnDevice(TensorPlacement placement) { return placement == kOnDeviceHbm || placement == kOnDeviceP2p; }
+  static bool IsOnHost(TensorPlacement placement) { return placement == kOnHost || placement == kFollowing; }
+  static bool IsOnHostFollowing(TensorPlacement placement) { return placement == kFollowing; }
+  static bool IsOnHostNotFollowing(TensorPlacement placement) { return placement == kOnHost; }
+  static bool IsOnDeviceHbm(TensorPlacement placement) { return placement == kOnDeviceHbm; }
+  static bool IsOnDeviceP2p(TensorPlacement placement) { return placement == kOnDeviceP2p; }
+};
 using TensorAddress = void*;
 
 // Only graph compilation pads dimensions, so here it is always empty.

@@ -32,7 +32,7 @@ class TilingData {
 
   template <typename T>
   ge::graphStatus Append(const T* values, size_t count) {
-    static_assert(std::is_standard_layout_v<T>);
+    static_assert(std::is_standard_layout<T>::value, "tiling data must be plain");
     void* const place = Expand(count * sizeof(T));
     if (place == nullptr) return ge::GRAPH_FAILED;
     __builtin_memcpy(place, values, count * sizeof(T));
@@ -93,7 +93,7 @@ class TilingContext : public ExtendedKernelContext {
   ASCSIM_INPUT_GETTERS(const Tensor*, Tensor, )
   const StorageShape* GetOutputShape(size_t index) const { return shape_of(node_->outputs.at(index)); }
 
-  // Tensors are made contiguous before the call.
+  // Strides are reserved in the toolkit too: a tiling function never sees them.
   bool InputIsView(size_t) const { return false; }
   bool OutputIsView(size_t) const { return false; }
   bool RequiredInputIsView(size_t) const { return false; }

@@ -31,16 +31,22 @@ void SetKernelMode(KernelMode mode);
 
 namespace ascsim::lowering {
 
-// The cores of a block, after the last SetKernelMode.
-isa::CoreMix cpu_debug_mix();
+// The cores of a block: those of the last SetKernelMode, or else those that the kernel has on a card, as far as they
+// are known. `image` may be null.
+isa::CoreMix cpu_debug_mix(const char* kernel, const KernelImage* image);
 
 template <typename Call, typename... Arguments>
 void run_cpu_debug(const char* name, Site site, uint64_t blocks, const Call& call, Arguments... arguments) {
   const auto body = [&] { call(arguments...); };
+  const KernelImage* image = nullptr;
+#ifdef ASCSIM_TRANSLATOR
+  image_wanted() = &image;
+  body();
+#endif
   isa::Launch launch;
   launch.kernel.name = name;
   launch.kernel.site = site;
-  launch.kernel.mix = cpu_debug_mix();
+  launch.kernel.mix = cpu_debug_mix(name, image);
   launch.kernel.arch = ASCSIM_ARCH;
   launch.kernel.raw_global_stores = true;  // Nothing has looked at the source.
   launch.blocks = blocks;

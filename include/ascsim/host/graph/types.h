@@ -21,24 +21,19 @@ enum DataType { ASCSIM_GRAPH_DTYPES(ASCSIM_ROW) DT_MAX };
 enum Format { ASCSIM_GRAPH_FORMATS(ASCSIM_ROW) FORMAT_END, FORMAT_MAX = 0xff };
 #undef ASCSIM_ROW
 
-inline constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
-inline constexpr int32_t kDataTypeSizeBitOffset = 1000;
+constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
+constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
 // Bytes; or 1000 plus the bits, for a type narrower than a byte; or -1.
 constexpr int GetSizeByDataType(DataType type) {
-  switch (type) {
 #define ASCSIM_ROW(name, number, bits) \
-  case number:                         \
-    return (bits) == 0 ? -1 : (bits) < 8 ? kDataTypeSizeBitOffset + (bits) : (bits) / 8;
-    ASCSIM_GRAPH_DTYPES(ASCSIM_ROW)
+  type == (number) && (bits) != 0 ? ((bits) < 8 ? kDataTypeSizeBitOffset + (bits) : (bits) / 8):
+  return ASCSIM_GRAPH_DTYPES(ASCSIM_ROW) - 1;
 #undef ASCSIM_ROW
-    default:
-      return -1;
-  }
 }
 
 // -1 for a negative count, a type without a size, or an overflow.
-constexpr int64_t GetSizeInBytes(int64_t count, DataType type) {
+inline int64_t GetSizeInBytes(int64_t count, DataType type) {
   const int size = GetSizeByDataType(type);
   const int64_t bits = size > kDataTypeSizeBitOffset ? size - kDataTypeSizeBitOffset : 8 * size;
   if (count < 0 || size < 0 || count > (INT64_MAX - 7) / bits) return -1;
@@ -59,7 +54,7 @@ constexpr int32_t GetFormatFromSubAndC0(int32_t primary, int32_t sub, int32_t c0
 }
 
 // "ND", "FRACTAL_NZ".
-constexpr const char* GetFormatName(Format format) {
+inline const char* GetFormatName(Format format) {
   switch (GetPrimaryFormat(format)) {
 #define ASCSIM_ROW(name, number) \
   case number:                   \

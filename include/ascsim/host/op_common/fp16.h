@@ -5,5 +5,10 @@
 
 namespace Ops::Base {
 using fp16_t = ::half;
-using bfloat16 = ::bfloat16_t;
+using bfloat16 = bfloat16_t;
 }  // namespace Ops::Base
+
+namespace op {
+using Ops::Base::bfloat16;
+using Ops::Base::fp16_t;
+}  // namespace op

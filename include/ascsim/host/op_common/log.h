@@ -5,6 +5,8 @@
 #include <type_traits>
 
 #include "ascsim/host/graph/utils/type_utils.h"
+#include "ascsim/host/log/err_msg.h"
+#include "ascsim/host/log/slog.h"
 #include "ascsim/host/register/op_impl_registry.h"
 #include "ascsim/host/securec.h"
 
@@ -25,15 +27,17 @@ inline void log_about(LogLevel level, const char* file, int line, const char* te
   log(level, file, line, "%s", text);
 }
 
-// An argument of the OP_LOGE_FOR macros: a string, an index or a count.
-template <typename Value>
-std::string as_text(const Value& value) {
-  if constexpr (std::is_arithmetic_v<Value>) {
-    return std::to_string(value);
-  } else {
-    return std::string(value);
-  }
+// That of a DLOG_ number.
+inline LogLevel level_numbered(int number) {
+  return number > DLOG_ERROR ? LogLevel::info : static_cast<LogLevel>(number);
 }
+
+// An argument of the OP_LOGE_FOR macros: a string, an index or a count.
+template <typename Number, typename = typename std::enable_if<std::is_arithmetic<Number>::value>::type>
+std::string as_text(Number number) {
+  return std::to_string(number);
+}
+inline std::string as_text(std::string text) { return text; }
 
 }  // namespace ascsim::host
 
@@ -46,17 +50,16 @@ inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToS
 }  // namespace Ops::Base
 
 // The first argument, a context or a name, is not shown: the location tells more. Alone, it is the message.
-#define ASCSIM_OP_LOG(level, ...)                                                                  \
-  do {                                                                                             \
-    if (::ascsim::host::log_wanted(::ascsim::host::LogLevel::level)) {                             \
-      ::ascsim::host::log_about(::ascsim::host::LogLevel::level, __FILE__, __LINE__, __VA_ARGS__); \
-    }                                                                                              \
+#define OpLogSub(moduleId, level, ...)                                                                   \
+  do {                                                                                                   \
+    if (CheckLogLevel(moduleId, level) == 1)                                                             \
+      ::ascsim::host::log_about(::ascsim::host::level_numbered(level), __FILE__, __LINE__, __VA_ARGS__); \
   } while (false)
 
-#define OP_LOGD(...) ASCSIM_OP_LOG(debug, __VA_ARGS__)
-#define OP_LOGI(...) ASCSIM_OP_LOG(info, __VA_ARGS__)
-#define OP_LOGW(...) ASCSIM_OP_LOG(warning, __VA_ARGS__)
-#define OP_LOGE(...) ASCSIM_OP_LOG(error, __VA_ARGS__)
+#define OP_LOGD(...) OpLogSub(OP, DLOG_DEBUG, __VA_ARGS__)
+#define OP_LOGI(...) OpLogSub(OP, DLOG_INFO, __VA_ARGS__)
+#define OP_LOGW(...) OpLogSub(OP, DLOG_WARN, __VA_ARGS__)
+#define OP_LOGE(...) OpLogSub(OP, DLOG_ERROR, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
 #define OPS_REPORT_CUBE_INNER_ERR OP_LOGE

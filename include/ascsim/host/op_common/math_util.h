@@ -9,27 +9,27 @@
 namespace Ops::Base {
 
 template <typename T>
-constexpr std::enable_if_t<std::is_integral_v<T>, T> FloorDiv(T x, T y) {
+constexpr typename std::enable_if<std::is_integral<T>::value, T>::type FloorDiv(T x, T y) {
   return y == 0 ? x : x / y;
 }
 
 template <typename T>
-constexpr std::enable_if_t<std::is_integral_v<T>, T> CeilDiv(T x, T y) {
+constexpr typename std::enable_if<std::is_integral<T>::value, T>::type CeilDiv(T x, T y) {
   return y == 0 ? x : x / y + (x % y != 0 && (x > 0) == (y > 0));
 }
 
 template <typename T>
-constexpr std::enable_if_t<std::is_integral_v<T>, T> FloorAlign(T x, T align) {
+constexpr typename std::enable_if<std::is_integral<T>::value, T>::type FloorAlign(T x, T align) {
   return FloorDiv(x, align) * align;
 }
 
 template <typename T>
-constexpr std::enable_if_t<std::is_integral_v<T>, T> CeilAlign(T x, T align) {
+constexpr typename std::enable_if<std::is_integral<T>::value, T>::type CeilAlign(T x, T align) {
   return CeilDiv(x, align) * align;
 }
 
 template <typename T>
-std::enable_if_t<std::is_floating_point_v<T>, bool> IsFloatEqual(T a, T b) {
+typename std::enable_if<std::is_floating_point<T>::value, bool>::type IsFloatEqual(T a, T b) {
   return std::fabs(a - b) <= std::numeric_limits<T>::epsilon();
 }
 

@@ -38,4 +38,29 @@ class PlatFormInfos {
   uint32_t core_num_;
 };
 
+// Of the chip that this process emulates.
+struct PlatformInfo {
+  struct {
+    std::string soc_version, short_soc_version;
+  } str_info;
+};
+struct OptionalInfo {
+  std::string soc_version;
+};
+
+class PlatformInfoManager {
+ public:
+  static PlatformInfoManager& Instance() {
+    static PlatformInfoManager only;
+    return only;
+  }
+  uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo& optional) const {
+    const PlatFormInfos chip;
+    const bool found = chip.GetPlatformRes("version", "SoC_version", info.str_info.soc_version) &&
+                       chip.GetPlatformRes("version", "Short_SoC_version", info.str_info.short_soc_version);
+    optional.soc_version = info.str_info.soc_version;
+    return found ? 0 : 1;
+  }
+};
+
 }  // namespace fe

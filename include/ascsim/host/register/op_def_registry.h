@@ -1,7 +1,14 @@
 // OpDef and OP_ADD: an operator's prototype.
 #pragma once
 
+// Host code counts on the toolkit's header bringing more of these than it needs itself.
+#include <algorithm>
+#include <cmath>
+#include <iostream>
 #include <list>
+#include <map>
+#include <set>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -47,6 +54,7 @@ struct ParameterDef {
   bool dtype_list = false, format_list = false;  // To be combined with everything else.
   std::string dtype_of, format_of, shape_of;     // The inputs that it follows.
   bool value_depend = false, scalar = false, scalar_list = false, shape_from_kernel = false;
+  bool auto_contiguous = false, ignore_contiguous = false;
   std::vector<ops::ScalarVar> initial_values;
   uint32_t version = 0;
 };
@@ -76,6 +84,8 @@ class OpParamDef {
   OpParamDef& FormatList(std::vector<ge::Format> formats);
   OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL);
   OpParamDef& ValueDepend(Option option, DependScope scope = DependScope::ALL);
+  OpParamDef& AutoContiguous();
+  OpParamDef& IgnoreContiguous();
   OpParamDef& Scalar();
   OpParamDef& ScalarList();
   OpParamDef& OutputShapeDependOnCompute();
@@ -86,8 +96,6 @@ class OpParamDef {
 
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
-  ASCSIM_IGNORED(OpParamDef, AutoContiguous)  // Every tensor is made contiguous.
-  ASCSIM_IGNORED(OpParamDef, IgnoreContiguous)
   ASCSIM_IGNORED(OpParamDef, To)  // A scalar is converted to the type of the combination that the tensors choose.
   ASCSIM_IGNORED(OpParamDef, Comment)
 
@@ -226,9 +234,15 @@ bool register_config(const char* op_type, const char* soc, ops::OpAICoreConfig (
 
 }  // namespace ascsim::host
 
+// An older project's own build compiles its host code with the older std::string, which the library cannot read.
+// Nothing loads that copy: the package carries the sources.
+#if defined(_GLIBCXX_USE_CXX11_ABI) && _GLIBCXX_USE_CXX11_ABI == 0
+#define OP_ADD(op_type, ...) static_assert(sizeof(op_type) != 0, "")
+#else
 #define OP_ADD(op_type, ...)                                  \
   [[maybe_unused]] static const bool ascsim_added_##op_type = \
       ::ascsim::host::register_operator([]() -> ::ops::OpDef { return op_type(#op_type); })
+#endif
 
 #define REGISTER_OP_AICORE_CONFIG(op_type, soc, make)                  \
   [[maybe_unused]] static const bool ascsim_config_##op_type##_##soc = \

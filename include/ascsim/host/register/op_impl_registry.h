@@ -77,6 +77,11 @@ using OpImplRegister = OpImplRegisterV2;
 
 }  // namespace gert
 
+// Operators put it before the host functions that their tests look up by name.
+#ifndef ASCENDC_EXTERN_C
+#define ASCENDC_EXTERN_C
+#endif
+
 #define ASCSIM_PASTE_NOW(left, right) left##right
 #define ASCSIM_PASTE(left, right) ASCSIM_PASTE_NOW(left, right)
 

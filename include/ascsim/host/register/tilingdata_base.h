@@ -36,8 +36,11 @@ struct TilingLayout {
 
 template <typename T>
 TilingField tiling_field(const char* name, size_t offset, size_t count = 0) {
-  static_assert(std::is_arithmetic_v<T> || std::is_enum_v<T>, "a tiling field must be an integer or a float");
-  const char kind = std::is_same_v<T, bool> ? 'b' : std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
+  static_assert(std::is_arithmetic<T>::value || std::is_enum<T>::value, "a tiling field must be an integer or a float");
+  const char kind = std::is_same<T, bool>::value       ? 'b'
+                    : std::is_floating_point<T>::value ? 'f'
+                    : std::is_signed<T>::value         ? 'i'
+                                                       : 'u';
   return {name, kind, offset, sizeof(T), count, nullptr};
 }
 
@@ -53,10 +56,32 @@ bool register_tiling_layout(const char* op_type, const TilingLayout& layout);
 
 }  // namespace ascsim::host
 
-#define ASCSIM_TILING_FUNCTIONS(Name)                                                       \
-  size_t GetDataSize() const { return sizeof(Name); }                                       \
-  void SaveToBuffer(void* ascsim_buffer, size_t ascsim_capacity) const {                    \
-    ::ascsim::host::save_tiling(#Name, this, sizeof(Name), ascsim_buffer, ascsim_capacity); \
+namespace optiling {
+
+// The toolkit's base of every tiling class. Here each converts to a reference to one.
+class TilingDef {
+ public:
+  // It lasts until another object at that address is converted.
+  static TilingDef& ascsim_view_of(const char* name, const void* data, size_t bytes);
+
+  size_t GetDataSize() const { return bytes_; }
+  void SaveToBuffer(void* buffer, size_t capacity) const {
+    ::ascsim::host::save_tiling(name_, data_, bytes_, buffer, capacity);
+  }
+
+ private:
+  const char* name_ = nullptr;
+  const void* data_ = nullptr;
+  size_t bytes_ = 0;
+};
+
+}  // namespace optiling
+
+#define ASCSIM_TILING_FUNCTIONS(Name)                                                                                  \
+  operator ::optiling::TilingDef&() const { return ::optiling::TilingDef::ascsim_view_of(#Name, this, sizeof(Name)); } \
+  size_t GetDataSize() const { return sizeof(Name); }                                                                  \
+  void SaveToBuffer(void* ascsim_buffer, size_t ascsim_capacity) const {                                               \
+    ::ascsim::host::save_tiling(#Name, this, sizeof(Name), ascsim_buffer, ascsim_capacity);                            \
   }
 
 // clang-format off

@@ -155,7 +155,8 @@ class MatmulApiTilingBase {
  private:
   static PlatformInfo describe(const platform_ascendc::PlatformAscendC& platform) {
     using platform_ascendc::CoreMemType;
-    PlatformInfo info = {platform.GetSocVersion()};
+    PlatformInfo info;
+    info.socVersion = platform.GetSocVersion();
     platform.GetCoreMemSize(CoreMemType::L1, info.l1Size);
     platform.GetCoreMemSize(CoreMemType::L0_A, info.l0ASize);
     platform.GetCoreMemSize(CoreMemType::L0_B, info.l0BSize);
@@ -212,10 +213,12 @@ class BatchMatmulTiling : public MatmulApiTilingBase {
 // What a tiling takes of each memory. The tilers leave the answer in fields that the kernel ignores.
 inline int32_t MatmulGetTmpBufSize(const AscendC::tiling::TCubeTiling& tiling,
                                    matmul_tiling::SysTilingTempBufSize& bufSize) {
-  bufSize = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};
+  bufSize.ubSize = tiling.shareUbSize;
+  bufSize.l1Size = tiling.shareL1Size;
+  bufSize.l0cSize = tiling.shareL0CSize;
   return 0;
 }
-inline constexpr auto &MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
+static constexpr auto &MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
                       &MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize,
                       &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize,
                       &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;

@@ -87,13 +87,19 @@ namespace ascsim::matmul {
 // Everything that a tiler has been told. Sizes below 1 are not set.
 struct Problem {
   struct Matrix {
-    matmul_tiling::TPosition position = matmul_tiling::TPosition::GM;
-    matmul_tiling::CubeFormat format = matmul_tiling::CubeFormat::ND;
-    matmul_tiling::DataType type = matmul_tiling::DataType::DT_FLOAT;
-    bool transposed = false;
+    Matrix(matmul_tiling::TPosition in_position = {}, matmul_tiling::CubeFormat in_format = {},
+           matmul_tiling::DataType in_type = {}, bool in_transposed = false)
+        : position(in_position), format(in_format), type(in_type), transposed(in_transposed) {}
+
+    matmul_tiling::TPosition position;
+    matmul_tiling::CubeFormat format;
+    matmul_tiling::DataType type;
+    bool transposed;
   };
   struct Sizes {
-    int32_t m = -1, n = -1, k = -1;
+    Sizes(int32_t in_m = -1, int32_t in_n = -1, int32_t in_k = -1) : m(in_m), n(in_n), k(in_k) {}
+
+    int32_t m, n, k;
   };
   // Bytes. The defaults are those of dav-2201, which the constructors without arguments stand for.
   struct Memory {
