@@ -48,22 +48,31 @@ def raise_errors(errors: bytes | None) -> None:
         raise RuntimeError("ascsim found errors on the NPU:\n" + errors.decode(errors="replace"))
 
 
+def _homes() -> list[Path]:
+    """A conda environment may keep PyTorch's headers and libraries in its own folder."""
+    return [Path(torch.__file__).parent, Path(sys.base_prefix)]
+
+
+def compile_flags() -> list[str]:
+    """For C++ that uses this PyTorch, and is not worth optimising."""
+    home = next((home for home in _homes() if (home / "include/ATen").is_dir()), _homes()[0])
+    return [
+        *("-std=gnu++20" if torch.__version__ >= "2.10" else "-std=gnu++17", "-O0", "-g0", "-w"),
+        f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
+        *(f"-I{home}/include", f"-I{home}/include/torch/csrc/api/include"),
+    ]
+
+
+def link_flags() -> list[str]:
+    return [*(f"-L{home}/lib" for home in _homes()), "-lc10", "-ltorch_cpu"]
+
+
 def load() -> None:
     """Registers the device. For a new PyTorch that takes a build of some seconds, and later the cache has it."""
     if torch.__version__ < "2.1":
         raise ImportError(f"ascsim's torch_npu needs PyTorch 2.1 or later, and this is {torch.__version__}")
-    # A conda environment may keep PyTorch's headers and libraries in its own folder.
-    homes = [Path(torch.__file__).parent, Path(sys.base_prefix)]
-    home = next((home for home in homes if (home / "include/ATen").is_dir()), homes[0])
-    command = [
-        *(TOOLKIT / "bin/ascsim", "plugin", "--for", f"{torch.__version__} {torch.version.git_version}", "--"),
-        *("-std=gnu++20" if torch.__version__ >= "2.10" else "-std=gnu++17", "-O0", "-g0", "-w"),
-        f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
-        *(f"-I{home}/include", f"-I{home}/include/torch/csrc/api/include"),
-        *sorted(PACKAGE.glob("csrc/*.cpp")),
-        *(f"-L{home}/lib" for home in homes),
-        *("-lc10", "-ltorch_cpu"),
-    ]
+    command = [str(TOOLKIT / "bin/ascsim"), "plugin", "--for", f"{torch.__version__} {torch.version.git_version}", "--"]
+    command += [*compile_flags(), *map(str, sorted(PACKAGE.glob("csrc/*.cpp"))), *link_flags()]
     built = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if built.returncode != 0:
         raise ImportError(f"ascsim cannot build its device for PyTorch {torch.__version__}:\n{built.stderr}")

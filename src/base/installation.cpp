@@ -31,7 +31,8 @@ fs::path find_installation() {
 }
 
 std::string identify_build() {
-  std::set<fs::path> files = {kLibrary, kProjectLibrary, "bin/ascsim", "share/ascsim/python/ascsim/reference.py"};
+  std::set<fs::path> files = {kLibrary, kProjectLibrary, "bin/ascsim", "share/ascsim/python/ascsim/reference.py",
+                              "share/ascsim/python/ascsim/bundle.py"};
   for (const char* const folder : {"include/vendor", "include/ascsim"}) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(installation() / folder)) {
       if (entry.is_regular_file()) files.insert(entry.path().lexically_relative(installation()));

@@ -14,7 +14,7 @@ inline constexpr const char* kTranslator = "libexec/ascsim/translator";      // 
 const fs::path& installation();
 
 // Tells this build of ascsim from any other, whatever their versions say: a digest of the programs, the headers and the
-// script that evaluates references. Copies of a build have the same, wherever they lie.
+// scripts that evaluate references. Copies of a build have the same, wherever they lie.
 const std::string& build_identity();
 
 // The stand-in for the vendor's toolkit: ASCEND_HOME_PATH. It is mostly links, which a wheel cannot hold, so an

@@ -53,13 +53,17 @@ std::string escaped_for_make(std::string_view path) {
 class Translation {
  public:
   // If `standard_headers`, the common ones come first, whether the source includes them or not.
-  Translation(const CompileOptions& options, bool standard_headers)
-      : options_(options), flags_(options.flags), standard_headers_(standard_headers) {
+  Translation(const CompileOptions& options, bool standard_headers, TorchHeaders torch = {})
+      : options_(options), flags_(options.flags), standard_headers_(standard_headers), torch_(std::move(torch)) {
     request_.soc = soc::find(options.soc).name;
     request_.host_compiler = fs::canonical(host_compiler().path);
     const bool allowed = options.allow_dialect || allows_dialect(process::variable("ASCSIM_ALLOW"));
     request_.allow_dialect = allowed ? "yes" : "";
     request_.flags = flags_.code;
+    request_.plain = options.language == Language::host_cpp ? "yes" : "";
+    request_.glue = torch_.text.empty() ? "" : "yes";
+    // PyTorch is built by g++, whose names for constrained templates are those of earlier clangs.
+    if (!torch_.text.empty()) request_.flags.emplace_back("-fclang-abi-compat=17");
 #ifdef __x86_64__
     // Without it, every conversion of a half is a slow call.
     if (__builtin_cpu_supports("f16c")) request_.flags.emplace_back("-mf16c");
@@ -69,13 +73,12 @@ class Translation {
   void precompile() {
     std::future<fs::path> host;
     if (!options_.device_only) host = std::async(std::launch::async, [&] { return prelude_of("host"); });
-    const fs::path device = prelude_of("device");
+    const fs::path device = is_plain() ? "" : prelude_of("device");
     request_.host_prelude = host.valid() ? host.get() : "";
     request_.device_prelude = device;
   }
 
   Object compile(const fs::path& source) {
-    if (standard_headers_) torch_ = torch_headers_of(read_file(source), options_.flags);
     precompile();
     Request request = request_for("compile", source);
     Key key = key_of("object", request);
@@ -85,7 +88,8 @@ class Translation {
     const auto build = [&](const fs::path& folder) {
       request.output = folder;
       write_file(folder / "warnings", run_translator(request));
-      if (options_.device_only) return fs::rename(folder / "device.o", folder / "object.o");
+      if (options_.device_only || is_plain())
+        return fs::rename(folder / (is_plain() ? "host.o" : "device.o"), folder / "object.o");
       run_tool({"ld", "-r", folder / "host.o", folder / "device.o", "-o", folder / "object.o"});
       for (const char* const half : {"host.o", "device.o"}) fs::remove(folder / half);
     };
@@ -107,6 +111,8 @@ class Translation {
   }
 
  private:
+  bool is_plain() const { return !request_.plain.empty(); }
+
   Request request_for(const std::string& action, const fs::path& source) const {
     Request request = request_;
     request.action = action;
@@ -139,7 +145,7 @@ class Translation {
     append(request.flags, torch_.search);
     // Standard headers first: the language redefines some of their names.
     const std::string text = flags_.early_macros + (standard_headers_ ? "#include \"ascsim/prelude/host.h\"\n" : "") +
-                             torch_.text + "#include \"ascsim/prelude/builtin.h\"\n";
+                             torch_.text + (is_plain() ? "" : "#include \"ascsim/prelude/builtin.h\"\n");
     const auto build = [&](const fs::path& folder) {
       request.source = folder / "prelude.h";
       request.output = folder / "prelude.pch";
@@ -185,7 +191,7 @@ class Translation {
 
 Object compile_ascend_c(const fs::path& source, const CompileOptions& options) {
   try {
-    return Translation(options, true).compile(source);
+    return Translation(options, true, torch_headers_of(read_file(source), options.flags)).compile(source);
   } catch (const ToolError& first) {
     if (first.status != kNameClash) throw;
     try {
@@ -196,6 +202,20 @@ Object compile_ascend_c(const fs::path& source, const CompileOptions& options) {
       throw BuildError(first.what());
     }
   }
+}
+
+std::optional<Object> compile_torch_glue(const fs::path& source, CompileOptions options) {
+  TorchHeaders torch = torch_headers_of(read_file(source), options.flags);
+  if (torch.text.empty() || !process::variable("ASCSIM_CXX").empty()) return std::nullopt;
+  options.language = Language::host_cpp;
+  try {
+    Object object = Translation(options, true, std::move(torch)).compile(source);
+    const auto is_language = [](const Consulted& one) { return one.path.ends_with("language/qualifiers.h"); };
+    if (std::ranges::none_of(consulted_by(object.path.parent_path()), is_language)) return object;
+  } catch (const BuildError&) {
+    // The source was written for g++, which has the last word.
+  }
+  return std::nullopt;
 }
 
 std::string preprocess_ascend_c(const fs::path& source, const CompileOptions& options) {

@@ -60,9 +60,12 @@ void in_parallel(size_t count, const std::function<void(size_t)>& step) {
 
 Object compile(const fs::path& source, const CompileOptions& options) {
   if (const Language language = language_of(source, options); language != Language::ascend_c) {
+    if (std::optional<Object> object = compile_torch_glue(source, options)) return std::move(*object);
     if (std::optional<Object> object = compile_host_source(source, options, language)) return std::move(*object);
   }
-  return compile_ascend_c(source, options);
+  CompileOptions for_both_sides = options;
+  for_both_sides.language = Language::ascend_c;
+  return compile_ascend_c(source, for_both_sides);
 }
 
 std::string preprocess(const fs::path& source, const CompileOptions& options) {

@@ -9,7 +9,6 @@
 #include "compiler/flags.h"
 #include "compiler/prelude.h"
 #include "compiler/tokens.h"
-#include "compiler/torch_headers.h"
 
 namespace ascsim::compiler {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 class HostCompilation {
  public:
   // If `precompiled`, the common standard headers come first, whether the source includes them or not.
-  HostCompilation(const CompileOptions& options, Language language, bool precompiled, const TorchHeaders& torch = {})
+  HostCompilation(const CompileOptions& options, Language language, bool precompiled)
       : options_(options), is_c_(language == Language::c), flags_(options.flags) {
     std::vector<std::string> own = {"-pipe", "-Qunused-arguments"};
     if (!compiler_.clang) own = {"-pipe", "-fno-gnu-unique", "-fstore-merging", "-ftrack-macro-expansion=0"};
@@ -28,9 +27,7 @@ class HostCompilation {
     if (precompiled && !is_c_) text += "#include \"ascsim/prelude/host.h\"\n";
     for (const std::string& header : options.precompiled) text += fmt::format("#include \"{}\"\n", header);
     if (precompiled && !is_c_) {
-      std::vector<std::string> flags = flags_.code;
-      append(flags, torch.search);
-      prelude_ = precompile(compiler_, flags, text + torch.text);
+      prelude_ = precompile(compiler_, flags_.code, text);
     } else {
       prelude_.preprocess_flags = include_text(text);
     }
@@ -103,7 +100,7 @@ bool uses_ascend_c(std::string_view text) {
 
 std::optional<Object> compile_host_source(const fs::path& source, const CompileOptions& options, Language language) {
   const auto attempt = [&](bool precompiled) -> std::optional<Object> {
-    HostCompilation compilation(options, language, precompiled, torch_headers_of(read_file(source), options.flags));
+    HostCompilation compilation(options, language, precompiled);
     const std::string text = compilation.preprocess(source);
     if (language == Language::by_content && uses_ascend_c(text)) return std::nullopt;
     return compilation.object_of(text);

@@ -21,6 +21,8 @@ struct Request {
   std::string unit = {};                               // Tells this source's kernels from those of any other.
   // Switches, which are empty when off.
   std::string no_auto_sync = {}, allow_dialect = {}, launch_functions = {}, coverage = {};
+  std::string plain = {};  // The source is C++ without Ascend C, and so has no device's side.
+  std::string glue = {};   // The host's side only joins libraries, and is not worth optimising.
   std::vector<std::string> flags = {};
 
   template <typename Visit>
@@ -40,7 +42,9 @@ struct Request {
                                                                           {"no_auto_sync=", &no_auto_sync},
                                                                           {"allow_dialect=", &allow_dialect},
                                                                           {"launch_functions=", &launch_functions},
-                                                                          {"coverage=", &coverage}}) {
+                                                                          {"coverage=", &coverage},
+                                                                          {"plain=", &plain},
+                                                                          {"glue=", &glue}}) {
       visit(key, *member);
     }
   }

@@ -53,7 +53,10 @@ TorchHeaders torch_headers_of(std::string_view source, const std::vector<std::st
   bool found = false;
   for (size_t i = 0; i < flags.size(); ++i) {
     const std::string& flag = flags[i];
-    if (starts_with_one_of(flag, {"-D", "-U"}) && configures_torch(flag.substr(2))) macros.push_back(flag);
+    if (starts_with_one_of(flag, {"-D", "-U"}) && configures_torch(flag.substr(2))) {
+      std::erase(macros, flag);
+      macros.push_back(flag);
+    }
     const bool is_system = flag == "-isystem" && i + 1 < flags.size();
     if (!is_system && !flag.starts_with("-I")) continue;
     const fs::path folder = fs::absolute(is_system ? flags[++i] : flag.substr(2));

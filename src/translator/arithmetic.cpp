@@ -84,7 +84,8 @@ class WrapChecker {
                                       Instruction::Trunc, Instruction::ZExt, Instruction::SExt};
     if (!llvm::is_contained(kFollowed, made->getOpcode())) return;
     llvm::IRBuilder<> builder(&use);
-    if (Value* const wraps = wraps_in(*made, builder)) {
+    if (Value* wraps = wraps_in(*made, builder)) {
+      wraps = builder.CreateAnd(wraps, builder.CreateNot(was_never_set(*made, builder)));
       const char* const what = made->getOpcode() == Instruction::Trunc ? "value"
                                : made->getOpcode() == Instruction::Add ? "sum"
                                                                        : "product";
@@ -93,6 +94,19 @@ class WrapChecker {
                    hooks_.file_of(*made), hooks_.line_of(*made)});
     }
     for (Value* operand : made->operand_values()) check(*operand, use, seen);
+  }
+
+  // Whether it comes of a variable that was never set. Libraries prepare the offset of a next tile that may not exist,
+  // and an access at such an offset is out of bounds anyway.
+  static Value* was_never_set(Value& value, llvm::IRBuilder<>& builder, int depth = 2) {
+    constexpr uint32_t kNeverSet = 0xAAAAAAAA;  // clang's pattern.
+    if (!value.getType()->isIntegerTy(32)) return builder.getFalse();
+    Value* flag = builder.CreateICmpEQ(&value, builder.getInt32(kNeverSet));
+    if (auto* made = dyn_cast<llvm::BinaryOperator>(&value); made != nullptr && depth > 0) {
+      for (Value* operand : made->operand_values())
+        flag = builder.CreateOr(was_never_set(*operand, builder, depth - 1), flag);
+    }
+    return flag;
   }
 
   // Null if it cannot. Unsigned code computes with small negative numbers on purpose, so those count as such.

@@ -20,7 +20,7 @@ namespace {
 using clang::FunctionDecl;
 using llvm::dyn_cast;
 
-constexpr std::string_view kInstanceVariable = "ascsim_instance_";
+constexpr std::string_view kInstanceVariable = "ascsim_instance_", kInstanceScope = "ascsim_scope_";
 
 std::string quoted(const std::string& text) {
   std::string result;
@@ -53,12 +53,13 @@ class Generator : public clang::MultiplexConsumer {
   virtual void take_variable(clang::VarDecl& /*variable*/) {}
 
   // Overloads are told apart by their order, since the types of their parameters differ between the sides.
-  std::string key_of(const FunctionDecl& kernel) const {
-    const std::string name = kernel.getQualifiedNameAsString();
-    const auto is_namesake = [&](const FunctionDecl* other) { return other->getQualifiedNameAsString() == name; };
-    return fmt::format("{}#{}", name,
-                       std::count_if(kernels_.begin(), std::ranges::find(kernels_, &kernel), is_namesake));
+  template <typename Declaration>
+  static std::string key_among(const std::vector<const Declaration*>& all, const Declaration& one) {
+    const std::string name = one.getQualifiedNameAsString();
+    const auto is_namesake = [&](const Declaration* other) { return other->getQualifiedNameAsString() == name; };
+    return fmt::format("{}#{}", name, std::count_if(all.begin(), std::ranges::find(all, &one), is_namesake));
   }
+  std::string key_of(const FunctionDecl& kernel) const { return key_among(kernels_, kernel); }
   llvm::Function* code_of(clang::GlobalDecl function) {
     return llvm::cast<llvm::Function>(code_.GetAddrOfGlobal(function, false));
   }
@@ -111,9 +112,9 @@ class HostGenerator : public Generator {
       for (const FunctionDecl* instance : pattern->specializations()) {
         if (!instance->isDefined()) continue;
         const clang::SourceLocation launch = instance->getPointOfInstantiation();
-        instances.push_back(
-            {instance_name(*instance), place_of(sources_, launch.isValid() ? launch : instance->getLocation())});
-        keyed.emplace_back(instance, instances.back().name);
+        instances.push_back({key_among(templates_, *pattern), template_arguments_of(*instance),
+                             place_of(sources_, launch.isValid() ? launch : instance->getLocation())});
+        keyed.emplace_back(instance, instances.back().key());
       }
     }
     pass_.job.instances_found.set_value(std::move(instances));
@@ -135,6 +136,19 @@ class HostGenerator : public Generator {
     function.setHasSkippedBody(false);
     function.setBody(clang::CompoundStmt::Create(context_, {}, {}, function.getLocation(), function.getLocation()));
     function.addAttr(clang::NoDebugAttr::CreateImplicit(context_));
+    if (function.isExternC() && !pass_.job.request.source.ends_with(".asc")) take_any_pointers(function);
+  }
+
+  // ascendc_library builds kernels in C++ sources, and the launch that it writes takes a void* for every pointer.
+  void take_any_pointers(FunctionDecl& kernel) {
+    const auto* const type = kernel.getType()->castAs<clang::FunctionProtoType>();
+    std::vector<clang::QualType> parameters = type->getParamTypes();
+    for (clang::QualType& parameter : parameters) {
+      if (parameter->isPointerType())
+        parameter = context_.getPointerType(
+            context_.getQualifiedType(context_.VoidTy, parameter->getPointeeType().getQualifiers()));
+    }
+    kernel.setType(context_.getFunctionType(type->getReturnType(), parameters, type->getExtProtoInfo()));
   }
 
   std::string appendix() const {
@@ -249,7 +263,7 @@ class DeviceGenerator : public Generator {
     const llvm::StringRef name = plain_name(variable);
     if (name.starts_with(kInstanceVariable) || name == compiler::kExportedKernel) return take_named_kernel(variable);
     const bool is_constant =
-        !variable.hasInit() ||
+        !variable.hasInit() || is_punned_constant(variable) ||
         variable.getInit()->isConstantInitializer(context_, variable.getType()->isReferenceType()) ||
         variable.hasConstantInitialization();
     if (!is_constant && variable.hasAttr<clang::SectionAttr>()) {
@@ -266,6 +280,13 @@ class DeviceGenerator : public Generator {
       variable.addAttr(clang::CUDADeviceAttr::CreateImplicit(context_));
   }
 
+  // `const float x = *(float*)&kBits;`, which the device compiler folds. Here it is computed as the program is loaded.
+  bool is_punned_constant(const clang::VarDecl& variable) const {
+    const auto* const load = dyn_cast<clang::UnaryOperator>(variable.getInit()->IgnoreParenImpCasts());
+    return variable.getType().isConstQualified() && variable.getType()->isArithmeticType() && load != nullptr &&
+           load->getOpcode() == clang::UO_Deref && load->getSubExpr()->IgnoreParenCasts()->isEvaluatable(context_);
+  }
+
   void take_named_kernel(const clang::VarDecl& variable) {
     const clang::APValue* const value =
         variable.hasInit() && !variable.getInit()->isValueDependent() ? variable.evaluateValue() : nullptr;
@@ -276,7 +297,7 @@ class DeviceGenerator : public Generator {
     const bool is_instance = !variable.getName().substr(kInstanceVariable.size()).getAsInteger(10, number);
     if (kernel != nullptr)
       named_.emplace_back(kernel->isDefined() ? kernel->getDefinition() : kernel,
-                          is_instance ? pass_.job.instances.get().at(number).name : compiler::kExportedKernel);
+                          is_instance ? pass_.job.instances.get().at(number).key() : compiler::kExportedKernel);
   }
 
   void list_statements(const FunctionDecl& function) const {
@@ -297,8 +318,21 @@ class DeviceGenerator : public Generator {
     if (templates_.empty() || !pass_.job.has_host()) return "";
     std::string text;
     for (const auto& [number, instance] : llvm::enumerate(pass_.job.instances.get())) {
-      text += fmt::format("#line {} {}\nconstexpr auto {}{} = &{};\n", instance.launched_at.line,
-                          quoted(instance.launched_at.file), kInstanceVariable, number, instance.name);
+      const auto is_wanted = [&, &key = instance.pattern](const auto* one) {
+        return key_among(templates_, *one) == key;
+      };
+      const auto pattern = std::ranges::find_if(templates_, is_wanted);
+      if (pattern == templates_.end()) continue;  // Its launch will say so.
+      // In a namespace of its own, the template is apart from its overloads.
+      clang::TranslationUnitDecl* const unit = context_.getTranslationUnitDecl();
+      const std::string scope_name = fmt::format("{}{}", kInstanceScope, number);
+      auto* const scope =
+          clang::NamespaceDecl::Create(context_, unit, false, {}, {}, &context_.Idents.get(scope_name), nullptr, false);
+      unit->addDecl(scope);
+      scope->makeDeclVisibleInContext(const_cast<clang::FunctionTemplateDecl*>(*pattern));
+      text += fmt::format("#line {} {}\nconstexpr auto {}{} = &::{}::{}{};\n", instance.launched_at.line,
+                          quoted(instance.launched_at.file), kInstanceVariable, number, scope_name,
+                          (*pattern)->getNameAsString(), instance.arguments);
     }
     return text;
   }

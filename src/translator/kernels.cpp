@@ -173,11 +173,23 @@ isa::CoreMix mix_of(const Kernel& vector, const Kernel& cube) {
   return {uses_cube || alone, !(uses_cube || alone), either(&Usage::cross_core)};
 }
 
-std::string instance_name(const FunctionDecl& kernel) {
-  std::string name = "::";
+namespace {
+
+std::string name_from_outside(const FunctionDecl& kernel) {
+  std::string name;
   llvm::raw_string_ostream stream(name);
-  kernel.getNameForDiagnostic(stream, from_outside(kernel.getASTContext()), true);
+  kernel.printQualifiedName(stream, from_outside(kernel.getASTContext()));
   return name;
+}
+
+}  // namespace
+
+std::string template_arguments_of(const FunctionDecl& kernel) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  clang::printTemplateArgumentList(stream, kernel.getTemplateSpecializationArgs()->asArray(),
+                                   from_outside(kernel.getASTContext()));
+  return text;
 }
 
 std::string launch_function(const FunctionDecl& kernel, const fs::path& folder) {
@@ -211,7 +223,8 @@ std::string launch_function(const FunctionDecl& kernel, const fs::path& folder) 
           "// Written by ascsim.\n#pragma once\n\n#include <cstdint>\n\n#include \"ascsim/host/acl/acl.h\"\n\n#ifndef "
           "ACLRT_LAUNCH_KERNEL\n#define ACLRT_LAUNCH_KERNEL(kernel) aclrtlaunch_##kernel\n#endif\n\n{}{};\n",
           declarations, head));
-  return fmt::format("{} {{ {}<<<blocks, 0, stream>>>({}); return 0; }}\n", head, instance_name(kernel), arguments);
+  return fmt::format("{} {{ ::{}<<<blocks, 0, stream>>>({}); return 0; }}\n", head, name_from_outside(kernel),
+                     arguments);
 }
 
 }  // namespace ascsim::translator

@@ -11,8 +11,8 @@ Kernel describe_kernel(const Pass& pass, const clang::FunctionDecl& kernel);
 // `vector` and `cube` are what the two sides found, and may be the same.
 isa::CoreMix mix_of(const Kernel& vector, const Kernel& cube);
 
-// Text that names an instance of a kernel template from outside every namespace.
-std::string instance_name(const clang::FunctionDecl& kernel);
+// "<half, 64>" for an instance of a kernel template, as it is written outside every namespace.
+std::string template_arguments_of(const clang::FunctionDecl& kernel);
 
 // aclrtlaunch_NAME, for host code that cannot write <<<>>>. Writes its header, and returns its definition.
 std::string launch_function(const clang::FunctionDecl& kernel, const fs::path& folder);

@@ -30,8 +30,9 @@ struct SideAttribute : clang::ParsedAttrInfo {
     declared->dropAttr<clang::CUDADeviceAttr>();
     if (kKernel) declared->addAttr(clang::CUDAGlobalAttr::Create(sema.Context, attribute.getRange()));
     if (!kKernel) declared->addAttr(clang::CUDADeviceAttr::Create(sema.Context, attribute.getRange()));
-    // The initialiser of a constant, outside any function, counts as host code.
-    if (!kKernel && declared->getAsFunction()->isConstexpr())
+    // The initialiser of a constant, outside any function, counts as host code. And a class needs a destructor wherever
+    // it is first named.
+    if (!kKernel && (declared->getAsFunction()->isConstexpr() || llvm::isa<clang::CXXDestructorDecl>(declared)))
       declared->addAttr(clang::CUDAHostAttr::CreateImplicit(sema.Context));
     return AttributeApplied;
   }

@@ -79,6 +79,10 @@ compiler::Request request_of(const std::vector<std::string>& words) {
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
   Job job = {request, soc::find(request.soc), parse_flags(request)};
+  if (request.action == "compile" && job.is_plain()) {
+    Pass pass(job, Side::host);
+    finish(job, request.output, {&pass}, pass.compile_plain(fs::path(request.output) / "host.o"));
+  }
   if (request.action == "compile") compile(job);
   Pass pass(job, request.side == "host" ? Side::host : Side::vector);
   const bool succeeded = request.action == "precompile"   ? pass.precompile()

@@ -4,6 +4,7 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/BackendUtil.h>
+#include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/Utils.h>
@@ -38,6 +39,7 @@ constexpr const char* kQuietWarnings[] = {"c++11-narrowing",
 
 // What our headers depend on.
 std::vector<std::string> early_macros(const Job& job, Side side) {
+  if (job.is_plain()) return {};
   std::vector<std::string> macros = {"ASCSIM_TRANSLATOR", "__CCE__", fmt::format("ASCSIM_ARCH={}", job.soc.arch)};
   if (side == Side::host) return macros;
   const uint32_t version = job.soc.features.core_version;
@@ -52,6 +54,7 @@ std::vector<std::string> early_macros(const Job& job, Side side) {
 // What only users' code depends on.
 std::string late_directives(const Job& job, Side side) {
   using isa::Space;
+  if (job.is_plain()) return job.request.directives;
   std::string text;
   for (const auto& [name, space] : {std::pair{"UB", Space::ub},
                                     {"L1", Space::l1},
@@ -69,15 +72,20 @@ std::string late_directives(const Job& job, Side side) {
   return text + job.request.directives + "#include \"ascsim/api/debug/settings.h\"\n";
 }
 
-void choose_language(clang::CompilerInvocation& invocation, Side side) {
+void choose_language(clang::CompilerInvocation& invocation, const Job& job, Side side) {
   clang::LangOptions& language = invocation.getLangOpts();
+  language.PCHInstantiateTemplates = true;
+  if (side == Side::host && !job.request.glue.empty()) {
+    invocation.getCodeGenOpts().OptimizationLevel = 0;
+    invocation.getCodeGenOpts().setInlining(clang::CodeGenOptions::OnlyAlwaysInlining);
+  }
+  if (job.is_plain()) return;
   language.CUDA = language.CUDAAllowVariadicFunctions = true;
   // With this clang lets the device use the host's functions and variables, so that dialect.cpp can have its say.
   language.HIPStdPar = true;
-  language.PCHInstantiateTemplates = true;
   invocation.getCodeGenOpts().DiscardValueNames = side == Side::host;
   if (side == Side::host) return;
-  language.CUDAIsDevice = language.GPURelocatableDeviceCode = true;
+  language.CUDAIsDevice = language.GPURelocatableDeviceCode = language.GPUAllowDeviceInit = true;
   // A variable that was never set holds NaN, or a number that is no plausible one.
   language.setTrivialAutoVarInit(clang::LangOptions::TrivialAutoVarInitKind::Pattern);
   invocation.getDiagnosticOpts().Warnings.insert(invocation.getDiagnosticOpts().Warnings.begin(), "uninitialized");
@@ -91,7 +99,7 @@ template <typename Action>
 class InAscendC : public Action {
  protected:
   bool BeginSourceFileAction(clang::CompilerInstance& clang) override {
-    watch_preprocessor(clang);
+    if (clang.getLangOpts().CUDA) watch_preprocessor(clang);
     return Action::BeginSourceFileAction(clang);
   }
 };
@@ -194,7 +202,7 @@ std::shared_ptr<clang::CompilerInvocation> parse_flags(const compiler::Request& 
 
 Pass::Pass(Job& of_job, Side for_side) : job(of_job), side(for_side) {
   clang.setInvocation(std::make_shared<clang::CompilerInvocation>(*job.invocation));
-  choose_language(clang.getInvocation(), side);
+  choose_language(clang.getInvocation(), job, side);
   clang.getDiagnosticOpts().ShowCarets = false;  // And so no count of errors.
   clang.createDiagnostics(&messages, false);
   for (const unsigned ours_to_judge :
@@ -233,6 +241,12 @@ bool Pass::preprocess() {
 
 bool Pass::list_declarations() {
   Reading action([&] { return std::make_unique<Listing>(job.request); });
+  return clang.ExecuteAction(action);
+}
+
+bool Pass::compile_plain(const std::string& path) {
+  clang.getFrontendOpts().OutputFile = path;
+  clang::EmitObjAction action;
   return clang.ExecuteAction(action);
 }
 

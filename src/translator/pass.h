@@ -23,8 +23,11 @@ enum class Side : uint8_t { host, vector, cube };  // On a coupled chip, `vector
 
 // A kernel template with its arguments, as source text.
 struct Instance {
-  std::string name;
+  std::string pattern;  // The template's key: its name, and its place among the templates of that name.
+  std::string arguments;
   Place launched_at;
+
+  std::string key() const { return pattern + arguments; }
 };
 
 // What the code that a kernel reaches needs.
@@ -55,6 +58,7 @@ struct Job {
   std::shared_future<std::vector<Instance>> instances = instances_found.get_future().share();
 
   bool has_host() const { return !request.host_prelude.empty(); }
+  bool is_plain() const { return !request.plain.empty(); }
   bool is_strict() const { return request.allow_dialect.empty(); }
   std::string image_symbol(const std::string& key) const {
     return "ascsim.kernel." + Key("").add(request.unit).add(key).digest();
@@ -71,6 +75,7 @@ struct Pass {
   bool precompile();
   bool preprocess();
   bool list_declarations();
+  bool compile_plain(const std::string& path);
   bool generate(llvm::LLVMContext& context);  // Sets the members below.
   bool write_object(llvm::Module& code, const std::string& path);
 

@@ -14,6 +14,7 @@ class PythonProcess {
   int socket() const { return socket_.get(); }
   // False if the script has gone, or the socket's time limit has passed.
   bool send(std::string_view bytes) const;
+  Status wait() { return child_->wait().value_or(Status()); }
 
  private:
   std::optional<Child> child_;

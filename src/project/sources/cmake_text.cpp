@@ -1,6 +1,7 @@
 #include "project/sources/cmake_text.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "project/sources/source_text.h"
@@ -40,10 +41,25 @@ std::vector<Word> words_of(std::string_view text) {
   return words;
 }
 
-void replace_all(std::string& text, std::string_view from, const std::string& to) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+using Variables = std::map<std::string, std::string>;
+
+// Those whose values are not known stay as they are.
+std::string expanded(std::string word, const Variables& variables) {
+  for (const auto& [name, value] : variables) {
+    const std::string use = "${" + name + "}";
+    for (size_t at = word.find(use); at != std::string::npos; at = word.find(use, at + value.size()))
+      word.replace(at, use.size(), value);
   }
+  return word;
+}
+
+// Only absolute paths are followed: an author's other variables may be meant to be overridden.
+void note_path(const CMakeCommand& command, Variables& variables) {
+  const std::vector<std::string>& words = command.arguments;
+  if ((command.name != "set" && command.name != "get_filename_component") || words.empty()) return;
+  const bool is_plain = command.name == "set" ? words.size() == 2 : words.size() == 3 && words[2] == "ABSOLUTE";
+  variables.erase(words[0]);
+  if (is_plain && !command.conditional && words[1].starts_with('/')) variables[words[0]] = words[1];
 }
 
 }  // namespace
@@ -64,6 +80,10 @@ std::vector<std::string> CMakeCommand::values(std::string_view keyword) const {
 CMakeText::CMakeText(const fs::path& path, const fs::path& root) {
   std::error_code unreadable;
   if (!fs::is_regular_file(path, unreadable)) return;
+  Variables variables = {{"CMAKE_CURRENT_SOURCE_DIR", path.parent_path()},
+                         {"CMAKE_CURRENT_LIST_DIR", path.parent_path()},
+                         {"CMAKE_SOURCE_DIR", root},
+                         {"PROJECT_SOURCE_DIR", root}};
   std::string name;
   int parentheses = 0, conditions = 0;
   for (auto& [word, is_parenthesis] : words_of(read_source(path))) {
@@ -72,14 +92,12 @@ CMakeText::CMakeText(const fs::path& path, const fs::path& root) {
       conditions += static_cast<int>(name == "if") - static_cast<int>(name == "endif");
       commands_.push_back({name, {}, conditions > 0});
     } else if (is_parenthesis && word == ")") {
+      if (parentheses == 1) note_path(commands_.back(), variables);
       parentheses = std::max(parentheses - 1, 0);
     } else if (parentheses == 0) {
       name = word;
     } else {
-      for (const char* here : {"${CMAKE_CURRENT_SOURCE_DIR}", "${CMAKE_CURRENT_LIST_DIR}"})
-        replace_all(word, here, path.parent_path());
-      for (const char* top : {"${CMAKE_SOURCE_DIR}", "${PROJECT_SOURCE_DIR}"}) replace_all(word, top, root);
-      std::ranges::move(cmake_list(word), std::back_inserter(commands_.back().arguments));
+      std::ranges::move(cmake_list(expanded(word, variables)), std::back_inserter(commands_.back().arguments));
     }
   }
 }

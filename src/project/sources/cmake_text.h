@@ -13,7 +13,7 @@ std::vector<std::string> cmake_list(std::string_view text);
 
 struct CMakeCommand {
   std::string name;  // In lower case.
-  // Of the variables, only those for the source folders are replaced.
+  // Of the variables, only those that hold a path in the sources are replaced.
   std::vector<std::string> arguments;
   bool conditional = false;  // Inside an if().
 
@@ -23,7 +23,7 @@ struct CMakeCommand {
 
 class CMakeText {
  public:
-  // A file that does not exist has no commands.
+  // A file that does not exist has no commands. `root` is CMAKE_SOURCE_DIR.
   CMakeText(const fs::path& path, const fs::path& root);
 
   const std::vector<CMakeCommand>& commands() const { return commands_; }

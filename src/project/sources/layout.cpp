@@ -90,6 +90,10 @@ void find_sources(Layout& layout) {
     const bool top_only = host.calls("aux_source_directory") && !host.calls("add_subdirectory");
     collect_sources(layout.root / "op_host", top_only ? 0 : kMaxSourceDepth, layout.host_sources);
     if (layout.host_sources.empty()) layout.host_sources = sources_below(layout.root / "op_host");
+    // In a repository of operators this function picks the sources by their names, and takes no prototype for graphs.
+    if (host.calls("add_modules_sources"))
+      std::erase_if(layout.host_sources,
+                    [](const fs::path& source) { return source.stem().string().ends_with("_proto"); });
     layout.kernel_sources = sources_below(layout.root / "op_kernel");
     for (const fs::path& folder : shared_folders(layout, {"common/src/tiling_base"}))
       collect_sources(folder, 0, layout.host_sources);
@@ -147,9 +151,21 @@ void read_kernel_settings(Layout& layout, const CMakeCommand& command) {
   }
 }
 
+// Where CMake would be started: at the project, or at the top of the repository of operators that it is part of.
+fs::path cmake_top(const fs::path& root) {
+  fs::path folder = root;
+  for (int depth = 0; depth <= kMaxProjectDepth; ++depth, folder = folder.parent_path()) {
+    const CMakeText text(folder / "CMakeLists.txt", folder);
+    if (text.calls("project")) return folder;
+    if (text.commands().empty()) break;
+  }
+  return root;
+}
+
 void read_cmake(Layout& layout) {
+  const fs::path top = cmake_top(layout.root);
   for (const char* const file : kCMakeFiles) {
-    const CMakeText text(layout.root / file, layout.root);
+    const CMakeText text(layout.root / file, top);
     for (const CMakeCommand& command : text.commands()) {
       if (command.conditional) continue;
       const std::vector<std::string>& words = command.arguments;
@@ -249,9 +265,7 @@ std::vector<fs::path> kernel_include_folders(const Layout& layout) {
   for (const KernelSetting& flag : layout.kernel_flags) {
     if (flag.value.starts_with("-I")) folders.emplace_back(flag.value.substr(2));
   }
-  std::ranges::copy(
-      shared_folders(layout, {"utils/inc/kernel", "common/include/kernel", "third_party/catlass/include"}),
-      std::back_inserter(folders));
+  std::ranges::copy(shared_folders(layout, {"utils/inc/kernel", "common/include/kernel"}), std::back_inserter(folders));
   return folders;
 }
 

@@ -172,7 +172,8 @@ Residence Bounds::check_global(const Record& record, const Access& access, uint6
   // Allocations are padded to whole blocks, and much working code relies on it.
   const bool in_last_block = begin >= 0 && record.pipe != isa::Pipe::scalar && end < size + kBlockBytes &&
                              (begin < size || end <= static_cast<int64_t>(isa::round_up(size, kBlockBytes)));
-  const bool reads_padding = !in_last_block && begin >= 0 && record.pipe != isa::Pipe::scalar &&
+  // A scalar that lies wholly beyond the end is a wrong index. One that starts inside copies the last bytes as a word.
+  const bool reads_padding = !in_last_block && begin >= 0 && (record.pipe != isa::Pipe::scalar || begin < size) &&
                              !isa::writes(access.use) && end <= static_cast<int64_t>(region->padded_bytes());
   reporter_.add(Rule::global_bounds, in_last_block || reads_padding ? Severity::warning : Severity::error, record.site,
                 Site::unknown(), [&] {

@@ -27,20 +27,27 @@ void PipeOrder::share_id(const isa::Flag& flag) {
   if (sets_[flag.same_id] > 0) std::swap(flags_[flag.token].clock, flags_[flag.same_id].clock);
 }
 
-void PipeOrder::note_second_set(const isa::Flag& flag, FlagState& state) {
-  state.earlier_site = std::exchange(state.site, flag.site);
-  state.second_set = flag.sequence;
+void PipeOrder::note_second_set(const isa::Flag& flag, const FlagState& state) {
+  EarlierSet& earlier = earlier_sets_[flag.token];
+  earlier = {state.clock, state.site, state.sequence, earlier.was_primed || state.clock[flag.from] == 0};
 }
 
-// A set may run ahead of a parked wait, so only the order of issue shows two sets with no wait between.
-void PipeOrder::judge_second_set(const isa::Flag& wait) {
+void PipeOrder::wait_among_sets(const isa::Flag& wait) {
   const FlagState& state = flags_[wait.token];
-  if (wait.token >= isa::kQueueTokens || wait.sequence < state.second_set) return;
-  reporter_.add(Rule::flag_misuse, Severity::error, state.site, state.earlier_site, [&] {
+  // A set may run ahead of a parked wait, so only the order of issue shows two sets with no wait between.
+  if (wait.token >= isa::kQueueTokens || wait.sequence < state.sequence) return receive(wait, state.clock);
+  // CATLASS primes a flag for a loop, and also uses it for a SetFlag and WaitFlag in a row. Cards bear that, but the
+  // wait takes the earlier set.
+  const EarlierSet& earlier = earlier_sets_[wait.token];
+  const bool is_borne =
+      earlier.was_primed && wait.sequence == state.sequence + 1 && state.sequence > earlier.sequence + 1;
+  receive(wait, is_borne ? earlier.clock : state.clock);
+  reporter_.add(Rule::flag_misuse, is_borne ? Severity::warning : Severity::error, state.site, earlier.site, [&] {
     return Message{
-        fmt::format("{} is set again before its wait; a flag is one bit, so the chip may hang",
-                    describe_user_flag(wait.token)),
-        {{state.earlier_site, "it was last set here"},
+        fmt::format(
+            "{} is set again before its wait; {}", describe_user_flag(wait.token),
+            is_borne ? "the wait that follows takes the earlier set" : "a flag is one bit, so the chip may hang"),
+        {{earlier.site, "it was last set here"},
          {{}, "give each set its own id with AllocEventID: FetchEventID returns the same one until it is taken"}}};
   });
 }

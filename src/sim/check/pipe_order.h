@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 
 #include "ascsim/isa/sync.h"
@@ -78,15 +79,15 @@ class PipeOrder {
   // A flag carries its setter's clock to the pipe that waits. A second set before the wait is a misuse.
   void set(const isa::Flag& flag) {
     FlagState& state = flags_[flag.token];
+    if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) note_second_set(flag, state);
     publish(flag.from, state.clock);
     if (ASCSIM_UNLIKELY(flag.same_id != 0)) share_id(flag);
-    if (ASCSIM_UNLIKELY(sets_[flag.token]++ > 0)) return note_second_set(flag, state);
     assign(state.site, flag.site);
+    state.sequence = flag.sequence;
   }
   void wait(const isa::Flag& flag) {
-    // Relocking a mutex on one pipe orders nothing (同步控制/核内同步/Lock.md).
-    if (flag.from != flag.to || flag.token < isa::kMutexTokens) learn(flag.to, flags_[flag.token].clock);
-    if (ASCSIM_UNLIKELY(sets_[flag.token]-- > 1)) judge_second_set(flag);
+    if (ASCSIM_UNLIKELY(sets_[flag.token]-- > 1)) return wait_among_sets(flag);
+    receive(flag, flags_[flag.token].clock);
   }
   // The same for a queue, which never sets a flag twice and never stops the scalar unit.
   [[gnu::always_inline]] void queue_set(size_t token, Pipe from, Site site) {
@@ -125,21 +126,31 @@ class PipeOrder {
     union {
       Site site;
     };
-    union {
-      Site earlier_site;
-    };
-    uint64_t second_set;  // Its place in the order of issue.
+    uint64_t sequence;  // Its place in the order of issue.
   };
 
+  // A set that another followed before its wait.
+  struct EarlierSet {
+    Clock clock;
+    Site site = Site::unknown();
+    uint64_t sequence = 0;
+    bool was_primed = false;  // The flag was once set before its pipe had done anything.
+  };
+
+  void receive(const isa::Flag& wait, const Clock& clock) {
+    // Relocking a mutex on one pipe orders nothing (同步控制/核内同步/Lock.md).
+    if (wait.from != wait.to || wait.token < isa::kMutexTokens) learn(wait.to, clock);
+  }
   void share_id(const isa::Flag& flag);
-  void note_second_set(const isa::Flag& flag, FlagState& state);
-  void judge_second_set(const isa::Flag& wait);
+  void note_second_set(const isa::Flag& flag, const FlagState& state);
+  void wait_among_sets(const isa::Flag& wait);
 
   Reporter& reporter_;
   Clock issued_{}, published_{};
   std::array<Clock, isa::kPipes> known_{};
   std::array<uint32_t, isa::kTokens> sets_{};
   std::unique_ptr<FlagState[]> flags_;
+  std::map<uint32_t, EarlierSet> earlier_sets_;  // By token.
 };
 
 }  // namespace ascsim::check

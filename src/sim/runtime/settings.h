@@ -12,6 +12,7 @@ namespace ascsim::runtime {
 inline constexpr const char* kBlocksVariable = "ASCSIM_BLOCKS";
 inline constexpr const char* kReadBackVariable = "ASCSIM_READ_BACK";
 inline constexpr const char* kLeaksVariable = "ASCSIM_LEAKS";  // If set, unreleased device memory is reported at exit.
+inline constexpr const char* kGoOnVariable = "ASCSIM_GO_ON";   // If set, findings raise no exception in PyTorch.
 inline constexpr const char* kProfileDetailVariable = "ASCSIM_PROFILE_DETAIL";
 
 struct Settings {

@@ -9,6 +9,7 @@
 
 #include "base/cache.h"
 #include "project/sources/layout.h"
+#include "tools/batch/bundles.h"
 #include "tools/batch/manifest.h"
 #include "tools/batch/remote.h"
 #include "tools/tune/remote.h"
@@ -69,7 +70,10 @@ Candidate located(ManifestEntry entry, Lookups& lookups) {
   Candidate& candidate = entry.candidate;
   const fs::path& project = candidate.project.folder = root_of(candidate.project.folder);
   std::string& reference = candidate.project.cases.reference;
-  if (const std::string file = jobs::file_of_reference(reference); !file.empty()) {
+  if (candidate.is_bundle()) {
+    if (!reference.empty())
+      reference = reference_for_bundle(project, locate(reference, entry.reference_folder, project, lookups));
+  } else if (const std::string file = jobs::file_of_reference(reference); !file.empty()) {
     if (file == reference) throw Error(fmt::format("name the reference's function too: {}:FUNCTION", file));
     reference.replace(0, file.size(), locate(file, entry.reference_folder, project, lookups));
   }
@@ -100,20 +104,23 @@ class Finder {
     std::vector<fs::path> projects = op::find_projects(folder);
     const fs::path real = fs::canonical(folder);
     if (projects.empty() && has_one_half(real)) projects = {real};
+    if (projects.empty() && add_bundles(folder)) return;
     if (projects.size() != 1 || !real.string().starts_with(projects[0].string())) add_strays(real, projects);
     if (projects.empty()) {
       throw Error(fmt::format("{} holds no operator project: a folder with op_host/ and op_kernel/", folder.string()));
     }
     std::ranges::sort(projects);
-    for (const fs::path& project : projects) {
-      Candidate candidate = defaults_;
-      candidate.project.folder = fs::canonical(project);
-      if (!folders_.insert(candidate.project.folder).second) continue;
-      candidate.name = name_for(folder / project.lexically_relative(real));
-      candidate = located({std::move(candidate)}, lookups_);
-      admit(candidate);
-      found_.candidates.append(1, [candidate](size_t /*index*/) { return candidate; });
-    }
+    for (const fs::path& project : projects) add_one(folder / project.lexically_relative(real));
+  }
+
+  void add_one(const fs::path& path) {
+    Candidate candidate = defaults_;
+    candidate.project.folder = fs::canonical(path);
+    if (!folders_.insert(candidate.project.folder).second) return;
+    candidate.name = name_for(path);
+    candidate = located({std::move(candidate)}, lookups_);
+    admit(candidate);
+    found_.candidates.append(1, [candidate](size_t /*index*/) { return candidate; });
   }
 
   Found finish() {
@@ -124,6 +131,16 @@ class Finder {
   }
 
  private:
+  // False if there is none. Beside bundles, an answer that holds none earns a verdict too.
+  bool add_bundles(const fs::path& folder) {
+    std::set<fs::path> files(fs::directory_iterator(folder), {});
+    if (std::ranges::none_of(files, looks_like_bundle)) return false;
+    for (const fs::path& file : files) {
+      if (looks_like_bundle(file) || file.extension() == ".txt") add_one(file);
+    }
+    return true;
+  }
+
   void add_strays(const fs::path& folder, std::vector<fs::path>& projects) {
     std::set<fs::path> covered, passed_over;
     for (const fs::path& project : projects) covered.insert(folder / *project.lexically_relative(folder).begin());
@@ -142,9 +159,14 @@ class Finder {
 
   void admit(const Candidate& candidate) {
     const test::CaseOptions& cases = candidate.project.cases;
-    if (!candidate.case_file.empty() && candidate.shapes.size() + cases.dtypes.size() + cases.ranges.size() +
-                                                cases.values.size() + cases.absent.size() >
-                                            0) {
+    const size_t described =
+        candidate.shapes.size() + cases.dtypes.size() + cases.ranges.size() + cases.values.size() + cases.absent.size();
+    if (described + cases.attributes.size() + cases.inputs.size() + candidate.case_file.size() > 0 &&
+        candidate.is_bundle()) {
+      throw Error(fmt::format("{}: a bundle's reference makes the inputs: leave out the options that describe them",
+                              candidate.name));
+    }
+    if (!candidate.case_file.empty() && described > 0) {
       throw Error(
           fmt::format("{}: a case file describes the inputs itself: leave out shape, dtype, range, value and absent",
                       candidate.name));
@@ -165,8 +187,14 @@ class Finder {
 
 }  // namespace
 
+bool Candidate::is_bundle() const {
+  std::error_code unreadable;
+  return fs::is_regular_file(project.folder, unreadable);
+}
+
 jobs::Bundle Candidate::files() const {
   jobs::Bundle bundle;
+  if (is_bundle()) bundle.add(project.folder);
   tune::add_files(project, bundle);
   if (!case_file.empty()) bundle.add_case_file(case_file);
   for (const std::string& path : sent) bundle.add(path);
@@ -211,7 +239,11 @@ Found find_candidates(const std::vector<std::string>& paths, const Candidate& de
   Finder finder(defaults);
   for (const std::string& path : paths) {
     if (!fs::exists(path)) throw Error(fmt::format("there is no folder or manifest {}", path));
-    fs::is_directory(path) ? finder.add_folder(path) : finder.add_manifest(path);
+    if (fs::is_directory(path)) {
+      finder.add_folder(path);
+    } else {
+      looks_like_bundle(path) ? finder.add_one(path) : finder.add_manifest(path);
+    }
   }
   return finder.finish();
 }

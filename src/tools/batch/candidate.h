@@ -1,4 +1,4 @@
-// What `ascsim batch` judges: an operator project, with all that bears on its verdict.
+// What `ascsim batch` judges: an operator project or a bundle, with all that bears on its verdict.
 #pragma once
 
 #include <functional>
@@ -22,6 +22,8 @@ struct Candidate {
   process::Limits limits = kDefaultLimits;
   std::vector<std::string> sent;  // Further files and folders that it reads.
 
+  // Then project.folder is a file (bundles.h).
+  bool is_bundle() const;
   jobs::Bundle files() const;
   // Of those files and of its options, apart from the limits and from where it lies.
   std::string digest() const;
@@ -49,7 +51,7 @@ struct Found {
   std::vector<std::string> notes;  // What was passed over.
 };
 
-// Each path is a project, a folder of projects, or a manifest. `defaults` has the command line's options.
+// Each path is a project, a bundle, a folder of either, or a manifest. `defaults` has the command line's options.
 // Throws Error on a wrong call; a candidate that is merely broken is left for its verdict.
 Found find_candidates(const std::vector<std::string>& paths, const Candidate& defaults);
 

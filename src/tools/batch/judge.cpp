@@ -8,11 +8,9 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/installation.h"
 #include "base/text.h"
-#include "compiler/messages.h"
-#include "compiler/toolchain.h"
 #include "project/host_code.h"
+#include "tools/batch/bundles.h"
 #include "tools/batch/line.h"
 #include "tools/batch/verdict.h"
 #include "tools/test/summary.h"
@@ -24,58 +22,10 @@ namespace {
 using Cause = process::Ending::Cause;
 using namespace verdict;
 
-constexpr size_t kMostFindings = 20, kLongestMessage = 1000, kLongestOutput = 8192;
-
-// A request too vast to be granted never shows in the keeper's count.
-bool ran_out_of_memory(std::string_view text) {
-  return contains_any(text,
-                      {"std::bad_alloc", "out of memory", "bytes of device memory", "memory exhausted", "MemoryError"});
-}
-
-// A test's messages name its --timeout.
-std::string with_our_option(std::string text) {
-  const size_t at = text.find(" --timeout");
-  return at == std::string::npos ? text : text.insert(at + 3, "case-");
-}
-
-// Lines from debug information are relative to the current folder, and results are read elsewhere.
-std::string absolute(const std::string& file) {
-  return file.empty() ? file : fs::absolute(file).lexically_normal().string();
-}
-
-std::string at_place(const std::string& file, int line, const std::string& text) {
-  return file.empty() ? text : fmt::format("{}:{}: {}", absolute(file), line, text);
-}
-
-Json blank_result() {
-  return {{"verdict", kUnjudged},    {"built", false}, {"correct", false},
-          {"predicted_us", nullptr}, {"message", ""},  {"findings", Json::array()}};
-}
-
-void conclude(Json& result, const char* verdict, const std::string& message) {
-  result["verdict"] = verdict;
-  result["message"] = message.substr(0, kLongestMessage);
-}
-
-// Of a case that failed. An error finding is the likely cause of a wrong result, so it comes first.
-struct Fault {
-  int rank;
-  const char* verdict;
-  const findings::Finding* finding;
-};
-
 Fault fault_of(const test::CaseOutcome& outcome) {
   const std::optional<findings::Finding>& of_host = outcome.plan.failure;
-  const bool threw = of_host && of_host->message.starts_with("the host function threw");
-  if (const findings::Finding* const crash = threw ? &*of_host : test::first_error(outcome.results, isa::Rule::crash)) {
-    std::string text = crash->message;
-    for (const findings::Note& note : crash->notes) text += note.message;
-    return {0, ran_out_of_memory(text) ? kOutOfMemory : kCrash, crash};
-  }
-  if (const findings::Finding* const timeout = test::first_error(outcome.results, isa::Rule::timeout))
-    return {1, kTimeout, timeout};
-  if (const findings::Finding* const error = test::first_error(outcome.results)) return {2, kErrorFinding, error};
-  return {3, kWrongResult, nullptr};
+  return of_host && of_host->message.starts_with("the host function threw") ? crash_of(*of_host)
+                                                                            : fault_in(outcome.results);
 }
 
 // In the contained process. It posts how far it has come, and last the result.
@@ -87,7 +37,7 @@ class Examination {
     try {
       if (build()) test();
     } catch (const BuildError& failure) {
-      fail_build(failure.what());
+      fail_build(result_, failure.what());
     } catch (const MachineFault& fault) {
       conclude(result_, kUnjudged, fault.what());
     } catch (const std::exception& error) {
@@ -113,7 +63,7 @@ class Examination {
       if (!options.cases.reference.empty()) start_reference();
       project_.emplace(layout, options.build);
     } catch (const Error& error) {
-      fail_build(error.what());
+      fail_build(result_, error.what());
     }
     return project_.has_value();
   }
@@ -124,20 +74,6 @@ class Examination {
       references_.start();
     } catch (const Error&) {
       return;
-    }
-  }
-
-  void fail_build(const std::string& output) {
-    const std::vector<compiler::Diagnostic> errors = compiler::errors_in(output);
-    conclude(result_, errors.empty() && ran_out_of_memory(output) ? kOutOfMemory : kBuildFailure,
-             errors.empty() ? output.substr(0, output.find('\n'))
-                            : at_place(errors[0].file, errors[0].line, errors[0].text));
-    result_["built"] = false;
-    result_["output"] = output.substr(0, kLongestOutput);
-    try {
-      if (errors.empty() || is_ours(errors[0].file)) compiler::prove_toolchain();
-    } catch (const std::runtime_error& fault) {
-      conclude(result_, kUnjudged, fault.what());
     }
   }
 
@@ -218,10 +154,7 @@ class Examination {
 
   void blame(const test::CaseResult& result) {
     const auto [rank, verdict, finding] = fault_of(result.outcome);
-    conclude(result_, verdict,
-             finding == nullptr ? result.outcome.message
-                                : at_place(finding->location.file, finding->location.line,
-                                           fmt::format("{} [{}]", finding->message, isa::name_of(finding->rule))));
+    conclude(result_, verdict, finding == nullptr ? result.outcome.message : headline(*finding));
     result_["case"] = test::case_label(*result.op, result.test_case);
     if (!result.outcome.output.empty()) result_["output"] = result.outcome.output.substr(0, kLongestOutput);
   }
@@ -231,16 +164,7 @@ class Examination {
     for (const test::CaseResult* result : cases)
       all.merge(
           {.findings = result->outcome.results.findings, .launches = {}, .cases = {}, .baseline = {}, .best = {}});
-    std::ranges::stable_sort(all.findings, std::greater(), &findings::Finding::severity);
-    all.findings.resize(std::min(all.findings.size(), kMostFindings));
-    for (findings::Finding& finding : all.findings) {
-      finding.location.file = absolute(finding.location.file);
-      for (findings::Note& note : finding.notes) note.location.file = absolute(note.location.file);
-      finding.message.resize(std::min(finding.message.size(), kLongestMessage));
-      for (findings::Note& note : finding.notes)
-        note.message = with_our_option(note.message.substr(0, kLongestMessage));
-    }
-    result_["findings"] = findings::to_document(all)["findings"];
+    result_["findings"] = listed(std::move(all.findings));
   }
 
   // For the largest case of each pattern, operator and dtype.
@@ -348,8 +272,9 @@ void acquit(Json& result) {
 std::string judge(const Candidate& candidate, bool alone) {
   process::Ending ending;
   try {
-    ending = process::contain(candidate.limits, settings_of(candidate, alone),
-                              [&](const process::Inside& inside) { Examination(candidate, inside).run(); });
+    ending = process::contain(candidate.limits, settings_of(candidate, alone), [&](const process::Inside& inside) {
+      candidate.is_bundle() ? examine_bundle(candidate, inside) : Examination(candidate, inside).run();
+    });
   } catch (const std::exception& error) {
     return unjudged(error.what());
   }

@@ -50,8 +50,9 @@ class BatchCommand : public Command {
         .examples =
             "  ascsim batch candidates/ --ref 'x + y' --out results.jsonl\n"
             "  ascsim batch candidates/ --ref reference.py:golden --shape 8,2048 --timeout 30 --out results.jsonl\n"
+            "  ascsim batch bundles/ --ref references/ --out results.jsonl\n"
             "  ascsim batch manifest.jsonl --out results.jsonl --ray head:6379",
-        .options = {{"CANDIDATES", "DIR|FILE", "Projects, folders of projects, and manifests", &paths_, true},
+        .options = {{"CANDIDATES", "DIR|FILE", "Projects, bundles, folders of them, and manifests", &paths_, true},
                     writing(OutputKind::journal,
                             {"-o,--out", "FILE", "Append a JSON line for each there, and resume from it", &out_}),
                     {"--memory", "SIZE", "For all the processes of a candidate (4G, by default)", &memory_},

@@ -117,6 +117,27 @@ struct FixpipeParamsC310 : FixpipeParamsArch3510<format> {
   using FixpipeParamsArch3510<format>::FixpipeParamsArch3510;
 };
 
+// The oldest form, whose units no page gives. Libraries keep it in the branch that only vector cores compile.
+template <typename T = int32_t>
+struct FixpipeParams {
+  uint16_t cburstNum = 1, burstLen = 1, srcStride = 0;
+  uint32_t dstStride = 0;
+  bool reluEn = false, channelSplit = false;
+  uint8_t unitFlag = 0;
+  struct {
+    QuantMode_t quantPre;
+    uint64_t deqScalar;
+  } quantParams = {};
+  struct {
+    bool nz2ndEn;
+    uint16_t ndNum, srcNdStride, dstNdStride, originalNSize;
+  } nz2ndParams = {};
+
+  constexpr FixpipeParams() = default;
+  constexpr FixpipeParams(uint16_t count, uint16_t length, uint16_t from, uint32_t to)
+      : cburstNum(count), burstLen(length), srcStride(from), dstStride(to) {}
+};
+
 struct DataCopyCO12DstParams {
   uint8_t sid = 0;
   uint16_t nSize = 0, mSize = 0;
@@ -233,6 +254,17 @@ template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, t
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,
              const FixpipeParamsArch3510<config.format>& intriParams, ASCSIM_SITE) {
   lower_::fixpipe(dst, src, &cbufWorkspace.address(), intriParams, lower_::route_of(intriParams, config), site);
+}
+
+template <typename T, typename U, template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& /*dst*/, const LocalTensor<U>& /*src*/, const FixpipeParams<U>& /*params*/, ASCSIM_SITE) {
+  isa_::trap(isa_::Rule::not_implemented, site,
+             "ascsim does not implement Fixpipe with FixpipeParams\nuse FixpipeParamsV220");
+}
+template <typename T, typename U, template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& /*cbufWorkspace*/,
+             const FixpipeParams<U>& params, ASCSIM_SITE) {
+  Fixpipe(dst, src, params, site);
 }
 
 template <typename T, typename U, template <typename> class Tensor>

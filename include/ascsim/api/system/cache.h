@@ -41,6 +41,7 @@ void DataCacheCleanAndInvalid(const LocalTensor<T>& dst, ASCSIM_SITE) {
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {}
 inline void ICachePreLoad(int64_t /*preFetchLen*/) {}
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 inline int64_t GetICachePreloadStatus() { return 0; }
 
 }  // namespace AscendC

@@ -1,14 +1,7 @@
 // OpDef and OP_ADD: an operator's prototype.
 #pragma once
 
-// Host code counts on the toolkit's header bringing more of these than it needs itself.
-#include <algorithm>
-#include <cmath>
-#include <iostream>
 #include <list>
-#include <map>
-#include <set>
-#include <sstream>
 #include <string>
 #include <vector>
 

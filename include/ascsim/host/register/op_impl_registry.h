@@ -1,7 +1,16 @@
 // IMPL_OP_OPTILING and IMPL_OP_INFERSHAPE: an operator's host functions, registered apart from its prototype.
 #pragma once
 
+// Host code counts on the toolkit's headers bringing more of these than they need themselves.
+#include <algorithm>
+#include <cmath>
 #include <initializer_list>
+#include <iostream>
+#include <map>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "ascsim/host/context/infer_shape_context.h"
 #include "ascsim/host/context/tiling_context.h"

@@ -7,6 +7,11 @@
 #include "ascsim/host/platform/platform_ascendc.h"
 #include "ascsim/host/securec.h"
 
+// Host code also names `half` and constants such as BLOCK_CUBE, if its standard allows.
+#if __cplusplus >= 201703L
+#include "ascsim/api/language/types.h"
+#endif
+
 // Matmul
 #include "ascsim/host/tiling/matmul_tilers.h"
 
