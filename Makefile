@@ -2,7 +2,7 @@
 PRESET ?= default
 WITH_PYTHON = -DASCSIM_PYTHON_MODULE=ON -DPython_EXECUTABLE="$(CURDIR)/build/venv/bin/python"
 
-.PHONY: all demo test check fuzz bench clean
+.PHONY: all demo test check aarch64 fuzz bench clean
 all:
 	@tools/install-dependencies build
 	@cmake --preset $(PRESET) --log-level=WARNING
@@ -21,6 +21,13 @@ test:
 check:
 	@tools/install-dependencies lint
 	@tools/check $(SINCE)
+
+aarch64:
+	@tools/install-dependencies build test cross
+	@[ -e build/aarch64/CMakeCache.txt ] || tools/install-dependencies --into "$(CURDIR)/build/aarch64/root" --for arm64 engine
+	@cmake --preset aarch64 --log-level=WARNING
+	@cmake --build --preset aarch64
+	@ctest --preset aarch64 --parallel $$(nproc)
 
 fuzz: PRESET = default
 fuzz: all

@@ -1,9 +1,11 @@
 """Builds and times the programs of a benchmark."""
 
 import functools
+import importlib.util
 import os
 import re
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -51,6 +53,18 @@ def environment(**extra: str) -> dict[str, str]:
 def run(*command: object, env: Mapping[str, str] | None = None) -> str:
     words = [str(word) for word in command]
     return subprocess.run(words, env=environment(**(env or {})), check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@functools.cache
+def torch_python() -> str | None:
+    """TORCH_PYTHON, or the interpreter of tools/torch-environment, or this one if it has PyTorch."""
+    ours = ROOT / "build/torch/bin/python"
+    if chosen := os.environ.get("TORCH_PYTHON") or (ours.exists() and str(ours)):
+        return chosen
+    if importlib.util.find_spec("torch"):
+        return sys.executable
+    print("There is no PyTorch, so its rows are left out. Run tools/torch-environment, or set TORCH_PYTHON.")
+    return None
 
 
 @functools.cache

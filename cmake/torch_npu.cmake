@@ -23,6 +23,6 @@ function(torch_npu_headers header)
 endfunction()
 
 torch_npu_headers(streams.h core/npu/NPUFunctions core/npu/NPUGuard core/npu/NPUStream)
-torch_npu_headers(extension.h aten/NPUNativeFunctions core/npu/DeviceUtils core/npu/NPUException core/npu/NPUFormat
+torch_npu_headers(extension.h aten/NPUNativeFunctions aten/common/from_blob core/npu/DeviceUtils core/npu/NPUException core/npu/NPUFormat
                   core/npu/npu_log framework/OpCommand framework/interface/EnvVariables framework/utils/CalcuOpUtil
                   framework/utils/OpAdapter framework/utils/OpPreparation npu/Module)

@@ -1,13 +1,10 @@
-"""High-level APIs with checks off, beside NumPy and PyTorch. TORCH_PYTHON names an interpreter that has PyTorch."""
+"""High-level APIs with checks off, beside NumPy and PyTorch."""
 
-import importlib.util
-import os
-import sys
 from collections.abc import Iterator
 
 import numpy as np
 
-from bench.harness import ROOT, Row, clocked, kernel, race, reported
+from bench.harness import ROOT, Row, clocked, kernel, race, reported, torch_python
 
 SHAPE = (4096, 4096)
 
@@ -30,9 +27,7 @@ def measure() -> Iterator[Row]:
         np.multiply(np.add(y, -1.5957691, out=y), x, out=y)
         np.divide(x, np.add(np.exp(y, out=y), 1, out=y), out=y)
 
-    python = os.environ.get("TORCH_PYTHON") or (sys.executable if importlib.util.find_spec("torch") else None)
-    if python is None:
-        print("PyTorch is not installed and TORCH_PYTHON is not set, so its rows are left out.")
+    python = torch_python()
     for title, work in (("SoftMax", softmax), ("LayerNorm", layernorm), ("Gelu", gelu)):
         timers = [reported(kernel("highlevel"), work.__name__, *SHAPE), clocked(work)]
         if python is not None:

@@ -1,5 +1,9 @@
 # clang 19's static libraries, as the target `clang_libraries`. Linked so, the translator takes only the host's code
 # generator, and starts in a few milliseconds. clang's own CMake package would ask for libraries that it never calls.
+add_library(clang_libraries INTERFACE)
+if(ASCSIM_ENGINE_ONLY)
+  return()
+endif()
 find_path(CLANG_ROOT lib/clang/19/include/stddef.h PATH_SUFFIXES lib/llvm-19 DOC "The folder of clang 19's include and lib")
 if(NOT CLANG_ROOT OR NOT EXISTS ${CLANG_ROOT}/lib/libclangSema.a OR NOT EXISTS ${CLANG_ROOT}/lib/libLLVMCore.a)
   message(FATAL_ERROR "clang 19's libraries are missing. On Debian or Ubuntu, `tools/install-dependencies build` installs "
@@ -9,7 +13,6 @@ find_library(ZLIB_LIBRARY z REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 file(GLOB archives ${CLANG_ROOT}/lib/libclang[A-Z]*.a ${CLANG_ROOT}/lib/libLLVM[A-Za-z]*.a)
-add_library(clang_libraries INTERFACE)
 target_include_directories(clang_libraries SYSTEM INTERFACE ${CLANG_ROOT}/include)
 target_link_libraries(clang_libraries INTERFACE -Wl,--start-group ${archives} -Wl,--end-group ${ZLIB_LIBRARY} ${ZSTD_LIBRARY})
 target_link_options(clang_libraries INTERFACE -no-pie -Wl,--gc-sections $<$<CONFIG:Release>:-s>)

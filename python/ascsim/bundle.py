@@ -82,15 +82,14 @@ class Builder:
 
         self.request, self.folder = request, folder
         self.package = folder / "vendors/customize"
-        self.compiler = [_backend.TOOLKIT / "bin/ascsim", "cc", "-x", "c++", "-fPIC", *_backend.compile_flags()]
+        self.helper = _backend.PACKAGE / "include/ascsim/torch/op_api.h"
+        self.compiler = [str(_backend.TOOLKIT / "bin/ascsim"), "cc", "-x", "c++", "-fPIC", *_backend.compile_flags()]
         self.compiler += [f"-I{sysconfig.get_path('include')}", f"-I{_backend.PACKAGE}/include"]
         self.compiler += [f"-DTORCH_EXTENSION_NAME={MODULE}"]
         self.libraries = [*_backend.link_flags(), "-ltorch_python"]
 
     def precompile(self) -> None:
-        source = self.folder / "empty.cpp"
-        source.write_text("#include <torch/extension.h>\n")
-        run_tool(*self.compiler, "-c", source, "-o", self.folder / "empty.o")
+        run_tool(*self.compiler, "-c", self.helper, "-o", self.folder / "helper.o")
 
     def build(self, bundle: Bundle) -> None:
         with ThreadPoolExecutor(2) as pool:
@@ -112,7 +111,7 @@ class Builder:
 
     def build_binding(self, bundle: Bundle) -> None:
         source = self.folder / "op.cpp"
-        (self.folder / "pytorch_npu_helper.hpp").write_text('#include "ascsim/torch/op_api.h"\n')
+        (self.folder / "pytorch_npu_helper.hpp").symlink_to(self.helper)
         bundle.write("python_bind_src", source, before="#include <torch/extension.h>\n")
         run_tool(*self.compiler, "-shared", source, *self.libraries, "-o", self.folder / f"{MODULE}.so")
 

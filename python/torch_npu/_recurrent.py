@@ -12,7 +12,11 @@ def _biased(gates: Tensor, bias: Tensor | None) -> Tensor:
 
 # The last result of each is a workspace for the fused gradient. These are differentiated step by step, and need none.
 def _lstm_cell(
-    from_input: Tensor, from_state: Tensor, cell: Tensor, input_bias: Tensor | None = None, state_bias: Tensor | None = None
+    from_input: Tensor,
+    from_state: Tensor,
+    cell: Tensor,
+    input_bias: Tensor | None = None,
+    state_bias: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
     enter, forget, candidate, leave = (_biased(from_input, input_bias) + _biased(from_state, state_bias)).chunk(4, 1)
     cell = forget.sigmoid() * cell + enter.sigmoid() * candidate.tanh()
@@ -20,7 +24,11 @@ def _lstm_cell(
 
 
 def _gru_cell(
-    from_input: Tensor, from_state: Tensor, state: Tensor, input_bias: Tensor | None = None, state_bias: Tensor | None = None
+    from_input: Tensor,
+    from_state: Tensor,
+    state: Tensor,
+    input_bias: Tensor | None = None,
+    state_bias: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
     input_reset, input_update, input_new = _biased(from_input, input_bias).chunk(3, 1)
     state_reset, state_update, state_new = _biased(from_state, state_bias).chunk(3, 1)

@@ -67,7 +67,8 @@ TorchHeaders torch_headers_of(std::string_view source, const std::vector<std::st
              is_system ? std::vector<std::string>{"-isystem", folder} : std::vector{"-I" + folder.string()});
   }
   if (!found) return {};
-  headers.text = Flags(macros).late_macros + fmt::format("#include <{}>\n", umbrella);
+  // The declaration is for Precompiling, in the translator.
+  headers.text = Flags(macros).late_macros + fmt::format("#include <{}>\nextern int ascsim_end_of_torch;\n", umbrella);
   return headers;
 }
 

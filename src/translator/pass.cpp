@@ -129,15 +129,23 @@ struct DeferredListAccess {
 template struct DeferredListAccess<&clang::Sema::DeclsToCheckForDeferredDiags>;
 
 class Precompiling : public InAscendC<clang::GeneratePCHAction> {
-  struct Forgetting : clang::SemaConsumer {
+  struct Finishing : clang::SemaConsumer {
     void InitializeSema(clang::Sema& given) override { sema = &given; }
+    // A declaration in the prelude's own file asks for the virtual functions of the classes used so far. Otherwise each
+    // source would instantiate them.
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+      if (!sema->getSourceManager().isInMainFile((*group.begin())->getLocation())) return true;
+      do sema->PerformPendingInstantiations();
+      while (sema->DefineUsedVTables());
+      return true;
+    }
     void HandleTranslationUnit(clang::ASTContext& /*context*/) override { deferred_list(*sema).clear(); }
     clang::Sema* sema = nullptr;
   };
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<Forgetting>());
+    consumers.push_back(std::make_unique<Finishing>());
     consumers.push_back(GeneratePCHAction::CreateASTConsumer(clang, file));
     return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers)) : nullptr;
   }

@@ -69,6 +69,21 @@ void cycle_queues(uint32_t count, uint8_t buffers, bool frees_events) {
 
 constexpr TQueConfig kTwoOf64 = {.bufferLen = 64, .bufferNumber = 2};
 
+void use_primed_flag(Given& g, bool relies) {
+  SetFlag<HardEvent::V_MTE2>(0);
+  Duplicate(words(), 1, 8);
+  if (g.wrong) hand_over<HardEvent::V_MTE2>(0);
+  if (g.wrong && relies) DataCopy(words(), g.zeros, 8);
+  WaitFlag<HardEvent::V_MTE2>(0);
+}
+
+TEST(SyncRules, AWaitRightAfterASecondSetTakesTheFirst) {
+  expect_pairs({
+      {"borne", Rule::flag_misuse, kWarning, [](Given& g) { use_primed_flag(g, false); }},
+      {"relied on", Rule::pipe_race, kError, [](Given& g) { use_primed_flag(g, true); }},
+  });
+}
+
 TEST(SyncRules, Buffers) {
   expect_pairs({
       {"64 in a kernel", Rule::queue_misuse, kError,

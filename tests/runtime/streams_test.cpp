@@ -99,6 +99,18 @@ TEST_F(Streams, AnInputMayBeReadButNotRewrittenOrReleased) {
             "aclrtFree releases memory that the kernel rows may still be reading");
 }
 
+TEST_F(Streams, AReleaseUnderALaunchIsHarmlessIfTheProgramOnlyEnds) {
+  uint8_t* const input = zeros();
+  launch(first_, y_, input);
+  aclrtFree(input);
+  aclrtDestroyStream(std::exchange(first_, nullptr));
+  aclrtResetDevice(0);
+  const std::vector<findings::Finding> found = findings::take_all();
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].rule, Rule::stream_race);
+  EXPECT_FALSE(found[0].is_error());
+}
+
 TEST_F(Streams, TwoStreamsMayShareAnAllocationButNoByte) {
   expect_pair(Rule::stream_race, [&](bool wrong) {
     launch(first_, y_, x_);

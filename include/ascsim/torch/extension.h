@@ -85,6 +85,8 @@ class OpCommand {
   Handler handler_;
 };
 
+using at::from_blob;
+
 // Every tensor has the plain format.
 inline int64_t get_npu_format(const at::Tensor& /*tensor*/) { return ACL_FORMAT_ND; }
 inline std::vector<int64_t> get_npu_storage_sizes(const at::Tensor& tensor) { return tensor.sizes().vec(); }

@@ -4,17 +4,27 @@ import contextlib
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import torch
 
 from torch_npu import _backend
 
 __all__ = [
-    "current_device", "device", "device_count", "get_device_name", "get_device_properties", "init", "is_available",
-    "is_bf16_supported", "is_initialized", "set_device", "synchronize",
+    "current_device",
+    "device",
+    "device_count",
+    "get_device_name",
+    "get_device_properties",
+    "init",
+    "is_available",
+    "is_bf16_supported",
+    "is_initialized",
+    "set_device",
+    "synchronize",
 ]
 
-Device = torch.device | str | int | None
+Device: TypeAlias = torch.device | str | int | None
 
 # Of aclrtDevAttr.
 _CUBE_CORES, _VECTOR_CORES, _MEMORY_BYTES, _L2_BYTES = 102, 201, 301, 302

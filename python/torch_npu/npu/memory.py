@@ -4,8 +4,14 @@ from torch_npu import _backend
 from torch_npu.npu.devices import Device, get_device_properties
 
 __all__ = [
-    "empty_cache", "max_memory_allocated", "max_memory_reserved", "mem_get_info", "memory_allocated", "memory_reserved",
-    "reset_max_memory_allocated", "reset_peak_memory_stats",
+    "empty_cache",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "mem_get_info",
+    "memory_allocated",
+    "memory_reserved",
+    "reset_max_memory_allocated",
+    "reset_peak_memory_stats",
 ]
 
 

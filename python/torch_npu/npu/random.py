@@ -4,7 +4,16 @@ import torch
 
 from torch_npu.npu.devices import Device
 
-__all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "manual_seed_all", "seed", "seed_all", "set_rng_state"]
+__all__ = [
+    "default_generator",
+    "get_rng_state",
+    "initial_seed",
+    "manual_seed",
+    "manual_seed_all",
+    "seed",
+    "seed_all",
+    "set_rng_state",
+]
 
 default_generator = torch.Generator()
 

@@ -1,4 +1,4 @@
-"""Streams and events. Tasks run as they are submitted, and the checker knows the order that they would have on a card."""
+"""Streams and events. Tasks run as they are submitted, and the checker knows their order on a card."""
 
 import contextlib
 import ctypes

@@ -26,7 +26,13 @@ class TestCase(unittest.TestCase):
         torch_npu.npu.synchronize()
 
     def assertRtolEqual(
-        self, x: Any, y: Any, prec: float = 1e-4, prec16: float = 1e-3, auto_trans_dtype: bool = False, message: str | None = None
+        self,
+        x: Any,
+        y: Any,
+        prec: float = 1e-4,
+        prec16: float = 1e-3,
+        auto_trans_dtype: bool = False,
+        message: str | None = None,
     ) -> None:
         """Floats must agree to `prec`, or `prec16` if they have 16 bits, either absolutely or relatively.
 
@@ -53,7 +59,7 @@ class TestCase(unittest.TestCase):
         if wrong > left.size * tolerance:
             self.fail(message or f"{wrong} of {left.size} elements differ by more than {tolerance}")
 
-    def assertEqual(self, first: Any, second: Any, prec: Any = None, message: str | None = None) -> None:  # type: ignore[override]
+    def assertEqual(self, first: Any, second: Any, prec: Any = None, message: str | None = None) -> None:
         """Tensors and arrays must agree to `prec`."""
         if isinstance(prec, str):
             prec, message = None, prec

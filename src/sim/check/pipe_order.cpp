@@ -28,19 +28,18 @@ void PipeOrder::share_id(const isa::Flag& flag) {
 }
 
 void PipeOrder::note_second_set(const isa::Flag& flag, const FlagState& state) {
-  EarlierSet& earlier = earlier_sets_[flag.token];
-  earlier = {state.clock, state.site, state.sequence, earlier.was_primed || state.clock[flag.from] == 0};
+  earlier_sets_[flag.token] = {state.clock, state.site, state.sequence};
 }
 
 void PipeOrder::wait_among_sets(const isa::Flag& wait) {
   const FlagState& state = flags_[wait.token];
   // A set may run ahead of a parked wait, so only the order of issue shows two sets with no wait between.
   if (wait.token >= isa::kQueueTokens || wait.sequence < state.sequence) return receive(wait, state.clock);
-  // CATLASS primes a flag for a loop, and also uses it for a SetFlag and WaitFlag in a row. Cards bear that, but the
-  // wait takes the earlier set.
+  // The vendor's own operators set a flag once more, after other work, and wait at once. Cards bear that, and each wait
+  // takes the earliest set.
   const EarlierSet& earlier = earlier_sets_[wait.token];
   const bool is_borne =
-      earlier.was_primed && wait.sequence == state.sequence + 1 && state.sequence > earlier.sequence + 1;
+      sets_[wait.token] == 1 && wait.sequence == state.sequence + 1 && state.sequence > earlier.sequence + 1;
   receive(wait, is_borne ? earlier.clock : state.clock);
   reporter_.add(Rule::flag_misuse, is_borne ? Severity::warning : Severity::error, state.site, earlier.site, [&] {
     return Message{

@@ -134,7 +134,6 @@ class PipeOrder {
     Clock clock;
     Site site = Site::unknown();
     uint64_t sequence = 0;
-    bool was_primed = false;  // The flag was once set before its pipe had done anything.
   };
 
   void receive(const isa::Flag& wait, const Clock& clock) {

@@ -2,6 +2,7 @@
 
 #include "base/installation.h"
 #include "project/package/package.h"
+#include "sim/findings/text.h"
 #include "tools/cli/options.h"
 
 namespace ascsim::cli {
@@ -26,6 +27,11 @@ class InstallCommand : public Command {
   int run() override {
     options_.validate();
     op::Layout layout = op::find_layout(project_);
+    if (fs::exists(layout.root / "op_api") || fs::exists(layout.root / "op_host/op_api")) {
+      findings::print_problem(findings::Severity::warning,
+                              "the aclnn functions in op_api/ are not built. The package has generated ones, whose "
+                              "parameters may differ: call them through the package's own headers");
+    }
     if (!vendor_.empty()) layout.vendor = vendor_;
     fs::path folder = path_.empty() ? process::variable("ASCEND_OPP_PATH") : path_;
     if (folder.empty()) folder = toolkit() / "opp";
