@@ -72,11 +72,12 @@ class Announcer {
       return;
     pass_.stores_through_pointers |= use == PointerUse::store && space <= 1;
     // An API may read an argument where it lies. The user's line is then found from the stack.
-    llvm::Value* const file = hooks_.is_users(*access.getFunction()) ? hooks_.file_of(access) : llvm::ConstantPointerNull::get(llvm::PointerType::get(access.getContext(), 0));
-    llvm::Value* const address =
-        hooks_.call(access, "ascsim_access",
-                    {pointer.get(), bytes, hooks_.number(space), hooks_.number(static_cast<uint64_t>(use)),
-                     file, hooks_.line_of(access)});
+    llvm::Value* const file = hooks_.is_users(*access.getFunction())
+                                  ? hooks_.file_of(access)
+                                  : llvm::ConstantPointerNull::get(llvm::PointerType::get(access.getContext(), 0));
+    llvm::Value* const address = hooks_.call(access, "ascsim_access",
+                                             {pointer.get(), bytes, hooks_.number(space),
+                                              hooks_.number(static_cast<uint64_t>(use)), file, hooks_.line_of(access)});
     pointer.set(llvm::IRBuilder<>(&access).CreatePointerBitCastOrAddrSpaceCast(address, pointer->getType()));
   }
 

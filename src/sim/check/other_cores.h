@@ -7,8 +7,8 @@
 
 #include "ascsim/isa/scalar.h"
 #include "sim/check/data_cache.h"
-#include "sim/soc/soc.h"
 #include "sim/check/pipe_waits.h"
+#include "sim/soc/soc.h"
 
 namespace ascsim::check {
 
@@ -86,7 +86,7 @@ class OtherCores {
   DataCache cache_;
   Site last_call_ = Site::unknown();
 
-  Knowledge knowledge_;  // Of every pipe.
+  Knowledge knowledge_;                    // Of every pipe.
   std::unique_ptr<PipeWaits> pipe_waits_;  // From the first wait that holds up one pipe.
   struct Poll {
     const uint8_t* begin = nullptr;

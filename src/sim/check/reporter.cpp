@@ -9,7 +9,14 @@ Reporter::~Reporter() {
 findings::Finding Reporter::finding_of(Rule rule, Severity severity, Site site, Message message) const {
   findings::Location location = site.file != nullptr ? site : findings::calling_user_line();
   if (location.file.empty()) location = kernel_.site;
-  return {rule, severity, std::move(location), std::move(message.text), std::move(message.notes), kernel_.name, isa::name_of(core_), isa::rank_of(core_)};
+  return {rule,
+          severity,
+          std::move(location),
+          std::move(message.text),
+          std::move(message.notes),
+          kernel_.name,
+          isa::name_of(core_),
+          isa::rank_of(core_)};
 }
 
 void Reporter::keep(Rule rule, Severity severity, Site site, Site other, Message message) {

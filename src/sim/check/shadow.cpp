@@ -5,8 +5,7 @@ namespace ascsim::check {
 
 std::string Origin::describe() const {
   if (scratch)
-    return fmt::format("{} overwrites values in its scratch space, the top 8 KiB of the Unified Buffer",
-                       api);
+    return fmt::format("{} overwrites values in its scratch space, the top 8 KiB of the Unified Buffer", api);
   return fmt::format("{} {} values that nothing has written in the {}", api, computed ? "computes on" : "copies",
                      isa::name_of(space));
 }

@@ -10,10 +10,10 @@
 #include <mutex>
 
 #include <array>
+#include <span>
 #include "base/files.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/libdw.h"
-#include <span>
 
 namespace ascsim::findings {
 namespace {
