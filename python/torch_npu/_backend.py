@@ -1,6 +1,7 @@
 """The native halves: ascsim's own library, and the back end that is built for this PyTorch."""
 
 import ctypes
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -77,3 +78,5 @@ def load() -> None:
     if built.returncode != 0:
         raise ImportError(f"ascsim cannot build its device for PyTorch {torch.__version__}:\n{built.stderr}")
     torch.ops.load_library(built.stdout)
+    # The real libtorch_npu.so brings this library with it, so extensions use it without linking it.
+    ctypes.CDLL("libtorch_python.so", os.RTLD_GLOBAL | os.RTLD_NOLOAD)

@@ -1,10 +1,13 @@
 """PyTorch's own operators and their gradients, on the npu and on the CPU."""
 
 import copy
+import ctypes
 
 import torch
 import torch_npu
 from torch import nn
+
+assert hasattr(ctypes.CDLL(None), "THPVariableClass"), "extensions cannot find libtorch_python"
 
 torch.manual_seed(0)
 MODELS = [
