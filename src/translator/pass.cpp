@@ -69,6 +69,11 @@ std::string late_directives(const Job& job, Side side) {
   if (has_role)
     text += fmt::format("#define __DAV_{0}__ 1\n#define __DAV_C{1}_{0}__ 1\n", side == Side::cube ? "CUBE" : "VEC",
                         job.soc.features.core_version);
+  // The host has no __NPU_ARCH__, so it may be reading the branch that is meant for the 950. It skips those bodies.
+  if (side == Side::host) {
+    for (const char* const name : {"simd_vf", "simd_callee", "simt_vf", "simt_callee"})
+      text += fmt::format("#define __{}__ __aicore__\n", name);
+  }
   return text + job.request.directives + "#include \"ascsim/api/debug/settings.h\"\n";
 }
 

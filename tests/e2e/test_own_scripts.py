@@ -137,3 +137,21 @@ int main() {
 
 def test_the_names_and_habits_of_production_code(ascsim):
     assert ascsim("run", ascsim.write("names.cpp", PRODUCTION)).stdout == "64069 5 6"
+
+
+def test_the_host_passes_over_the_branch_for_another_chip(ascsim):
+    source = """#include "kernel_operator.h"
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2201
+__aicore__ inline void work() { AscendC::printf("tiles\\n"); }
+#else
+__simd_vf__ inline void work() { AscendC::Reg::MaskReg mask; }
+#endif
+__global__ __vector__ void kernel() { work(); }
+int main() {
+  aclrtSetDevice(0);
+  kernel<<<1, nullptr, nullptr>>>();
+  return aclrtSynchronizeStream(nullptr);
+}
+"""
+    assert "tiles" in ascsim("run", ascsim.write("both.asc", source)).stdout
+    assert "register programming" in ascsim("run", "both.asc", "--soc", "dav-3510", status=2).stderr
