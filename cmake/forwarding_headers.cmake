@@ -71,6 +71,35 @@ forward_to(kernel_operator.h impl/dav_c220/kernel_operator_reg_others_impl.h)
 forward_to(acl/acl.h runtime/rt_ffts.h experiment/runtime/runtime/rt_ffts.h)
 forward_to(op_common/op_host/util/fp16.h opdev/fp16_t.h opdev/bfloat16.h aclnn/opdev/fp16_t.h aclnn/opdev/bfloat16.h)
 
+# Registers and SIMT.
+foreach(name IN ITEMS addrreg copy datacopy gather_mask histograms maskreg membar pack struct vec_arange vec_binary
+        vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_interleave vec_reduce vec_ternary_scalar vec_unary vec_vconv)
+  forward_to(kernel_operator.h basic_api/reg_compute/kernel_reg_compute_${name}_intf.h)
+endforeach()
+foreach(name IN ITEMS intf utils)
+  forward_to(kernel_operator.h basic_api/reg_compute/kernel_reg_compute_${name}.h reg_compute/kernel_reg_compute_${name}.h)
+endforeach()
+foreach(name IN ITEMS asc_bf16 asc_fp16 asc_fp8 asc_simt common_functions device_atomic_functions device_functions
+        device_sync_functions device_types device_warp_functions math_constants math_functions vector_functions
+        cpp/kernel_simt_intf cpp/kernel_simt_math_intf cpp/kernel_simt_warp_level_intf)
+  forward_to(kernel_operator.h simt_api/${name}.h)
+endforeach()
+forward_to(ascsim/api/simt/groups.h simt_api/cooperative_groups.h)
+
+# Hand-written aclnn functions.
+foreach(name IN ITEMS aicpu/aicpu_task common_types data_type_utils format_utils framework_op make_op_executor op_def op_dfx
+        op_errno op_executor op_log platform shape_utils small_vector tensor_view_utils)
+  forward_to(ascsim/host/opdev/opdev.h opdev/${name}.h aclnn/opdev/${name}.h)
+endforeach()
+forward_to(aclnn/aclnn_base.h aclnn_util.h aclnnop/aclnn_util.h)
+forward_to(ascsim/host/opdev/checks.h aclnn_kernels/common/op_error_check.h)
+foreach(name IN ITEMS cast contiguous reshape slice transdata transpose)
+  forward_to(ascsim/host/opdev/built_in.h aclnn_kernels/${name}.h)
+endforeach()
+forward_to(ascsim/host/opdev/built_in.h level0/broadcast_to.h level0/fill.h level0/squeeze.h level0/unsqueeze.h
+           conversion/broadcast_to/op_api/broadcast_to.h conversion/fill/op_api/fill.h
+           conversion/squeeze/op_host/op_api/squeeze.h conversion/unsqueeze/op_host/op_api/unsqueeze.h)
+
 # Logs and graphs.
 forward_to(ascsim/host/log/slog.h slog.h toolchain/slog.h toolchain/log_types.h base/alog_pub.h base/dlog_pub.h
            base/log_types.h dlog_pub.h)

@@ -1,6 +1,7 @@
-// The host code that the Pipeline, Matmul and Five tips examples share.
+// The host code that the examples share.
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -50,16 +51,16 @@ class Buffer {
 
   T* get() const { return static_cast<T*>(memory_); }
 
-  // Waits for the kernel, and compares every `stride`th element with expected(index). Prints the verdict.
+  // Waits for the kernel, and compares every `stride`th element with expected(index), within a relative `tolerance`. Prints the verdict.
   template <typename Expected>
-  bool holds(const char* name, Expected expected, size_t stride = 1) const {
+  bool holds(const char* name, Expected expected, size_t stride = 1, float tolerance = 0) const {
     expect_success(aclrtSynchronizeStream(nullptr), name);
     std::vector<T> host(count_);
     expect_success(aclrtMemcpy(host.data(), bytes(), memory_, bytes(), ACL_MEMCPY_DEVICE_TO_HOST), "aclrtMemcpy");
     for (size_t i = 0; i < count_; i += stride) {
       const float actual = static_cast<float>(host[i]);
       const float wanted = static_cast<float>(static_cast<T>(static_cast<float>(expected(i))));
-      if (actual == wanted) continue;
+      if (actual == wanted || std::fabs(actual - wanted) <= tolerance * std::fabs(wanted)) continue;
       std::printf("%s: element %zu is %g, and should be %g\n", name, i, actual, wanted);
       return false;
     }

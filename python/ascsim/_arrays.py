@@ -53,7 +53,7 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     if name in np.sctypeDict:
         return np.dtype(name)
     try:
-        scalar: type[np.generic] = getattr(import_module("ml_dtypes"), name)
+        scalar: type[np.generic] = getattr(import_module("ml_dtypes"), name + "fnu" * (name == "float8_e8m0"))
     except ImportError:
         raise Error(f"NumPy has no {name}: install ml_dtypes, or pass PyTorch tensors") from None
     except AttributeError:

@@ -7,6 +7,7 @@ that much JSON, and the bytes of the outputs. src/tools/test/reference.cpp is th
 from __future__ import annotations
 
 import inspect
+import importlib
 import json
 import keyword
 import math
@@ -45,6 +46,9 @@ SOCKET = 3
 # By how much of its size an input is moved, to see what rounding alone does to the result: a few roundings in a 16-bit
 # type, and those of a long sum in the others.
 NUDGE = {"float16": 7e-4, "bfloat16": 6e-3, "float32": 1e-6, "complex64": 1e-6, "float64": 1e-15, "complex128": 1e-15}
+# The 8-bit floats, with their largest values.
+EIGHT_BITS = {"float8_e4m3fn": 448.0, "float8_e5m2": 57344.0}
+NUDGE |= dict.fromkeys(EIGHT_BITS, NUDGE["float32"])
 # A result within this factor of its type's largest value may overflow on the way.
 HEADROOM = 64
 # No smooth function moves by this share of its size when its input is nudged.
@@ -70,6 +74,14 @@ def from_bfloat16_bits(bits: Array) -> Array:
     return np.asarray(bits.astype(np.uint32) << np.uint32(16)).view(np.float32)
 
 
+def eight_bit_type(name: str) -> np.dtype[Any]:
+    try:
+        scalar: type[np.generic] = getattr(importlib.import_module("ml_dtypes"), name)
+    except ImportError:
+        raise UnusableError(f"NumPy has no {name}: install ml_dtypes") from None
+    return np.dtype(scalar)
+
+
 def softmax(x: Array, axis: int = -1) -> object:
     powers = np.exp(x - x.max(axis, keepdims=True))
     return powers / powers.sum(axis, keepdims=True)
@@ -92,12 +104,16 @@ def receive(tensor: Fields, stream: BufferedRWPair) -> Array:
     stream.readinto(data)
     if tensor["dtype"] == "bfloat16":
         return from_bfloat16_bits(np.frombuffer(data, np.uint16)).reshape(tensor["shape"])
+    if tensor["dtype"] in EIGHT_BITS:
+        return np.frombuffer(data, eight_bit_type(tensor["dtype"])).astype(np.float32).reshape(tensor["shape"])
     return np.frombuffer(data, tensor["dtype"]).reshape(tensor["shape"])
 
 
 def encode(array: Array, dtype: str) -> Array:
-    if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
+    if array.dtype.kind not in "biufc" and array.dtype.name not in ("bfloat16", *EIGHT_BITS):
         raise UnusableError(f"it gives {type(array.flat[0]).__name__} where an array of numbers is needed")
+    if dtype in EIGHT_BITS:
+        return array.astype(eight_bit_type(dtype)).view(np.uint8)
     return bfloat16_bits(array) if dtype == "bfloat16" else array.astype(dtype, copy=False)
 
 
@@ -294,7 +310,7 @@ class Case:
         return {}, arrays
 
     def leeway_of_floats(self, plain: Array, exact: Array, moved: Array | float, dtype: str, signals: Signals) -> Array:
-        largest = float(np.finfo("float32" if dtype == "bfloat16" else dtype).max)
+        largest = EIGHT_BITS.get(dtype) or float(np.finfo("float32" if dtype == "bfloat16" else dtype).max)
         pole = np.isinf(exact) & (not signals.isdisjoint({"divide", "overflow"}))
         undefined = pole | np.isfinite(exact) & (abs(exact) > largest)
         if self.request["unusual"]:

@@ -44,7 +44,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 // Every piece, trimmed. Blank text has none.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');
 
-inline void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
+template <typename T>
+void append(std::vector<T>& list, const std::type_identity_t<std::vector<T>>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 

@@ -60,6 +60,10 @@ class Translation {
     const bool allowed = options.allow_dialect || allows_dialect(process::variable("ASCSIM_ALLOW"));
     request_.allow_dialect = allowed ? "yes" : "";
     request_.flags = flags_.code;
+    if (flags_.simt && !soc::find(options.soc).features.vector_functions)
+      throw Error(
+          fmt::format("{} has no SIMT threads, which --enable-simt asks for: build for dav-3510", request_.soc));
+    request_.simt = flags_.simt ? "yes" : "";
     request_.plain = options.language == Language::host_cpp ? "yes" : "";
     request_.glue = torch_.text.empty() ? "" : "yes";
     // PyTorch is built by g++, whose names for constrained templates are those of earlier clangs.
@@ -119,6 +123,7 @@ class Translation {
     request.source = as_argument(source);
     request.directives = flags_.late_macros;
     request.no_auto_sync = options_.auto_sync ? "" : "yes";
+    request.released_ub = std::to_string(flags_.released_ub);
     request.coverage = options_.coverage ? "yes" : "";
     request.launch_functions = options_.launch_headers.empty() ? "" : "yes";
     append(request.flags, flags_.warnings);

@@ -122,8 +122,8 @@ class Parser {
       command_.options.auto_sync = !word().ends_with("=off") && !word().ends_with("=false");
     } else if (const auto rules = value_of("--allow")) {
       command_.options.allow_dialect |= allows_dialect(*rules);
-    } else if (word() == "--enable-simt") {
-      throw Error("ascsim does not implement SIMT kernels (--enable-simt)");
+    } else if (is_device_flag(word())) {
+      command_.options.flags.push_back(word());
     } else if (const auto language = value_of("-x")) {
       language_ = language_named(*language);
     } else {

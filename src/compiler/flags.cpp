@@ -10,6 +10,10 @@
 namespace ascsim::compiler {
 namespace {
 
+// 架构规格/NPU架构版本3510.md
+constexpr std::string_view kSimt = "--enable-simt", kReleasesStack = "--cce-disable-vf-stack-reserved-ubuf",
+                           kReleasesScratch = "--cce-disable-asc-reserved-ubuf";
+
 std::string directive_for(const std::string& flag) {
   const size_t equals = flag.find('=');
   const std::string head = flag.substr(2, equals - 2), name = head.substr(0, head.find('('));
@@ -27,6 +31,10 @@ bool starts_with_one_of(std::string_view text, std::initializer_list<std::string
 
 bool allows_dialect(std::string_view rules) { return contains(rules, isa::name_of(isa::Rule::device_dialect)); }
 
+bool is_device_flag(std::string_view flag) {
+  return flag == kSimt || flag == kReleasesStack || flag == kReleasesScratch;
+}
+
 Flags::Flags(const std::vector<std::string>& flags)
     : code({"-O1", "-g1", "-fPIC", "-fno-plt", "-fno-semantic-interposition"}) {
   for (size_t i = 0; i < flags.size(); ++i) {
@@ -34,6 +42,8 @@ Flags::Flags(const std::vector<std::string>& flags)
     if (starts_with_one_of(flag, {"-D", "-U"})) {
       const bool early = starts_with_one_of(flag.substr(2), {"_GLIBCXX", "_LIBCPP", "_FILE_OFFSET", "_TIME_BITS"});
       (early ? early_macros : late_macros) += directive_for(flag);
+    } else if (is_device_flag(flag)) {
+      continue;
     } else if (starts_with_one_of(flag, {"-I", "-i"})) {
       search.push_back(flag);
       if (i + 1 < flags.size() && !flags[i + 1].starts_with("-")) search.push_back(flags[++i]);
@@ -41,6 +51,9 @@ Flags::Flags(const std::vector<std::string>& flags)
       (starts_with_one_of(flag, {"-W", "-w", "-pedantic", "-fdiagnostics"}) ? warnings : code).push_back(flag);
     }
   }
+  const auto has = [&](std::string_view flag) { return std::ranges::count(flags, flag) != 0; };
+  simt = has(kSimt);
+  released_ub = (has(kReleasesStack) ? 6 << 10 : 0) + (has(kReleasesScratch) ? 2 << 10 : 0);
   append(code, {"-fno-strict-aliasing", "-ffp-contract=off", "-isystem", installation() / "include/vendor", "-isystem",
                 installation() / "include", "-isystem", installation() / "share/ascsim/toolkit/include"});
 }

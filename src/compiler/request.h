@@ -21,8 +21,10 @@ struct Request {
   std::string unit = {};                               // Tells this source's kernels from those of any other.
   // Switches, which are empty when off.
   std::string no_auto_sync = {}, allow_dialect = {}, launch_functions = {}, coverage = {};
-  std::string plain = {};  // The source is C++ without Ascend C, and so has no device's side.
-  std::string glue = {};   // The host's side only joins libraries, and is not worth optimising.
+  std::string simt = {};         // Its kernels are blocks of threads.
+  std::string released_ub = {};  // Bytes of the Unified Buffer's reserve that kernels may use.
+  std::string plain = {};        // The source is C++ without Ascend C, and so has no device's side.
+  std::string glue = {};         // The host's side only joins libraries, and is not worth optimising.
   std::vector<std::string> flags = {};
 
   template <typename Visit>
@@ -43,6 +45,8 @@ struct Request {
                                                                           {"allow_dialect=", &allow_dialect},
                                                                           {"launch_functions=", &launch_functions},
                                                                           {"coverage=", &coverage},
+                                                                          {"simt=", &simt},
+                                                                          {"released_ub=", &released_ub},
                                                                           {"plain=", &plain},
                                                                           {"glue=", &glue}}) {
       visit(key, *member);

@@ -74,26 +74,6 @@ const soc::Soc& first_soc(const Layout& layout, const BuildOptions& options) {
   return options.soc.empty() ? guess_soc(layout) : soc::find(options.soc);
 }
 
-compiler::CompileOptions host_options(const Layout& layout, const BuildOptions& options) {
-  compiler::CompileOptions compile;
-  compile.language = compiler::Language::host_cpp;
-  compile.precompiled = {"ascsim/prelude/operator.h"};
-  compile.flags = {"-I" + (layout.root / "op_host").string()};
-  append(compile.flags, layout.host_flags);
-  std::ranges::copy_if(options.flags, std::back_inserter(compile.flags), is_portable_flag);
-  // A folder that is named both ways would be searched last. A repository's own shared headers are newer than our
-  // stand-ins for them.
-  for (const fs::path& folder : host_include_folders({.root = layout.root})) {
-    if (folder.filename() == "op_host" || std::ranges::count(compile.flags, "-I" + folder.string()) != 0) continue;
-    const bool is_repository_header = folder.filename() == "include" || folder.parent_path().filename() == "utils";
-    append(compile.flags, is_repository_header ? std::vector<std::string>{"-I" + folder.string()}
-                                               : std::vector<std::string>{"-idirafter", folder});
-  }
-  // Unoptimised code compiles soonest and crashes on the right line. The debug information names the tiling fields.
-  append(compile.flags, {"-O0", "-g2", "-fvisibility=hidden", "-w"});
-  return compile;
-}
-
 // The kernels' own build reports any failure.
 std::future<void> precompile_for_kernels(const soc::Soc& soc, const BuildOptions& options) {
   return std::async(std::launch::async, [&] {
@@ -116,6 +96,23 @@ fs::path build_host(const Layout& layout, const soc::Soc& soc, const BuildOption
 }
 
 }  // namespace
+
+compiler::CompileOptions host_options(const Layout& layout, const BuildOptions& options) {
+  compiler::CompileOptions compile;
+  compile.language = compiler::Language::host_cpp;
+  compile.precompiled = {"ascsim/prelude/operator.h"};
+  compile.flags = {"-I" + (layout.root / "op_host").string()};
+  append(compile.flags, layout.host_flags);
+  std::ranges::copy_if(options.flags, std::back_inserter(compile.flags), is_portable_flag);
+  for (const fs::path& folder : overriding_host_folders(layout)) compile.flags.push_back("-I" + folder.string());
+  // A folder that is named both ways would be searched last.
+  for (const fs::path& folder : fallback_host_folders(layout)) {
+    if (std::ranges::count(compile.flags, "-I" + folder.string()) == 0) append(compile.flags, {"-idirafter", folder});
+  }
+  // Unoptimised code compiles soonest and crashes on the right line. The debug information names the tiling fields.
+  append(compile.flags, {"-O0", "-g2", "-fvisibility=hidden", "-w"});
+  return compile;
+}
 
 fs::path generated_source(const std::string& name, const std::string& text) {
   const auto fill = [&](const fs::path& folder) { write_file(folder / name, text); };

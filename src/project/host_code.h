@@ -1,6 +1,7 @@
 // Builds and loads a project's host code.
 #pragma once
 
+#include "compiler/build.h"
 #include "project/operator.h"
 #include "project/sources/layout.h"
 #include "vendor/op_host/registry.h"
@@ -21,5 +22,8 @@ void precompile_headers(const Layout& layout, const BuildOptions& options);
 
 // The text as a file in the cache, under the same path every time.
 fs::path generated_source(const std::string& name, const std::string& text);
+
+// How its host sources are compiled.
+compiler::CompileOptions host_options(const Layout& layout, const BuildOptions& options);
 
 }  // namespace ascsim::op

@@ -23,6 +23,7 @@ std::string kernel_type_name(ge::DataType dtype) {
       {ge::DT_UINT1, "uint8_t"},
       {ge::DT_COMPLEX32, "complex32"},
       {ge::DT_COMPLEX64, "complex64"},
+      {ge::DT_HIFLOAT8, "hifloat8_t"},
       {ge::DT_FLOAT8_E5M2, "fp8_e5m2_t"},
       {ge::DT_FLOAT8_E4M3FN, "fp8_e4m3fn_t"},
       {ge::DT_FLOAT8_E8M0, "fp8_e8m0_t"},

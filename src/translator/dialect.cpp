@@ -57,6 +57,7 @@ class DialectChecker {
       for (const clang::ParmVarDecl* parameter : function.parameters())
         pass_.hides_spaces |= is_plain_pointer(parameter->getType());
     }
+    check_vector_function(function);
     callers_.push_back(function.getCanonicalDecl());
     walk(function, [&](const clang::Stmt& statement) { return visit(statement); });
     callers_.pop_back();
@@ -82,8 +83,35 @@ class DialectChecker {
     return type->isUnsignedIntegerType() && context_.getTypeSize(type) >= 32;
   }
 
+  // SIMD与SIMT混合编程/核函数与VF函数.md, and SIMT-BuiltIn关键字.md.
+  void check_vector_function(const FunctionDecl& function) {
+    const auto* const method = dyn_cast<clang::CXXMethodDecl>(&function);
+    if (method != nullptr && method->isInstance() && annotation(function, "ascsim.threads") != nullptr)
+      refuse(function.getLocation(), "a SIMT function that is a member of an object",
+             "make it static, or a free function");
+    if (annotation(function, "ascsim.most_threads") != nullptr &&
+        annotation(function, "ascsim.most_registers") != nullptr)
+      refuse(function.getLocation(), "both __launch_bounds__ and __maxnreg__", "keep one of them");
+    pass_.hides_spaces |= runs_as_threads(function);
+  }
+
+  const FunctionDecl& caller() const { return *callers_.back()->getMostRecentDecl(); }
+
+  // SIMT code has the C library's functions of float.
+  bool is_thread_mathematics(const FunctionDecl& callee) const {
+    if (!pass_.job.is_simt() && !runs_as_threads(caller())) return false;
+    const bool is_declared_there =
+        sources_.getFilename(sources_.getExpansionLoc(callee.getLocation())).contains("/mathcalls");
+    const auto is_wide = [](const clang::ParmVarDecl* parameter) { return is_double(parameter->getType()); };
+    return (is_declared_there || calls_maths_library(callee)) && llvm::none_of(callee.parameters(), is_wide);
+  }
+
   bool visit(const clang::Stmt& statement) {
     const clang::SourceLocation begin = statement.getBeginLoc();
+    // Reg矢量计算/关键特性说明/关键特性说明.md. A macro's `do { } while (0)` is no loop.
+    if (isa<clang::WhileStmt, clang::DoStmt, clang::SwitchStmt>(statement) && !begin.isMacroID() &&
+        works_on_registers(caller()))
+      return refuse(begin, "while, do and switch in a function on registers", "use for and if");
     if (isa<clang::CXXThrowExpr, clang::CXXTryStmt>(statement))
       return refuse(begin, "exceptions", "return early, or use assert");
     if (isa<clang::CXXTypeidExpr>(statement)) return refuse(begin, "typeid", "compare types with IsSameType");
@@ -122,6 +150,14 @@ class DialectChecker {
       if (const auto* arguments = dyn_cast<clang::CallExpr>(&call))
         passed_on_.insert(arguments->arg_begin(), arguments->arg_end());
       return true;
+    }
+    if (is_thread_mathematics(callee)) return true;
+    // Each kind of vector function calls only its own kind.
+    for (const auto is_of_kind : {works_on_registers, runs_as_threads}) {
+      const bool is_plain = !works_on_registers(callee) && !runs_as_threads(callee);
+      if (is_of_kind(caller()) && !is_of_kind(callee) && !is_plain)
+        return refuse(location, "a call between a function on registers and a SIMT function",
+                      "start each from the kernel");
     }
     if (calls_maths_library(callee)) {
       return is_constant(call) ? false
@@ -213,7 +249,7 @@ class DialectChecker {
 }  // namespace
 
 void check_dialect(Pass& pass, const std::vector<const FunctionDecl*>& functions) {
-  pass.hides_spaces = !pass.job.is_strict();
+  pass.hides_spaces = !pass.job.is_strict() || pass.job.is_simt();
   DialectChecker checker(pass);
   for (const FunctionDecl* function : functions) checker.check(*function);
 }

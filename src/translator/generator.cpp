@@ -9,6 +9,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "ascsim/isa/vector_function.h"
 #include "translator/dialect.h"
 #include "translator/kernels.h"
 #include "translator/keywords.h"
@@ -244,6 +245,7 @@ class DeviceGenerator : public Generator {
               : !sources_.isInSystemHeader(declared->getLocation()) || is_for_device_alone(*declared)) {
         pass_.users_functions.insert(function.getName().str());
       }
+      if (!function.isDeclaration()) note_vector_function(*declared, function.getName().str());
     }
     for (const auto& [file, contents] : llvm::make_range(sources_.fileinfo_begin(), sources_.fileinfo_end()))
       pass_.file_names.insert(file.getName().str());
@@ -255,6 +257,23 @@ class DeviceGenerator : public Generator {
   void take_function(FunctionDecl& function) override {
     if (function.isFromASTFile() || function.isDependentContext() || !is_for_device_alone(function)) return;
     if (!is_in_our_headers(sources_, function.getLocation())) functions_.push_back(&function);
+  }
+
+  // The limits are those of guide/编程指南/语言扩展层/SIMT-BuiltIn关键字.md.
+  void note_vector_function(const FunctionDecl& function, const std::string& symbol) const {
+    const auto stated = [&](llvm::StringRef name) -> uint32_t {
+      const clang::AnnotateAttr* const mark = annotation(function, name);
+      return mark != nullptr ? (*mark->args_begin())->EvaluateKnownConstInt(context_).getZExtValue() : 0;
+    };
+    if (annotation(function, "ascsim.registers") != nullptr) pass_.vector_functions[symbol] = 0;
+    if (annotation(function, "ascsim.threads") == nullptr &&
+        !(pass_.job.is_simt() && function.hasAttr<clang::CUDAGlobalAttr>()))
+      return;
+    constexpr uint32_t kRegisters = 32768, kLeastEach = 16;
+    const uint32_t threads = stated("ascsim.most_threads"), each = stated("ascsim.most_registers");
+    pass_.vector_functions[symbol] = threads != 0 ? threads
+                                     : each != 0  ? kRegisters / std::bit_ceil(std::max(each, kLeastEach))
+                                                  : isa::kDefaultThreadLimit;
   }
 
   // clang gives the device only the variables that are marked for it.

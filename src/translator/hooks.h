@@ -65,6 +65,8 @@ class Hooks {
 
 // What is done to a device module before it is optimised, in this order.
 
+// Opens and closes functions on registers, limits threads, and tells where a thread stands when it meets its warp.
+void mark_vector_functions(Pass& pass, Hooks& hooks);
 // Gives each core its own copy of the variables in local memories, and of __BLOCK_LOCAL__ ones.
 void place_variables(Pass& pass, Hooks& hooks);
 // Marks the reads that a loop repeats until their result lets it go on, and the TPipes that are members.

@@ -60,6 +60,7 @@ void instrument(Pass& pass) {
     if (!is_for_debugger) put_variables_in_registers(function);
     count_instructions_of(function);
   }
+  mark_vector_functions(pass, hooks);
   place_variables(pass, hooks);
   mark_calls(pass, hooks);
   check_arithmetic(pass, hooks);
@@ -133,7 +134,7 @@ void add_image(Pass& pass, const Kernel& vector, const Kernel& cube) {
   for (const int64_t number :
        std::initializer_list<int64_t>{vector.place.line, pass.job.soc.arch, mix.cubes, mix.vectors, mix.mixed,
                                       pass.job.request.no_auto_sync.empty(), pass.stores_through_pointers,
-                                      vector.workspace_offset, skips_system_workspace}) {
+                                      vector.workspace_offset, skips_system_workspace, pass.job.released_ub()}) {
     members.push_back(llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(module.getContext()), number));
   }
   llvm::Constant* const value = llvm::ConstantStruct::getAnon(members);

@@ -43,6 +43,7 @@ class Reach {
     }
     const FunctionDecl* const callee = function_in(statement);
     if (callee == nullptr) return;
+    usage.vector |= works_on_registers(*callee) || runs_as_threads(*callee);
     if (!is_in_our_headers(context_.getSourceManager(), callee->getLocation())) return enter(*callee);
     note_api(*callee);
     llvm::ArrayRef<const clang::Expr*> arguments;
@@ -66,10 +67,10 @@ class Reach {
     const llvm::StringRef name = plain_name(api);
     const auto* const owner = dyn_cast<clang::CXXRecordDecl>(api.getDeclContext());
     const llvm::StringRef owner_name = owner != nullptr ? plain_name(*owner) : "";
-    usage.cube |=
-        owner_name == "MatmulImpl" || is_one_of(name, {"Mmad", "MmadWithSparse", "LoadData", "LoadDataWithTranspose",
-                                                       "Fixpipe", "on_cube_core", "CreateCubeResGroup"});
-    usage.vector |= is_one_of(name, {"on_vector_core", "CreateCubeResGroup"});
+    usage.cube |= owner_name == "MatmulImpl" ||
+                  is_one_of(name, {"Mmad", "MmadMx", "MmadWithSparse", "LoadData", "LoadDataWithTranspose", "Fixpipe",
+                                   "on_cube_core", "CreateCubeResGroup"});
+    usage.vector |= is_one_of(name, {"on_vector_core", "CreateCubeResGroup", "asc_vf_call", "VF_CALL"});
     usage.cross_core |= is_one_of(name, {"SyncAll", "CrossCoreSetFlag", "CrossCoreWaitFlag", "ffts_cross_core_sync",
                                          "NotifyEvent", "WaitEvent", "wait_flag_dev", "asc_sync_inter_wait"});
     usage.matmul_client |= owner_name == "Session" && llvm::isa<clang::CXXConstructorDecl>(api);
@@ -108,13 +109,6 @@ class Reach {
   const clang::ASTContext& context_;
   std::set<const FunctionDecl*> entered_;
 };
-
-const clang::AnnotateAttr* annotation(const clang::Decl& declared, llvm::StringRef name) {
-  for (const auto* one : declared.specific_attrs<clang::AnnotateAttr>()) {
-    if (one->getAnnotation() == name) return one;
-  }
-  return nullptr;
-}
 
 // With ascendc_library, HAVE_WORKSPACE makes the last parameter, or the one before the tiling, a workspace as operator
 // projects have it (guide/编程指南/附录/基于样例工程完成Kernel直调.md).

@@ -52,7 +52,8 @@ class Announcer {
       announce(load->getOperandUse(0), size_of(load->getType()),
                load->isVolatile() ? PointerUse::volatile_load : PointerUse::load);
     } else if (auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
-      announce(store->getOperandUse(1), size_of(store->getValueOperand()->getType()), PointerUse::store);
+      announce(store->getOperandUse(1), size_of(store->getValueOperand()->getType()),
+               store->isVolatile() ? PointerUse::volatile_store : PointerUse::store);
     } else if (auto* bulk = dyn_cast<llvm::MemIntrinsic>(&instruction)) {
       if (llvm::isa<llvm::MemTransferInst>(bulk))
         announce(bulk->getArgOperandUse(1), bulk->getLength(), PointerUse::load);
@@ -70,7 +71,7 @@ class Announcer {
     if (llvm::isa<llvm::AllocaInst, llvm::GlobalValue>(object) ||
         (space == 0 && parameter != nullptr && (parameter->getName() == "this" || parameter->hasByValAttr())))
       return;
-    pass_.stores_through_pointers |= use == PointerUse::store && space <= 1;
+    pass_.stores_through_pointers |= isa::stores(use) && space <= 1;
     // An API may read an argument where it lies. The user's line is then found from the stack.
     llvm::Value* const file = hooks_.is_users(*access.getFunction())
                                   ? hooks_.file_of(access)

@@ -41,6 +41,7 @@ constexpr const char* kQuietWarnings[] = {"c++11-narrowing",
 std::vector<std::string> early_macros(const Job& job, Side side) {
   if (job.is_plain()) return {};
   std::vector<std::string> macros = {"ASCSIM_TRANSLATOR", "__CCE__", fmt::format("ASCSIM_ARCH={}", job.soc.arch)};
+  if (job.is_simt()) macros.emplace_back("ASCSIM_SIMT");
   if (side == Side::host) return macros;
   const uint32_t version = job.soc.features.core_version;
   append(macros, {"ASCSIM_DEVICE_PASS", "__NPU_DEVICE__", fmt::format("__NPU_ARCH__={}", job.soc.arch),
@@ -48,6 +49,7 @@ std::vector<std::string> early_macros(const Job& job, Side side) {
                   fmt::format("__DAV_{}{}__", job.soc.features.m_series ? 'M' : 'C', version)});
   if (!job.soc.features.bfloat16_type) macros.emplace_back("ASCSIM_NO_BFLOAT16");
   if (job.is_strict()) macros.emplace_back("ASCSIM_STRICT");
+  if (job.is_strict() && !job.is_simt()) macros.emplace_back("ASCSIM_SPACES");
   return macros;
 }
 
@@ -62,18 +64,14 @@ std::string late_directives(const Job& job, Side side) {
                                     {"L0B", Space::l0b},
                                     {"L0C", Space::l0c},
                                     {"BT", Space::bias}}) {
-    text += fmt::format("#define ASC_{}_SIZE (::uint64_t{{{}}})\n", name, job.soc.reported(space));
+    text += fmt::format("#define ASC_{}_SIZE (::uint64_t{{{}}})\n", name,
+                        job.soc.reported(space) + (space == Space::ub ? job.released_ub() : 0));
   }
   const bool has_role = side != Side::host && !job.soc.coupled;
   text += fmt::format("#define g_coreType (::AscendC::{})\n", !has_role ? "MIX" : side == Side::cube ? "AIC" : "AIV");
   if (has_role)
     text += fmt::format("#define __DAV_{0}__ 1\n#define __DAV_C{1}_{0}__ 1\n", side == Side::cube ? "CUBE" : "VEC",
                         job.soc.features.core_version);
-  // The host has no __NPU_ARCH__, so it may be reading the branch that is meant for the 950. It skips those bodies.
-  if (side == Side::host) {
-    for (const char* const name : {"simd_vf", "simd_callee", "simt_vf", "simt_callee"})
-      text += fmt::format("#define __{}__ __aicore__\n", name);
-  }
   return text + job.request.directives + "#include \"ascsim/api/debug/settings.h\"\n";
 }
 
@@ -90,7 +88,8 @@ void choose_language(clang::CompilerInvocation& invocation, const Job& job, Side
   language.HIPStdPar = true;
   invocation.getCodeGenOpts().DiscardValueNames = side == Side::host;
   if (side == Side::host) return;
-  language.CUDAIsDevice = language.GPURelocatableDeviceCode = language.GPUAllowDeviceInit = true;
+  language.DeclSpecKeyword = language.CUDAIsDevice = language.GPURelocatableDeviceCode = language.GPUAllowDeviceInit =
+      true;
   // A variable that was never set holds NaN, or a number that is no plausible one.
   language.setTrivialAutoVarInit(clang::LangOptions::TrivialAutoVarInitKind::Pattern);
   invocation.getDiagnosticOpts().Warnings.insert(invocation.getDiagnosticOpts().Warnings.begin(), "uninitialized");

@@ -60,6 +60,8 @@ struct Job {
   bool has_host() const { return !request.host_prelude.empty(); }
   bool is_plain() const { return !request.plain.empty(); }
   bool is_strict() const { return request.allow_dialect.empty(); }
+  bool is_simt() const { return !request.simt.empty(); }
+  int64_t released_ub() const { return request.released_ub.empty() ? 0 : std::stoi(request.released_ub); }
   std::string image_symbol(const std::string& key) const {
     return "ascsim.kernel." + Key("").add(request.unit).add(key).digest();
   }
@@ -87,10 +89,11 @@ struct Pass {
 
   std::unique_ptr<llvm::Module> module;
   std::vector<Kernel> kernels;
-  std::set<std::string> users_functions;      // Their symbols, whether defined here or not.
-  std::map<std::string, Place> member_pipes;  // By the name of the class, which is that of its constructors.
-  std::vector<Place> statements;              // The calls and assignments of the user's device functions.
-  std::set<std::string> file_names;           // As they were included.
+  std::set<std::string> users_functions;             // Their symbols, whether defined here or not.
+  std::map<std::string, uint32_t> vector_functions;  // By symbol, the most threads of each; 0 for one on registers.
+  std::map<std::string, Place> member_pipes;         // By the name of the class, which is that of its constructors.
+  std::vector<Place> statements;                     // The calls and assignments of the user's device functions.
+  std::set<std::string> file_names;                  // As they were included.
   bool depends_on_role = false;
   bool stores_through_pointers = false;  // Perhaps into global memory.
   bool hides_spaces = false;  // A pointer with no space in its type may point into one of the chip's memories.

@@ -68,6 +68,22 @@ inline llvm::StringRef plain_name(const clang::NamedDecl& named) {
   return named.getIdentifier() != nullptr ? named.getName() : "";
 }
 
+inline const clang::AnnotateAttr* annotation(const clang::Decl& declared, llvm::StringRef name) {
+  for (const auto* one : declared.specific_attrs<clang::AnnotateAttr>()) {
+    if (one->getAnnotation() == name) return one;
+  }
+  return nullptr;
+}
+
+// By the keywords of language/qualifiers.h.
+inline bool works_on_registers(const clang::FunctionDecl& function) {
+  return annotation(function, "ascsim.registers") != nullptr ||
+         annotation(function, "ascsim.register_callee") != nullptr;
+}
+inline bool runs_as_threads(const clang::FunctionDecl& function) {
+  return annotation(function, "ascsim.threads") != nullptr || annotation(function, "ascsim.thread_callee") != nullptr;
+}
+
 // As language/qualifiers.h numbers them; 0 for none.
 inline unsigned space_of(clang::QualType type) {
   return clang::isTargetAddressSpace(type.getAddressSpace()) ? clang::toTargetAddressSpace(type.getAddressSpace()) : 0;

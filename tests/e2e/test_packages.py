@@ -105,3 +105,56 @@ def test_a_package_of_release_0_2_runs(ascsim):
         'c++ $LDFLAGS -I"$ASCEND_HOME_PATH/include" main.cpp ./libcust_opapi.so -lascendcl -o main && ./main'
     )
     assert result.stdout == "4 -3"
+
+
+HAND_WRITTEN_MAIN = """
+#include <cstdio>
+#include "acl/acl.h"
+#include "aclnn_scale.h"
+void* memory() {
+  void* data = nullptr;
+  aclrtMalloc(&data, 32 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+  return data;
+}
+aclTensor* matrix(int64_t rows, int64_t columns, aclDataType type, void* data) {
+  const int64_t shape[] = {rows, columns};
+  return aclCreateTensor(shape, 2, type, nullptr, 0, ACL_FORMAT_ND, shape, 2, data);
+}
+template <typename T>
+void show(aclOpExecutor* executor, uint64_t bytes, void* out) {
+  T values[32];
+  if (aclnnScale(memory(), bytes, executor, nullptr) != 0 || aclrtSynchronizeStream(nullptr) != 0) return;
+  aclrtMemcpy(values, sizeof values, out, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
+  std::printf("%g %g\\n", values[1], values[30]);
+}
+int main() {
+  aclInit(nullptr), aclrtSetDevice(0);
+  float values[32];
+  for (int i = 0; i < 32; ++i) values[i] = i;
+  void *x = memory(), *y = memory();
+  aclrtMemcpy(x, sizeof values, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
+  uint64_t bytes = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnScaleGetWorkspaceSize(2, matrix(4, 8, ACL_FLOAT, x), matrix(8, 4, ACL_DOUBLE, y), &bytes, &executor);
+  show<double>(executor, bytes, y);
+  aclnnTripleGetWorkspaceSize(matrix(4, 8, ACL_FLOAT, x), matrix(4, 8, ACL_FLOAT, y), &bytes, &executor);
+  show<float>(executor, bytes, y);
+  std::printf("%d\\n", aclnnScaleGetWorkspaceSize(2, matrix(4, 8, ACL_INT32, x), nullptr, &bytes, &executor));
+}
+"""
+
+
+def test_hand_written_aclnn_functions_replace_the_generated_ones(ascsim, project):
+    shutil.copytree(Path(__file__).parent / "op_api", project / "op_api")
+    (project / "aclnn_main.cpp").write_text(HAND_WRITTEN_MAIN)
+    ascsim("install", project, "--install-path", "opp", "--vendor", "own")
+    result = ascsim.shell(CALL.format("own"))
+    # Elements 1 and 30 of the transpose of 0..31 as 4 x 8 are 8 and 23.
+    assert result.stdout == "16.5 46.5\n3 90\n161002\n"
+    assert "x is DT_INT32, and must be DT_FLOAT" in result.stderr
+
+    (project / "op_api/more.cpp").write_text("namespace l0op { int Sort(); }\nint more() { return l0op::Sort(); }\n")
+    refusal = ascsim("install", project, "--install-path", "opp", status=2).stderr
+    assert "l0op::Sort" in refusal
+    assert "--generated-aclnn" in refusal
+    ascsim("install", project, "--install-path", "opp", "--generated-aclnn")

@@ -72,5 +72,19 @@
 #include "ascsim/api/highlevel/softmax.h"
 #include "ascsim/api/highlevel/sorting.h"
 
+// What only the 950 has costs the other chips nothing to compile.
+#if ASCSIM_FEATURE(small_floats)
+#include "ascsim/api/language/small_types.h"
+#endif
+#if ASCSIM_FEATURE(vector_functions)
+#include "ascsim/api/highlevel/conditions.h"
+#include "ascsim/api/highlevel/interleave.h"
+#include "ascsim/api/highlevel/policies.h"
+#include "ascsim/api/highlevel/random.h"
+#include "ascsim/api/movement/nd_copy.h"
+#include "ascsim/api/reg/reg.h"
+#include "ascsim/api/simt/simt.h"
+#endif
+
 // Last, since it names some of the above.
 #include "ascsim/api/debug/settings.h"

@@ -22,6 +22,38 @@ struct Overflow {
   bool integers_saturate;  // In sums, differences and products.
   bool casts_wrap;         // A cast to an integer keeps the low bits.
   Algorithm algorithm = Algorithm::precise;
+  bool nan_survives = false;  // Saturation leaves the NaN of an 8-bit float.
+  bool casts_choose = false;  // A Cast of registers saturates as its own trait says.
+};
+
+struct Extent {
+  uint32_t x, y, z;
+
+  constexpr uint64_t volume() const { return uint64_t{x} * y * z; }
+};
+
+// Where a SIMT thread stands in its program: the calls and the passes of loops that led there, outermost first. Of two
+// threads, the one with the lesser steps is behind.
+struct ThreadPlace {
+  static constexpr uint32_t kMostSteps = 31;
+  uint32_t depth, steps[kMostSteps];
+};
+
+// Cycles of a vector function's register instructions, each counted as if it ran alone.
+struct RegisterWork {
+  uint64_t loads, stores;
+  uint64_t paired, single;  // Computations of which two can issue together, and the others.
+  uint64_t barriers;
+};
+
+// The vector function that a core is in (isa/vector_function.h).
+struct FunctionState {
+  enum class Kind : uint8_t { none, registers, threads };
+  Kind kind;
+  RegisterWork work;
+  Extent thread, threads, block, blocks;  // threadIdx, blockDim, blockIdx and gridDim.
+  uint32_t row_end;                       // Up to this threadIdx.x, the next thread needs no scheduling.
+  ThreadPlace* place;
 };
 
 struct CoreState {
@@ -47,7 +79,9 @@ struct CoreState {
   mutable bool next_read_polls = false;  // The kernel repeats the coming read until what it reads lets it go on.
   uint64_t pad_value;
   bool pad_value_set;
+  bool copies_loop;  // SetLoopModePara repeats the copies between global memory and the Unified Buffer.
   Site counter_mode_site = Site::unknown(), atomic_site = Site::unknown();  // Where each was turned on.
+  FunctionState function = {};
 
   bool has(Unit wanted) const { return (static_cast<uint8_t>(unit) & static_cast<uint8_t>(wanted)) != 0; }
 };

@@ -132,7 +132,13 @@ struct Mmad : Record {
   uint8_t hf32_fraction_bits = 11;        // 10 on dav-3510.
   bool saturate = false;                  // Infinity becomes the largest number, and NaN zero.
   const uint8_t* sparse_index = nullptr;  // MmadWithSparse: `b` then has k / 2 rows.
+  // MmadMx: a power of two for every kScaledGroup elements along k. A block holds two for each of 16 rows or columns,
+  // and blocks run along k first.
+  Address a_scales = {}, b_scales = {};
+  static constexpr uint32_t kScaledGroup = 32;
 
+  bool is_scaled() const { return a_scales.ptr != nullptr; }
+  uint32_t scale_blocks() const { return static_cast<uint32_t>(divide_up(k, 2 * kScaledGroup)); }
   uint32_t m_fractals() const { return static_cast<uint32_t>(divide_up(m, kFractalRows)); }
   uint32_t n_fractals() const { return static_cast<uint32_t>(divide_up(n, kStripColumns)); }
   uint32_t k_fractals() const { return static_cast<uint32_t>(divide_up(k, row_elements(source_type))); }

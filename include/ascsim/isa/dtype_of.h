@@ -1,13 +1,20 @@
 // The DType of a C++ type.
 #pragma once
 
-#include "ascsim/base/float16.h"
+#include "ascsim/base/small_floats.h"
 #include "ascsim/isa/record.h"
 
 namespace ascsim::isa {
 
+constexpr DType dtype_of(SmallFormat format) {
+  return static_cast<DType>(static_cast<int>(DType::e5m2) + static_cast<int>(format));
+}
+
 template <typename T>
 constexpr DType dtype_of() {
+  if constexpr (kIsSmallFloat<T>) return dtype_of(T::kSmallFormat);
+  if constexpr (std::is_same_v<T, Complex<half>>) return DType::c32;
+  if constexpr (std::is_same_v<T, Complex<float>>) return DType::c64;
   if constexpr (std::is_same_v<T, half>) return DType::f16;
   if constexpr (std::is_same_v<T, bfloat16_t>) return DType::bf16;
   if constexpr (std::is_same_v<T, float>) return DType::f32;

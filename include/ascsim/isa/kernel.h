@@ -21,6 +21,7 @@ struct Kernel {
   bool auto_sync = true;            // --cce-auto-sync
   bool raw_global_stores = false;   // It may store through a __gm__ pointer.
   bool announces_pointers = false;  // ascsim's compiler made it, so listeners hear of every load and store.
+  uint32_t released_ub = 0;         // Bytes of the reserve that the compiler's flags gave to it.
 
   bool has_unseen_stores() const { return raw_global_stores && !announces_pointers; }
 };
@@ -36,6 +37,8 @@ struct Launch {
   // Called once on every core of every block. core().unit tells which.
   void (*entry)(const void* arguments) = nullptr;
   const void* arguments = nullptr;
+  // Returns a copy of the arguments that outlives the call, for std::free. Null if there can be none.
+  void* (*keep)(const void* arguments) = nullptr;
   const Operands* operands = nullptr;  // Only an operator's call knows them.
   bool saturates = false;              // The stream asks for Overflow::floats_saturate.
   bool awaited = false;                // The host waits for its end.

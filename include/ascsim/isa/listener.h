@@ -28,6 +28,7 @@ struct Digest {
   }
 };
 
+class FunctionWatcher;
 class Shortcuts;
 
 // One core running one block. Only the thread that runs the core calls it.
@@ -46,6 +47,8 @@ class BlockListener {
   virtual Digest* digest_of_stores() { return nullptr; }
   // What may stand for records on Path::abridged.
   virtual Shortcuts* shortcuts() { return nullptr; }
+  // What sees each access inside vector functions. It is asked whenever one begins.
+  virtual FunctionWatcher* function_watcher() { return nullptr; }
 };
 
 // An access this near an allocation does not fault, just as a small overrun on the chip does not.

@@ -29,6 +29,8 @@ enum class MapOp : uint8_t {
   mul_add_dst,       // a * b + d; the product is rounded
   dst_mul_add,       // a * d + b
   dst_mul_add_relu,  // the same, then relu
+  fused_add_dst,     // a * b + d, rounded once
+  fused_dst_add,     // a * d + b, rounded once
   exp,
   exp_sub,
   ln,
@@ -58,10 +60,10 @@ enum class MapOp : uint8_t {
 inline constexpr int kMapOps = static_cast<int>(MapOp::function) + 1;
 
 constexpr bool is_move(MapOp op) { return op <= MapOp::select; }
-constexpr bool reads_destination(MapOp op) { return op >= MapOp::mul_add_dst && op <= MapOp::dst_mul_add_relu; }
+constexpr bool reads_destination(MapOp op) { return op >= MapOp::mul_add_dst && op <= MapOp::fused_dst_add; }
 
-// In the order of the vendor's RoundMode. `none` is to nearest even, where anything is lost.
-enum class Rounding : uint8_t { none, nearest_even, down, up, nearest_away, toward_zero, odd };
+// In the order of the vendor's RoundMode. `none` is to nearest even, where anything is lost. `hybrid` is for HiFloat8.
+enum class Rounding : uint8_t { none, nearest_even, down, up, nearest_away, toward_zero, odd, hybrid };
 
 // A comparison is the set of outcomes that make it true.
 inline constexpr uint8_t kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8;
@@ -122,6 +124,9 @@ struct Map : Record {
   bool has_destination() const { return op < MapOp::compare || op == MapOp::function; }
 };
 void issue(const Map& map);
+
+// One number as another type. With `saturates`, a float result is never infinite, and NaN becomes 0.
+uint64_t convert(uint64_t bits, DType to, DType from, Rounding rounding = Rounding::none, bool saturates = false);
 
 // Contiguous lanes of a Map.
 struct MapRun {

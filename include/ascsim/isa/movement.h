@@ -25,6 +25,7 @@ struct Copy : Record {
   uint64_t bytes;
   uint8_t depth = 0;
   bool padded = false;
+  bool by_elements = false;  // The engine for many dimensions, which needs no whole blocks.
   AtomicOp atomic = AtomicOp::none;
   DType atomic_type = DType::none;
   Loop loops[3];    // The first `depth` are set.

@@ -16,8 +16,9 @@ inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 constexpr uint64_t divide_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
 constexpr uint64_t round_up(uint64_t value, uint64_t unit) { return divide_up(value, unit) * unit; }
 
-enum class Space : uint8_t { gm, ub, l1, l0a, l0b, l0c, bias, fixbuf };
-inline constexpr int kSpaces = 8;
+// The last two hold the scales of an MX product, at a sixteenth of their operand's address. No tensor lies in them.
+enum class Space : uint8_t { gm, ub, l1, l0a, l0b, l0c, bias, fixbuf, l0a_scales, l0b_scales };
+inline constexpr int kSpaces = 10;
 
 enum class Pipe : uint8_t { scalar, vector, cube, mte1, mte2, mte3, fix, all };
 inline constexpr int kPipes = 7;  // `all` is no pipe.
@@ -25,11 +26,21 @@ inline constexpr int kPipes = 7;  // `all` is no pipe.
 // The halves of a core, as bits. A coupled core has both.
 enum class Unit : uint8_t { cube = 1, vector = 2, both = 3 };
 
-enum class DType : uint8_t { none, boolean, s4, s8, u8, s16, u16, s32, u32, s64, u64, f16, bf16, f32, f64 };
+// clang-format off
+enum class DType : uint8_t {
+  none, boolean, s4, s8, u8, s16, u16, s32, u32, s64, u64, f16, bf16, f32, f64,
+  e5m2, e4m3, e2m1, e1m2, e8m0, hif8,  // The small floats, by their bits of exponent and of fraction; and HiFloat8.
+  c32, c64,                            // Complex numbers of two halves, and of two floats.
+};
+// clang-format on
+inline constexpr int kTypes = static_cast<int>(DType::c64) + 1;
 
-inline constexpr uint8_t kTypeBits[] = {8, 8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 64};
+inline constexpr uint8_t kTypeBits[kTypes] = {8,  8,  4,  8, 8, 16, 16, 32, 32, 64, 64, 16,
+                                              16, 32, 64, 8, 8, 4,  4,  8,  8,  32, 64};
 constexpr uint32_t bits_of(DType type) { return kTypeBits[static_cast<int>(type)]; }
 constexpr bool is_float(DType type) { return type >= DType::f16; }
+constexpr bool is_small_float(DType type) { return type >= DType::e5m2 && type <= DType::hif8; }
+constexpr bool is_complex(DType type) { return type >= DType::c32; }
 
 // As users spell them: "Unified Buffer", "MTE2", "half".
 const char* name_of(Space space);
@@ -88,6 +99,8 @@ enum class Kind : uint8_t {
   reduce,
   permute,
   sort,
+  vector_function,
+  function_access,
   // Cube
   mmad,
   // Scalar

@@ -33,8 +33,10 @@ enum class Rule : uint8_t {
   input_modified,
   // Of the host's calls.
   stream_race,
+  // Of SIMT threads.
+  thread_race,
 };
-inline constexpr int kRules = 22;
+inline constexpr int kRules = 23;
 
 // "local-overflow"
 const char* name_of(Rule rule);

@@ -20,7 +20,7 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
   if (space > 1) pointer = isa::raw_address(static_cast<isa::Space>(space - 1), pointer).ptr;
   if (!isa::must_announce() && kind != isa::PointerUse::volatile_load) return pointer;
   if (space - 1 == static_cast<uint32_t>(isa::Space::ub) &&
-      ASCSIM_LIKELY(isa::is_in_window(pointer, bytes, kind == isa::PointerUse::store, line)))
+      ASCSIM_LIKELY(isa::is_in_window(pointer, bytes, isa::stores(kind), line)))
     return pointer;
   if (space == 0) isa::announce_plain_pointer(pointer, bytes, kind, Site::here(file, line));
   if (space != 0)
@@ -58,6 +58,29 @@ ASCSIM_HOOK void* ascsim_block_variable(const void* first_value, uint64_t bytes)
   return value;
 }
 
+#if ASCSIM_FEATURE(vector_functions)
+ASCSIM_HOOK void ascsim_begin_registers(const char* file, int line) {
+  isa::begin_register_function(Site::here(file, line));
+}
+ASCSIM_HOOK void ascsim_end_registers() { isa::end_register_function(); }
+ASCSIM_HOOK void ascsim_limit_threads(uint32_t limit, const char* file, int line) {
+  const isa::Extent& threads = isa::core().function.threads;
+  if (ASCSIM_UNLIKELY(threads.x * threads.y * threads.z > limit))
+    isa::refuse_thread_count(limit, Site::here(file, line));
+}
+
+// A function's steps of isa::ThreadPlace follow those of its callers, which end at `base`.
+ASCSIM_HOOK uint32_t ascsim_place_depth() {
+  return isa::core().function.place != nullptr ? isa::core().function.place->depth : 0;
+}
+ASCSIM_HOOK void ascsim_mark_place(uint32_t base, uint32_t index, uint32_t step) {
+  isa::ThreadPlace* const place = isa::core().function.place;
+  if (place == nullptr) return;
+  if (base + index < isa::ThreadPlace::kMostSteps) place->steps[base + index] = step;
+  place->depth = base + index + 1;
+}
+#endif
+
 // A kernel's arguments lie as the members of a struct would.
 template <typename Parameter>
 struct Slot {
@@ -79,7 +102,12 @@ void call(void (*kernel)(Parameters...), [[maybe_unused]] char* arguments, std::
 
 template <typename Kernel, size_t kParameters>
 __attribute__((nodebug)) void ascsim_enter(Kernel* kernel, char* arguments) {
+#ifdef ASCSIM_SIMT
+  do ascsim::hooks::call(kernel, arguments, std::make_index_sequence<kParameters>());
+  while (ascsim::isa::next_thread());
+#else
   ascsim::hooks::call(kernel, arguments, std::make_index_sequence<kParameters>());
+#endif
 }
 
 #undef ASCSIM_HOOK

@@ -23,6 +23,8 @@ inline aclDataType acl_type_of(at::ScalarType type) {
                                                                {at::kDouble, ACL_DOUBLE},
                                                                {at::kBool, ACL_BOOL},
                                                                {at::kBFloat16, ACL_BF16},
+                                                               {at::kFloat8_e5m2, ACL_FLOAT8_E5M2},
+                                                               {at::kFloat8_e4m3fn, ACL_FLOAT8_E4M3FN},
                                                                {at::kComplexFloat, ACL_COMPLEX64},
                                                                {at::kComplexDouble, ACL_COMPLEX128}};
   for (const auto& [of_torch, of_acl] : kTypes) {

@@ -9,13 +9,21 @@ namespace {
 
 Layout layout_in(const package::Archive& archive) { return open_package({archive.bytes, archive.size}); }
 
-std::unique_ptr<aclOpExecutor> prepare(const package::Archive& archive, const char* op_type, uint32_t version,
-                                       const void* const* arguments) {
+Operator& operator_in(const package::Archive& archive, const char* op_type) {
   static auto& projects = *new std::map<const package::Archive*, Project>;
   if (!projects.contains(&archive)) {
     projects.try_emplace(&archive, layout_in(archive), BuildOptions{runtime::Session::chip().name, {}, true});
   }
-  return std::make_unique<Executor>(projects.at(&archive).find(op_type), version, arguments);
+  return projects.at(&archive).find(op_type);
+}
+
+template <typename... Arguments>
+std::unique_ptr<package::Step> prepare(const package::Archive& archive, const char* op_type, Arguments... arguments) {
+  return std::make_unique<Executor>(operator_in(archive, op_type), arguments...);
+}
+
+void infer(const package::Archive& archive, const char* op_type, const package::KernelArguments& arguments) {
+  infer_shapes(operator_in(archive, op_type), arguments);
 }
 
 const host::Registry& host_code_of(const package::Archive& archive) {
@@ -25,4 +33,5 @@ const host::Registry& host_code_of(const package::Archive& archive) {
 }  // namespace
 }  // namespace ascsim::op
 
-const ascsim::package::Builder ascsim_package_builder = {ascsim::op::prepare, ascsim::op::host_code_of};
+const ascsim::package::Builder ascsim_package_builder = {ascsim::op::prepare, ascsim::op::prepare, ascsim::op::infer,
+                                                         ascsim::op::host_code_of};

@@ -5,17 +5,24 @@
 #include <algorithm>
 
 #include "project/call/device_memory.h"
+#include "vendor/aclnn/views.h"
+#include "vendor/op_host/node.h"
 
 namespace ascsim::op {
 namespace {
 
-using package::AclnnError;
+using package::AclnnError, package::first_element, package::KernelArguments;
 using Role = AclnnParameter::Role;
 using Type = AclnnParameter::Type;
 
 template <typename T>
 const T& as(const void* argument) {
   return *static_cast<const T*>(argument);
+}
+
+template <typename T>
+std::vector<T> items_of(const aclArray<T>& array) {
+  return std::vector<T>(array.begin(), array.end());
 }
 
 AttributeValue attribute_from(Type type, const void* argument) {
@@ -27,68 +34,115 @@ AttributeValue attribute_from(Type type, const void* argument) {
     case Type::number:
       return static_cast<float>(as<double>(argument));
     case Type::bools:
-      return as<aclBoolArray>(argument).items;
+      return items_of(as<aclBoolArray>(argument));
     case Type::ints:
-      return as<aclIntArray>(argument).items;
+      return items_of(as<aclIntArray>(argument));
     case Type::floats:
-      return as<aclFloatArray>(argument).items;
+      return items_of(as<aclFloatArray>(argument));
     default:
       return std::string(static_cast<const char*>(argument));
   }
 }
 
-bool is_contiguous(const aclTensor& view) {
-  const Shape dense = contiguous_strides(view.shape);
-  for (size_t axis = 0; axis < dense.size(); ++axis) {
-    if (view.shape[axis] > 1 && view.strides[axis] != dense[axis]) return std::ranges::count(view.shape, 0) != 0;
+Tensor tensor_from(const aclTensor& view) {
+  return {view.dtype, view.format, host::from_gert(view.shape), first_element(view)};
+}
+
+// `value` has the attribute's type, and its default.
+void assign(AttributeValue& value, const KernelArguments::Attribute& given, const Attribute& declared) {
+  std::visit(
+      [&]<typename T>(T& held) {
+        if constexpr (std::is_same_v<T, std::string>) {
+          held.assign(given.text.begin(), given.text.end());
+        } else if constexpr (std::is_arithmetic_v<T>) {
+          if (given.numbers.size() != 1) throw Error(fmt::format("the attribute {} must be a number", declared.name));
+          held = static_cast<T>(given.numbers[0]);
+        } else if constexpr (std::is_arithmetic_v<typename T::value_type>) {
+          held.assign(given.numbers.begin(), given.numbers.end());
+        } else {
+          throw Error(fmt::format("aclnn cannot pass the attribute {}, a list of lists", declared.name));
+        }
+      },
+      value);
+}
+
+// With the attributes, and no tensors yet.
+Call call_from(const Operator& op, const KernelArguments& arguments) {
+  const Prototype& prototype = op.prototype();
+  if (arguments.inputs.size() > prototype.inputs.size() || arguments.outputs.size() > prototype.outputs.size() ||
+      arguments.attributes.size() > prototype.attributes.size()) {
+    throw Error(fmt::format("{} is given more inputs, outputs or attributes than its OpDef has", prototype.name));
   }
-  return true;
+  Call call = op.blank_call(0);
+  for (auto* parameters : {&call.inputs, &call.outputs})
+    std::ranges::for_each(*parameters, &std::vector<Tensor>::clear);
+  for (size_t i = 0; i < arguments.attributes.size(); ++i) {
+    if (arguments.attributes[i].is_given) assign(call.attributes[i], arguments.attributes[i], prototype.attributes[i]);
+  }
+  return call;
 }
 
-uint8_t* first_element(const aclTensor& view) {
-  return view.data == nullptr ? nullptr
-                              : static_cast<uint8_t*>(view.data) + view.offset * ge::GetSizeInBytes(8, view.dtype) / 8;
-}
-
-// Moves the view's elements to or from a contiguous copy.
-void copy_strided(const aclTensor& view, const Tensor& dense, bool to_view, machine::Device& device) {
-  const int64_t element_bytes = ge::GetSizeByDataType(view.dtype);
-  if (element_bytes > ge::kDataTypeSizeBitOffset) throw Error("a tensor of elements under a byte must be contiguous");
-  const auto allocation = device.allocation_of(view.data);
-  const int64_t run = view.strides.back() == 1 ? view.shape.back() : 1;
-  for (int64_t element = 0; element < dense.elements(); element += run) {
-    int64_t offset = 0, rest = element;
-    for (size_t axis = view.shape.size(); axis-- > 0; rest /= view.shape[axis])
-      offset += rest % view.shape[axis] * view.strides[axis];
-    uint8_t* const strided = first_element(view) + offset * element_bytes;
-    if (allocation &&
-        (strided < allocation->begin || strided + run * element_bytes > allocation->begin + allocation->bytes)) {
-      throw Error(fmt::format("a tensor's strides lead outside its {} bytes of device memory", allocation->bytes));
+template <typename Visit>
+void for_each_tensor(const KernelArguments& arguments, Visit visit) {
+  for (const bool is_output : {false, true}) {
+    const auto& parameters = is_output ? arguments.outputs : arguments.inputs;
+    for (size_t parameter = 0; parameter < parameters.size(); ++parameter) {
+      for (const aclTensor* tensor : parameters[parameter]) {
+        if (tensor == nullptr) throw AclnnError(ACLNN_ERR_PARAM_NULLPTR, "a list holds a null tensor");
+        visit(is_output, parameter, tensor);
+      }
     }
-    uint8_t* const packed = static_cast<uint8_t*>(dense.data) + element * element_bytes;
-    device.copy(to_view ? strided : packed, to_view ? packed : strided, run * element_bytes);
   }
+}
+
+void set_shape(const aclTensor& tensor, const Shape& shape) {
+  tensor.SetViewShape(tensor.storage_shape = tensor.original_shape = host::to_gert(shape));
 }
 
 }  // namespace
 
-Executor::Executor(Operator& op, uint32_t version, const void* const* arguments) : op_(op), call_(op.blank_call(0)) {
-  for (auto* parameters : {&call_.inputs, &call_.outputs})
-    std::ranges::for_each(*parameters, &std::vector<Tensor>::clear);
-  for (const AclnnParameter& parameter : aclnn_parameters(op.prototype(), version)) bind(parameter, *arguments++);
-  settle_types();
+void infer_shapes(const Operator& op, const KernelArguments& arguments) {
+  Call call = call_from(op, arguments);
+  for_each_tensor(arguments, [&](bool is_output, size_t parameter, const aclTensor* tensor) {
+    (is_output ? call.outputs : call.inputs)[parameter].push_back(tensor_from(*tensor));
+  });
+  if (const HostResult result = op.infer(call); !result.ok()) {
+    throw AclnnError(ACLNN_ERR_INNER_INFERSHAPE_ERROR,
+                     fmt::format("the shape inference of {} failed\n{}", op.prototype().name, result.log));
+  }
+  for (size_t parameter = 0; parameter < arguments.outputs.size(); ++parameter) {
+    for (size_t member = 0; member < arguments.outputs[parameter].size(); ++member) {
+      const aclTensor& output = *arguments.outputs[parameter][member];
+      const Shape& inferred = call.outputs[parameter][member].shape;
+      if (inferred != host::from_gert(output.shape)) set_shape(output, inferred);
+    }
+  }
+}
 
-  tiling_ = op.tile(call_);
+Executor::Executor(Operator& op, uint32_t version, const void* const* arguments) : op_(op), call_(call_from(op, {})) {
+  for (const AclnnParameter& parameter : aclnn_parameters(op.prototype(), version)) bind(parameter, *arguments++);
+  build();
+}
+
+Executor::Executor(Operator& op, const KernelArguments& arguments)
+    : op_(op), is_hand_written_(true), call_(call_from(op, arguments)) {
+  for_each_tensor(arguments, std::bind_front(&Executor::add_tensor, this));
+  build();
+}
+
+void Executor::build() {
+  settle_types();
+  tiling_ = op_.tile(call_);
   if (!tiling_.ok()) {
     throw AclnnError(ACLNN_ERR_INNER_TILING_ERROR,
-                     fmt::format("the tiling of {} failed\n{}", op.prototype().name, tiling_.log));
+                     fmt::format("the tiling of {} failed\n{}", op_.prototype().name, tiling_.log));
   }
   std::fputs(tiling_.log.c_str(), stderr);
   try {
-    op.build({op.variant_of(call_, tiling_.key)});
+    op_.build({op_.variant_of(call_, tiling_.key)});
   } catch (const Error& failure) {
     throw AclnnError(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
-                     fmt::format("cannot build the kernel of {}\n{}", op.prototype().name, failure.what()));
+                     fmt::format("cannot build the kernel of {}\n{}", op_.prototype().name, failure.what()));
   }
 }
 
@@ -101,15 +155,15 @@ void Executor::add_tensor(bool is_output, size_t parameter, const aclTensor* ten
   std::vector<Tensor>& tensors = (is_output ? call_.outputs : call_.inputs)[parameter];
   const Prototype& prototype = op_.prototype();
   const Parameter& declared = (is_output ? prototype.outputs : prototype.inputs)[parameter];
-  const bool is_gathered = !is_contiguous(*tensor) && !declared.ignore_contiguous;
+  const bool is_gathered = !is_hand_written_ && !::op::IsContiguous(tensor) && !declared.ignore_contiguous;
   if (is_gathered && !is_output && std::ranges::none_of(prototype.inputs, &Parameter::auto_contiguous)) {
     throw Error(
         fmt::format("the input {} of aclnn{} is not contiguous\n"
                     "make it so first, or call AutoContiguous() on it in the OpDef",
                     declared.name, prototype.name));
   }
-  sources_.push_back({is_output, parameter, tensors.size(), const_cast<aclTensor*>(tensor), *tensor, is_gathered});
-  tensors.push_back({tensor->dtype, tensor->format, tensor->shape, first_element(*tensor)});
+  sources_.push_back({is_output, parameter, tensors.size(), tensor, *tensor, is_gathered});
+  tensors.push_back(tensor_from(*tensor));
 }
 
 void Executor::add_numbers(size_t parameter, std::vector<long double> numbers, Shape shape, ge::DataType dtype) {
@@ -138,23 +192,23 @@ void Executor::bind(const AclnnParameter& parameter, const void* argument) {
   const auto add_array = [&](const auto& items, ge::DataType dtype) {
     add_numbers(index, {items.begin(), items.end()}, {static_cast<int64_t>(items.size())}, dtype);
   };
-  if (parameter.type == Type::ints) return add_array(as<aclIntArray>(argument).items, ge::DT_INT64);
-  if (parameter.type == Type::floats) return add_array(as<aclFloatArray>(argument).items, ge::DT_FLOAT);
-  if (parameter.type == Type::bools) return add_array(as<aclBoolArray>(argument).items, ge::DT_BOOL);
+  if (parameter.type == Type::ints) return add_array(items_of(as<aclIntArray>(argument)), ge::DT_INT64);
+  if (parameter.type == Type::floats) return add_array(items_of(as<aclFloatArray>(argument)), ge::DT_FLOAT);
+  if (parameter.type == Type::bools) return add_array(items_of(as<aclBoolArray>(argument)), ge::DT_BOOL);
   if (parameter.type == Type::scalar) {
     const auto& scalar = as<aclScalar>(argument);
-    return add_numbers(index, {load_number(scalar.dtype, scalar.bits)}, {}, scalar.dtype);
+    return add_numbers(index, {scalar.number()}, {}, scalar.dtype);
   }
   if (parameter.type == Type::scalars) {
     std::vector<long double> numbers;
-    const std::vector<const aclScalar*>& scalars = as<aclScalarList>(argument).items;
+    const std::vector<const aclScalar*> scalars = items_of(as<aclScalarList>(argument));
     if (std::ranges::count(scalars, nullptr) != 0)
       throw AclnnError(ACLNN_ERR_PARAM_NULLPTR, "a list holds a null scalar");
-    for (const aclScalar* scalar : scalars) numbers.push_back(load_number(scalar->dtype, scalar->bits));
+    for (const aclScalar* scalar : scalars) numbers.push_back(scalar->number());
     return add_array(numbers, scalars.empty() ? ge::DT_UNDEFINED : scalars[0]->dtype);
   }
   const std::vector<const aclTensor*> one = {static_cast<const aclTensor*>(argument)};
-  for (const aclTensor* tensor : parameter.type == Type::tensors ? as<aclTensorList>(argument).items : one) {
+  for (const aclTensor* tensor : parameter.type == Type::tensors ? items_of(as<aclTensorList>(argument)) : one) {
     add_tensor(is_output, index, tensor);
     if (parameter.also_output >= 0) add_tensor(true, parameter.also_output, tensor);
   }
@@ -198,33 +252,34 @@ void Executor::run(void* workspace, uint64_t workspace_bytes, void* stream) {
       tensor.data = memory.copy_of(source.bytes.data(), source.bytes.size());
       continue;
     }
-    tensor.shape = source.view.shape;
-    if (source.view.data == nullptr && tensor.elements() != 0) {
+    tensor.shape = host::from_gert(source.view.shape);
+    if (first_element(source.view) == nullptr && tensor.elements() != 0) {
       throw AclnnError(ACLNN_ERR_PARAM_NULLPTR, fmt::format("a tensor of aclnn{} has no data", op_.prototype().name));
     }
     tensor.data = source.is_gathered ? memory.allocate(tensor.bytes(), false) : first_element(source.view);
     // The rules for inputs and outputs know only contiguous ones.
-    const bool keeps_strides = !source.is_gathered && !is_contiguous(source.view);
-    tensor.in_place =
-        keeps_strides || std::ranges::any_of(sources_, [&](const Source& other) {
-          return other.is_output != source.is_output && first_element(other.view) == first_element(source.view);
-        });
-    if (source.is_gathered) copy_strided(source.view, tensor, false, memory.device());
+    const bool keeps_strides = !source.is_gathered && !::op::IsContiguous(&source.view);
+    tensor.in_place = keeps_strides || std::ranges::any_of(sources_, [&](const Source& other) {
+                        return other.handle != nullptr && other.is_output != source.is_output &&
+                               first_element(other.view) == first_element(source.view);
+                      });
+    if (source.is_gathered)
+      package::copy_strided(source.view, static_cast<uint8_t*>(tensor.data), false, memory.device());
   }
   op_.launch(call_, tiling_, {tiling_.workspace_bytes == 0 ? nullptr : workspace, stream});
   for (const Source& source : sources_) {
     if (!source.is_output) continue;
     const Tensor& tensor = tensor_of(source);
-    if (tensor.shape != source.view.shape) {
-      source.handle->shape = source.handle->storage_shape = tensor.shape;
-      source.handle->strides = contiguous_strides(tensor.shape);
+    if (tensor.shape != host::from_gert(source.view.shape)) {
+      set_shape(*source.handle, tensor.shape);
     } else if (source.is_gathered) {
-      copy_strided(source.view, tensor, true, memory.device());
+      package::copy_strided(source.view, static_cast<uint8_t*>(tensor.data), true, memory.device());
     }
   }
 }
 
 size_t Executor::index_limit(Side side, bool by_parameter) const {
+  if (is_hand_written_) return Step::index_limit(side, by_parameter);
   size_t limit = 0;
   for (const bool is_output : {false, true}) {
     if (side == (is_output ? Side::inputs : Side::outputs)) continue;
@@ -234,14 +289,12 @@ size_t Executor::index_limit(Side side, bool by_parameter) const {
   return limit;
 }
 
-bool Executor::move_tensor(aclTensor* tensor, void* data) {
-  bool found = false;
-  for (Source& source : sources_) {
-    if (source.handle != tensor) continue;
-    source.view.data = tensor->data = data;
-    found = true;
+std::vector<const aclTensor*> Executor::views() const {
+  std::vector<const aclTensor*> all;
+  for (const Source& source : sources_) {
+    if (source.handle != nullptr) all.push_back(&source.view);
   }
-  return found;
+  return all;
 }
 
 }  // namespace ascsim::op

@@ -81,6 +81,34 @@ void write_script(const fs::path& path, std::string_view text) {
   fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add);
 }
 
+bool is_aclnn_header(const fs::path& file) {
+  return file.extension() == ".h" && file.filename().string().starts_with("aclnn_");
+}
+
+// Compiles the project's own aclnn functions, whose headers then replace the generated ones in `headers`.
+std::vector<fs::path> build_hand_written(const Layout& layout, const BuildOptions& options, const fs::path& headers) {
+  compiler::CompileOptions compile = host_options(layout, options);
+  compile.precompiled = {"ascsim/host/opdev/opdev.h"};
+  std::erase(compile.flags, "-fvisibility=hidden");
+  std::vector<fs::path> sources;
+  for (const fs::path& folder : op_api_folders(layout)) {
+    append(sources, sources_below(folder));
+    compile.flags.push_back("-I" + folder.string());
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      if (is_aclnn_header(entry)) replace_file(entry, headers / entry.path().filename());
+    }
+  }
+  // The cache is keyed by the flags, so the inner headers need a lasting place.
+  for (const fs::directory_entry& entry : fs::directory_iterator(headers)) {
+    if (!sources.empty() && entry.path().filename().string().starts_with(kInnerPrefix))
+      compile.flags.push_back("-I" +
+                              generated_source(entry.path().filename(), read_file(entry)).parent_path().string());
+  }
+  std::vector<fs::path> objects;
+  for (const compiler::Object& object : compiler::compile_all(sources, compile)) objects.push_back(object.path);
+  return objects;
+}
+
 }  // namespace
 
 std::vector<fs::path> write_aclnn_functions(const Layout& layout, const BuildOptions& options, const fs::path& folder) {
@@ -91,7 +119,8 @@ std::vector<fs::path> write_aclnn_functions(const Layout& layout, const BuildOpt
     const Prototype prototype = host::define(*code.registry, make(), *code.soc).prototype;
     const fs::path source = folder / (aclnn_file_stem(prototype) + ".cpp");
     if (std::ranges::count(sources, source) != 0) continue;
-    update_file(folder / (aclnn_file_stem(prototype) + ".h"), aclnn_header(prototype));
+    for (const std::string_view prefix : {kAclnnPrefix, kInnerPrefix})
+      update_file(folder / (aclnn_file_stem(prototype, prefix) + ".h"), aclnn_header(prototype, prefix));
     update_file(source, aclnn_source(prototype, archive_symbol(layout)));
     sources.push_back(source);
   }
@@ -133,7 +162,7 @@ fs::path write_package(const std::string& vendor, const fs::path& library, const
                               failure.message()));
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(headers)) {
-    if (entry.path().extension() == ".h") replace_file(entry, package / "op_api/include" / entry.path().filename());
+    if (is_aclnn_header(entry)) replace_file(entry, package / "op_api/include" / entry.path().filename());
   }
   replace_file(library, package / package::kPackageLibrary);
   const fs::path tiling_library = package / kTilingFolder / "liboptiling.so";
@@ -157,9 +186,10 @@ void write_installer(const std::string& vendor, const fs::path& vendors, const f
                   vendor, kInstaller, read_file(payload)));
 }
 
-fs::path install(Layout layout, const BuildOptions& options, const fs::path& vendors) {
+fs::path install(Layout layout, const BuildOptions& options, const fs::path& vendors, bool generated_only) {
   std::vector<std::string> given;
   if (!options.soc.empty()) given = {"--soc", options.soc};
+  if (generated_only) given.emplace_back("--generated-aclnn");
   // The package builds itself again wherever the cache is empty, so it keeps the options.
   for (std::string flag : options.flags) {
     if (flag.starts_with("-I")) flag = "-I" + fs::absolute(flag.substr(2)).string();
@@ -177,7 +207,17 @@ fs::path install(Layout layout, const BuildOptions& options, const fs::path& ven
   for (const fs::path& source : sources) whole += read_file(source);
   const compiler::Object object =
       compiler::compile(generated_source("package.cpp", whole), {.language = compiler::Language::host_cpp});
-  const fs::path library = compiler::link({object.path}, {.shared = true, .flags = {"-Wl,-soname,libcust_opapi.so"}});
+  fs::path library;
+  try {
+    std::vector<fs::path> objects = {object.path};
+    if (!generated_only) append(objects, build_hand_written(layout, for_soc, scratch.path()));
+    library = compiler::link(objects, {.shared = true, .flags = {"-Wl,-soname,libcust_opapi.so", "-Wl,-z,defs"}});
+  } catch (const BuildError& failure) {
+    throw BuildError(fmt::format(
+        "the aclnn functions in op_api/ do not build. --generated-aclnn leaves them out, and installs functions that "
+        "follow the OpDef\n{}",
+        failure.what()));
+  }
   fs::path package = write_package(layout.vendor, library, scratch.path(), vendors);
   package::list_vendor(vendors, layout.vendor);
   return package;

@@ -24,7 +24,7 @@ fs::path write_package(const std::string& vendor, const fs::path& library, const
 // A script that installs what write_package put into `vendors`.
 void write_installer(const std::string& vendor, const fs::path& vendors, const fs::path& file);
 
-// All of it, without CMake.
-fs::path install(Layout layout, const BuildOptions& options, const fs::path& vendors);
+// All of it, without CMake. Unless `generated_only`, the functions in op_api/ replace generated ones of their names.
+fs::path install(Layout layout, const BuildOptions& options, const fs::path& vendors, bool generated_only = false);
 
 }  // namespace ascsim::op

@@ -20,9 +20,12 @@ struct AclnnParameter {
 // aclnn cannot pass.
 std::vector<AclnnParameter> aclnn_parameters(const Prototype& prototype, uint32_t version);
 
+// Every function also has the second name, by which a hand-written one of the first name calls it.
+inline constexpr std::string_view kAclnnPrefix = "aclnn", kInnerPrefix = "aclnnInner";
+
 // "aclnn_add_custom"
-std::string aclnn_file_stem(const Prototype& prototype);
-std::string aclnn_header(const Prototype& prototype);
+std::string aclnn_file_stem(const Prototype& prototype, std::string_view prefix = kAclnnPrefix);
+std::string aclnn_header(const Prototype& prototype, std::string_view prefix = kAclnnPrefix);
 // `archive` is the name of the package's ascsim::package::Archive.
 std::string aclnn_source(const Prototype& prototype, const std::string& archive);
 

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "base/text.h"
+#include "compiler/flags.h"
 #include "project/definition.h"
 #include "project/sources/cmake_text.h"
 #include "project/sources/source_text.h"
@@ -248,15 +250,33 @@ Layout find_layout(const fs::path& folder) {
   return layout;
 }
 
-std::vector<fs::path> host_include_folders(const Layout& layout) {
-  std::vector<fs::path> folders = {layout.root / "op_host", layout.root / "op_kernel", layout.root};
-  for (const std::string& flag : layout.host_flags) {
-    if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
-  }
+std::vector<fs::path> op_api_folders(const Layout& layout) {
+  std::vector<fs::path> folders = {layout.root / "op_api", layout.root / "op_host/op_api"};
+  std::error_code unreadable;
+  std::erase_if(folders, [&](const fs::path& folder) { return !fs::is_directory(folder, unreadable); });
+  return folders;
+}
+
+std::vector<fs::path> overriding_host_folders(const Layout& layout) {
+  return shared_folders(layout, {"common/include", "utils/inc"});
+}
+
+std::vector<fs::path> fallback_host_folders(const Layout& layout) {
+  std::vector<fs::path> folders = {layout.root / "op_kernel", layout.root};
   // In a repository of operators, includes may start at any folder up to its top, or at its shared headers.
   for (const char* const above : {"..", "../..", "../../.."})
     folders.push_back((layout.root / above).lexically_normal());
-  std::ranges::copy(shared_folders(layout, {"common/inc", "common/include", "utils/inc"}), std::back_inserter(folders));
+  append(folders, shared_folders(layout, {"common/inc"}));
+  return folders;
+}
+
+std::vector<fs::path> host_include_folders(const Layout& layout) {
+  std::vector<fs::path> folders = {layout.root / "op_host"};
+  for (const std::string& flag : layout.host_flags) {
+    if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
+  }
+  append(folders, overriding_host_folders(layout));
+  append(folders, fallback_host_folders(layout));
   return folders;
 }
 
@@ -282,7 +302,7 @@ bool is_portable_flag(std::string_view flag) {
   const bool is_preprocessor = flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I");
   // Host code shares objects with the library, and so must have its std::string.
   return flag.size() > 2 && flag.find('$') == std::string_view::npos && !flag.starts_with("-D_GLIBCXX_USE_CXX11_ABI") &&
-         (is_preprocessor || flag.starts_with("--cce-auto-sync"));
+         (is_preprocessor || flag.starts_with("--cce-auto-sync") || compiler::is_device_flag(flag));
 }
 
 }  // namespace ascsim::op

@@ -39,7 +39,14 @@ std::vector<fs::path> sources_below(const fs::path& folder);
 // The headers in and below op_host/ and op_kernel/, and the files that find_layout() reads settings from.
 std::vector<fs::path> supporting_files(const Layout& layout);
 
-// Where the project's own headers are looked for.
+// Those that hold hand-written aclnn functions.
+std::vector<fs::path> op_api_folders(const Layout& layout);
+
+// Where the project's own headers are looked for. The shared headers of a repository of operators that are newer than
+// our stand-ins for them come before ours, and the other folders after.
+std::vector<fs::path> overriding_host_folders(const Layout& layout);
+std::vector<fs::path> fallback_host_folders(const Layout& layout);
+// Both kinds, and those that its flags name.
 std::vector<fs::path> host_include_folders(const Layout& layout);
 std::vector<fs::path> kernel_include_folders(const Layout& layout);
 

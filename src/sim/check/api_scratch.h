@@ -14,7 +14,7 @@ inline constexpr uint32_t kScratchBytes = 8 << 10;
 inline bool uses_scratch(const isa::Record& call, const soc::Soc& soc) {
   constexpr std::string_view kComposite[] = {"Digamma", "DropOut", "LayerNorm",           "Lgamma",
                                              "Power",   "Select",  "SelectWithBytesMask", "Sign"};
-  if (call.internal || soc.reserved[static_cast<int>(isa::Space::ub)] == 0) return false;
+  if (call.internal || soc.features.vector_functions) return false;
   if (call.kind == isa::Kind::scalar_work) return std::ranges::count(kComposite, call.api) != 0;
   if (call.kind != isa::Kind::map) return soc.features.brcb_uses_scratch && std::string_view(call.api) == "Brcb";
   const auto& map = static_cast<const isa::Map&>(call);

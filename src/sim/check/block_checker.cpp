@@ -52,6 +52,10 @@ void BlockChecker::executing(const Record& record) {
       return order_.order(static_cast<const isa::ReadRegister&>(record).from, Pipe::scalar);
     case Kind::scalar_access:
       return check_scalar(static_cast<const isa::ScalarAccess&>(record));
+    case Kind::vector_function:
+      if (!static_cast<const isa::VectorFunction&>(record).begins) return function_.end();
+      tiles_.dissolve_all();
+      return function_.begin();
     default:
       return check_memory(record);
   }
@@ -80,7 +84,8 @@ void BlockChecker::check_scratch(const Record& call) {
 }
 
 void BlockChecker::check_memory(const Record& record) {
-  check_types(record);
+  const bool is_in_function = record.kind == Kind::function_access;
+  if (!is_in_function) check_types(record);
   check_scratch(record);
   footprint_.clear();
   isa::footprint(record, core_, footprint_);
@@ -108,7 +113,8 @@ void BlockChecker::check_memory(const Record& record) {
       launch_.order.deliver(accesses[i]);  // It lies in another core's memory.
     }
   }
-  definedness_.execute(record, footprint_, places);
+  // FunctionChecker has followed the Unified Buffer access by access.
+  if (!is_in_function || accesses[0].base.space == isa::Space::gm) definedness_.execute(record, footprint_, places);
 }
 
 void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/check/api_types.h"
+#include "sim/check/functions/function_checker.h"
 #include "sim/check/other_cores.h"
 #include "sim/check/tiles.h"
 
@@ -16,6 +17,7 @@ class BlockChecker final : public isa::BlockListener {
   void executing(const isa::Record& record) override;
   void finished() override;
   isa::Digest* digest_of_stores() override { return other_cores_.digest_of_stores(); }
+  isa::FunctionWatcher* function_watcher() override { return &function_; }
 
  private:
   friend class QuickChecker;
@@ -36,6 +38,7 @@ class BlockChecker final : public isa::BlockListener {
   Definedness definedness_;
   Tiles tiles_;  // Only QuickChecker starts any.
   OtherCores other_cores_;
+  FunctionChecker function_{reporter_, definedness_, core_};
   isa::Footprint footprint_;
   std::vector<Residence> places_;  // Of each access of the footprint.
 };

@@ -91,7 +91,8 @@ void Bounds::finish() {
 void Bounds::report_capacity(isa::Space space) {
   Usage& usage = usage_[static_cast<int>(space)];
   const uint64_t limit = usage.scratch_user != nullptr ? soc_.usable(space) : soc_.reported(space);
-  if (usage.top <= limit || std::exchange(usage.reported, true)) return;
+  const uint64_t released = space == isa::Space::ub ? reporter_.kernel().released_ub : 0;
+  if (usage.top <= limit + released || std::exchange(usage.reported, true)) return;
   reporter_.add(Rule::local_overflow, usage.fatal ? Severity::error : Severity::warning,
                 usage.overflowed ? usage.past_capacity : usage.past_usable, Site::unknown(),
                 [&] { return describe_usage(space); });
@@ -102,7 +103,11 @@ Message Bounds::describe_usage(isa::Space space) const {
   const uint64_t usable = soc_.usable(space), others = usage.top - std::min(usage.top, usage.queue_bytes);
   Message message{fmt::format("the {} need {} bytes of {}, and {} has {}", others == 0 ? "queues" : "buffers",
                               usage.top, isa::name_of(space), soc_.name, usable)};
-  if (!usage.overflowed) {
+  if (!usage.overflowed && soc_.features.vector_functions) {
+    message.text += fmt::format(" before the {} that the compiler reserves", soc_.reserved[static_cast<int>(space)]);
+    message.notes.push_back(
+        {{}, "--cce-disable-vf-stack-reserved-ubuf and --cce-disable-asc-reserved-ubuf release those"});
+  } else if (!usage.overflowed) {
     message.text +=
         fmt::format(" before the {} that {} as scratch", soc_.reserved[static_cast<int>(space)],
                     usage.scratch_user != nullptr ? fmt::format("{} uses", usage.scratch_user) : "some APIs use");
@@ -169,12 +174,13 @@ Residence Bounds::check_global(const Record& record, const Access& access, uint6
     check_tensor_length(record, access, extent, Severity::warning);
     return {extent, region, true};
   }
+  const bool is_scalar = record.pipe == isa::Pipe::scalar || record.kind == isa::Kind::function_access;
   // Allocations are padded to whole blocks, and much working code relies on it.
-  const bool in_last_block = begin >= 0 && record.pipe != isa::Pipe::scalar && end < size + kBlockBytes &&
+  const bool in_last_block = begin >= 0 && !is_scalar && end < size + kBlockBytes &&
                              (begin < size || end <= static_cast<int64_t>(isa::round_up(size, kBlockBytes)));
   // A scalar that lies wholly beyond the end is a wrong index. One that starts inside copies the last bytes as a word.
-  const bool reads_padding = !in_last_block && begin >= 0 && (record.pipe != isa::Pipe::scalar || begin < size) &&
-                             !isa::writes(access.use) && end <= static_cast<int64_t>(region->padded_bytes());
+  const bool reads_padding = !in_last_block && begin >= 0 && (!is_scalar || begin < size) && !isa::writes(access.use) &&
+                             end <= static_cast<int64_t>(region->padded_bytes());
   reporter_.add(Rule::global_bounds, in_last_block || reads_padding ? Severity::warning : Severity::error, record.site,
                 Site::unknown(), [&] {
                   const std::string overrun = begin < 0 ? fmt::format("{} bytes before the start", -begin)

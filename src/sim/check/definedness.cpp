@@ -119,7 +119,9 @@ void Definedness::trace(const isa::Record& record, const isa::Footprint& footpri
     if (!place.tracked) continue;
     const std::pair memory(access.base.space, place.region);
     if (std::ranges::find(memories_, memory) == memories_.end()) memories_.push_back(memory);
-    const bool decides = access.use == Use::index || (record.pipe == isa::Pipe::scalar && access.use == Use::read);
+    const bool decides =
+        access.use == Use::index ||
+        ((record.pipe == isa::Pipe::scalar || record.kind == isa::Kind::function_access) && access.use == Use::read);
     if (!decides && access.use != Use::atomic) continue;
     access.pattern.for_each_run([&](uint64_t offset, uint64_t bytes) {
       const View part = view(access.first() + offset, bytes, access.base.space, place.region);

@@ -1,4 +1,5 @@
 #include "sim/check/other_cores.h"
+#include "sim/isa/vector_functions.h"
 
 #include <cstring>
 
@@ -105,6 +106,8 @@ Role OtherCores::role_of(const Record& record, const Reach& reach) {
     if (write) return reach.use == isa::Use::atomic ? Role::poll : Role::flag;
     return scalar_load_polls(true) ? Role::poll : Role::data;
   }
+  if (record.kind == Kind::function_access && static_cast<const isa::FunctionAccess&>(record).signals)
+    return reach.use == isa::Use::write ? Role::flag : Role::poll;
   if (record.kind != Kind::copy) return Role::data;
   if (write) return reach.extent() <= kFlagBytes ? Role::flag : Role::data;
   SmallRead& earlier = small_reads_[record.site.line % small_reads_.size()];

@@ -24,6 +24,7 @@ class QuickChecker final : public isa::Shortcuts {
   void executing(const isa::Record& record) override;
   void finished() override { all_.finished(); }
   isa::Digest* digest_of_stores() override { return all_.digest_of_stores(); }
+  isa::FunctionWatcher* function_watcher() override { return all_.function_watcher(); }
   isa::Shortcuts* shortcuts() override { return this; }
 
   bool queue_set(Site site, uint32_t token, Pipe from) override;

@@ -57,6 +57,7 @@ class Reporter {
     add(rule, Severity::warning, site, Site::unknown(), describe);
   }
 
+  const isa::Kernel& kernel() const { return kernel_; }
   findings::Finding finding_of(Rule rule, Severity severity, Site site, Message message) const;
 
  private:

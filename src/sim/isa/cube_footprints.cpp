@@ -104,6 +104,10 @@ void footprint_of(const Mmad& mmad, const CoreState& /*core*/, Footprint& out) {
   add(out, "fm", mmad.a, Use::read, vector ? kBlockBytes : kFractalBytes,
       {{mmad.k_fractals(), mmad.a_k_stride()}, {mmad.m_fractals(), mmad.a_m_stride()}});
   add(out, "filter", mmad.b, Use::read, divide_up(mmad.b_rows(), row_elements(mmad.b_type)) * mmad.b_k_stride(), {});
+  if (mmad.is_scaled()) {
+    add(out, "fm's scales", mmad.a_scales, Use::read, mmad.m_fractals() * mmad.scale_blocks() * kBlockBytes, {});
+    add(out, "filter's scales", mmad.b_scales, Use::read, mmad.n_fractals() * mmad.scale_blocks() * kBlockBytes, {});
+  }
   if (mmad.start == Mmad::Start::bias) add(out, "bias", mmad.bias, Use::read, mmad.n * bits_of(mmad.type) / 8, {});
   // Mmad计算/Mmad.md: from ten fractals on, the cube orders its own sums.
   const bool interlocked = mmad.unit_flag != 0 || mmad.m_fractals() * mmad.n_fractals() >= 10;

@@ -5,7 +5,9 @@
 namespace ascsim::isa {
 namespace {
 
-uint32_t alignment_of(const Address& address) { return address.space == Space::gm ? 1 : kBlockBytes; }
+uint32_t alignment_of(const Copy& copy, const Address& address) {
+  return address.space == Space::gm || copy.by_elements ? 1 : kBlockBytes;
+}
 
 Pattern bursts(const Copy& copy, uint64_t bytes, uint64_t Copy::Loop::*stride) {
   Pattern pattern(bytes);
@@ -16,9 +18,9 @@ Pattern bursts(const Copy& copy, uint64_t bytes, uint64_t Copy::Loop::*stride) {
 }  // namespace
 
 void footprint_of(const Copy& copy, const CoreState& /*core*/, Footprint& out) {
-  out.add("src", copy.src, Use::read, alignment_of(copy.src), bursts(copy, copy.bytes, &Copy::Loop::src_stride));
+  out.add("src", copy.src, Use::read, alignment_of(copy, copy.src), bursts(copy, copy.bytes, &Copy::Loop::src_stride));
   const uint64_t padding = copy.padded ? copy.padding.left + copy.padding.right : 0;
-  out.add("dst", copy.dst, copy.atomic == AtomicOp::none ? Use::write : Use::atomic, alignment_of(copy.dst),
+  out.add("dst", copy.dst, copy.atomic == AtomicOp::none ? Use::write : Use::atomic, alignment_of(copy, copy.dst),
           bursts(copy, copy.bytes + padding, &Copy::Loop::dst_stride));
 }
 

@@ -4,8 +4,8 @@
 namespace ascsim::isa {
 
 const char* name_of(Space space) {
-  constexpr const char* kNames[kSpaces] = {"global memory", "Unified Buffer", "L1", "L0A", "L0B", "L0C",
-                                           "bias table",    "fixpipe buffer"};
+  constexpr const char* kNames[kSpaces] = {"global memory", "Unified Buffer", "L1",     "L0A",   "L0B", "L0C",
+                                           "bias table",    "fixpipe buffer", "L0A_MX", "L0B_MX"};
   return kNames[static_cast<int>(space)];
 }
 
@@ -15,9 +15,10 @@ const char* name_of(Pipe pipe) {
 }
 
 const char* name_of(DType type) {
-  constexpr const char* kNames[] = {"none",     "bool",     "int4b_t",    "int8_t",   "uint8_t",
-                                    "int16_t",  "uint16_t", "int32_t",    "uint32_t", "int64_t",
-                                    "uint64_t", "half",     "bfloat16_t", "float",    "double"};
+  constexpr const char* kNames[kTypes] = {
+      "none",         "bool",         "int4b_t",      "int8_t",     "uint8_t",    "int16_t",   "uint16_t", "int32_t",
+      "uint32_t",     "int64_t",      "uint64_t",     "half",       "bfloat16_t", "float",     "double",   "fp8_e5m2_t",
+      "fp8_e4m3fn_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t", "fp8_e8m0_t", "hifloat8_t", "complex32", "complex64"};
   return kNames[static_cast<int>(type)];
 }
 
@@ -33,7 +34,7 @@ const char* name_of(Rule rule) {
       "local-overflow",     "local-bounds",     "global-bounds",  "alignment",        "parameter-range", "overlap",
       "uninitialized-read", "pipe-race",        "core-race",      "queue-misuse",     "flag-misuse",     "deadlock",
       "unreset-state",      "unsupported-type", "device-dialect", "unwritten-output", "crash",           "timeout",
-      "assertion",          "not-implemented",  "input-modified", "stream-race"};
+      "assertion",          "not-implemented",  "input-modified", "stream-race",      "thread-race"};
   return kNames[static_cast<int>(rule)];
 }
 

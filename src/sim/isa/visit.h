@@ -10,12 +10,13 @@
 #include "ascsim/isa/reduce.h"
 #include "ascsim/isa/scalar.h"
 #include "ascsim/isa/sort.h"
+#include "sim/isa/vector_functions.h"
 
 // clang-format off
 #define ASCSIM_MEMORY_RECORDS(X) \
   X(copy, Copy) X(fill, Fill) X(nd_to_nz, NdToNz) X(nz_to_nd, NzToNd) X(load_2d, Load2D) \
   X(load_3d, Load3D) X(load_bias, LoadBias) X(mmad, Mmad) X(fixpipe, Fixpipe) X(scalar_access, ScalarAccess) \
-  X(map, Map) X(reduce, Reduce) X(permute, Permute) X(sort, Sort)
+  X(map, Map) X(reduce, Reduce) X(permute, Permute) X(sort, Sort) X(function_access, FunctionAccess)
 // clang-format on
 
 namespace ascsim::isa {
@@ -36,6 +37,7 @@ void visit(const Record& record, Visitor&& visitor) {
     return visitor(static_cast<const Type&>(record));
     ASCSIM_MEMORY_RECORDS(ASCSIM_CASE)
 #undef ASCSIM_CASE
+    case Kind::vector_function:
     case Kind::cache_op:
     case Kind::read_register:
     case Kind::set:

@@ -41,6 +41,7 @@ void Core::begin_block(uint32_t index) {
   buffers.clear(*this);
   scope = {};
   block_locals.clear();
+  running.begin_block();
   postponed.begin_block(*this);
   drop_listeners();
   for (isa::Listener* const each : run->listeners) {
@@ -81,8 +82,8 @@ void Core::choose_path() {
                       : pipes.parked != 0 || run->stopping ? Path::full
                       : deferring                          ? Path::in_order
                       : listeners.all.empty()              ? (postponed.enabled() ? Path::unrecorded : Path::direct)
-                      : shortcuts != nullptr && scope.depth == 0 ? Path::abridged
-                                                                 : Path::in_order;
+                      : shortcuts != nullptr && scope.depth == 0 && running.depth == 0 ? Path::abridged
+                                                                                       : Path::in_order;
 }
 
 std::string Core::name() const { return isa::name_of(*this); }

@@ -11,6 +11,7 @@
 #include "sim/isa/shortcuts.h"
 #include "sim/machine/buffers.h"
 #include "sim/machine/fiber.h"
+#include "sim/machine/functions/function.h"
 #include "sim/machine/global_traffic.h"
 #include "sim/machine/mapping.h"
 #include "sim/machine/pipes.h"
@@ -62,6 +63,7 @@ struct Core : isa::CoreState {
   Pipes pipes;
   GlobalTraffic traffic;
   Buffers buffers;
+  RunningFunction running{*this};
   struct Listeners final : isa::BlockListener {
     void executing(const isa::Record& record) override {
       for (const auto& each : all) each->executing(record);

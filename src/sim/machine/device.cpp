@@ -17,7 +17,7 @@
 namespace ascsim::machine {
 namespace {
 
-struct Threads {
+struct HostThreads {
   pid_t process = getpid();
   ThreadPool pool;
   Watchdog watchdog;
@@ -37,7 +37,7 @@ struct Device::Parts {
   std::map<const uint8_t*, Reservation> regions = {};
   uint64_t allocations = 0;
   std::vector<std::unique_ptr<Core>> cores = {};
-  std::unique_ptr<Threads> threads = nullptr;
+  std::unique_ptr<HostThreads> threads = nullptr;
   mutable std::recursive_mutex mutex = {};
 
   void add(uint8_t* begin, uint64_t bytes, Mapping mapping, bool initialised, std::optional<uint32_t> padding = {}) {
@@ -168,7 +168,7 @@ Outcome Device::run(const isa::Launch& launch) {
     cores[number] = parts.cores[number].get();
   }
   parts.forget_inherited_threads();
-  if (!parts.threads) parts.threads = std::make_unique<Threads>();
+  if (!parts.threads) parts.threads = std::make_unique<HostThreads>();
   Watchdog& watchdog = parts.threads->watchdog;
 
   for (isa::Listener* listener : parts.listeners) listener->launch_began(launch, cores.size());

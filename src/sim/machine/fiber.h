@@ -24,6 +24,7 @@ class Fiber {
   void suspend();
   [[noreturn]] void exit();
 
+  bool holds(const void* address) const { return address >= stack_.data() && address < stack_.data() + kStackBytes; }
   bool overflowed_at(const void* address) const;
 
  private:

@@ -32,8 +32,9 @@ class Run {
   const Options& options;
   const std::span<isa::Listener* const> listeners;
   const isa::CoreMix mix;
-  const std::span<Core* const> cores;  // Group by group, cube before vector.
-  const uint32_t groups;               // Blocks beyond these run in later waves.
+  const std::span<Core* const> cores;    // Group by group, cube before vector.
+  const uint32_t groups;                 // Blocks beyond these run in later waves.
+  std::atomic<bool> has_fenced = false;  // A SIMT thread has published its stores to other cores.
   std::function<std::optional<isa::Allocation>(const void*)> allocation_of;
   InputGuard* input_guard = nullptr;
   Scheduler scheduler;

@@ -136,6 +136,7 @@ MapRoutine routine_without_float_saturation(const MapCall& call) {
   if (call.op == MapOp::dequantize || call.op == MapOp::add_dequantize_relu) {
     return call.type == DType::f16 && call.source_type == DType::s32 ? dequantize : nullptr;
   }
+  if (isa::is_complex(call.source_type)) return routine_in(call, call.source_type);
   if (call.type == call.source_type) {
     if (call.overflow.integers_saturate && call.op >= MapOp::add && call.op <= MapOp::mul) {
       if (call.type == DType::s16) return saturating<int16_t>;
@@ -162,6 +163,8 @@ void choose_map_routines() {
   list_cast_routines(map_routines);
   list_function_routines(map_routines);
   list_special_routines(map_routines);
+  list_small_float_routines(map_routines);
+  list_complex_routines(map_routines);
 }
 
 MapRoutine chained_routine(const MapCall& call) {

@@ -10,7 +10,7 @@ namespace ascsim::numeric {
 using MapCall = isa::MapRun;
 using MapRoutine = void (*)(const MapCall&);
 
-inline constexpr int kTypes = static_cast<int>(isa::DType::f64) + 1;
+using isa::kTypes;
 
 // The routines of one Highway target. Null where there is none.
 struct MapRoutines {
@@ -54,6 +54,8 @@ void list_cast_routines(MapRoutines& routines);
 void list_move_routines(MapRoutines& routines);
 void list_function_routines(MapRoutines& routines);
 void list_special_routines(MapRoutines& routines);
+void list_small_float_routines(MapRoutines& routines);
+void list_complex_routines(MapRoutines& routines);
 
 // Defines one of those as the function `list` of the best Highway target.
 #define ASCSIM_EXPORT_ROUTINES(name, list)                                   \

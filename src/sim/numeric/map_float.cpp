@@ -32,6 +32,8 @@ Floats leaky_relu(const LaneInputs& in) { return hn::IfThenElse(sign_is_set(in.a
 Floats add_relu(const LaneInputs& in) { return rectified(in.a + in.b); }
 Floats sub_relu(const LaneInputs& in) { return rectified(in.a - in.b); }
 Floats abs_sub(const LaneInputs& in) { return hn::Abs(in.a - in.b); }
+Floats fused_add_dst(const LaneInputs& in) { return fused(in.a, in.b, in.d); }
+Floats fused_dst_add(const LaneInputs& in) { return fused(in.a, in.d, in.b); }
 Floats exp(const LaneInputs& in) { return exponential(in.a); }
 Floats exp_sub(const LaneInputs& in) { return exponential(in.a - in.b); }
 Floats ln(const LaneInputs& in) { return logarithm(in.a); }
@@ -189,6 +191,8 @@ void list_floats(MapRoutines& routines) {
   routines.at(MapOp::sub_relu, DType::f32) = map_floats<float, float, 2, sub_relu>;
   routines.at(MapOp::abs_sub, DType::f32) = map_floats<float, float, 2, abs_sub>;
   routines.at(MapOp::exp_sub, DType::f32) = map_floats<float, float, 2, exp_sub>;
+  routines.at(MapOp::fused_add_dst, DType::f32) = map_floats<float, float, 3, fused_add_dst>;
+  routines.at(MapOp::fused_dst_add, DType::f32) = map_floats<float, float, 3, fused_dst_add>;
   routines.saturate = saturate_lanes;
 }
 

@@ -21,7 +21,7 @@ const std::initializer_list<EmbeddedFile> kTableFiles = {
 };
 
 isa::DType parse_type(std::string_view name) {
-  for (auto type = static_cast<int>(isa::DType::boolean); type <= static_cast<int>(isa::DType::f64); ++type) {
+  for (auto type = static_cast<int>(isa::DType::boolean); type < isa::kTypes; ++type) {
     if (name == isa::name_of(static_cast<isa::DType>(type))) return static_cast<isa::DType>(type);
   }
   throw Error(fmt::format("unknown type '{}'", name));

@@ -5,6 +5,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "ascsim_features.h"
 #include "base/embedded.h"
 #include "base/error.h"
 
@@ -70,6 +71,18 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
   group(
       "sync",
       {{"queue_depth", sync.queue_depth}, {"flag", sync.flag}, {"barrier", sync.barrier}, {"crossing", sync.crossing}});
+  if (has_functions) {
+    group("registers", {{"start", registers.start},
+                        {"cycle", registers.cycle},
+                        {"overlap", registers.overlap},
+                        {"barrier", registers.barrier}});
+    group("threads", {{"start", threads.start},
+                      {"warp", threads.warp},
+                      {"instruction", threads.instruction},
+                      {"barrier", threads.barrier},
+                      {"atomic", threads.atomic},
+                      {"line", threads.line}});
+  }
   group("vector_unit", {{"least", vector_unit.least},
                         {"start", vector_unit.start},
                         {"ragged", vector_unit.ragged},
@@ -110,6 +123,7 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
 Costs costs_of(uint32_t arch) {
   Constants constants = read_constants(arch);
   Costs costs = {};
+  costs.has_functions = isa::features_of(arch).vector_functions;
   costs.for_each([&](const std::string& name, double& constant) {
     const auto node = constants.extract(name);
     if (!node) throw Error(fmt::format("data/socs/costs/{}.json lacks {}", arch, name));

@@ -47,6 +47,20 @@ struct Costs {
     double read_write;   // When a repeat reads a bank that the one before it writes.
   } vector_unit;
 
+  // Only chips with vector functions have these two.
+  bool has_functions;
+  struct Registers {
+    double start;
+    double cycle;    // A factor on the documented cycles of its busier side, memory or computation.
+    double overlap;  // The part of the other side's that is not hidden.
+    double barrier;
+  } registers;
+  struct Threads {
+    double start;
+    double warp, instruction, barrier;  // For each warp.
+    double atomic, line;                // Of global memory.
+  } threads;
+
   std::array<double, kCubeClasses> multiply_adds;  // In a cycle.
   struct CubeUnit {
     double start, latency;

@@ -59,7 +59,7 @@ VectorClass class_of(isa::MapOp op) {
     case rsqrt: case index: case bit_and: case bit_or: case bit_xor: case bit_not: case shift_left:
     case shift_right: case shift_right_round: case compare: case load_compare_mask: case store_compare_mask:
       return VectorClass::simple;
-    case mul_add_dst: case dst_mul_add: case dst_mul_add_relu:
+    case mul_add_dst: case dst_mul_add: case dst_mul_add_relu: case fused_add_dst: case fused_dst_add:
       return VectorClass::multiply_add;
     case div:
       return VectorClass::divide;
@@ -191,11 +191,31 @@ const isa::Access* describe_move(const isa::Record& record, const isa::Footprint
 
 }  // namespace
 
+void describe_function(const isa::VectorFunction& function, Step& step) {
+  if (function.begins) return;
+  const isa::RegisterWork& work = function.registers;
+  const isa::ThreadWork& threads = function.threads;
+  const uint64_t operations = threads.threads != 0 ? threads.instructions : (work.paired + work.single) * 64;
+  set_vector(step, threads.threads != 0 ? VectorClass::threads : VectorClass::registers, 1, operations, 0);
+  step.function = {
+      {narrow(work.loads), narrow(work.stores), narrow(work.paired), narrow(work.single), narrow(work.barriers)}};
+  if (threads.threads == 0) return;
+  const uint64_t lanes = std::min<uint64_t>(threads.threads, isa::kWarpLanes);
+  step.function = {{narrow(divide_up(threads.threads, isa::kWarpLanes)), narrow(threads.instructions / lanes),
+                    narrow(threads.barriers), narrow(threads.atomics), narrow(threads.lines)}};
+}
+
 const isa::Access* describe_work(const isa::Record& record, const isa::Footprint& footprint, Step& step) {
   const isa::Access* global = nullptr;
   isa::visit(record, [&]<typename Instruction>(const Instruction& instruction) {
     if constexpr (kIsMove<Instruction>) {
       global = describe_move(record, footprint, step);
+    } else if constexpr (std::is_same_v<Instruction, isa::FunctionAccess>) {
+      // The function's own time covers the Unified Buffer.
+      if (instruction.at.space != Space::gm) return;
+      global = footprint.begin();
+      step.variety = static_cast<uint8_t>(isa::writes(global->use) ? DataPath::ub_to_gm : DataPath::gm_to_ub);
+      set_rows(record, *global, step);
     } else if constexpr (!std::is_same_v<Instruction, isa::ScalarAccess>) {
       describe(instruction, step);
     }

@@ -61,8 +61,26 @@ double least_access_cycles(const Step& step, const Machine& machine) {
   return blocks / (kGroupAccesses * machine.soc.ub_bank_groups);
 }
 
+// In a cycle two computations issue, beside two loads or a load and a store (附录/Reg矢量计算接口指令单双发汇总.md).
+double register_cycles(const Step::Function& function, const Costs::Registers& costs) {
+  const auto [loads, stores, paired, single, barriers, unused] = function.counts;
+  const double memory = std::max<double>(stores, (double{0} + loads + stores) / 2), compute = paired / 2.0 + single;
+  return costs.start + costs.cycle * std::max(memory, compute) + costs.overlap * std::min(memory, compute) +
+         costs.barrier * barriers;
+}
+
+double thread_cycles(const Step::Function& function, const Costs::Threads& costs) {
+  const auto [warps, instructions, barriers, atomics, lines, unused] = function.counts;
+  return costs.start + costs.warp * warps + costs.instruction * instructions + costs.barrier * barriers +
+         costs.atomic * atomics + costs.line * lines;
+}
+
 Price vector_price(const Step& step, const Machine& machine) {
   const Costs& costs = machine.costs;
+  if (step.variety == static_cast<uint8_t>(VectorClass::registers))
+    return {costs.scalar.vector, register_cycles(step.function, costs.registers), costs.vector[0].latency};
+  if (step.variety == static_cast<uint8_t>(VectorClass::threads))
+    return {costs.scalar.vector, thread_cycles(step.function, costs.threads), costs.vector[0].latency};
   const Costs::VectorRate& rate = costs.vector[step.variety];
   const Costs::VectorUnit& unit = costs.vector_unit;
   if (step.has(Step::kFusable) && unit.fused > 0) {

@@ -147,6 +147,9 @@ class BlockRecorder final : public isa::BlockListener {
           step.action = Action::call;
         }
         return;
+      case Kind::vector_function:
+        return describe_function(static_cast<const isa::VectorFunction&>(record), step);
+      case Kind::function_access:
       case Kind::copy:
       case Kind::fill:
       case Kind::nd_to_nz:

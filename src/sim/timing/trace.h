@@ -49,6 +49,9 @@ enum class VectorClass : uint8_t {
   compress,
   transpose,
   sort,  // A repeat is 32 items.
+  // Whole vector functions, which have Step::function and no rate.
+  registers,
+  threads,
 };
 inline constexpr int kVectorClasses = static_cast<int>(VectorClass::sort) + 1;
 
@@ -106,13 +109,18 @@ struct Step {
     uint64_t stride, outer_stride;
     uint32_t bytes, count;
   };
+  // As isa::RegisterWork, or for threads: the warps' starts, instructions, barriers, atomics and lines.
+  struct Function {
+    uint32_t counts[6];
+  };
 
   const char* file;
   const char* api;
   uint64_t amount;  // Lanes, multiply-adds of whole fractals, or bytes.
   union {
     Operand operands[3];  // Of Action::vector; the destination first.
-    Rows rows;            // Of global reads and writes.
+    Function function;
+    Rows rows;  // Of global reads and writes.
   };
   uint32_t line;
   uint32_t count;  // Repeats; bursts; or the signals that make a round.

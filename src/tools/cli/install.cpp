@@ -2,7 +2,6 @@
 
 #include "base/installation.h"
 #include "project/package/package.h"
-#include "sim/findings/text.h"
 #include "tools/cli/options.h"
 
 namespace ascsim::cli {
@@ -18,6 +17,7 @@ class InstallCommand : public Command {
                 {"project", "PROJECT", "A folder with op_host/ and op_kernel/", &project_, true},
                 {"--install-path", "DIR", "Installs into DIR/vendors; by default DIR is ASCEND_OPP_PATH", &path_},
                 {"--vendor", "NAME", "The package's name; by default the project's vendor_name", &vendor_},
+                {"--generated-aclnn", "", "Leaves out the hand-written functions in op_api/", &generated_},
                 {"--soc", "NAME", "The chip that its programs run on by default", &options_.soc},
                 {"-D", "NAME[=VALUE]", "Defines a macro", &options_.defines},
                 {"-I", "DIR", "Adds a folder of headers", &options_.include_folders},
@@ -27,11 +27,6 @@ class InstallCommand : public Command {
   int run() override {
     options_.validate();
     op::Layout layout = op::find_layout(project_);
-    if (fs::exists(layout.root / "op_api") || fs::exists(layout.root / "op_host/op_api")) {
-      findings::print_problem(findings::Severity::warning,
-                              "the aclnn functions in op_api/ are not built. The package has generated ones, whose "
-                              "parameters may differ: call them through the package's own headers");
-    }
     if (!vendor_.empty()) layout.vendor = vendor_;
     fs::path folder = path_.empty() ? process::variable("ASCEND_OPP_PATH") : path_;
     if (folder.empty()) folder = toolkit() / "opp";
@@ -41,8 +36,8 @@ class InstallCommand : public Command {
                               place.string()));
     }
 
-    const fs::path package =
-        op::install(std::move(layout), {options_.soc, options_.compile_options().flags}, folder / "vendors");
+    const fs::path package = op::install(std::move(layout), {options_.soc, options_.compile_options().flags},
+                                         folder / "vendors", generated_);
     fmt::print("Installed {}\n", package.string());
     if (!path_.empty()) fmt::print("To use it: source {}\n", shell_quoted(package / "bin/set_env.bash"));
     return kPassed;
@@ -50,6 +45,7 @@ class InstallCommand : public Command {
 
  private:
   std::string project_, path_, vendor_;
+  bool generated_ = false;
   SharedOptions options_;
 };
 

@@ -24,6 +24,10 @@ Precision precision_of(ge::DataType dtype) {
       return {1e-3, 4e-3, 0x1p-23};
     case ge::DT_BF16:
       return {8e-3, 3e-2, 0x1p-126};
+    case ge::DT_FLOAT8_E4M3FN:
+      return {0x1p-3, 0x1p-3, 0x1p-9};
+    case ge::DT_FLOAT8_E5M2:
+      return {0x1p-2, 0x1p-2, 0x1p-16};
     case ge::DT_FLOAT:
       return {1e-4, 1e-5, 0x1p-126};
     case ge::DT_DOUBLE:

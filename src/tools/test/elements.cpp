@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "ascsim/base/float16.h"
+#include "ascsim/base/small_floats.h"
 
 namespace ascsim::test {
 namespace {
@@ -20,6 +20,10 @@ ge::DataType visit_scalar(ge::DataType dtype, Visitor&& visitor) {
       return visitor(half{}), ge::DT_FLOAT16;
     case ge::DT_BF16:
       return visitor(bfloat16_t{}), dtype;
+    case ge::DT_FLOAT8_E5M2:
+      return visitor(SmallFloat<SmallFormat::e5m2>{}), dtype;
+    case ge::DT_FLOAT8_E4M3FN:
+      return visitor(SmallFloat<SmallFormat::e4m3>{}), dtype;
     case ge::DT_FLOAT:
     case ge::DT_COMPLEX64:
       return visitor(float{}), ge::DT_FLOAT;
@@ -82,7 +86,9 @@ Scalars::Scalars(const op::Tensor& tensor) : data_(static_cast<uint8_t*>(tensor.
 }
 
 bool Scalars::is_float() const {
-  return dtype_ == ge::DT_FLOAT16 || dtype_ == ge::DT_BF16 || dtype_ == ge::DT_FLOAT || dtype_ == ge::DT_DOUBLE;
+  bool is_integer = false;
+  visit_scalar(dtype_, [&]<typename T>(T) { is_integer = std::is_integral_v<T>; });
+  return !is_integer;
 }
 
 bool Scalars::is_signed() const {

@@ -1,4 +1,4 @@
-// The C interface of dav-2201 (api/SIMD-API/C-API). Findings name each function's C++ counterpart.
+// The C interface (api/SIMD-API/C-API). Findings name each function's C++ counterpart.
 #pragma once
 
 #include "ascsim/api/c/control.h"
@@ -6,3 +6,8 @@
 #include "ascsim/api/c/movement.h"
 #include "ascsim/api/c/vector_across.h"
 #include "ascsim/api/c/vector_elementwise.h"
+
+#if ASCSIM_FEATURE(vector_functions)
+#include "ascsim/api/c/register_casts.h"
+#include "ascsim/api/c/strided_copies.h"
+#endif

@@ -62,10 +62,11 @@ inline void set_image(const asc_l13d_fmatrix_config& config, bool right) {
   lowering::set_image({pads, config.l1_height, config.l1_width}, right);
 }
 
-inline AscendC::MmadParams product(uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag, bool align_k, bool from_bias,
+// `option` is k_direction_align, or on dav-3510 disable_gemv.
+inline AscendC::MmadParams product(uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag, bool option, bool from_bias,
                                    bool from_zero) {
   AscendC::MmadParams params(m, n, k, unit_flag, from_bias, from_zero);
-  params.kDirectionAlign = align_k;
+  (ASCSIM_FEATURE(l0a_in_nz) ? params.disableGemv : params.kDirectionAlign) = option;
   return params;
 }
 
@@ -121,17 +122,24 @@ ASCSIM_C_LOAD(asc_copy_gm2l1, l1, global)
                                       {stride_w, stride_h, filter_w, filter_h, dilation_w, dilation_h},              \
                                       {channel_size, k_extension, m_extension, k_start_pt, m_start_pt, transpose,    \
                                        false, wider, higher, f_matrix_ctrl},                                         \
-                                      site))                                                                         \
-  ASCSIM_C_FUNCTION(                                                                                                 \
-      asc_copy_l12##to##_trans, (typename T),                                                                        \
-      (ASCSIM_IN_##to T * dst, const __cbuf__ T* src, uint16_t index_id, uint8_t repeat, uint16_t src_stride,        \
-       uint16_t dst_gap, bool backwards, uint16_t dst_frac_gap),                                                     \
-      lowering::load_transposed(                                                                                     \
-          c_api::operand(isa::Space::to, dst), c_api::in_l1(src),                                                    \
-          AscendC::LoadData2dTransposeParams(index_id, repeat, src_stride, dst_gap, dst_frac_gap, backwards), site))
+                                      site))
 ASCSIM_C_OPERAND(l0a)
 ASCSIM_C_OPERAND(l0b)
 #undef ASCSIM_C_OPERAND
+#define ASCSIM_C_TRANSPOSED(to)                                                                               \
+  ASCSIM_C_FUNCTION(                                                                                          \
+      asc_copy_l12##to##_trans, (typename T),                                                                 \
+      (ASCSIM_IN_##to T * dst, const __cbuf__ T* src, uint16_t index_id, uint8_t repeat, uint16_t src_stride, \
+       uint16_t dst_gap, bool backwards, uint16_t dst_frac_gap),                                              \
+      lowering::load_transposed(                                                                              \
+          c_api::operand(isa::Space::to, dst), c_api::in_l1(src),                                             \
+          AscendC::LoadData2dTransposeParams(index_id, repeat, src_stride, dst_gap, dst_frac_gap, backwards), site))
+ASCSIM_C_TRANSPOSED(l0a)
+// dav-3510 reads its last two arguments in another way.
+#if !ASCSIM_FEATURE(vector_functions)
+ASCSIM_C_TRANSPOSED(l0b)
+#endif
+#undef ASCSIM_C_TRANSPOSED
 #undef ASCSIM_C_LOAD
 
 ASCSIM_C_FUNCTION(asc_copy_l12l0b_sparse, (typename = void),
@@ -176,37 +184,40 @@ inline void asc_set_l13d_size(uint64_t value) { AscendC::SetLoadDataBoundary(sta
 ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void), (uint64_t dst, const __cbuf__ void* src, uint32_t size),
                   lowering::copy_elements(c_api::at_offset(isa::Space::bias, dst), c_api::in_l1(src), size,
                                           lowering::copy_call("DataCopy", isa::DType::f32, site)))
-ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename = void),
-                  (uint64_t dst, const __cbuf__ void* src, uint16_t conv_control, uint16_t n_burst, uint16_t len_burst,
+ASCSIM_C_FUNCTION(asc_copy_l12bt, (typename T),
+                  (uint64_t dst, const __cbuf__ T* src, uint16_t conv_control, uint16_t n_burst, uint16_t len_burst,
                    uint16_t src_gap, uint16_t dst_gap),
                   lowering::copy_to_table(c_api::at_offset(isa::Space::bias, dst), c_api::in_l1(src), isa::DType::f32,
-                                          conv_control != 0 ? isa::DType::f16 : isa::DType::f32,
+                                          conv_control == 0                                ? isa::DType::f32
+                                          : std::is_same_v<lowering::Plain<T>, bfloat16_t> ? isa::DType::bf16
+                                                                                           : isa::DType::f16,
                                           {n_burst, len_burst, src_gap, dst_gap}, site))
 ASCSIM_C_COPY(asc_copy_l12fb, in_fixpipe_buffer, in_l1)
 
 // The product
 
-#define ASCSIM_C_PRODUCT(sparse, align_k)                                                \
-  lowering::mmad(c_api::operand(isa::Space::l0c, c), c_api::operand(isa::Space::l0a, a), \
-                 c_api::operand(isa::Space::l0b, b), nullptr,                            \
-                 c_api::product(m, k, n, unit_flag, align_k, c_matrix_source, c_matrix_init_val), sparse, site)
+#define ASCSIM_C_PRODUCT(kind, align_k)                                                           \
+  lowering::mmad(c_api::operand(isa::Space::l0c, c), c_api::operand(isa::Space::l0a, a),          \
+                 c_api::operand(isa::Space::l0b, b), nullptr,                                     \
+                 c_api::product(m, k, n, unit_flag, align_k, c_matrix_source, c_matrix_init_val), \
+                 lowering::MmadKind::kind, site)
 #define ASCSIM_C_MMAD(name)                                                                                        \
   ASCSIM_C_FUNCTION(name, (typename T, typename U),                                                                \
                     (__cc__ T * c, const __ca__ U* a, const __cb__ U* b, uint16_t m, uint16_t k, uint16_t n,       \
                      uint8_t unit_flag, bool k_direction_align, bool c_matrix_source, bool c_matrix_init_val),     \
-                    ASCSIM_C_PRODUCT(false, k_direction_align))                                                    \
+                    ASCSIM_C_PRODUCT(plain, k_direction_align))                                                    \
   ASCSIM_C_FUNCTION(name, (typename T, typename U),                                                                \
                     (__cc__ T * c, const __ca__ U* a, const __cb__ U* b, uint16_t m, uint16_t k, uint16_t n,       \
                      uint8_t /*feat_offset*/, uint8_t /*smask_offset*/, uint8_t unit_flag, bool k_direction_align, \
                      bool is_weight_offset, bool c_matrix_source, bool c_matrix_init_val),                         \
                     if (is_weight_offset) isa::not_implemented(site, "is_weight_offset of " #name);                \
-                    ASCSIM_C_PRODUCT(false, k_direction_align))
+                    ASCSIM_C_PRODUCT(plain, k_direction_align))
 ASCSIM_C_MMAD(asc_mmad)
 ASCSIM_C_MMAD(asc_mmad_s4)
 ASCSIM_C_FUNCTION(asc_mmad_sparse, (typename = void),
                   (__cc__ int32_t * c, const __ca__ int8_t* a, const __cb__ int8_t* b, uint16_t m, uint16_t k,
                    uint16_t n, uint8_t unit_flag, bool c_matrix_source, bool c_matrix_init_val),
-                  ASCSIM_C_PRODUCT(true, false))
+                  ASCSIM_C_PRODUCT(sparse, false))
 #undef ASCSIM_C_MMAD
 #undef ASCSIM_C_PRODUCT
 

@@ -225,6 +225,8 @@ void drain(const CubeOperand& dst, const CubeOperand& src, const AscendC::DataCo
 void copy_result(const CubeOperand& dst, const CubeOperand& src, const AscendC::DataCopyParams& params,
                  const AscendC::DataCopyEnhancedParams& enhanced, Site site);
 
+// What SetFixpipePreQuantFlag has set.
+uint64_t quantisation_word();
 void set_quantisation_tensor(const isa::Address& words);
 void clear_unit_flags();
 void set_addend(const isa::Address& addend, uint16_t strip_stride);

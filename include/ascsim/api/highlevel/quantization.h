@@ -49,6 +49,18 @@ void dequantize(const Invocation& call, const Tensor& dst, const Tensor& src, co
 void antiquantize(const Invocation& call, const Tensor& dst, const Tensor& src, const Factor& offset,
                   const Factor& scale, uint32_t k, bool transposed, const AscendC::AntiQuantShapeInfo& shape);
 
+struct Rescaling {
+  enum class Policy : uint8_t { tensor, channel, token, group };
+  Policy policy;
+  bool groups_columns;  // Otherwise rows.
+  bool adds_first;      // (src + offset) * scale, and not src * scale + offset.
+  isa::Rounding rounding;
+  uint32_t rows, columns, group;
+};
+// In float. An 8-bit or 4-bit result saturates.
+void rescale(const Invocation& call, const Tensor& dst, const Tensor& src, const Factor& scale, const Factor& offset,
+             const Rescaling& how);
+
 }  // namespace ascsim::highlevel
 
 namespace AscendC {

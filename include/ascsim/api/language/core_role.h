@@ -31,5 +31,7 @@ inline constexpr ascsim::lowering::CoreType g_coreType;
 #endif
 #define ASCEND_IS_AIC ASCSIM_ROLE_TEST(::ascsim::lowering::on_cube_core)
 #define ASCEND_IS_AIV ASCSIM_ROLE_TEST(::ascsim::lowering::on_vector_core)
+#define ASC_IS_AIC ASCEND_IS_AIC
+#define ASC_IS_AIV ASCEND_IS_AIV
 #define ASCEND_IS_NOT_AIC ASCSIM_ROLE_TEST(!::ascsim::lowering::on_cube_core)
 #define ASCEND_IS_NOT_AIV ASCSIM_ROLE_TEST(!::ascsim::lowering::on_vector_core)

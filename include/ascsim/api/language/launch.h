@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "ascsim/isa/buffers.h"
+#include "ascsim/isa/core.h"
 #include "ascsim/isa/kernel.h"
 #include "ascsim/isa/target.h"
 
@@ -82,6 +83,7 @@ struct KernelImage {
   int32_t line, arch, cubes, vectors, mixed, auto_sync, raw_global_stores;
   int32_t workspace_offset;        // Of the argument that is the system's workspace, or -1.
   int32_t skips_system_workspace;  // The kernel gets the part after the system's, which Matmul writes.
+  int32_t released_ub;
 };
 
 struct LaunchConfiguration {
@@ -93,6 +95,8 @@ struct LaunchConfiguration {
   const isa::CoreMix* mix = nullptr;
   const void* argument_block = nullptr;
   const isa::Operands* operands = nullptr;
+  isa::Extent grid = {}, threads = {};  // Only a SIMT kernel has them.
+  uint64_t argument_bytes = 0;
 };
 
 // It may change the arguments.

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ascsim_features.h"
+
 #ifdef ASCSIM_TRANSLATOR
 #define __global__ __attribute__((ascsim_kernel))
 #define __aicore__ __attribute__((ascsim_device))
@@ -23,9 +25,10 @@
 #define __kfc_workspace__
 #endif
 
-// ASCSIM_STRICT is the device's side, unless `device-dialect` is allowed.
+// ASCSIM_STRICT is the device's side, unless `device-dialect` is allowed. ASCSIM_SPACES is that too, except in a source
+// of SIMT kernels, whose pointers are generic.
 // A space's number is that of its isa::Space, plus 1. Host code knows no spaces (CPP标准支持/语法限制/函数.md).
-#if defined(ASCSIM_STRICT)
+#if defined(ASCSIM_SPACES)
 #define ASCSIM_SPACE(name, number) __attribute__((address_space(number), ascsim_in_##name))
 #elif defined(ASCSIM_DEVICE_PASS)
 #define ASCSIM_SPACE(name, number) __attribute__((ascsim_in_##name))
@@ -64,4 +67,21 @@
 #define __NPU_ARCH__ 2201
 #endif
 #define ASCSIM_ARCH __NPU_ARCH__
+#endif
+
+// The host's side has no __NPU_ARCH__, so on any chip it may be reading a branch that is meant for the 950.
+#if ASCSIM_FEATURE(vector_functions) || (defined(ASCSIM_TRANSLATOR) && !defined(ASCSIM_DEVICE_PASS))
+#ifdef ASCSIM_DEVICE_PASS
+#define ASCSIM_MARK(...) __attribute__((annotate(__VA_ARGS__)))
+#else
+#define ASCSIM_MARK(...)
+#endif
+#define __simd_vf__ __aicore__ ASCSIM_MARK("ascsim.registers")
+#define __simd_callee__ __aicore__ ASCSIM_MARK("ascsim.register_callee")
+#define __simt_vf__ __aicore__ ASCSIM_MARK("ascsim.threads")
+#define __simt_callee__ __aicore__ ASCSIM_MARK("ascsim.thread_callee")
+#define __launch_bounds__(...) ASCSIM_MARK("ascsim.most_threads", __VA_ARGS__)
+#define __maxnreg__(count) ASCSIM_MARK("ascsim.most_registers", count)
+#define LAUNCH_BOUND(count) __launch_bounds__(count)
+#define __no_simd_vf_fusion__
 #endif

@@ -9,7 +9,7 @@ template <typename T>
 struct WithoutSpace {
   using Type = T;
 };
-#ifdef ASCSIM_STRICT
+#ifdef ASCSIM_SPACES
 #define ASCSIM_WITHOUT_SPACE(number)                              \
   template <typename T>                                           \
   struct WithoutSpace<T __attribute__((address_space(number)))> { \

@@ -57,7 +57,7 @@ inline constexpr isa::DType kDType = std::is_same_v<std::remove_cv_t<AscendC::Pr
                                          ? isa::DType::s4
                                          : isa::dtype_of<std::remove_cv_t<AscendC::PrimT<T>>>();
 template <typename T>
-inline constexpr uint32_t kBits = kDType<T> == isa::DType::s4 ? 4 : 8 * sizeof(AscendC::PrimT<T>);
+inline constexpr uint32_t kBits = isa::bits_of(kDType<T>) == 4 ? 4 : 8 * sizeof(AscendC::PrimT<T>);
 
 template <typename T>
 inline constexpr bool kIsFloat16 = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;

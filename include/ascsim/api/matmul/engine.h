@@ -50,7 +50,9 @@ struct Traits {
   Policy policy;
   bool sparse;
   CopyOut copy_out;
+  Matrix a_scales, b_scales;  // Of DType::none, unless it is an MX product.
 
+  constexpr bool is_scaled() const { return a_scales.type != isa::DType::none; }
   constexpr bool shares_both() const { return a.shared && b.shared; }
 };
 
@@ -67,7 +69,7 @@ struct Job {
   // The setters change its whole shape (M, N, Ka, Kb) and its single-core shape.
   Tiling tiling;
   int32_t c_columns = 0;  // orgKc; 0 means N.
-  Operand a, b;
+  Operand a, b, a_scales, b_scales;
   isa::Address bias = {}, words = {}, index = {};
   uint64_t word = 0;
   bool has_word = false;
@@ -133,7 +135,7 @@ struct Object {
   }
 };
 
-enum class Role : uint8_t { a, b, bias };
+enum class Role : uint8_t { a, b, bias, a_scales, b_scales };
 enum class Wait : uint8_t { now, later, never };
 
 // How results leave. Either address may be null.

@@ -20,7 +20,9 @@ class MatmulImpl {
                                                      ascsim::matmul::static_tiling(MM_CFG),
                                                      MATMUL_POLICY<MM_CFG, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>::kPolicy,
                                                      ascsim::matmul::kSparse<B_TYPE>,
-                                                     MM_CB::DataCopyOutPtr};
+                                                     MM_CB::DataCopyOutPtr,
+                                                     ascsim::matmul::kScaleTraits<A_TYPE>,
+                                                     ascsim::matmul::kScaleTraits<B_TYPE>};
 
  public:
   using SrcT = typename A_TYPE::T;
@@ -28,19 +30,23 @@ class MatmulImpl {
   using SrcBT = typename B_TYPE::T;
   using DstT = typename C_TYPE::T;
   using BiasT = typename BIAS_TYPE::T;
+  using ScaleT = ascsim::SmallFloat<ascsim::SmallFormat::e8m0>;
   using AType = A_TYPE;
   using BType = B_TYPE;
   using CType = C_TYPE;
   using BiasType = BIAS_TYPE;
 
-  static_assert(SupportType<SrcAT, half, bfloat16_t, float, int8_t, int4b_t>(),
-                "Matmul takes A in half, bfloat16_t, float, int8_t or int4b_t [unsupported-type]");
-  static_assert(std::is_same_v<SrcAT, SrcBT> || (std::is_same_v<SrcAT, half> && std::is_same_v<SrcBT, int8_t>),
+  static_assert(SupportType<SrcAT, half, bfloat16_t, float, int8_t, int4b_t>() || isa_::is_small_float(kTraits.a.type),
+                "Matmul takes A in half, bfloat16_t, float, int8_t, int4b_t or a small float [unsupported-type]");
+  static_assert(ascsim::matmul::are_factors(kTraits.a.type, kTraits.b.type) ||
+                    (std::is_same_v<SrcAT, half> && std::is_same_v<SrcBT, int8_t>),
                 "A and B of a Matmul must have the same type [unsupported-type]");
   static_assert(!std::is_same_v<SrcAT, half> || !std::is_same_v<SrcBT, int8_t>,
                 "ascsim does not implement a Matmul of half and int8_t (SetAntiQuantScalar, SetAntiQuantVector)");
-  static_assert(SupportType<DstT, half, bfloat16_t, int8_t, uint8_t, typename GetMmDstType<SrcAT>::Type>(),
-                "C of a Matmul must be half, bfloat16_t, int8_t, or the type of the accumulator [unsupported-type]");
+  static_assert(
+      SupportType<DstT, half, bfloat16_t, int8_t, uint8_t, typename GetMmDstType<SrcAT>::Type>() ||
+          isa_::is_small_float(kTraits.c.type),
+      "C of a Matmul must be half, bfloat16_t, 8 bits wide, or the type of the accumulator [unsupported-type]");
   static_assert(ascsim::matmul::is_operand_format(A_TYPE::format) && ascsim::matmul::is_operand_format(B_TYPE::format),
                 "Matmul takes no A or B in CubeFormat::ZN, ZZ or NN");
   static_assert(ascsim::matmul::is_result_format(C_TYPE::format),
@@ -106,6 +112,14 @@ class MatmulImpl {
     set_tensor(object_, Role_::b, {rightMatrix.address(), isTransposeB}, site);
   }
   void SetTensorB(SrcBT bScalar, ASCSIM_SITE) { set_tensor(object_, Role_::b, repeated(bScalar), site); }
+  template <template <typename> class Tensor>
+  void SetTensorScaleA(const Tensor<ScaleT>& scales, bool isTransposeScaleA = false, ASCSIM_SITE) {
+    set_tensor(object_, Role_::a_scales, {scales.address(), isTransposeScaleA}, site);
+  }
+  template <template <typename> class Tensor>
+  void SetTensorScaleB(const Tensor<ScaleT>& scales, bool isTransposeScaleB = false, ASCSIM_SITE) {
+    set_tensor(object_, Role_::b_scales, {scales.address(), isTransposeScaleB}, site);
+  }
   void SetBias(const GlobalTensor<BiasT>& biasGlobal, ASCSIM_SITE) {
     set_tensor(object_, Role_::bias, {biasGlobal.address()}, site);
   }

@@ -21,9 +21,13 @@ struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IB
   static constexpr TPosition indexPosition = INDEX_POSITION;
 };
 
-template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, typename TYPE, auto... rest>
-struct MatmulTypeWithScale {
-  static_assert(sizeof(TYPE) == 0, "ascsim does not implement MxMatmul (MatmulTypeWithScale)");
+template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          TPosition SRCPOS = TPosition::GM, CubeFormat SCALE_FORMAT = FORMAT, bool SCALE_ISTRANS = ISTRANS,
+          TPosition SCALE_SRCPOS = SRCPOS>
+struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LayoutMode::NONE, false, SRCPOS> {
+  static constexpr TPosition scalePosition = SCALE_POSITION, srcScalePos = SCALE_SRCPOS;
+  static constexpr CubeFormat scaleFormat = SCALE_FORMAT;
+  static constexpr bool isScaleTrans = SCALE_ISTRANS;
 };
 
 template <ascsim::matmul::CopyOut DataCopyOut = nullptr, ascsim::matmul::CopyIn CopyA1 = nullptr,
@@ -50,7 +54,7 @@ namespace Impl::Detail {
   };
 ASCSIM_POLICY(MatmulPolicy, plain)
 ASCSIM_POLICY(NBuffer33MatmulPolicy, n_buffer_33)  // It changes only the order of the loads.
-ASCSIM_POLICY(MatmulWithScalePolicy, plain)        // Its MatmulTypeWithScale is refused.
+ASCSIM_POLICY(MatmulWithScalePolicy, plain)        // The types say that there are scales.
 ASCSIM_POLICY(TrianUpperMatmulPolicy, upper_triangle)
 ASCSIM_POLICY(TrianLowerMatmulPolicy, lower_triangle)
 ASCSIM_POLICY(SplitMMatmulPolicy, split_m)
@@ -80,6 +84,24 @@ constexpr Traits::Matrix matrix_traits(CopyIn copy_in = nullptr) {
           Type::isTrans,
           Type::ibShare,
           copy_in};
+}
+
+template <typename Type, typename = void>
+inline constexpr Traits::Matrix kScaleTraits = {};
+template <typename Type>
+inline constexpr Traits::Matrix kScaleTraits<Type, std::void_t<decltype(Type::scalePosition)>> = {
+    isa::DType::e8m0,
+    lowering::space_of(Type::scalePosition),
+    Type::scaleFormat,
+    LayoutMode::NONE,
+    Type::isScaleTrans,
+    false,
+    nullptr};
+
+// Whether the cube multiplies them.
+constexpr bool are_factors(isa::DType a, isa::DType b) {
+  const auto is_mx = [](isa::DType type) { return type >= isa::DType::e5m2 && type <= isa::DType::e1m2; };
+  return a == b || (is_mx(a) && is_mx(b) && isa::bits_of(a) == isa::bits_of(b));
 }
 
 constexpr MatmulApiStaticTiling static_tiling(const MatmulApiStaticTiling& fixed) { return fixed; }

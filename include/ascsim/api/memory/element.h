@@ -10,7 +10,7 @@ namespace ascsim::lowering {
 // Tensors of different types share memory, so accesses go through memcpy. `index` picks the half of a 4-bit byte.
 template <typename T>
 T load(const uint8_t* at, uint64_t index) {
-  if constexpr (kBits<T> == 4) {
+  if constexpr (kDType<T> == isa::DType::s4) {
     return T(*at >> (index % 2 * 4));
   } else {
     T value;
@@ -21,7 +21,7 @@ T load(const uint8_t* at, uint64_t index) {
 
 template <typename T>
 void store(uint8_t* at, uint64_t index, T value) {
-  if constexpr (kBits<T> == 4) {
+  if constexpr (kDType<T> == isa::DType::s4) {
     const unsigned shift = index % 2 * 4;
     *at = static_cast<uint8_t>((*at & (0xf0U >> shift)) | (value & 15U) << shift);
   } else {

@@ -67,6 +67,13 @@ struct SliceInfo {
   uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 1, shapeValue = 0;
 };
 
+// Strides count bytes, from start to start.
+struct LoopModeParams {
+  uint32_t loop1Size = 0, loop2Size = 0;
+  uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
+};
+enum class DataCopyMVType : uint8_t { UB_TO_OUT = 0, OUT_TO_UB = 1 };
+
 }  // namespace AscendC
 
 namespace ascsim::lowering {
@@ -107,6 +114,8 @@ void copy_blocks(const isa::Address& dst, const isa::Address& src, isa::DType ty
                  const AscendC::DataCopyParams& params, Site site, uint32_t sub_block = 0);
 void copy_unaligned(const isa::Address& dst, const isa::Address& src, isa::DType type, const Unaligned& params,
                     Site site);
+AscendC::LoopModeParams copy_loops(AscendC::DataCopyMVType path);
+void set_copy_loops(AscendC::DataCopyMVType path, const AscendC::LoopModeParams& loops, Site site);
 void copy_slices(const Sliced& dst, const Sliced& src, uint32_t dims, isa::DType type, Site site);
 // The bytes that blockLen counts on the way to the bias table or the fixpipe buffer.
 uint32_t table_unit(isa::Space table);
@@ -170,6 +179,11 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCo
 ASCSIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
 ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 #undef ASCSIM_DATA_COPY_PAD
+
+inline void SetLoopModePara(const LoopModeParams& loopParams, DataCopyMVType type, ASCSIM_SITE) {
+  lower_::set_copy_loops(type, loopParams, site);
+}
+inline void ResetLoopModePara(DataCopyMVType type, ASCSIM_SITE) { lower_::set_copy_loops(type, {1, 1}, site); }
 
 template <typename T, TPosition pos = TPosition::MAX>
 void SetPadValue(T paddingValue, ASCSIM_SITE) {

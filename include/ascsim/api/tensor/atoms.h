@@ -59,6 +59,8 @@ ASCSIM_TE_COPY(CopyL12UB, l1, ub, Std::ignore_t);
 ASCSIM_TE_COPY(CopyL12L0A, l1, l0a, Std::ignore_t);
 ASCSIM_TE_COPY(CopyL12L0B, l1, l0b, Std::ignore_t);
 ASCSIM_TE_COPY(CopyL12L0, l1, l0a, Std::ignore_t);  // The older spelling, for L0B too.
+ASCSIM_TE_COPY(CopyL12L0ScaleA, l1, l0a_scales, Std::ignore_t);
+ASCSIM_TE_COPY(CopyL12L0ScaleB, l1, l0b_scales, Std::ignore_t);
 ASCSIM_TE_COPY(CopyL12BT, l1, bias, Std::ignore_t);
 ASCSIM_TE_COPY(CopyL12FB, l1, fixbuf, Std::ignore_t);
 ASCSIM_TE_COPY(CopyL0C2GM, l0c, gm, CopyL0C2GMTrait);
@@ -174,7 +176,6 @@ template <typename AtomType>
 struct MmadAtom;
 template <typename Operation, typename Trait>
 struct MmadAtom<MmadTraits<Operation, Trait>> {
-  static_assert(Trait::value.mmadType == MmadType::NORMAL, "ascsim does not implement the MX formats");
   MmadParams params = {};
 
   constexpr MmadAtom with(const MmadParams& given) const { return {given}; }
@@ -186,7 +187,8 @@ struct MmadAtom<MmadTraits<Operation, Trait>> {
                               params.cmatrixInitVal && bias == nullptr);
     shape.disableGemv = Trait::value.disableGemv;
     using lower_::te::view_of;
-    lower_::mmad(view_of(dst).data, view_of(fm).data, view_of(filter).data, bias, shape, false, site);
+    lower_::mmad(view_of(dst).data, view_of(fm).data, view_of(filter).data, bias, shape,
+                 Trait::value.mmadType == MmadType::MX ? lower_::MmadKind::scaled : lower_::MmadKind::plain, site);
   }
 };
 

@@ -159,24 +159,18 @@ ASCSIM_TE_PATTERN(NDExtLayoutPtn, lower_::te::fractals<1, 1, true, true>(rows, c
 ASCSIM_TE_PATTERN(DNExtLayoutPtn, lower_::te::fractals<1, 1, false, false>(rows, columns));
 ASCSIM_TE_PATTERN(NDLayoutPtn, Std::make_tuple(MakeShape(rows, columns), MakeStride(columns, _1())));
 ASCSIM_TE_PATTERN(DNLayoutPtn, Std::make_tuple(MakeShape(rows, columns), MakeStride(_1(), rows)));
+// The scales of the MX formats go in pairs along k.
+ASCSIM_TE_PATTERN(ScaleANDLayoutPtn, NDExtLayoutPtn::make<kC0>(rows, columns));
+ASCSIM_TE_PATTERN(ScaleBDNLayoutPtn, DNExtLayoutPtn::make<kC0>(rows, columns));
+ASCSIM_TE_PATTERN(ScaleADNLayoutPtn, Std::make_tuple(MakeShape(MakeShape(_1(), rows), MakeShape(_2(), columns / 2)),
+                                                     MakeStride(MakeStride(_0(), _2()), MakeStride(_1(), 2 * rows))));
+ASCSIM_TE_PATTERN(ScaleBNDLayoutPtn,
+                  Std::make_tuple(MakeShape(MakeShape(_2(), rows / 2), MakeShape(_1(), columns)),
+                                  MakeStride(MakeStride(_1(), 2 * columns), MakeStride(_0(), _2()))));
 #undef ASCSIM_TE_PATTERN
 struct NCHWLayoutPtn : lower_::te::ImagePattern {};
 struct NHWCLayoutPtn : lower_::te::ImagePattern {};
 struct NC1HWC0LayoutPtn : lower_::te::ImagePattern {};
-
-// The scales of the MX formats.
-template <int>
-struct ScaleLayoutPtn {
-  template <size_t kC0>
-  static constexpr auto make(int64_t rows, int64_t columns) {
-    static_assert(kC0 == 0, "ascsim does not implement the MX formats");
-    return NDLayoutPtn::make<kC0>(rows, columns);
-  }
-};
-using ScaleANDLayoutPtn = ScaleLayoutPtn<0>;
-using ScaleADNLayoutPtn = ScaleLayoutPtn<1>;
-using ScaleBNDLayoutPtn = ScaleLayoutPtn<2>;
-using ScaleBDNLayoutPtn = ScaleLayoutPtn<3>;
 
 template <typename LayoutPattern, typename TraitType, typename ShapeType, typename StrideType>
 constexpr auto MakePatternLayout(const ShapeType& shape, const StrideType& stride) {

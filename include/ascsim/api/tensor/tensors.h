@@ -1,6 +1,7 @@
 // The tensor API's pointers and tensors (data_structure_TensorAPI/tensor_structure).
 #pragma once
 
+#include "ascsim/api/cube/mmad.h"
 #include "ascsim/api/memory/global_tensor.h"
 #include "ascsim/api/tensor/layouts.h"
 
@@ -9,7 +10,7 @@ namespace ascsim::lowering::te {
 // The tensor API keeps plain pointers, so the memory is found from the address.
 isa::Address address_of(const volatile void* pointer);
 
-template <isa::Space kSpace, int = 0>
+template <isa::Space kSpace>
 struct Location {
   static constexpr isa::Space kMemory = kSpace;
 };
@@ -30,8 +31,8 @@ using L0B = lower_::te::Location<isa_::Space::l0b>;
 using L0C = lower_::te::Location<isa_::Space::l0c>;
 using BIAS = lower_::te::Location<isa_::Space::bias>;
 using FIXBUF = lower_::te::Location<isa_::Space::fixbuf>;
-using L0ScaleA = lower_::te::Location<isa_::Space::l0a, 1>;
-using L0ScaleB = lower_::te::Location<isa_::Space::l0b, 1>;
+using L0ScaleA = lower_::te::Location<isa_::Space::l0a_scales>;
+using L0ScaleB = lower_::te::Location<isa_::Space::l0b_scales>;
 }  // namespace Location
 
 template <typename PtrPattern, typename Pointer>
@@ -55,7 +56,10 @@ class HardwareMemPtr {
 
 template <typename Hardware, typename DataType, typename Addr, Std::enable_if_t<!Std::is_pointer_v<Addr>, int> = 0>
 auto MakeMemPtr(Addr addr) {
-  const isa_::Address at = isa_::raw_address(Hardware::kMemory, reinterpret_cast<void*>(static_cast<uintptr_t>(addr)));
+  const auto bits = static_cast<uintptr_t>(addr);
+  const isa_::Address at = Hardware::kMemory >= isa_::Space::l0a_scales
+                               ? lower_::scales_at(Hardware::kMemory, bits)
+                               : isa_::raw_address(Hardware::kMemory, reinterpret_cast<void*>(bits));
   return HardwareMemPtr<Hardware, DataType*>(reinterpret_cast<DataType*>(at.ptr));
 }
 template <typename Hardware, typename T>

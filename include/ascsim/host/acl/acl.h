@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/host/acl/acl_base.h"
+#include "ascsim/host/acl/acl_mdl.h"
 #include "ascsim/host/acl/acl_rt.h"
 
 #define ACL_MAJOR_VERSION 1

@@ -15,6 +15,9 @@ struct Archive {
 // Makes the chip the program's default.
 bool prefer_soc(const char* name);
 
+// Lets hand-written aclnn functions launch the operator.
+bool offer(const Archive& archive, const char* op_type);
+
 // `arguments` are those of the aclnn function, in its order: handles and strings as they are, numbers by address.
 aclnnStatus prepare(const Archive& archive, const char* op_type, uint32_t version, const void* const* arguments,
                     uint64_t* workspace_bytes, aclOpExecutor** executor);

@@ -135,6 +135,16 @@ void GetAscendDequantTmpBufferFactorSize(ASCSIM_SHAPE src, ASCSIM_FACTORS);
 ASCSIM_MAX_AND_MIN(AscendAntiQuant, ASCSIM_ANTIQUANT);
 void GetAscendAntiQuantMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_SIZES);
 void GetAscendAntiQuantTmpBufferFactorSize(ASCSIM_ANTIQUANT, ASCSIM_FACTORS);
+// dav-3510's work in registers, and leave a sharedTmpBuffer alone if it is small.
+inline constexpr auto& GetQuantizeMaxMinTmpSize = GetAscendQuantMaxMinTmpSize;
+inline constexpr auto& GetQuantizeTmpBufferFactorSize = GetAscendQuantTmpBufferFactorSize;
+inline constexpr auto& GetDequantizeMaxMinTmpSize = GetAscendDequantMaxMinTmpSize;
+inline constexpr auto& GetDequantizeTmpBufferFactorSize = GetAscendDequantTmpBufferFactorSize;
+inline constexpr auto& GetAntiQuantizeMaxMinTmpSize = GetAscendAntiQuantMaxMinTmpSize;
+inline void GetAntiQuantizeTmpBufferFactorSize(ASCSIM_SHAPE src, ASCSIM_SHAPE scale, ge::DataType from, ge::DataType to,
+                                               uint32_t& maxLiveNodeCount, uint32_t& extraBuf) {
+  GetAscendAntiQuantTmpBufferFactorSize(src, scale, false, from, to, maxLiveNodeCount, extraBuf);
+}
 #undef ASCSIM_ANTIQUANT
 
 // Layout

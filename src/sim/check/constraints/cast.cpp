@@ -13,7 +13,7 @@ using isa::DType;
 using isa::Rule;
 
 // Sets of modes, with a bit for each.
-constexpr uint32_t kNone = 1, kRint = 2, kTrunc = 0x20, kDirected = 0x3e, kOdd = 0x40;
+constexpr uint32_t kNone = 1, kRint = 2, kTrunc = 0x20, kDirected = 0x3e, kOdd = 0x40, kRound = 0x10, kHybrid = 0x80;
 constexpr const char* kModeNames[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
 
 struct PairModes {
@@ -44,7 +44,9 @@ uint32_t modes_of(DType to, DType from, const isa::Features& features) {
     }
   }
   if (never_rounds(to, from)) return kNone;
-  if (from == DType::f32 && to == DType::f16) return kNone | kDirected | kOdd;
+  if (to == DType::hif8) return kRound | kHybrid;
+  if (isa::is_small_float(to)) return isa::bits_of(to) == 4 ? kDirected : kRint;
+  if ((from == DType::f32 && to == DType::f16) || to == DType::c32) return kNone | kDirected | kOdd;
   if (from == DType::f64 && !isa::is_float(to)) return kTrunc;
   return isa::bits_of(to) <= 8 || from == DType::s16 || from == DType::s32 ? kNone | kDirected : kDirected;
 }
@@ -80,7 +82,7 @@ void check_whole_bytes(const isa::Map& map) {
   const uint64_t *const mask = map.lanes.mask, split = ((mask[0] ^ mask[0] >> 1) | (mask[1] ^ mask[1] >> 1)) & kEven;
   if (map.lanes.counted ? mask[0] % 2 != 0 : split != 0) {
     isa::error(Rule::parameter_range, map.site,
-               "Cast works on only one of the two int4b_t elements of a byte\nmake the count or the mask even");
+               "Cast works on only one of the two 4-bit elements of a byte\nmake the count or the mask even");
   }
 }
 
@@ -94,7 +96,7 @@ void check_cast(const isa::Map& map, const soc::Soc& soc) {
     // dav-3510's table leaves it out, but the same page defines it as CAST_RINT.
     report_rounding(map, kDirected, true, soc);
   }
-  if (map.type == DType::s4 || map.source_type == DType::s4) check_whole_bytes(map);
+  if (isa::bits_of(map.type) == 4 || isa::bits_of(map.source_type) == 4) check_whole_bytes(map);
 }
 
 }  // namespace ascsim::check

@@ -31,4 +31,8 @@ void check_constraints(const isa::Copy& copy, const isa::Footprint& footprint, c
 void check_constraints(const isa::ScalarAccess& /*access*/, const isa::Footprint& /*footprint*/,
                        const soc::Soc& /*soc*/) {}
 
+// Each instruction has checked its own as it ran.
+void check_constraints(const isa::FunctionAccess& /*record*/, const isa::Footprint& /*footprint*/,
+                       const soc::Soc& /*soc*/) {}
+
 }  // namespace ascsim::check

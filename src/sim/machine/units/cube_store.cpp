@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ascsim/base/float16.h"
+#include "ascsim/isa/map.h"
 #include "sim/isa/cube_walk.h"
 #include "sim/machine/global_access.h"
 #include "sim/machine/issue.h"
@@ -135,8 +136,21 @@ class Drain {
       src = reinterpret_cast<const uint8_t*>(prepared);
       src_stride = sizeof(prepared[0]);
     }
+    if (is_small_float(fixpipe_.type)) return narrow_to_small_floats(tile, column, src, src_stride);
     how_.scales = scaled() ? &words.scales : nullptr;
     numeric::narrow_strip(how_, stage_ + column * size_, tile.pitch, src, src_stride, tile.rows);
+  }
+
+  void narrow_to_small_floats(const Tile& tile, uint32_t column, const uint8_t* src, uint64_t src_stride) {
+    const float* const scales = words_[column / kStripColumns].scales.scale;
+    const Rounding rounding = fixpipe_.type == DType::hif8 ? Rounding::nearest_away : Rounding::nearest_even;
+    for (uint32_t row = 0; row < tile.rows; ++row, src += src_stride) {
+      for (uint32_t i = 0; i < kStripColumns; ++i) {
+        const float sum = read<float>(src, i), value = (fixpipe_.relu && sum < 0 ? 0 : sum) * scales[i];
+        stage_[row * tile.pitch + column + i] = static_cast<uint8_t>(
+            convert(std::bit_cast<uint32_t>(value), fixpipe_.type, DType::f32, rounding, fixpipe_.saturate));
+      }
+    }
   }
 
   void clip_and_add(const Tile& tile) {

@@ -1,10 +1,13 @@
+#include <array>
 #include <vector>
 
 #include "ascsim/base/float16.h"
 #include "ascsim/isa/cube.h"
+#include "base/per_thread.h"
 #include "sim/machine/issue.h"
 #include "sim/numeric/cube/multiply.h"
 #include "sim/numeric/cube/rearrange.h"
+#include "sim/numeric/cube/small_floats.h"
 
 namespace ascsim::isa {
 namespace {
@@ -66,10 +69,43 @@ void multiply_into_halves(const Mmad& mmad, FractalProduct product) {
   narrow_result(mmad, product, numeric::Narrowing::Result::f16);
 }
 
+// One operand of small floats, as fractals of bfloat16_t in the same order. Every such number is one, and so is its
+// product with a scale. `lines` counts its fractals across k.
+const uint8_t* widen(const Mmad& mmad, bool is_a, size_t line_stride, size_t k_stride, uint32_t lines, uint32_t rows) {
+  static const PerThread<std::array<std::vector<uint8_t>, 2>> spare;
+  const DType type = is_a ? mmad.source_type : mmad.b_type;
+  const uint8_t* const scales = (is_a ? mmad.a_scales : mmad.b_scales).ptr;
+  const uint32_t per_row = row_elements(type);
+  std::vector<uint8_t>& wide = spare.get()[is_a];
+  wide.resize(size_t{mmad.k_fractals()} * lines * kFractalBytes * per_row / kFractalRows);
+  for (uint32_t step = 0; step < mmad.k_fractals(); ++step) {
+    for (uint32_t line = 0; line < lines; ++line) {
+      const uint8_t* const fractal = (is_a ? mmad.a : mmad.b).ptr + step * k_stride + line * line_stride;
+      for (uint32_t first = 0; first < per_row; first += Mmad::kScaledGroup) {
+        const uint32_t k = step * per_row + first, group = k / Mmad::kScaledGroup;
+        const uint8_t* const block =
+            scales == nullptr ? nullptr : scales + (line * mmad.scale_blocks() + group / 2) * kBlockBytes + group % 2;
+        numeric::widen_group(type, &wide[(size_t{k} / kFractalRows * lines + line) * kFractalBytes],
+                             size_t{lines} * kFractalBytes, fractal + first * bits_of(type) / 8, block, rows);
+      }
+    }
+  }
+  return wide.data();
+}
+
+void widen_small_floats(const Mmad& mmad, FractalProduct& product) {
+  const bool is_vector = mmad.order == Mmad::Order::vector;
+  product.a_format = product.b_format = Factor::bf16;
+  product.a = widen(mmad, true, mmad.a_m_stride(), mmad.a_k_stride(), mmad.m_fractals(), is_vector ? 1 : kFractalRows);
+  product.b = widen(mmad, false, kFractalBytes, mmad.b_k_stride(), mmad.n_fractals(), kFractalRows);
+  product.a_m_stride = kFractalBytes;
+  product.a_k_stride = size_t{mmad.m_fractals()} * kFractalBytes;
+}
+
 void execute(const Mmad& mmad) {
   if (mmad.m == 0 || mmad.n == 0 || mmad.k == 0) return;
   const std::vector<uint8_t> dense = mmad.sparse_index != nullptr ? expand_sparse(mmad) : std::vector<uint8_t>();
-  const FractalProduct product = {
+  FractalProduct product = {
       .a_format = factor_of(mmad.source_type),
       .b_format = factor_of(mmad.b_type),
       .a = mmad.a.ptr,
@@ -88,6 +124,7 @@ void execute(const Mmad& mmad) {
       .dropped_bits = mmad.hf32 == Mmad::Hf32::off ? 0U : 23U - mmad.hf32_fraction_bits,
       .ties_away = mmad.hf32 == Mmad::Hf32::nearest_away,
   };
+  if (is_small_float(mmad.source_type)) widen_small_floats(mmad, product);
   if (mmad.type == DType::f16) return multiply_into_halves(mmad, product);
   numeric::multiply(product);
   if (mmad.saturate && mmad.type == DType::f32) narrow_result(mmad, product, numeric::Narrowing::Result::same);

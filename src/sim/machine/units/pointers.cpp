@@ -8,8 +8,29 @@
 
 namespace ascsim::isa {
 
+namespace {
+
+// False outside a vector function.
+[[gnu::always_inline]] inline bool announce_in_function(machine::Core& core, const void* instruction,
+                                                        const void* pointer, uint64_t bytes, PointerUse use,
+                                                        Site site) {
+  if (ASCSIM_LIKELY(core.function.kind == FunctionState::Kind::none)) return false;
+  const bool store = stores(use);
+  const char* const api = store ? "pointer store" : "pointer load";
+  if (use >= PointerUse::volatile_load && core.function.kind == FunctionState::Kind::threads) {
+    announce_coherent(pointer, bytes, store, api, site);
+  } else if (must_announce() && bytes != 0) {
+    core.running.scalar_access(reinterpret_cast<uintptr_t>(instruction), pointer, bytes,
+                               store ? FunctionWatcher::Manner::store : FunctionWatcher::Manner::load, api, site);
+  }
+  return true;
+}
+
+}  // namespace
+
 void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site) {
-  const machine::Core& core = machine::current_core();
+  machine::Core& core = machine::current_core();
+  if (announce_in_function(core, __builtin_return_address(0), pointer, bytes, use, site)) return;
   Address at = {static_cast<uint8_t*>(const_cast<void*>(pointer)), kUnknownRoom, kRawPointer, space, 0};
   for (size_t i = 0; i < std::min<size_t>(core.references_made, core.references.size()); ++i) {
     if (core.references[i].ptr == pointer) at = core.references[i];
@@ -21,7 +42,7 @@ void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerU
   }
   if (bytes == 0) return;
   announce(at, static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX)),
-           use == PointerUse::store ? ScalarUse::store : ScalarUse::load, site);
+           stores(use) ? ScalarUse::store : ScalarUse::load, site);
 }
 
 void note_reference(Address element) {
@@ -31,7 +52,8 @@ void note_reference(Address element) {
 }
 
 void announce_plain_pointer(const void* pointer, uint64_t bytes, PointerUse use, Site site) {
-  const machine::Core& core = machine::current_core();
+  machine::Core& core = machine::current_core();
+  if (announce_in_function(core, __builtin_return_address(0), pointer, bytes, use, site)) return;
   for (int space = 1; space < kSpaces; ++space) {
     if (reinterpret_cast<uintptr_t>(pointer) >> 32 != reinterpret_cast<uintptr_t>(core.memory[space]) >> 32) continue;
     return announce_pointer(static_cast<Space>(space), pointer, bytes, use, site);

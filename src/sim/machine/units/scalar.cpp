@@ -24,6 +24,11 @@ void execute_cache_op(const CacheOp& op) {
 
 [[gnu::noinline]] void announce_in_full(Address at, uint32_t bytes, ScalarUse use, Site site) {
   machine::Core& core = machine::current_core();
+  if (ASCSIM_UNLIKELY(core.function.kind != FunctionState::Kind::none) && use != ScalarUse::escape) {
+    const auto manner = use == ScalarUse::load ? FunctionWatcher::Manner::load : FunctionWatcher::Manner::store;
+    return core.running.scalar_access(site.line * kMaxBuffers + at.buffer, at.ptr, bytes, manner,
+                                      kApis[static_cast<int>(use)], site);
+  }
   if (core.postponed.enabled()) {
     if (use == ScalarUse::escape) core.postponed.disable();
     if (use != ScalarUse::load || at.space != Space::gm) core.postponed.catch_up();

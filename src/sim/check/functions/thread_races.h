@@ -1,0 +1,60 @@
+// Races between the SIMT threads of a block. Each word remembers its last store and its first load since the threads
+// last met, in a table where a word may push out another: that loses a race, and never invents one.
+#pragma once
+
+#include <array>
+
+#include "sim/check/reporter.h"
+#include "sim/isa/vector_functions.h"
+
+namespace ascsim::check {
+
+class ThreadRaces {
+ public:
+  using Touch = isa::FunctionWatcher::Touch;
+  using Manner = isa::FunctionWatcher::Manner;
+
+  void begin(Reporter& reporter, const isa::CoreState& core);
+  void end() { settle_rewrite(); }
+  void touch(const Touch& touch, isa::Space space, Manner manner, uint32_t thread);
+  void warps_met(uint32_t first, uint32_t count);
+  void fenced(uint32_t thread) { fenced_at_[thread] = ++time_; }
+
+ private:
+  static constexpr uint32_t kWarps = isa::kMaxThreads / isa::kWarpLanes;
+  static constexpr size_t kLocalWords = 1 << 16, kGlobalWords = 1 << 12;
+
+  struct Last {
+    uint32_t time;
+    uint16_t thread;
+    uint8_t bytes;  // Of the word, as bits.
+    Manner manner;
+    const isa::Source* source;
+  };
+  struct Word {
+    uintptr_t address;
+    Last store, load;
+  };
+  // Two threads may store the same value. That is known only once the second store has happened.
+  struct Rewrite {
+    const uint8_t* at = nullptr;
+    uint8_t before[4];
+    Last earlier, later;
+    isa::Space space;
+  };
+
+  bool conflicts(const Last& earlier, const Last& now) const;
+  void settle_rewrite();
+  void report(const Last& earlier, const Last& now, const uint8_t* at, isa::Space space);
+
+  Reporter* reporter_ = nullptr;
+  const isa::CoreState* core_ = nullptr;
+  // Accesses up to these times come before everything later: of the whole block, and of two warps.
+  uint32_t time_ = 0, block_met_ = 0;
+  std::array<std::array<uint32_t, kWarps>, kWarps> warps_met_ = {};
+  std::array<uint32_t, isa::kMaxThreads> fenced_at_ = {}, polled_at_ = {};
+  std::array<Word, kLocalWords + kGlobalWords> words_ = {};
+  Rewrite rewrite_;
+};
+
+}  // namespace ascsim::check

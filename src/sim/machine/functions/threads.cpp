@@ -1,0 +1,327 @@
+#include "sim/machine/functions/threads.h"
+
+#include <bit>
+
+#include "base/per_thread.h"
+#include "sim/machine/core.h"
+#include "sim/machine/global_access.h"
+#include "sim/machine/run.h"
+
+namespace ascsim::machine {
+namespace {
+
+namespace context = boost::context::detail;
+using isa::kWarpLanes;
+
+// A thread has 1152 bytes on the chip. Here its calls of the library need room too. The odd size spreads the stacks
+// over the host's cache, and they have no guards because a process may have only so many mappings.
+constexpr uint64_t kThreadStackBytes = (256 << 10) + 4096 + 320, kStacksAtOnce = 64;
+// A read of the same bytes as the last counts for more.
+constexpr uint32_t kPollsBeforePause = 256, kRepeatedPoll = 32;
+// Static and dynamic memory must leave 32 KiB to the cache (AI-Core-SIMT编程/内存层级.md).
+constexpr uint32_t kMostSharedBytes = 216 << 10;
+
+uint32_t lane_bit(uint32_t rank) { return 1U << rank % kWarpLanes; }
+
+std::span<const uint32_t> steps_of(const isa::ThreadPlace& place) {
+  return {place.steps, std::min(place.depth, isa::ThreadPlace::kMostSteps)};
+}
+
+std::vector<std::unique_ptr<Threads>>& idle_threads() {
+  static auto& idle = *new PerThread<std::vector<std::unique_ptr<Threads>>>;
+  return idle.get();
+}
+
+Threads& running_threads(const char* api, isa::Site site) {
+  Core& core = current_core();
+  if (ASCSIM_UNLIKELY(core.function.kind != isa::FunctionState::Kind::threads)) {
+    isa::trap(isa::Rule::device_dialect, site,
+              "%s is called outside SIMT code\nmark the function __simt_vf__, and start it with asc_vf_call and a dim3",
+              api);
+  }
+  return *core.running.threads;
+}
+
+}  // namespace
+
+void Threads::run(Core& core, void (*body)(const void*), const void* arguments) {
+  core_ = &core;
+  body_ = body;
+  arguments_ = arguments;
+  count_ = core.function.threads.volume();
+  warps_ = isa::divide_up(count_, kWarpLanes);
+  is_scheduling_ = false;
+  polled_ = nullptr;
+  core.function.thread = {};
+  core.function.row_end = core.function.threads.x;
+  core.function.place = places_.data();
+  places_[0].depth = 0;
+  body(arguments);
+}
+
+void Threads::start_scheduling() {
+  is_scheduling_ = true;
+  isa::FunctionState& function = core_->function;
+  function.row_end = 0;
+  running_ = isa::thread_rank();
+  places_[running_] = places_[0];
+  for (uint32_t warp = 0; warp < warps_; ++warp)
+    warp_[warp].ready = warp_[warp].meeting = warp_[warp].waiting = warp_[warp].polling = 0;
+  isa::Extent index = function.thread;
+  for (uint32_t rank = running_; rank < count_; ++rank) {
+    threads_[rank] = {nullptr, nullptr, index};
+    warp_[rank / kWarpLanes].ready |= lane_bit(rank);
+    if (++index.x < function.threads.x) continue;
+    index = index.y + 1 < function.threads.y ? isa::Extent{0, index.y + 1, index.z} : isa::Extent{0, 0, index.z + 1};
+  }
+  barriers_.clear();
+  become(running_);
+}
+
+void Threads::become(uint32_t rank) {
+  running_ = rank;
+  warp_[rank / kWarpLanes].ready &= ~lane_bit(rank);
+  core_->function.thread = threads_[rank].index;
+  core_->function.place = &places_[rank];
+}
+
+// The lanes that are furthest behind go on first, so that they rejoin the others where the paths do.
+bool Threads::release_meeting(uint32_t number) {
+  Warp& warp = warp_[number];
+  if (warp.meeting == 0) return false;
+  const uint32_t first = number * kWarpLanes;
+  std::span<const uint32_t> least;
+  warp.met.lanes = 0;
+  for (uint32_t left = warp.meeting; left != 0; left &= left - 1) {
+    const int lane = std::countr_zero(left);
+    const std::span<const uint32_t> steps = steps_of(places_[first + lane]);
+    warp.met.values[lane] = values_[first + lane];
+    if (warp.met.lanes != 0 && std::ranges::equal(steps, least)) {
+      warp.met.lanes |= 1U << lane;
+    } else if (warp.met.lanes == 0 || std::ranges::lexicographical_compare(steps, least)) {
+      least = steps;
+      warp.met.lanes = 1U << lane;
+    }
+  }
+  warp.meeting &= ~warp.met.lanes;
+  warp.ready |= warp.met.lanes;
+  if (core_->running.watcher != nullptr) core_->running.watcher->warps_met(number, 1);
+  return true;
+}
+
+void Threads::release(size_t barrier) {
+  const uint32_t first = barriers_[barrier].first / kWarpLanes;
+  const uint32_t count = isa::divide_up(barriers_[barrier].count, kWarpLanes);
+  barriers_.erase(barriers_.begin() + static_cast<ptrdiff_t>(barrier));
+  for (uint32_t warp = first; warp < first + count; ++warp) warp_[warp].ready |= std::exchange(warp_[warp].waiting, 0);
+  core_->running.thread_work.barriers += count;
+  if (core_->running.watcher != nullptr) core_->running.watcher->warps_met(first, count);
+}
+
+uint32_t Threads::choose() {
+  for (uint32_t warp = running_ / kWarpLanes;;) {
+    for (uint32_t tried = 0; tried < warps_; ++tried, warp = warp + 1 == warps_ ? 0 : warp + 1) {
+      if (warp_[warp].ready != 0 || release_meeting(warp))
+        return warp * kWarpLanes + std::countr_zero(warp_[warp].ready);
+    }
+    uint32_t polling = 0;
+    for (uint32_t each = 0; each < warps_; ++each) polling |= warp_[each].ready = std::exchange(warp_[each].polling, 0);
+    if (polling != 0) continue;
+    if (barriers_.empty()) return count_;
+    const Barrier& barrier = barriers_[0];
+    isa::error(isa::Rule::thread_race, barrier.site,
+               "only %u of %u threads reach this %s, so the block may hang\n"
+               "every thread must reach it: take it out of the branch, and let no thread return before it",
+               barrier.arrived, barrier.count, barrier.api);
+    release(0);
+  }
+}
+
+uint8_t* Threads::take_stack() {
+  if (free_stacks_.empty()) {
+    const Mapping& memory = stack_memory_.emplace_back(Mapping::stack(kStacksAtOnce * kThreadStackBytes));
+    if (!memory) throw std::bad_alloc();
+    for (uint64_t i = 0; i < kStacksAtOnce; ++i) free_stacks_.push_back(memory.data() + (i + 1) * kThreadStackBytes);
+  }
+  uint8_t* const top = free_stacks_.back();
+  free_stacks_.pop_back();
+  return top;
+}
+
+bool Threads::holds(const void* address) const {
+  return std::ranges::any_of(stack_memory_, [&](const Mapping& memory) {
+    return address >= memory.data() && address < memory.data() + kStacksAtOnce * kThreadStackBytes;
+  });
+}
+
+// Whoever is resumed stores the context that the switch came from.
+void Threads::switch_to(Context next, Context* own) {
+  switching_from_ = own;
+  const Context from = context::jump_fcontext(next, this).fctx;
+  *switching_from_ = from;
+}
+
+void Threads::enter(context::transfer_t from) {
+  auto& self = *static_cast<Threads*>(from.data);
+  *self.switching_from_ = from.fctx;
+  self.body_(self.arguments_);
+}
+
+void Threads::pause(uint32_t Warp::*set) {
+  const uint32_t own = running_;
+  if (set != nullptr) warp_[own / kWarpLanes].*set |= lane_bit(own);
+  become(choose());
+  if (running_ == own) return;
+  Thread& next = threads_[running_];
+  if (next.context == nullptr) {
+    next.stack = take_stack();
+    next.context = context::make_fcontext(next.stack, kThreadStackBytes, enter);
+    places_[running_].depth = 0;
+  }
+  switch_to(next.context, &threads_[own].context);
+}
+
+bool Threads::finish() {
+  isa::FunctionState& function = core_->function;
+  if (!is_scheduling_) {
+    function.place->depth = function.thread.x = 0;
+    if (++function.thread.y < function.threads.y) return true;
+    function.thread.y = 0;
+    return ++function.thread.z < function.threads.z;
+  }
+  uint8_t* const stack = threads_[running_].stack;
+  const uint32_t next = choose();
+  if (next == count_ && stack == nullptr) return false;
+  if (next != count_) {
+    become(next);
+    if (threads_[next].context == nullptr) {
+      threads_[next].stack = stack;
+      function.place->depth = 0;
+      return true;
+    }
+  }
+  // Only the core's own stack is ever resumed from here.
+  if (stack != nullptr) free_stacks_.push_back(stack);
+  static thread_local Context dropped;
+  switch_to(next == count_ ? core_context_ : threads_[next].context, stack == nullptr ? &core_context_ : &dropped);
+  return false;
+}
+
+void Threads::wait_for(uint32_t first, uint32_t count, const char* api, isa::Site site) {
+  if (!is_scheduling_) start_scheduling();
+  count = std::min(count, count_ - first);
+  size_t index = 0;
+  while (index < barriers_.size() && (barriers_[index].first != first || barriers_[index].count != count)) ++index;
+  if (index == barriers_.size()) barriers_.push_back({first, count, 0, api, site});
+  Barrier& barrier = barriers_[index];
+  if (ASCSIM_UNLIKELY(barrier.site.line != site.line)) {
+    isa::error(isa::Rule::thread_race, site,
+               "thread %u waits at this %s while others wait at the one on line %d\nall must reach the same one",
+               running_, api, barrier.site.line);
+  }
+  warp_[running_ / kWarpLanes].waiting |= lane_bit(running_);
+  if (++barrier.arrived == count) release(index);
+  pause(nullptr);
+}
+
+const isa::Meeting& Threads::meet(uint64_t value) {
+  if (!is_scheduling_) start_scheduling();
+  values_[running_] = value;
+  pause(&Warp::meeting);
+  return warp_[running_ / kWarpLanes].met;
+}
+
+void Threads::note_poll(const void* at, uint32_t bytes) {
+  const uint32_t rank = isa::thread_rank();
+  if (std::exchange(poller_, rank) != rank) polls_ = 0;
+  const bool repeats = std::exchange(polled_, at) == at && polls_ != 0;
+  if (repeats && Mapping::is_global(at)) before_global_read(static_cast<const uint8_t*>(at), bytes);
+  if ((polls_ += repeats ? kRepeatedPoll : 1) < kPollsBeforePause) return;
+  polls_ = 0;
+  if (!is_scheduling_) start_scheduling();
+  pause(&Warp::polling);
+}
+
+}  // namespace ascsim::machine
+
+namespace ascsim::isa {
+
+using machine::current_core;
+using machine::running_threads;
+
+void run_threads(Extent threads, Extent blocks, void (*body)(const void*), const void* arguments, Site site) {
+  machine::Core& core = current_core();
+  machine::RunningFunction& running = core.running;
+  if (!core.has(Unit::vector)) return;
+  if (core.function.kind != FunctionState::Kind::none)
+    trap(Rule::device_dialect, site, "a vector function cannot start SIMT threads\nstart them from the kernel");
+  core.function.threads = threads;
+  if (threads.volume() == 0 || threads.volume() > kMaxThreads) refuse_thread_count(kMaxThreads, site);
+  running.owns_all_memory = blocks.volume() != 0;
+  if (!running.owns_all_memory) blocks = {core.blocks * core.sub_blocks, 1, 1};
+  const uint32_t block = core.block * core.sub_blocks + core.sub_block;
+  core.function.blocks = blocks;
+  core.function.block = {block % blocks.x, block / blocks.x % blocks.y, block / blocks.x / blocks.y};
+
+  auto& idle = machine::idle_threads();
+  if (idle.empty()) idle.push_back(std::make_unique<machine::Threads>());
+  running.threads = std::move(idle.back());
+  idle.pop_back();
+  ++running.depth;
+  running.begin(FunctionState::Kind::threads, site);
+  running.thread_work.threads = threads.volume();
+  running.threads->run(core, body, arguments);
+  running.end();
+  --running.depth;
+  running.owns_all_memory = false;
+  idle.push_back(std::move(running.threads));
+
+  const uint32_t most = machine::kMostSharedBytes + core.run->launch.kernel.released_ub;
+  if (const uint32_t taken = pipe_arena(Space::ub).next; taken > most) {
+    error(Rule::local_overflow, site,
+          "the kernel takes %u bytes of the Unified Buffer, and with SIMT threads it may take %u\n"
+          "they need 32 KiB of it as their cache",
+          taken, most);
+  }
+}
+
+bool schedule_next_thread() { return current_core().running.threads->finish(); }
+
+void refuse_thread_count(uint32_t limit, Site site) {
+  trap(Rule::parameter_range, site,
+       "a block has %llu threads, and this function takes from 1 to %u\n"
+       "__launch_bounds__ sets that limit, up to %u",
+       static_cast<unsigned long long>(core().function.threads.volume()), limit, kMaxThreads);
+}
+
+void check_thread_argument(const void* pointer, Site site) {
+  if (!current_core().fiber.holds(pointer)) return;
+  error(Rule::global_bounds, site,
+        "an argument of this SIMT function points to a variable of its caller, which threads cannot reach\n"
+        "pass the value, or keep it in the Unified Buffer");
+}
+
+Whereabouts whereabouts_of(const void* pointer) {
+  const machine::Core& core = current_core();
+  const auto unified = reinterpret_cast<uintptr_t>(core.memory[static_cast<int>(Space::ub)]);
+  if (reinterpret_cast<uintptr_t>(pointer) >> 32 == unified >> 32) return Whereabouts::unified;
+  const bool is_local =
+      core.fiber.holds(pointer) || (core.running.threads != nullptr && core.running.threads->holds(pointer));
+  return is_local ? Whereabouts::local : Whereabouts::global;
+}
+
+void wait_for_threads(uint32_t first, uint32_t count, const char* api, Site site) {
+  running_threads(api, site).wait_for(first, count, api, site);
+}
+
+const Meeting& meet_warp(uint64_t value, const char* api, Site site) { return running_threads(api, site).meet(value); }
+
+void fence_thread(bool for_other_cores, Site site) {
+  running_threads("asc_threadfence", site);
+  machine::Core& core = current_core();
+  if (for_other_cores) core.run->has_fenced = true;
+  if (core.running.watcher != nullptr) core.running.watcher->thread_fenced(thread_rank());
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+}  // namespace ascsim::isa
