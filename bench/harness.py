@@ -47,7 +47,8 @@ def environment(**extra: str) -> dict[str, str]:
     """Two threads for everybody, and no override of a library's choice of kernel."""
     overrides = ("ASCSIM_", "OPENBLAS_", "ONEDNN_", "DNNL_", "NPY_DISABLE")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
-    return kept | {"ASCSIM_THREADS": THREADS, "OPENBLAS_NUM_THREADS": THREADS, "OMP_NUM_THREADS": THREADS} | extra
+    counts = ("ASCSIM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POCL_MAX_PTHREAD_COUNT")
+    return kept | dict.fromkeys(counts, THREADS) | extra
 
 
 def run(*command: object, env: Mapping[str, str] | None = None) -> str:

@@ -1,4 +1,4 @@
-// Plain loops on two threads. Usage: loops sub|sub-half|scalar ELEMENTS
+// Plain loops on two threads. Usage: loops sub|sub-half|scalar|scalar-add ELEMENTS
 #include <string>
 #include <thread>
 
@@ -55,11 +55,22 @@ void scalar(const float* x, const float* /*y*/, float* z, size_t count) {
   }
 }
 
+void scalar_add(const float* x, const float* y, float* z, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    float value = x[i] + y[i];
+    asm("" : "+x"(value));
+    z[i] = value;
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const std::string name = argv[1];
   const size_t count = std::stoull(argv[2]);
-  name == "sub-half" ? measure<Half>(count, sub_half) : measure<float>(count, name == "sub" ? sub : scalar);
+  name == "sub-half" ? measure<Half>(count, sub_half)
+                     : measure<float>(count, name == "sub"      ? sub
+                                             : name == "scalar" ? scalar
+                                                                : scalar_add);
 }

@@ -64,6 +64,7 @@ class Translation {
       throw Error(
           fmt::format("{} has no SIMT threads, which --enable-simt asks for: build for dav-3510", request_.soc));
     request_.simt = flags_.simt ? "yes" : "";
+    request_.generic = flags_.simt || options.generic_pointers ? "yes" : "";
     request_.plain = options.language == Language::host_cpp ? "yes" : "";
     request_.glue = torch_.text.empty() ? "" : "yes";
     // PyTorch is built by g++, whose names for constrained templates are those of earlier clangs.
@@ -198,6 +199,11 @@ Object compile_ascend_c(const fs::path& source, const CompileOptions& options) {
   try {
     return Translation(options, true, torch_headers_of(read_file(source), options.flags)).compile(source);
   } catch (const ToolError& first) {
+    if (first.status == kNeedsGenericPointers && !options.generic_pointers) {
+      CompileOptions generic = options;
+      generic.generic_pointers = true;
+      return compile_ascend_c(source, generic);
+    }
     if (first.status != kNameClash) throw;
     try {
       return Translation(options, false).compile(source);

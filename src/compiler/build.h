@@ -24,6 +24,7 @@ struct CompileOptions {
   // For host C++: further headers of ours to precompile and include first, such as "register/op_def_registry.h".
   std::vector<std::string> precompiled = {};
   bool auto_sync = true;
+  bool generic_pointers = false;  // See kNeedsGenericPointers.
   bool allow_dialect = false;     // What the device compiler refuses is a warning. So it is if ASCSIM_ALLOW says so.
   bool coverage = false;          // Of a source with no host's side. See kLineTable in request.h.
   bool device_only = false;       // As for the kernel of an operator project. See kExportedKernel in request.h.

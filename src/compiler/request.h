@@ -22,6 +22,7 @@ struct Request {
   // Switches, which are empty when off.
   std::string no_auto_sync = {}, allow_dialect = {}, launch_functions = {}, coverage = {};
   std::string simt = {};         // Its kernels are blocks of threads.
+  std::string generic = {};      // A pointer's type does not say which memory it leads to.
   std::string released_ub = {};  // Bytes of the Unified Buffer's reserve that kernels may use.
   std::string plain = {};        // The source is C++ without Ascend C, and so has no device's side.
   std::string glue = {};         // The host's side only joins libraries, and is not worth optimising.
@@ -46,6 +47,7 @@ struct Request {
                                                                           {"launch_functions=", &launch_functions},
                                                                           {"coverage=", &coverage},
                                                                           {"simt=", &simt},
+                                                                          {"generic=", &generic},
                                                                           {"released_ub=", &released_ub},
                                                                           {"plain=", &plain},
                                                                           {"glue=", &glue}}) {
@@ -65,6 +67,9 @@ struct TokenPlace {
 
 // The translator's status if a name of the source may have met one from a standard header in the prelude.
 inline constexpr int kNameClash = 3;
+// Its status if the source keeps a small float or a short vector in one of the chip's memories. Those are built into
+// the device's compiler. Here they are classes, which clang cannot construct or assign in an address space.
+inline constexpr int kNeedsGenericPointers = 4;
 
 // Every path that the translator looked at, so that a new header is noticed as well as a changed one. An entry is the
 // path's state, a space, the path and a zero byte. The state is the digest of a file that was read, or one of these.

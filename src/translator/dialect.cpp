@@ -165,9 +165,9 @@ class DialectChecker {
                                         "use the vector API, such as Exp or Ln; of the scalar functions only sqrt, "
                                         "abs, min and max exist");
     }
-    // The device has its own abs and sqrt, and the C library's are the better match for an int or a double.
+    // The device has its own abs, sqrt and clock, and the C library's are the better match for an int or a double.
     const bool has_twin = llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-        {"abs", "labs", "llabs", "sqrt", "__assert_fail"}, name);
+        {"abs", "labs", "llabs", "sqrt", "clock", "__assert_fail"}, name);
     const bool is_standard = callee.getDeclContext()->getEnclosingNamespaceContext()->isStdNamespace();
     const bool is_made_by_compiler =
         (callee.isImplicit() || callee.isDefaulted()) && (!is_standard || callee.isTrivial());
@@ -180,7 +180,8 @@ class DialectChecker {
     }
     if (callee.isConstexpr() && is_constant(call)) return false;
     if (llvm::is_contained(callers_, callee.getCanonicalDecl()))
-      return refuse(location, "recursion", "write it as a loop");
+      // The kit's stack_overflow example builds it for threads, whose stack is then too small for much depth.
+      return pass_.job.is_simt() ? false : refuse(location, "recursion", "write it as a loop");
     if (!sources_.isInSystemHeader(callee.getLocation()) || is_for_device_alone(callee)) check(callee);
     return true;
   }
@@ -249,7 +250,7 @@ class DialectChecker {
 }  // namespace
 
 void check_dialect(Pass& pass, const std::vector<const FunctionDecl*>& functions) {
-  pass.hides_spaces = !pass.job.is_strict() || pass.job.is_simt();
+  pass.hides_spaces = !pass.job.has_spaces();
   DialectChecker checker(pass);
   for (const FunctionDecl* function : functions) checker.check(*function);
 }

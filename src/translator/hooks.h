@@ -77,5 +77,7 @@ void check_arithmetic(Pass& pass, Hooks& hooks);
 void mark_lines(Pass& pass, Hooks& hooks);
 // Announces every load and store that may reach one of the chip's memories.
 void announce_accesses(Pass& pass, Hooks& hooks);
+// Adds the copies of SIMT functions that run when nothing listens.
+void loop_over_threads(Pass& pass, Hooks& hooks);
 
 }  // namespace ascsim::translator

@@ -66,6 +66,7 @@ void instrument(Pass& pass) {
   check_arithmetic(pass, hooks);
   mark_lines(pass, hooks);
   announce_accesses(pass, hooks);
+  loop_over_threads(pass, hooks);
 }
 
 // The host's side has functions and variables of the same names, and so has the other kind of core.

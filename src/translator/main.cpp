@@ -34,16 +34,17 @@ compiler::Request request_of(const std::vector<std::string>& words) {
 [[noreturn]] void finish(const Job& job, const fs::path& folder, std::initializer_list<const Pass*> passes,
                          bool succeeded) {
   std::set<std::string> said;
-  bool clash = false;
+  bool clash = false, generic = false;
   for (const Pass* pass : passes) {
     if (pass == nullptr) continue;
+    generic |= pass->messages.needs_generic_pointers();
     clash |= pass->messages.suspects_name_clash();
     for (const std::string& text : pass->messages.texts()) {
       if (said.insert(text.substr(0, text.find('\n'))).second) fmt::print(stderr, "{}", text);
     }
   }
   if (succeeded) write_file(folder / compiler::kConsulted, job.consulted.text());
-  _exit(succeeded ? 0 : clash ? compiler::kNameClash : 1);
+  _exit(succeeded ? 0 : generic ? compiler::kNeedsGenericPointers : clash ? compiler::kNameClash : 1);
 }
 
 [[noreturn]] void compile(Job& job) {

@@ -248,6 +248,16 @@ std::vector<std::string> Messages::texts() const {
   return texts;
 }
 
+bool Messages::needs_generic_pointers() const {
+  const auto blames_a_class = [](const Line& line) {
+    return line.owner == Line::Owner::ascsim && contains(line.text, "address space") &&
+           (line.place.file.ends_with("/small_floats.h") || line.place.file.ends_with("/simt/vectors.h"));
+  };
+  return std::ranges::any_of(messages_, [&](const Message& message) {
+    return message.is_error && std::ranges::any_of(message.notes, blames_a_class);
+  });
+}
+
 bool Messages::suspects_name_clash() const {
   const auto error = std::ranges::find_if(messages_, &Message::is_error);
   if (error == messages_.end() || contains(error->first.text, "[device-dialect]")) return false;

@@ -29,6 +29,7 @@ class Messages : public clang::DiagnosticConsumer {
   // Once the source has been read. Returns each message with its notes, in whole lines.
   std::vector<std::string> texts() const;
   bool suspects_name_clash() const;
+  bool needs_generic_pointers() const;
 
   clang::ASTContext* context = nullptr;  // While there is one.
 

@@ -49,7 +49,7 @@ std::vector<std::string> early_macros(const Job& job, Side side) {
                   fmt::format("__DAV_{}{}__", job.soc.features.m_series ? 'M' : 'C', version)});
   if (!job.soc.features.bfloat16_type) macros.emplace_back("ASCSIM_NO_BFLOAT16");
   if (job.is_strict()) macros.emplace_back("ASCSIM_STRICT");
-  if (job.is_strict() && !job.is_simt()) macros.emplace_back("ASCSIM_SPACES");
+  if (job.has_spaces()) macros.emplace_back("ASCSIM_SPACES");
   return macros;
 }
 

@@ -61,6 +61,7 @@ struct Job {
   bool is_plain() const { return !request.plain.empty(); }
   bool is_strict() const { return request.allow_dialect.empty(); }
   bool is_simt() const { return !request.simt.empty(); }
+  bool has_spaces() const { return is_strict() && request.generic.empty(); }
   int64_t released_ub() const { return request.released_ub.empty() ? 0 : std::stoi(request.released_ub); }
   std::string image_symbol(const std::string& key) const {
     return "ascsim.kernel." + Key("").add(request.unit).add(key).digest();

@@ -110,6 +110,8 @@ void mark_vector_functions(Pass& pass, Hooks& hooks) {
         hooks.call(*block.getTerminator(), "ascsim_end_registers", {});
     }
   }
+  if (llvm::Function* const clock = pass.module->getFunction("clock"); clock != nullptr && clock->isDeclaration())
+    clock->setName("ascsim_clock");
   supply_loop_indices(*pass.module);
   mark_places(*pass.module, hooks);
 }

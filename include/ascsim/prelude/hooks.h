@@ -5,6 +5,7 @@
 
 #include "ascsim/api/kernel_operator.h"
 #include "ascsim/isa/compiled.h"
+#include "ascsim/isa/thread_frames.h"
 
 #define ASCSIM_HOOK extern "C" inline __attribute__((used, always_inline, nodebug))
 
@@ -64,9 +65,31 @@ ASCSIM_HOOK void ascsim_begin_registers(const char* file, int line) {
 }
 ASCSIM_HOOK void ascsim_end_registers() { isa::end_register_function(); }
 ASCSIM_HOOK void ascsim_limit_threads(uint32_t limit, const char* file, int line) {
-  const isa::Extent& threads = isa::core().function.threads;
-  if (ASCSIM_UNLIKELY(threads.x * threads.y * threads.z > limit))
+  const isa::FunctionState& function = isa::core().function;
+  if (ASCSIM_UNLIKELY(function.thread.x == 0) && function.threads.volume() > limit)
     isa::refuse_thread_count(limit, Site::here(file, line));
+}
+
+// For the copies of SIMT functions that loop over their threads.
+ASCSIM_HOOK bool ascsim_is_silent() { return !isa::must_announce(); }
+ASCSIM_HOOK void* ascsim_silent_access(void* pointer, uint64_t, uint32_t space, uint32_t, const char*, int) {
+  return space > 1 ? isa::raw_address(static_cast<isa::Space>(space - 1), pointer).ptr : pointer;
+}
+ASCSIM_HOOK bool ascsim_next_in_row(bool may_meet) {
+  isa::FunctionState& function = isa::core().function;
+  if (ASCSIM_UNLIKELY(function.thread.x + 1 >= function.row_end)) return false;
+  ++function.thread.x;
+  if (may_meet) function.place->depth = 0;
+  return true;
+}
+ASCSIM_HOOK uint8_t* ascsim_first_turn(uint64_t bytes) { return isa::thread_frames(bytes); }
+ASCSIM_HOOK uint8_t* ascsim_next_turn(uint8_t* frames, uint8_t* frame, uint64_t bytes) {
+  isa::Extent &thread = isa::core().function.thread, &threads = isa::core().function.threads;
+  if (ASCSIM_LIKELY(++thread.x < threads.x)) return frame + bytes;
+  thread.x = 0;
+  if (++thread.y < threads.y) return frame + bytes;
+  thread.y = 0;
+  return ++thread.z < threads.z ? frame + bytes : isa::next_round(frames, bytes);
 }
 
 // A function's steps of isa::ThreadPlace follow those of its callers, which end at `base`.
@@ -95,7 +118,9 @@ constexpr uint64_t offset_of(size_t index) {
 }
 template <typename... Parameters, size_t... kIndex>
 void call(void (*kernel)(Parameters...), [[maybe_unused]] char* arguments, std::index_sequence<kIndex...>) {
-  kernel(reinterpret_cast<Slot<Parameters>*>(arguments + offset_of<Parameters...>(kIndex))->value...);
+  kernel(reinterpret_cast<Slot<Parameters>*>(arguments +
+                                             std::integral_constant<uint64_t, offset_of<Parameters...>(kIndex)>::value)
+             ->value...);
 }
 
 }  // namespace ascsim::hooks

@@ -134,6 +134,7 @@ ASCSIM_C_UNARY(asc_squeeze_v2, Squeeze<T, GatherMaskMode::STORE_REG>)
 ASCSIM_C_UNARY(asc_squeeze_with_status, Squeeze<T, GatherMaskMode::STORE_REG>)
 ASCSIM_C_ACROSS(asc_duplicate, Duplicate)
 ASCSIM_C_ACROSS(asc_pair_reduce_sum, PairReduceSum)
+using ascsim::intrinsics::asc_reduce_max, ascsim::intrinsics::asc_reduce_min;  // Those of a warp.
 ASCSIM_C_ACROSS(asc_reduce_sum, Reduce<ReduceType::SUM>)
 ASCSIM_C_ACROSS(asc_reduce_max, Reduce<ReduceType::MAX>)
 ASCSIM_C_ACROSS(asc_reduce_min, Reduce<ReduceType::MIN>)

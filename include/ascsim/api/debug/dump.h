@@ -15,6 +15,7 @@ struct Dumped {
 
 // As on the chip, each of these first waits for every pipe. `shape` may be null.
 void print_dump(const Dumped& data, uint32_t label, const AscendC::ShapeInfo* shape, Site site);
+void print_register(const void* bytes, isa::DType type, uint32_t count, uint32_t label);
 void print_blocks(const Dumped& data);
 bool write_to_file(const isa::Address& at, const char* path);
 
@@ -74,7 +75,7 @@ ASCSIM_DUMP_API(asc_dump_gm, __gm__, isa::raw_address(isa::Space::gm, input))
 ASCSIM_DUMP_API(asc_dump_ubuf, __ubuf__, isa::raw_address(isa::Space::ub, input))
 ASCSIM_DUMP_API(asc_dump_l1buf, __cbuf__, isa::raw_address(isa::Space::l1, input))
 ASCSIM_DUMP_API(asc_dump_cbuf, __cc__, isa::raw_address(isa::Space::l0c, input))
-#ifdef ASCSIM_STRICT
+#ifdef ASCSIM_SPACES
 ASCSIM_DUMP_API(asc_dump, __gm__, isa::raw_address(isa::Space::gm, input))
 ASCSIM_DUMP_API(asc_dump, __ubuf__, isa::raw_address(isa::Space::ub, input))
 ASCSIM_DUMP_API(asc_dump, __cbuf__, isa::raw_address(isa::Space::l1, input))

@@ -1,6 +1,7 @@
 // Register programming, and the calls that start a vector function of either kind.
 #pragma once
 
+#include "ascsim/api/debug/dump.h"
 #include "ascsim/api/reg/across.h"
 #include "ascsim/api/reg/memory.h"
 #include "ascsim/api/simt/dim3.h"
@@ -57,6 +58,17 @@ void check_thread_argument([[maybe_unused]] const Argument& argument, [[maybe_un
   }
 
 ASCSIM_VF_CALL(asc_vf_call)
+
+#define ASCSIM_DUMP_REGISTER(name)                                                 \
+  template <typename T, typename U, typename = AscendC::Reg::inner::IfRegister<U>> \
+  void name(const U& input, uint32_t desc, uint32_t dump_size) {                   \
+    using namespace ascsim::lowering;                                              \
+    if (kPrintsInKernels<std::enable_if_t<sizeof(T) != 0>>)                        \
+      print_register(input.reg[0].bytes, kDType<T>, dump_size, desc);              \
+  }
+ASCSIM_DUMP_REGISTER(asc_dump)
+ASCSIM_DUMP_REGISTER(asc_dump_reg)
+#undef ASCSIM_DUMP_REGISTER
 
 namespace AscendC {
 

@@ -36,6 +36,13 @@ struct RegTensor {
   static constexpr int REG_NUM = regTrait.REG_NUM;
   static constexpr RegTrait trait = regTrait;
 
+  RegTensor() = default;
+  // The same bits.
+  template <typename Other>
+  explicit RegTensor(const RegTensor<Other, regTrait>& other) {
+    for (int i = 0; i < REG_NUM; ++i) reg[i] = other.reg[i];
+  }
+
   reg_::Vector reg[REG_NUM];
 };
 

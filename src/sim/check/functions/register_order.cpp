@@ -44,7 +44,9 @@ bool RegisterOrder::is_ordered(const Last& earlier, bool was_store, const void* 
 
 void RegisterOrder::report(const isa::Source& later, bool is_store, const isa::Source& earlier, bool was_store,
                            bool has_scalar) {
-  reporter_->add(Rule::pipe_race, Severity::error, later.site, earlier.site, [&] {
+  // The kit's reg_load_store_align example stores twice to one place with no barrier, and is right on the chip.
+  const bool is_tolerated = is_store && was_store && !has_scalar;
+  reporter_->add(Rule::pipe_race, is_tolerated ? Severity::warning : Severity::error, later.site, earlier.site, [&] {
     const auto kind = [](bool stores) { return stores ? "STORE" : "LOAD"; };
     return Message{
         fmt::format("{} {} bytes that an earlier {} of this vector function may not have {} yet", later.api,

@@ -144,6 +144,11 @@ void RunningFunction::scalar_access(uintptr_t instruction, const void* pointer, 
   Series& series = log_.series_of(instruction, api, site, kUses[static_cast<int>(manner)]);
   if (ASCSIM_UNLIKELY(!series.holds(at, bytes)) && !find_memory(series, at, bytes)) return;
   if (!series.is_watched) return;
+  // A thread's first store after its fence is the flag that tells of the earlier ones.
+  if (ASCSIM_UNLIKELY(fenced_thread != kNoThread) && manner == Manner::store && fenced_thread == isa::thread_rank()) {
+    manner = Manner::coherent_store;
+    fenced_thread = kNoThread;
+  }
   // An atomic can tell of other stores only after some thread has fenced them.
   if (ASCSIM_UNLIKELY(manner >= Manner::coherent_load) && series.space == Space::gm &&
       core_.run->has_fenced.load(std::memory_order_relaxed)) {

@@ -44,7 +44,8 @@ class RunningFunction {
   std::vector<OpenStore> open_stores;
   void report_open_store(const OpenStore& store) const;
 
-  uint32_t depth = 0;
+  static constexpr uint32_t kNoThread = ~0U;
+  uint32_t depth = 0, fenced_thread = kNoThread;
   isa::FunctionWatcher* watcher = nullptr;
   isa::ThreadWork thread_work = {};
   bool owns_all_memory = false;      // Its kernel is all threads, so every array in the Unified Buffer is declared.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ascsim/isa/thread_frames.h"
 #include "base/per_thread.h"
 #include "sim/machine/core.h"
 #include "sim/machine/global_access.h"
@@ -274,6 +275,7 @@ void run_threads(Extent threads, Extent blocks, void (*body)(const void*), const
   running.end();
   --running.depth;
   running.owns_all_memory = false;
+  running.fenced_thread = machine::RunningFunction::kNoThread;
   idle.push_back(std::move(running.threads));
 
   const uint32_t most = machine::kMostSharedBytes + core.run->launch.kernel.released_ub;
@@ -283,6 +285,26 @@ void run_threads(Extent threads, Extent blocks, void (*body)(const void*), const
           "they need 32 KiB of it as their cache",
           taken, most);
   }
+}
+
+uint8_t* thread_frames(uint64_t bytes) {
+  const uint64_t count = core().function.threads.volume();
+  std::vector<uint8_t>& memory = current_core().running.threads->frames;
+  memory.resize(std::max(memory.size(), count * bytes + kFrameAlignment));
+  uint8_t* const frames = memory.data() + -reinterpret_cast<uintptr_t>(memory.data()) % kFrameAlignment;
+  for (uint64_t i = 0; i < count; ++i) *reinterpret_cast<uint32_t*>(frames + i * bytes) = 0;
+  return frames;
+}
+
+uint8_t* next_round(uint8_t* frames, uint64_t bytes) {
+  FunctionState& function = core().function;
+  for (uint64_t i = 0, count = function.threads.volume(); i < count; ++i) {
+    if (*reinterpret_cast<uint32_t*>(frames + i * bytes) == kThreadEnded) continue;
+    function.thread = {};
+    return frames;
+  }
+  function.thread = {function.threads.x - 1, function.threads.y - 1, function.threads.z - 1};
+  return nullptr;
 }
 
 bool schedule_next_thread() { return current_core().running.threads->finish(); }
@@ -319,6 +341,7 @@ const Meeting& meet_warp(uint64_t value, const char* api, Site site) { return ru
 void fence_thread(bool for_other_cores, Site site) {
   running_threads("asc_threadfence", site);
   machine::Core& core = current_core();
+  core.running.fenced_thread = thread_rank();
   if (for_other_cores) core.run->has_fenced = true;
   if (core.running.watcher != nullptr) core.running.watcher->thread_fenced(thread_rank());
   __atomic_thread_fence(__ATOMIC_SEQ_CST);

@@ -27,6 +27,8 @@ class Threads {
   // Whether the address lies on a thread's stack.
   bool holds(const void* address) const;
 
+  std::vector<uint8_t> frames;  // For isa::thread_frames.
+
  private:
   using Context = boost::context::detail::fcontext_t;
   static constexpr uint32_t kWarps = isa::kMaxThreads / isa::kWarpLanes;

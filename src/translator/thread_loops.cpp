@@ -1,0 +1,189 @@
+// When nothing listens, a call for each SIMT thread costs more than most threads do. So each SIMT function gets a copy
+// that announces nothing and loops over the threads itself.
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "ascsim/isa/compiled.h"
+#include "ascsim/isa/thread_frames.h"
+#include "translator/hooks.h"
+
+namespace ascsim::translator {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::CallBase;
+using llvm::Function;
+using llvm::Instruction;
+
+llvm::StringRef callee_of(const Instruction& instruction) {
+  const auto* const call = llvm::dyn_cast<CallBase>(&instruction);
+  return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
+}
+
+bool is_block_barrier(const Instruction& instruction) {
+  const llvm::StringRef name = callee_of(instruction);
+  return name.starts_with("_ZN6ascsim10intrinsics15asc_syncthreadsE") ||
+         name.starts_with("_ZN6ascsim10intrinsics13__syncthreadsE") ||
+         name.starts_with("_ZN7AscendC4Simt13ThreadBarrierE");
+}
+
+bool is_volatile_read(const Instruction& instruction) {
+  return callee_of(instruction) == "ascsim_access" &&
+         llvm::cast<llvm::ConstantInt>(instruction.getOperand(3))
+             ->equalsInt(static_cast<uint64_t>(isa::PointerUse::volatile_load));
+}
+
+// Whether the instruction may let another thread run. Only what is defined here, or is mathematics, is known not to.
+bool may_pause(const Instruction& instruction, const Hooks& hooks, std::set<const Function*>& seen) {
+  const auto* const call = llvm::dyn_cast<CallBase>(&instruction);
+  if (call == nullptr) return false;
+  const Function* const callee = call->getCalledFunction();
+  if (callee == nullptr || is_volatile_read(instruction)) return true;
+  if (callee->getName().starts_with("ascsim_") || !seen.insert(callee).second) return false;
+  if (callee->isDeclaration()) return hooks.is_users(*callee) || callee->getName().starts_with("_ZN6ascsim3isa");
+  return llvm::any_of(llvm::instructions(*callee), [&](const Instruction& one) { return may_pause(one, hooks, seen); });
+}
+
+void drop_announcements(Function& function) {
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    const llvm::StringRef hook = callee_of(instruction);
+    if (hook == "ascsim_access" && !is_volatile_read(instruction))
+      llvm::cast<CallBase>(instruction).setCalledFunction(function.getParent()->getFunction("ascsim_silent_access"));
+    if (hook == "ascsim_check_wrap" || hook == "ascsim_limit_threads") instruction.eraseFromParent();
+  }
+}
+
+// A function whose returns all lead to `latch`, with an empty `head` between the block's work and the thread's.
+struct Loop {
+  explicit Loop(Function& function) : entry(function.getEntryBlock()) {
+    BasicBlock::iterator first = entry.getFirstNonPHIOrDbgOrAlloca();
+    while (llvm::isa<llvm::CastInst>(*first) ||
+           (callee_of(*first).starts_with("ascsim_") && callee_of(*first).ends_with("_array")))
+      ++first;
+    head = entry.splitBasicBlock(first);
+    body = head->splitBasicBlock(head->begin());
+    latch = BasicBlock::Create(function.getContext(), "", &function);
+    for (BasicBlock& block : function) {
+      if (!llvm::isa_and_present<llvm::ReturnInst>(block.getTerminator())) continue;
+      block.getTerminator()->eraseFromParent();
+      ends.push_back(llvm::BranchInst::Create(latch, &block));
+    }
+    llvm::ReturnInst::Create(function.getContext(), latch);
+  }
+
+  void repeat_if(llvm::Value* more) const {
+    BasicBlock* const exit = latch->splitBasicBlock(latch->getTerminator());
+    latch->getTerminator()->eraseFromParent();
+    llvm::BranchInst::Create(head, exit, more, latch);
+  }
+
+  BasicBlock& entry;
+  BasicBlock *head, *body, *latch;
+  std::vector<Instruction*> ends;
+};
+
+// Each thread runs from one barrier to the next in its turn. It has a frame with the number of that barrier, its
+// variables, and the values that it computed before a barrier and uses after it.
+void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*>& barriers) {
+  const Loop loop(function);
+  llvm::IRBuilder<> builder(loop.head->getTerminator());
+  llvm::PHINode* const frame = builder.CreatePHI(builder.getPtrTy(), 2);
+  llvm::SwitchInst* const resume = builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), frame), loop.latch);
+  loop.head->back().eraseFromParent();
+  resume->addCase(builder.getInt32(0), loop.body);
+  for (Instruction* end : loop.ends) llvm::IRBuilder<>(end).CreateStore(builder.getInt32(isa::kThreadEnded), frame);
+  for (Instruction* barrier : barriers) {
+    BasicBlock* const before = barrier->getParent();
+    llvm::ConstantInt* const number = builder.getInt32(resume->getNumCases());
+    resume->addCase(number, before->splitBasicBlock(barrier->getNextNode()));
+    before->getTerminator()->setSuccessor(0, loop.latch);
+    llvm::IRBuilder<>(barrier).CreateStore(number, frame);
+    barrier->eraseFromParent();
+  }
+
+  const llvm::DominatorTree dominators(function);
+  std::vector<Instruction*> kept;
+  for (Instruction& value : llvm::instructions(function)) {
+    if (llvm::any_of(value.uses(), [&](const llvm::Use& use) { return !dominators.dominates(&value, use); }))
+      kept.push_back(&value);
+  }
+  for (Instruction* value : kept) llvm::DemoteRegToStack(*value);
+  uint64_t bytes = sizeof(uint32_t), alignment = bytes;
+  builder.SetInsertPoint(resume);
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (instruction.isLifetimeStartOrEnd()) {
+      instruction.eraseFromParent();
+    } else if (auto* const variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+      bytes = llvm::alignTo(bytes, variable->getAlign());
+      alignment = std::max(alignment, variable->getAlign().value());
+      variable->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), frame, bytes));
+      bytes += *variable->getAllocationSize(function.getDataLayout());
+      variable->eraseFromParent();
+    }
+  }
+  llvm::Value* const size = hooks.number(llvm::alignTo(bytes, alignment));
+  llvm::Value* const first = hooks.call(*loop.entry.getTerminator(), "ascsim_first_turn", {size});
+  llvm::Value* const next = hooks.call(*loop.latch->getTerminator(), "ascsim_next_turn", {first, frame, size});
+  loop.repeat_if(llvm::IRBuilder<>(loop.latch->getTerminator()).CreateIsNotNull(next));
+  frame->addIncoming(first, &loop.entry);
+  frame->addIncoming(next, loop.latch);
+}
+
+void add_loop(Function& function, Hooks& hooks) {
+  llvm::ValueToValueMapTy copies;
+  Function& copy = *llvm::CloneFunction(&function, copies);
+  copy.setLinkage(llvm::GlobalValue::InternalLinkage);
+  copy.setComdat(nullptr);
+  copy.removeFnAttr(llvm::Attribute::AlwaysInline);
+  copy.addFnAttr(llvm::Attribute::NoInline);
+  std::vector<Instruction*> barriers;
+  std::set<const Function*> seen;
+  bool pauses = false;
+  for (Instruction& instruction : llvm::instructions(copy)) {
+    if (is_block_barrier(instruction)) barriers.push_back(&instruction);
+    const auto* const variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    pauses |= (variable != nullptr && (!variable->isStaticAlloca() || variable->getAlign() > isa::kFrameAlignment)) ||
+              (!is_block_barrier(instruction) && may_pause(instruction, hooks, seen));
+  }
+  drop_announcements(copy);
+  if (barriers.empty() || pauses) {
+    const Loop loop(copy);
+    loop.repeat_if(hooks.call(*loop.latch->getTerminator(), "ascsim_next_in_row", {hooks.number(pauses)}));
+  } else {
+    take_turns(copy, hooks, barriers);
+  }
+
+  Instruction& limit = *llvm::find_if(llvm::instructions(function),
+                                      [](const Instruction& one) { return callee_of(one) == "ascsim_limit_threads"; });
+  BasicBlock* const start = limit.getParent();
+  BasicBlock* const announced = start->splitBasicBlock(limit.getNextNode());
+  llvm::Value* const silent = hooks.call(*start->getTerminator(), "ascsim_is_silent", {});
+  llvm::IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  builder.SetCurrentDebugLocation(limit.getDebugLoc());
+  const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(function.args()));
+  builder.CreateCall(&copy, arguments)->setAttributes(copy.getAttributes().removeFnAttributes(function.getContext()));
+  builder.CreateRetVoid();
+  start->getTerminator()->eraseFromParent();
+  llvm::BranchInst::Create(builder.GetInsertBlock(), announced, silent, start);
+}
+
+}  // namespace
+
+void loop_over_threads(Pass& pass, Hooks& hooks) {
+  for (const auto& [name, thread_limit] : pass.vector_functions) {
+    Function& function = *pass.module->getFunction(name);
+    const auto is_users_call = [&](const llvm::User* user) {
+      return llvm::isa<CallBase>(user) && hooks.is_users(*llvm::cast<CallBase>(user)->getFunction());
+    };
+    // A thread may change a structure that it was given, or call the function as a part of itself.
+    if (thread_limit != 0 && function.getReturnType()->isVoidTy() && !function.hasOptNone() &&
+        llvm::none_of(function.args(), std::mem_fn(&llvm::Argument::hasByValAttr)) &&
+        llvm::none_of(function.users(), is_users_call))
+      add_loop(function, hooks);
+  }
+}
+
+}  // namespace ascsim::translator

@@ -1,0 +1,217 @@
+"""The rules of registers and SIMT threads, MX products, and graphs. tests/python has the twins of the arithmetic."""
+
+import re
+
+import pytest
+from conftest import ROOT
+
+CHIP = ("--soc", "dav-3510")
+SIMT = (*CHIP, "--flag=--enable-simt")
+
+MAIN = """
+int main(int, char** argv) {
+  const example::Device device;
+  const example::Buffer<float> x(4096, 1), y(4096, 2);
+  LAUNCH(x.get(), y.get(), std::atoi(argv[1]), argv[2][0] == 'w');
+  static float result[4096];
+  return aclrtSynchronizeStream(nullptr) || aclrtMemcpy(result, 16384, y.get(), 16384, ACL_MEMCPY_DEVICE_TO_HOST);
+}
+"""
+REGISTER_KERNEL = """
+using namespace AscendC;
+using namespace AscendC::Reg;
+using Type = MemType;
+template <bool wrong> __simd_vf__ void body(__ubuf__ float* p, int which) {
+  RegTensor<float> a, b; RegTensor<int32_t> signed_index; UnalignReg side;
+  auto& index = (RegTensor<uint32_t>&)signed_index;
+  const MaskReg all = CreateMask<float>();
+  __ubuf__ float *q = p + 512, *from = p + 1, *to = q + 1;
+  LoadAlign(a, p); Arange(signed_index, 0);
+CASES
+}
+__global__ __vector__ void kernel(__gm__ float* x, __gm__ float* y, int which, bool wrong) {
+  LocalTensor<float> local(TPosition::VECCALC, 0, 1024);
+  GlobalTensor<float> in, out; in.SetGlobalBuffer(x); out.SetGlobalBuffer(y);
+  DataCopy(local, in, 1024);
+  if (!wrong || which != 0) PipeBarrier<PIPE_ALL>();
+  __ubuf__ float* p = (__ubuf__ float*)local.GetPhyAddr();
+  wrong ? asc_vf_call<body<true>>(p, which) : asc_vf_call<body<false>>(p, which);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(out, local, 1024);
+}
+#define LAUNCH kernel<<<1, nullptr, nullptr>>>
+"""
+# Each is right unless `wrong`, and then breaks the rule with these words.
+REGISTER_CASES = [
+    ("", "pipe-race", "MTE2"),
+    (
+        "StoreAlign(q, a, all); if (!wrong) LocalMemBar<Type::VEC_STORE, Type::VEC_LOAD>(); LoadAlign(b, q); StoreAlign(q + 64, b, all);",
+        "pipe-race",
+        "may not have written",
+    ),
+    (
+        "Duplicate(b, 1.0F); if (!wrong) LocalMemBar<Type::VEC_LOAD, Type::VEC_STORE>(); StoreAlign(p, b, all);",
+        "pipe-race",
+        "may not have read",
+    ),
+    (
+        "StoreAlign(q, a, all); if (!wrong) LocalMemBar<Type::VEC_STORE, Type::SCALAR_LOAD>(); q[64] = q[0];",
+        "pipe-race",
+        "may not have written",
+    ),
+    ("LoadAlign(b, p + (wrong ? 4 : 8));", "alignment", "not a multiple of 32"),
+    ("StoreAlign(q + (wrong ? 1 : 8), a, all);", "alignment", "not a multiple of 32"),
+    ("if (!wrong) LoadUnAlignPre(side, from); LoadUnAlign(b, side, from, 64);", "uninitialized-read", "LoadUnAlignPre"),
+    ("StoreUnAlign(to, a, side, 9); if (!wrong) StoreUnAlignPost(to, side, 0);", "unreset-state", "StoreUnAlignPost"),
+    (
+        "if (!wrong) Reg::ClearSpr<SpecialPurposeReg::AR>(); Squeeze<float, Reg::GatherMaskMode::STORE_REG>(b, a, all); "
+        "StoreUnAlign(q, b, side); StoreUnAlignPost(q, side);",
+        "uninitialized-read",
+        "ClearSpr",
+    ),
+    ("Muls(index, index, wrong ? 4096 : 2, all); Gather(b, p, index, all);", "local-bounds", "Unified Buffer has"),
+    ("Muls(index, index, wrong ? 8 : 32, all); GatherB(b, p, index, all);", "alignment", "not a multiple of 32"),
+    ("Mins(index, index, wrong ? 9 : 99, all); Scatter(q, a, index, all);", "overlap", "either may win"),
+    ("Store(q, a, wrong ? 65 : 64);", "parameter-range", "its register has"),
+    ("if (!wrong) Duplicate(b, 0.0F); Add(b, a, b, all); StoreAlign(q, b, all);", "uninitialized-read", ""),
+]
+THREAD_KERNEL = """
+#include "simt_api/cooperative_groups.h"
+__global__ __launch_bounds__(128) void kernel(float* x, float* y, int which, bool wrong) {
+  __ubuf__ float shared[128];
+  const uint32_t i = threadIdx.x, own = blockIdx.x * blockDim.x + i;
+CASES
+}
+#define LAUNCH(x, y, which, wrong) kernel<<<2, which == 0 && wrong ? 129 : 128, 0, nullptr>>>(x, y, which, wrong)
+"""
+THREAD_CASES = [
+    ("", "parameter-range", "__launch_bounds__"),
+    ("shared[i] = x[i]; if (!wrong) asc_syncthreads(); y[own] = shared[127 - i];", "thread-race", "shared memory"),
+    ("y[wrong ? own / 2 : own] = i;", "thread-race", "global memory"),
+    ("if (wrong) y[blockIdx.x] += 1; else asc_atomic_add(y + blockIdx.x, 1.0F);", "thread-race", "atomic"),
+    ("y[wrong ? i : own] = own;", "core-race", ""),
+    ("if (!wrong || i < 64) asc_syncthreads();", "thread-race", "only 64 of 128"),
+    ("if (!wrong || laneid() < 16) y[own] = asc_shfl(x[i], 20);", "uninitialized-read", "does not take part"),
+    ("y[own] = asc_shfl(x[i], 0, wrong ? 12 : 16);", "parameter-range", "power of two"),
+    ("cooperative_groups::tiled_partition(cooperative_groups::this_thread_block(), wrong ? 24 : 8).sync();", "parameter-range", "divides"),
+    ("if (i == 0) shared[wrong ? 128 : 127] = 1;", "local-bounds", "shared memory"),
+    ("if (!wrong) shared[i] = 1; y[own] = shared[i];", "uninitialized-read", "zeros"),
+    ("y[own] = x[4096 - 128 + wrong + i];", "global-bounds", ""),
+]
+
+
+def broken_rules(ascsim, *arguments):
+    ascsim("run", "--json", "result.json", *arguments, status=None)
+    return {found["rule"] for found in ascsim.read_json("result.json")["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("kernel", "cases", "flags"),
+    [(REGISTER_KERNEL, REGISTER_CASES, []), (THREAD_KERNEL, THREAD_CASES, ["--enable-simt"])],
+    ids=["registers", "threads"],
+)
+def test_each_rule_has_a_wrong_program_and_a_right_twin(ascsim, kernel, cases, flags):
+    branches = "".join(f"  if (which == {n}) {{ {code} }}\n" for n, (code, _, _) in enumerate(cases))
+    ascsim.write("k.asc", '#include "host.h"\n#include "kernel_operator.h"\n' + kernel.replace("CASES", branches) + MAIN)
+    ascsim("cc", *CHIP, *flags, "-I", ROOT / "examples/common", "k.asc", "-o", "k")
+    problems = []
+    for n, (code, rule, words) in enumerate(cases):
+        right, wrong = (ascsim.start(["./k", n, kind], status=None) for kind in ("right", "wrong"))
+        if (right.returncode, right.stderr) != (0, ""):
+            problems.append((code, right.stderr))
+        if wrong.returncode == 0 or f"[{rule}]" not in wrong.stderr or words not in wrong.stderr:
+            problems.append((code, rule, wrong.stderr))
+    assert problems == []
+
+
+@pytest.mark.parametrize(
+    ("example", "flags", "barrier", "rule"),
+    [
+        ("registers/softmax.asc", CHIP, r"Reg::LocalMemBar<.*;", "pipe-race"),
+        ("simt/row_sums.asc", SIMT, r"asc_syncthreads\(\);", "thread-race"),
+    ],
+    ids=["registers", "threads"],
+)
+def test_an_example_needs_every_barrier(ascsim, example, flags, barrier, rule):
+    source = ROOT / "examples" / example
+    assert ascsim("run", *flags, source).stderr == ""
+    text = source.read_text()
+    places = list(re.finditer(barrier, text))
+    assert places
+    for place in places:
+        ascsim.write("k.asc", text[: place.start()] + text[place.end() :])
+        assert rule in broken_rules(ascsim, *flags, "-I", source.parent, "k.asc")
+
+
+def test_threads_give_the_same_bits_on_any_number_of_host_threads(ascsim):
+    ascsim.write(
+        "k.asc",
+        """#include "host.h"
+        #include "simt_api/asc_simt.h"
+        __global__ void sum(float* y) { asc_atomic_add(y, 1.0F / (1 + threadIdx.x + 7 * blockIdx.x)); }
+        int main() {
+          const example::Device device;
+          const example::Buffer<float> y(1, 1);
+          sum<<<500, 64, 0, nullptr>>>(y.get());
+          aclrtSynchronizeStream(nullptr);
+          float value = 0;
+          aclrtMemcpy(&value, 4, y.get(), 4, ACL_MEMCPY_DEVICE_TO_HOST);
+          std::printf("%a", value);
+        }""",
+    )
+    run = ("run", *SIMT, "-I", ROOT / "examples/common", "k.asc", "--threads")
+    assert len({ascsim(*run, threads).stdout for threads in (1, 2, 5)}) == 1
+
+
+def test_small_floats_and_short_vectors_lie_in_any_memory(ascsim):
+    ascsim.write(
+        "k.asc",
+        """#include "kernel_operator.h"
+        __simt_vf__ void swap(__gm__ float2* p) { const float2 v = p[threadIdx.x]; p[threadIdx.x] = make_float2(v.y, v.x); }
+        __global__ __vector__ void k(__gm__ float2* p, __gm__ fp8_e5m2_t* q) {
+          __ubuf__ fp8_e5m2_t local[32];
+          local[0] = q[0];
+          asc_vf_call<swap>(dim3(32), p);
+        }""",
+    )
+    assert ascsim("cc", *CHIP, "-c", "k.asc").stderr == ""
+
+
+@pytest.mark.parametrize("sides", [(16, 64, 16), (300, 1088, 530)])
+def test_an_mx_product_by_the_matmul_class(ascsim, sides):
+    # SetTensorScaleA and SetTensorScaleB, in the benchmark, which compares with sums in double.
+    assert ascsim("run", *CHIP, ROOT / "bench/kernels/matmul_mx.asc", "--", "mx", *sides).stderr == ""
+
+
+def test_a_graph_runs_what_was_captured_each_time(ascsim):
+    ascsim.write(
+        "k.asc",
+        """#include "host.h"
+        #include "simt_api/asc_simt.h"
+        __global__ void add(float* y, float step) { y[threadIdx.x] += step; }
+        int main(int argc, char**) {
+          const example::Device device;
+          const example::Buffer<float> y(8, 1);
+          aclrtStream first, second;
+          aclrtEvent fork, join;
+          aclmdlRI graph;
+          for (aclrtStream* stream : {&first, &second}) aclrtCreateStream(stream);
+          for (aclrtEvent* event : {&fork, &join}) aclrtCreateEventExWithFlag(event, ACL_EVENT_SYNC);
+          aclmdlRICaptureBegin(first, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+          add<<<1, 8, 0, first>>>(y.get(), 1);
+          aclrtRecordEvent(fork, first);
+          aclrtStreamWaitEvent(second, fork);
+          add<<<1, 8, 0, second>>>(y.get(), 10);
+          aclrtRecordEvent(join, second);
+          if (argc == 1) aclrtStreamWaitEvent(first, join);
+          if (aclrtSynchronizeStream(first) != ACL_ERROR_RT_STREAM_CAPTURED) return 3;
+          aclmdlRICaptureEnd(first, &graph);
+          for (int run = 0; run < 3; ++run) aclmdlRIExecuteAsync(graph, first);
+          aclrtSynchronizeStream(first);
+          aclmdlRIDestroy(graph);
+          return !y.holds("graph", [](size_t i) { return example::element(i, 1) + 33; });
+        }""",
+    )
+    run = (*SIMT, "-I", ROOT / "examples/common", "k.asc")
+    assert ascsim("run", *run).stdout == "graph: ok\n"
+    assert "stream-race" in broken_rules(ascsim, *run, "--", "unjoined")
