@@ -22,19 +22,22 @@ def test_no_name_is_on_two_lists():
 
 
 def test_every_row_of_the_table_is_named_in_a_test():
-    tested = {word for source in ROOT.glob("tests/*/*.[ch]*") for word in re.findall(r"\w+", source.read_text())}
+    tested = {word for source in ROOT.glob("tests/*/*.[chp]*") for word in re.findall(r"\w+", source.read_text())}
     assert {name for name in TYPED if name.split("::")[-1] not in tested} == set()
 
 
 def test_the_lists_agree_with_the_headers(ascsim):
     headers = [
         "ascsim/api/intrinsics/intrinsics.h",
+        "acl/acl.h",
+        "c_api/asc_simd.h",
         "lib/matmul_intf.h",
+        "simt_api/cooperative_groups.h",
         "tiling/tiling_api.h",
         "tiling/context/context_builder.h",
     ]
     ascsim.write("all.cpp", "".join(f'#include "{header}"\n' for header in headers))
-    text = ascsim.start(["c++", "-E", f"-I{BUILD}/share/ascsim/toolkit/include", "all.cpp"]).stdout
+    text = ascsim.start(["c++", "-E", "-D__NPU_ARCH__=3510", f"-I{BUILD}/share/ascsim/toolkit/include", "all.cpp"]).stdout
     words, called = set(re.findall(r"\w+", text)), set(re.findall(r"(\w+)\(", text))
     assert names_in("untyped.txt") - words == set()
     assert names_in("missing.txt") & called == set()

@@ -82,7 +82,7 @@ def agree(actual, expected, ulps):
         return actual == expected
     with np.errstate(all="ignore"):
         x, y = (values.astype(np.complex128 if actual.dtype.kind == "c" else np.float64) for values in (actual, expected))
-        close = abs(x - y) <= ulps * float(ml_dtypes.finfo(actual.dtype).eps) * abs(y)
+        close = np.isfinite(y) & (abs(x - y) <= ulps * float(ml_dtypes.finfo(actual.dtype).eps) * abs(y))
         same = (x == y) & (np.signbit(x.real) == np.signbit(y.real)) if ulps == 0 else (x == y) | close
     return same | (np.isnan(x) & np.isnan(y))
 
@@ -108,10 +108,10 @@ def disagreements(snippets, folder):
     source, program = ROOT / "tests/python/chip950/bench.asc", folder / "bench"
     subprocess.run([BUILD / "bin/ascsim", "cc", "--soc", "dav-3510", "-w", "-I", folder, source, "-o", program], check=True)
     done = subprocess.run([program], input=records, capture_output=True, check=False)
-    assert done.stderr.decode() == ""
+    assert not done.stderr, done.stderr.decode()
     assert done.returncode == 0
     unchecked = subprocess.run([program], input=records, capture_output=True, check=True, env={"ASCSIM_CHECK": "0"})
-    assert unchecked.stdout == done.stdout
+    assert unchecked.stdout == done.stdout, "the results differ without the checks"
     lines = []
     for n, (snippet, arrays) in enumerate(zip(snippets, inputs, strict=True)):
         with np.errstate(all="ignore"):

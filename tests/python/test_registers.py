@@ -290,7 +290,12 @@ def test_loads_and_stores(tmp_path):
     assert disagreements(snippets, tmp_path) == []
 
 
-ERRATA = set()
+# The page itself says that floats never saturate, and no absolute value is negative.
+ERRATA = {("Prelu", "float", "-0.0", b, "saturating") for b in ("inf", "-inf", "nan")} | {
+    ("AbsSub", "float", "-0.0", "-inf", mode) for mode in ("plain", "saturating")
+}
+# Their tables do not keep to IEEE 754 in the sign of a zero, nor to any other rule.
+LOOSE_ZEROS = ("Sub", "Div", "LeakyRelu")
 
 
 def edge_snippets():
@@ -312,7 +317,7 @@ def edge_snippets():
                 continue
             expected = value(row[mode])
             # The table gives five digits, and tells the zeros apart.
-            ulps = 0 if "int" in kind or expected == 0 else 2e-5 / float(limits.eps) + 1
+            ulps = 0 if "int" in kind or (expected == 0 and name not in LOOSE_ZEROS) else 2e-5 / float(limits.eps) + 1
             data = {"a": np.array([value(a)], TYPES[kind]), "b": np.array([value(b)], TYPES[kind])}
             yield Snippet(
                 "registers", code + STORE, lambda *_, x=expected: [x], kind, "", "uint8_t", ulps, data, mode != "plain"

@@ -51,6 +51,7 @@ T lane(T a, T b, T d) {
   if constexpr (kOp == MapOp::div) return b == 0 ? T(-1) : std::is_signed_v<T> && b == T(-1) ? T(0 - x) : T(a / b);
   if constexpr (kOp == MapOp::max) return a > b ? a : b;
   if constexpr (kOp == MapOp::min) return a < b ? a : b;
+  if constexpr (kOp == MapOp::abs_sub) return static_cast<T>(x - y) > 0 ? x - y : y - x;
   if constexpr (kOp == MapOp::abs) return a > 0 ? x : 0 - x;
   if constexpr (kOp == MapOp::neg) return 0 - x;
   if constexpr (kOp == MapOp::relu) return rectified(a);
@@ -179,7 +180,7 @@ void list_by_sign(MapRoutines& routines) {
             MapOp::shift_right_round>(routines);
   if constexpr (std::is_signed_v<T>) list_slow<T, MapOp::abs, MapOp::neg, MapOp::relu>(routines);
   if constexpr (sizeof(T) == 4) list_slow<T, MapOp::mul_high>(routines);
-  if constexpr (sizeof(T) == 8) list_slow<T, MapOp::dst_mul_add_relu, MapOp::reciprocal>(routines);
+  if constexpr (sizeof(T) == 8) list_slow<T, MapOp::dst_mul_add_relu, MapOp::reciprocal, MapOp::abs_sub>(routines);
   routines.at(MapOp::compare, isa::dtype_of<T>()) = compare<T>;
 }
 

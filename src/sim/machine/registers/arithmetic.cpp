@@ -106,6 +106,7 @@ void compute(Computation computation, Operand dst, Operand a, Operand b, uint64_
              const Call& call) {
   work().paired += cycles_of(computation.op, dst) * instructions_for(dst);
   MapRun run = run_of(computation, dst, a, scalar);
+  run.overflow.floats_saturate &= run.op != MapOp::cast;  // Truncate (附录/Reg矢量计算接口边界值汇总.md).
   if (ASCSIM_LIKELY(dst.count == 1 && run.type == run.source_type))
     return compute_one(run, computation.merges, *dst.parts, a.parts, b.parts, dst.element_bytes(), mask, call);
 
