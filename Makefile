@@ -2,7 +2,7 @@
 PRESET ?= default
 WITH_PYTHON = -DASCSIM_PYTHON_MODULE=ON -DPython_EXECUTABLE="$(CURDIR)/build/venv/bin/python"
 
-.PHONY: all demo test check aarch64 fuzz bench clean
+.PHONY: all demo test check aarch64 fuzz bench calibration clean
 all:
 	@tools/install-dependencies build
 	@cmake --preset $(PRESET) --log-level=WARNING
@@ -42,6 +42,10 @@ bench:
 	@cmake --preset default --log-level=WARNING $(WITH_PYTHON)
 	@cmake --build --preset default
 	@PYTHONPATH=build/share/ascsim/python build/venv/bin/python -m bench $(ONLY)
+
+calibration: all
+	build/bin/ascsim calibrate --table calibration/measured.csv
+	mv calibration/*.fit.json data/socs/costs/
 
 clean:
 	rm -rf build

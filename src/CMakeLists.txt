@@ -64,7 +64,8 @@ ascsim_layer(tools/test   INTO ascsim_tools   USES project                      
 ascsim_layer(tools/jobs   INTO ascsim_tools   USES project                           LINK ${json})
 ascsim_layer(tools/tune   INTO ascsim_tools   USES tools/test tools/jobs tools/report LINK ${json})
 ascsim_layer(tools/batch  INTO ascsim_tools   USES tools/tune                        LINK ${json})
-ascsim_layer(tools/cli    INTO ascsim_command USES tools/batch tools/gen             LINK ${json} CLI11::CLI11)
+ascsim_layer(tools/calibrate INTO ascsim_tools USES sim/timing                       LINK ${json})
+ascsim_layer(tools/cli    INTO ascsim_command USES tools/batch tools/gen tools/calibrate LINK ${json} CLI11::CLI11)
 ascsim_layer(tools/python                     USES tools/test tools/report)
 ascsim_check_layers()
 
@@ -78,6 +79,8 @@ ascsim_embed(ascsim_soc missing ${PROJECT_SOURCE_DIR}/data/api/missing.txt)
 ascsim_embed(ascsim_soc untyped ${PROJECT_SOURCE_DIR}/data/api/untyped.txt)
 ascsim_embed(ascsim_timing costs ${PROJECT_SOURCE_DIR}/data/socs/costs/*.json)
 ascsim_embed(ascsim_report report_assets ${PROJECT_SOURCE_DIR}/data/report/*)
+ascsim_embed(ascsim_cli rules ${PROJECT_SOURCE_DIR}/data/rules.json)
+configure_file(${PROJECT_SOURCE_DIR}/data/gdb/printers.py ${PROJECT_BINARY_DIR}/lib/libascsim.so-gdb.py COPYONLY)
 ascsim_embed(ascsim_gen templates ${PROJECT_SOURCE_DIR}/data/templates/*.in)
 ascsim_embed(ascsim_gen tiling_library ${PROJECT_SOURCE_DIR}/include/ascsim/tiling/*.h)
 

@@ -1,4 +1,4 @@
-// Plain loops on two threads. Usage: loops sub|sub-half|scalar|scalar-add ELEMENTS
+// Plain loops on two threads. Usage: loops sub|sub-half|scalar|scalar-add ELEMENTS, or loops product SIDE
 #include <string>
 #include <thread>
 
@@ -63,12 +63,33 @@ void scalar_add(const float* x, const float* y, float* z, size_t count) {
   }
 }
 
+void measure_product(size_t n) {
+  const float *a = filled_array<float>(n * n, 3), *b = filled_array<float>(n * n, 1);
+  auto* const c = filled_array<float>(n * n, 0);
+  const auto rows = [=](size_t first) {
+    for (size_t i = first; i < n; i += 2) {
+      for (size_t j = 0; j < n; ++j) {
+        float sum = 0;
+        for (size_t k = 0; k < n; ++k) sum += a[i * n + k] * b[k * n + j];
+        asm("" : "+x"(sum));
+        c[i * n + j] = sum;
+      }
+    }
+  };
+  print_best_time([&] {
+    std::thread other(rows, 0);
+    rows(1);
+    other.join();
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const std::string name = argv[1];
   const size_t count = std::stoull(argv[2]);
+  if (name == "product") return measure_product(count), 0;
   name == "sub-half" ? measure<Half>(count, sub_half)
                      : measure<float>(count, name == "sub"      ? sub
                                              : name == "scalar" ? scalar

@@ -1,4 +1,4 @@
-"""Usage: pytorch.py softmax|layernorm|gelu ROWS COLUMNS"""
+"""Usage: pytorch.py softmax|layernorm|gelu|add_rms_norm ROWS COLUMNS"""
 
 import importlib
 import sys
@@ -16,6 +16,7 @@ def main() -> None:
         "softmax": lambda: torch.softmax(x, -1, out=y),
         "layernorm": lambda: torch.nn.functional.layer_norm(x, (columns,), gamma, beta),
         "gelu": lambda: torch.ops.aten.gelu.out(x, approximate="tanh", out=y),
+        "add_rms_norm": lambda: torch.nn.functional.rms_norm(x + y, (columns,), eps=1e-6),
     }[name]
     print(f"seconds {min(timeit.repeat(work, number=1, repeat=7)):.6f}")
 

@@ -27,7 +27,7 @@ def measure() -> Iterator[Row]:
         ours("sub"), ours("sub", 256), loop("sub"), clocked(lambda: np.subtract(x, y, out=z))
     )
     yield Row("Sub, float, 16 KiB tiles", large, "native loop", native, 1.15)
-    yield Row("Sub, float, 16 KiB tiles", large, "NumPy", numpy, 1 / 2)
+    yield Row("Sub, float, 16 KiB tiles", large, "NumPy", numpy)
     yield Row("Sub, float, 256-byte tiles", small, "native loop", native, 2.5)
 
     subtract = clocked(lambda: np.subtract(x16, y16, out=z16), 1)

@@ -12,12 +12,14 @@ function(share_files glob folder)
 endfunction()
 
 share_files(python/ascsim/* ascsim/python/ascsim)
+share_files(data/bare_main.asc ascsim)
 share_files(data/completion/ascsim bash-completion/completions)
 share_files(data/completion/_ascsim zsh/site-functions)
 share_files(data/completion/ascsim.fish fish/vendor_completions.d)
 
 install(TARGETS ascsim ascsim_projects ascsim_command RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS ascsim_clang RUNTIME DESTINATION libexec/ascsim)
+install(FILES ${PROJECT_BINARY_DIR}/lib/libascsim.so-gdb.py DESTINATION lib)
 install(DIRECTORY ${clang_resources}/include/ DESTINATION libexec/ascsim/include)
 install(DIRECTORY include/ DESTINATION include)
 # Whatever was installed into the build tree's toolkit stays there.

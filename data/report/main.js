@@ -19,8 +19,8 @@ function showLaunches(current) {
 }
 
 function showCards({ profile, band, count, statements }) {
-  const { error, calibrated } = profile.accuracy, us = profile.task_us;
-  const range = calibrated && error > 0 ? `${microseconds(us * (1 - error))} to ${microseconds(us * (1 + error))}: ` : "";
+  const { low, high } = profile.accuracy, us = profile.task_us;
+  const range = high > 0 ? `${microseconds(us * low)} to ${microseconds(us * high)}: ` : "";
   const time = { topic: count > 1 ? `Predicted time, median of ${count}` : "Predicted time", headline: microseconds(us), detail: range + band };
   show("cards", [time, ...statements].map(({ topic, headline, detail }) =>
     html("div", { class: "card" }, html("small", {}, topic), html("b", {}, headline), html("small", {}, detail.replace(/ us\b/g, " µs")))));

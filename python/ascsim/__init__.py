@@ -6,6 +6,7 @@
 
 from ascsim._arrays import Spec
 from ascsim._findings import BuildError, Error, Finding, FindingsError, FindingWarning, Note, RefusedError
+from ascsim._kernels import Kernels, load_kernels
 from ascsim._loaded import Operator, Tiling, load
 from ascsim._native import version as __version__
 from ascsim._profile import Advice, Profile
@@ -21,6 +22,7 @@ __all__ = [
     "Finding",
     "FindingWarning",
     "FindingsError",
+    "Kernels",
     "Note",
     "Operator",
     "Parameter",
@@ -31,4 +33,5 @@ __all__ = [
     "Tuning",
     "__version__",
     "load",
+    "load_kernels",
 ]

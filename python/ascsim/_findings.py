@@ -53,7 +53,7 @@ class BuildError(Error):
 
 
 class RefusedError(Error):
-    """The operator's shape inference or tiling function returned an error. The message has its log."""
+    """The operator's shape inference or tiling function returned an error."""
 
 
 class FindingsError(Error):

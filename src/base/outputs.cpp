@@ -45,6 +45,8 @@ Marks marks_of(OutputKind kind) {
       return {"file of results", {R"({"format":1,"finding":)", R"({"format":1,"launch":)"}};
     case OutputKind::profiles:
       return {"file of profiles", {R"({"accuracy":)"}};
+    case OutputKind::costs:
+      return {"cost file", {R"({"format":1,"arch":)"}, {".json"}, "{[\0"sv};
     case OutputKind::read_back:
       return {"output", {""}};
     case OutputKind::binary:

@@ -21,6 +21,7 @@ enum class OutputKind : uint8_t {
   journal,  // A batch's results or a tuning log. Their readers check every line.
   launches,
   profiles,
+  costs,
   read_back,
   binary,
   preprocessed,

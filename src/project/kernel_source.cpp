@@ -11,7 +11,6 @@
 #include "project/tiling_fields.h"
 
 namespace ascsim::op {
-namespace {
 
 std::string kernel_type_name(ge::DataType dtype) {
   static constexpr std::pair<ge::DataType, const char*> kNames[] = {
@@ -35,6 +34,8 @@ std::string kernel_type_name(ge::DataType dtype) {
   }
   return fmt::format("{}_t", name_of(dtype));
 }
+
+namespace {
 
 // A kernel tests these with #if, so they must be macros. Those that it does not mention are left out.
 std::string numbering_macros(const SourceText& text) {
@@ -222,6 +223,13 @@ std::string KernelSource::tiling_declarations(const std::optional<host::Instanti
          "#include \"ascsim/api/tiling_data/operator_kernel.h\"\n" + host::kernel_structs(layouts);
 }
 
+std::string KernelSource::preamble_of(const Variant& variant) const {
+  const std::optional<host::Instantiation> instantiation = instantiation_of(variant.key);
+  return fmt::format("#undef TILING_KEY_VAR\n#define TILING_KEY_VAR {}UL\n{}{}{}{}", variant.key,
+                     instantiation && instantiation->deterministic ? "#define DETERMINISTIC_MODE 1\n" : "",
+                     type_macros(variant.combination), numbering_macros(text_), tiling_declarations(instantiation));
+}
+
 std::string KernelSource::source_of(const Variant& variant, const std::string& file) const {
   const Prototype& prototype = definition_.prototype;
   const size_t count = argument_count();
@@ -243,9 +251,7 @@ std::string KernelSource::source_of(const Variant& variant, const std::string& f
 
   const std::optional<host::Instantiation> instantiation = instantiation_of(variant.key);
   return fmt::format(
-      R"(#undef TILING_KEY_VAR
-#define TILING_KEY_VAR {}UL
-{}{}{}{}#include "{}"
+      R"({}#include "{}"
 // Of overloads, the usual form.
 constexpr auto ascsim_choose(void (*kernel)({})) {{ return kernel; }}
 template <typename Kernel>
@@ -254,10 +260,9 @@ constexpr Kernel* ascsim_choose(Kernel* kernel) {{ return kernel; }}
 constexpr auto {} = ascsim_choose(&{}{});
 static_assert(ascsim::lowering::takes_addresses<{}>({}), "the kernel must take {} addresses: its inputs, its outputs, the workspace and the tiling");
 )",
-      variant.key, instantiation && instantiation->deterministic ? "#define DETERMINISTIC_MODE 1\n" : "",
-      type_macros(variant.combination), numbering_macros(text_), tiling_declarations(instantiation), file,
-      fmt::join(std::vector<std::string>(count, "__gm__ uint8_t*"), ", "), file, compiler::kExportedKernel, entry_.name,
-      instantiation ? template_arguments(*template_, *instantiation) : "", count, compiler::kExportedKernel, count);
+      preamble_of(variant), file, fmt::join(std::vector<std::string>(count, "__gm__ uint8_t*"), ", "), file,
+      compiler::kExportedKernel, entry_.name, instantiation ? template_arguments(*template_, *instantiation) : "",
+      count, compiler::kExportedKernel, count);
 }
 
 }  // namespace ascsim::op

@@ -9,6 +9,9 @@
 
 namespace ascsim::op {
 
+// "half"
+std::string kernel_type_name(ge::DataType dtype);
+
 class KernelSource {
  public:
   // Nothing if the project has no source for it. The arguments must outlive it.
@@ -18,12 +21,14 @@ class KernelSource {
   KernelSource(SourceText text, KernelEntry entry, const host::Registry& registry, const host::Definition& definition);
 
   const SourceText& text() const { return text_; }
+  const std::string& name() const { return entry_.name; }
 
   // A key that the kernel has code for.
   uint64_t any_key() const;
   // Why no kernel would run for this key on a card; empty if one would.
   std::string objection_to(uint64_t key) const;
   Variant variant_of(size_t combination, uint64_t key) const;
+  std::string preamble_of(const Variant& variant) const;
   // It includes `file`: the first of text(), or a copy of that. Throws Error if the kernel's parameters do not match
   // the prototype.
   std::string source_of(const Variant& variant, const std::string& file) const;

@@ -82,6 +82,9 @@ class Operator {
   const Prototype& prototype() const;
   const soc::Soc& soc() const;
   const fs::path& kernel_source() const;
+  const std::string& kernel_name() const;
+  // What stands before the kernel's source when any_variant() is compiled: its macros and tiling structs.
+  std::string kernel_preamble() const;
 
   // One tensor of no dimensions for every parameter, with the dtypes and formats of that combination, and the
   // attributes' defaults.

@@ -215,3 +215,82 @@ def test_a_graph_runs_what_was_captured_each_time(ascsim):
     run = (*SIMT, "-I", ROOT / "examples/common", "k.asc")
     assert ascsim("run", *run).stdout == "graph: ok\n"
     assert "stream-race" in broken_rules(ascsim, *run, "--", "unjoined")
+
+
+def program(kernel, blocks, expected):
+    """Passes if `kernel`, given floats that are all zero, makes element i equal to `expected`."""
+    return f"""#include "host.h"
+    #include "kernel_operator.h"
+    #include "simt_api/asc_simt.h"
+    {kernel}
+    int main() {{
+      const example::Device device;
+      const example::Buffer<float> y(256);
+      aclrtMemset(y.get(), 1024, 0, 1024);
+      kernel<<<{blocks}, nullptr>>>(y.get());
+      return !y.holds("y", [](size_t i) {{ return {expected}; }});
+    }}"""
+
+
+def test_the_last_block_to_take_a_ticket_sees_every_fenced_store(ascsim):
+    kernel = """__global__ void kernel(float* y) {
+      y[blockIdx.x] = 1;
+      FENCE;
+      if (asc_atomic_add(y + 200, 1.0F) != 199) return;
+      for (int i = 0; i < 200; ++i) y[201] += y[i];
+    }"""
+    ascsim.write("k.asc", program(kernel, "200, 1, 0", "i < 200 ? 1 : i < 202 ? 200 : 0"))
+    run = ("run", *SIMT, "-I", ROOT / "examples/common", "k.asc")
+    assert ascsim(*run, "-DFENCE=asc_threadfence()").stderr == ""
+    assert "[core-race]" in ascsim(*run, "-DFENCE=", status=1).stderr
+
+
+def test_a_padding_value_fills_the_block_although_no_padding_is_asked_for(ascsim):
+    kernel = """using namespace AscendC;
+    __global__ __vector__ void kernel(__gm__ float* y) {
+      GlobalTensor<float> all;
+      all.SetGlobalBuffer(y);
+      const LocalTensor<float> tile(TPosition::VECCALC, 0, 8);
+      DataCopyPad(tile, all, DataCopyExtParams{1, 12, 0, 0, 0}, DataCopyPadExtParams<float>{true, 0, 0, 7});
+      PipeBarrier<PIPE_ALL>();
+      DataCopy(all, tile, 8);
+    }"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "i >= 3 && i < 8 ? 7 : 0"))
+    assert ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc").stderr == ""
+
+
+def test_mmad_mx_applies_both_scales(ascsim):
+    kernel = """using namespace AscendC;
+    template <typename T> __aicore__ LocalTensor<T> filled(uint32_t offset, uint16_t blocks, uint16_t byte) {
+      const LocalTensor<uint16_t> pairs(TPosition::A1, offset, blocks * 16);
+      Fill(pairs, InitConstValueParams<uint16_t>(1, blocks, 0, byte * 0x101));
+      return pairs.ReinterpretCast<T>();
+    }
+    __global__ __cube__ void kernel(__gm__ float* y) {
+      using F8 = fp8_e4m3fn_t;
+      const auto ones = filled<F8>(0, 32, 0x38), threes = filled<F8>(1024, 32, 0x44);
+      const auto times_2 = filled<fp8_e8m0_t>(2048, 1, 0x80), times_4 = filled<fp8_e8m0_t>(3072, 1, 0x81);
+      PipeBarrier<PIPE_ALL>();
+      const LocalTensor<F8> a(TPosition::A2, 0, 1024), b(TPosition::B2, 0, 1024);
+      const LocalTensor<float> c(TPosition::CO1, 0, 256);
+      LoadData2DParamsV2 data;
+      data.mStep = data.srcStride = data.dstStride = 1;
+      data.kStep = 2;
+      LoadData2DMxParams scales;
+      scales.xStep = scales.yStep = scales.srcStride = scales.dstStride = 1;
+      LoadData(a, ones, times_2, data, scales);
+      LoadData(b, threes, times_4, data, scales);
+      PipeBarrier<PIPE_ALL>();
+      MmadParams product;
+      product.m = product.n = 16;
+      product.k = 64;
+      MmadMx(c, a, b, product);
+      PipeBarrier<PIPE_ALL>();
+      GlobalTensor<float> all;
+      all.SetGlobalBuffer(y);
+      FixpipeParamsArch3510<CO2Layout::ROW_MAJOR> out;
+      out.mSize = out.nSize = out.srcStride = out.dstStride = 16;
+      Fixpipe<float, float, CFG_ROW_MAJOR>(all, c, out);
+    }"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "64 * 3 * 2 * 4"))
+    assert ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc").stderr == ""

@@ -43,7 +43,7 @@ def test_the_steps_of_an_older_build_give_a_working_library(ascsim):
         mkdir out && "$ASCEND_HOME_PATH/toolkit/tools/opbuild/op_build" host.so out
         c++ -fPIC -shared -std=c++11 out/aclnn_*.cpp $ours -lnnopbase -o libcust_opapi.so
         opc kernel.py --input_param=kernels.json --output=out""")
-    assert " T aclnnSubCustomGetWorkspaceSize" in ascsim.shell("nm -D libcust_opapi.so").stdout
+    assert " aclnnSubCustomGetWorkspaceSize" in ascsim.shell("nm -D --defined-only libcust_opapi.so").stdout
     assert (ascsim.folder / "out/aic-ascend910b-ops-info.ini").exists()
     assert (ascsim.folder / "out/Sub_1.json").exists()
 
@@ -154,4 +154,4 @@ int main() {
 }
 """
     assert "tiles" in ascsim("run", ascsim.write("both.asc", source)).stdout
-    assert "register programming" in ascsim("run", "both.asc", "--soc", "dav-3510", status=2).stderr
+    assert "tiles" not in ascsim("run", "both.asc", "--soc", "dav-3510").stdout

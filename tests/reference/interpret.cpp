@@ -185,7 +185,7 @@ class Interpreter {
 
 template <typename T>
 Observed run_with(const Program& program, Mode mode) {
-  timing::Model model(soc::find(program.soc), timing::Detail::time);
+  timing::Model model(soc::find(program.soc), {timing::Detail::time});
   // On one thread even cores that race give the same bytes each time.
   testing::Chip chip(program.soc, {.threads = 1, .checks = mode.checks, .reference = mode.reference});
   if (mode.timed) chip.device().listen(model);

@@ -11,7 +11,7 @@ namespace ascsim::testing {
 class Profiled {
  public:
   explicit Profiled(const char* soc = "Ascend910B1", const machine::Options& options = {.checks = false})
-      : model_(soc::find(soc), timing::Detail::full), chip_(soc, options) {
+      : model_(soc::find(soc), {timing::Detail::full}), chip_(soc, options) {
     chip_.device().listen(model_);
   }
 

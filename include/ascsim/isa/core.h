@@ -70,6 +70,7 @@ struct CoreState {
   uint8_t* system_workspace;
   void* pipe;                     // The live TPipe.
   OpenBytes* pointer_windows[2];  // For loads and stores through raw pointers, on Path::abridged.
+  GlobalWindows* global_windows;  // On that path too.
 
   uint64_t mask[2];  // Low word first. In counter mode, mask[0] is the count.
   bool counter_mode;
@@ -105,6 +106,11 @@ extern __thread Path running_path __attribute__((tls_model("initial-exec")));
 __attribute__((always_inline)) inline bool must_announce() { return ASCSIM_UNLIKELY(running_path != Path::direct); }
 
 inline CoreState& core() { return *running_core; }
+// Whether an access to global memory need not be announced.
+__attribute__((always_inline)) inline bool is_in_global_window(uintptr_t at, uint64_t bytes, bool store, int line) {
+  if (running_path != Path::abridged) return false;
+  return store ? core().global_windows->admit_store(at, bytes, line) : core().global_windows->admit_load(at, bytes, line);
+}
 inline const Features& features() { return *core().features; }
 
 // A raw pointer as an operand. Into a local memory it may be a host pointer or a device offset.

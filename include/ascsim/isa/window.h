@@ -25,4 +25,42 @@ struct OpenBytes {
   }
 };
 
+// The same for global memory, by the line that makes the access.
+struct GlobalWindows {
+  // A whole allocation that the launch has not written. Each load sets its element's bit.
+  struct Loads {
+    uint64_t key = 0;  // 0 if it is closed.
+    uintptr_t begin = 0;
+    uint64_t bytes = 0;
+    uint64_t* marks = nullptr;
+  };
+  // Stores that follow one another.
+  struct Stores {
+    uint64_t key = 0;
+    uintptr_t next = 0, end = 0;
+  };
+  static constexpr uint32_t kLines = 8, kWays = 3;
+
+  static constexpr uint64_t key_of(int line, uint64_t bytes) { return bytes << 32 | static_cast<uint32_t>(line); }
+
+  __attribute__((always_inline)) bool admit_load(uintptr_t at, uint64_t bytes, int line) {
+    for (Loads& window : loads[static_cast<uint32_t>(line) % kLines]) {
+      const uint64_t offset = at - window.begin;
+      if (offset >= window.bytes || window.key != key_of(line, bytes) || offset % bytes != 0) continue;
+      window.marks[offset / bytes / 64] |= uint64_t{1} << offset / bytes % 64;
+      return true;
+    }
+    return false;
+  }
+  __attribute__((always_inline)) bool admit_store(uintptr_t at, uint64_t bytes, int line) {
+    Stores& window = stores[static_cast<uint32_t>(line) % kLines];
+    if (at != window.next || at + bytes > window.end || window.key != key_of(line, bytes)) return false;
+    window.next += bytes;
+    return true;
+  }
+
+  Loads loads[kLines][kWays];
+  Stores stores[kLines];
+};
+
 }  // namespace ascsim::isa

@@ -23,6 +23,9 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
   if (space - 1 == static_cast<uint32_t>(isa::Space::ub) &&
       ASCSIM_LIKELY(isa::is_in_window(pointer, bytes, isa::stores(kind), line)))
     return pointer;
+  if (space - 1 == static_cast<uint32_t>(isa::Space::gm) && kind <= isa::PointerUse::store && bytes != 0 &&
+      isa::is_in_global_window(reinterpret_cast<uintptr_t>(pointer), bytes, isa::stores(kind), line))
+    return pointer;
   if (space == 0) isa::announce_plain_pointer(pointer, bytes, kind, Site::here(file, line));
   if (space != 0)
     isa::announce_pointer(static_cast<isa::Space>(space - 1), pointer, bytes, kind, Site::here(file, line));

@@ -134,6 +134,10 @@ const Prototype& Operator::prototype() const { return parts_->definition.prototy
 const soc::Soc& Operator::soc() const { return parts_->soc; }
 const fs::path& Operator::kernel_source() const { return parts_->kernel->text().files()[0]; }
 
+const std::string& Operator::kernel_name() const { return parts_->kernel->name(); }
+
+std::string Operator::kernel_preamble() const { return parts_->kernel->preamble_of(any_variant()); }
+
 Call Operator::blank_call(size_t combination) const {
   const auto blanks = [&](const std::vector<Parameter>& parameters) {
     Tensors tensors;

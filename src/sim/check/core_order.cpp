@@ -80,7 +80,7 @@ void CoreOrder::finish(const isa::Kernel& kernel) {
 }
 
 void CoreOrder::release(uint32_t physical, const Region& region, const uint8_t* begin, const uint8_t* end,
-                        const Progress& own, const Knowledge& knowledge) {
+                        const Progress& own, const Knowledge& knowledge, bool atomic) {
   if (!any_release_) any_release_ = true;
   Releases& releases = releases_[physical];
   const std::lock_guard lock(releases.mutex);
@@ -91,18 +91,18 @@ void CoreOrder::release(uint32_t physical, const Region& region, const uint8_t* 
   if (found->own.rank == own.rank) {
     found->own.clock.join(own.clock);
   } else {
+    if (atomic) found->knowledge = merge(found->knowledge, just(found->own));
     found->own = own;
   }
-  if (found->knowledge != knowledge) found->knowledge = knowledge;
+  if (found->knowledge != knowledge) found->knowledge = atomic ? merge(found->knowledge, knowledge) : knowledge;
 }
 
 Knowledge CoreOrder::acquire(uint32_t physical, const uint8_t* begin, const uint8_t* end, Knowledge knowledge) {
   for (uint32_t other = 0; any_release_ && other < releases_.size(); ++other) {
-    if (other == physical) continue;
     const std::lock_guard lock(releases_[other].mutex);
     for (const Release& release : releases_[other].latest) {
       if (release.begin >= end || begin >= release.end) continue;
-      knowledge = merge(merge(release.knowledge, just(release.own)), knowledge);
+      knowledge = merge(other == physical ? release.knowledge : merge(release.knowledge, just(release.own)), knowledge);
     }
   }
   return knowledge;

@@ -33,9 +33,10 @@ class CoreOrder {
   void finish(const isa::Kernel& kernel);
 
   // A small store that another core may be polling for. Only each core's latest for each allocation is kept, so a
-  // poll may learn more than it saw, which can hide a race but never invents one.
+  // poll may learn more than it saw, which can hide a race but never invents one. An `atomic` one passes on what the
+  // core's earlier blocks released too, as a counter of finished blocks does.
   void release(uint32_t physical, const Region& region, const uint8_t* begin, const uint8_t* end, const Progress& own,
-               const Knowledge& knowledge);
+               const Knowledge& knowledge, bool atomic = false);
   Knowledge acquire(uint32_t physical, const uint8_t* begin, const uint8_t* end, Knowledge knowledge);
 
   // Stores by one core into another's local memory, kept until that core's next wait.

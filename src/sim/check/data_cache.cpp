@@ -63,6 +63,7 @@ DataCache::Line& DataCache::fetch(const uint8_t* begin, bool raw, const Knowledg
   if (const Touch* const store = races_.store_under_way(begin, kLineBytes, raw)) {
     for (uint64_t i = 0; i < kLineBytes; ++i)
       line->stale |= uint64_t{intersect(begin + i, isa::Pattern(1), store->begin, store->pattern)} << i;
+    has_been_stale_ = true;
     line->overwriter = store->site;
     line->overwriter_api = store->api;
   }
@@ -86,6 +87,21 @@ const Knowledge& DataCache::access(const isa::Record& record, const Reach& reach
     }
     if (begin + kLineBytes >= reach.end) return line.fetched;
   }
+}
+
+void DataCache::load_all(const isa::Record& record, const Scattered& reads, const Region& region, const Knowledge& now) {
+  std::vector<const uint8_t*> lines;
+  reads.for_each_marked([&](const uint8_t* begin, const uint8_t* end) {
+    for (const uint8_t* line = line_start(begin); line < end && lines.size() <= kGenerationLines; line += kLineBytes) {
+      if (lines.empty() || lines.back() != line) lines.push_back(line);
+    }
+  });
+  if (lines.size() > kGenerationLines) {
+    young_.clear();
+    old_.clear();
+    return;
+  }
+  for (const uint8_t* line : lines) access(record, {line, line + 1, isa::Use::read}, region, now);
 }
 
 void DataCache::report_stale(const isa::Record& record, bool store, const Line& line) {
@@ -123,6 +139,7 @@ void DataCache::check_past(const isa::Record& record, const Reach& reach) {
 void DataCache::check_past(const isa::Record& record, isa::Use use, Line& line, uint64_t bytes) {
   const bool write = isa::writes(use);
   if (write && line.dirty == 0) {
+    has_been_stale_ = true;
     line.stale |= bytes;
     line.overwriter = record.site;
     line.overwriter_api = record.api;

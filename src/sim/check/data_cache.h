@@ -24,9 +24,15 @@ class DataCache {
   const Knowledge& access(const isa::Record& record, const Reach& reach, const Region& region, const Knowledge& now);
   // Any other access.
   [[gnu::always_inline]] void go_past(const isa::Record& record, const Reach& reach, const Region& region) {
-    if (ASCSIM_UNLIKELY(((isa::writes(reach.use) ? held_regions_ : dirty_regions_) & bit_of(region)) != 0))
-      check_past(record, Reach(reach));
+    if (ASCSIM_UNLIKELY(may_meet(reach.use, region))) check_past(record, Reach(reach));
   }
+  bool may_meet(isa::Use use, const Region& region) const {
+    return ((isa::writes(use) ? held_regions_ : dirty_regions_) & bit_of(region)) != 0;
+  }
+  // Whether any line has been out of date in this block.
+  bool has_been_stale() const { return has_been_stale_; }
+  // For loads whose order is not known. If they are more than the cache is sure to keep, it is left empty.
+  void load_all(const isa::Record& record, const Scattered& reads, const Region& region, const Knowledge& now);
   // A poll has seen its flag, and so the line is as new as that.
   void renew(const uint8_t* at, const Knowledge& now);
 
@@ -77,7 +83,7 @@ class DataCache {
   Generation young_, old_;
 
   // The numbers of the write-backs, once there has been a store.
-  bool has_stored_ = false;
+  bool has_stored_ = false, has_been_stale_ = false;
   std::vector<Tick> whole_flushes_;
   std::unordered_map<const uint8_t*, std::vector<Tick>> line_flushes_;
 };

@@ -59,6 +59,8 @@ void join_neighbours(std::vector<GlobalTouch>& touches) {
 }  // namespace
 
 void Scattered::tidy() {
+  for_each_marked([&](const uint8_t* begin, const uint8_t* end) { runs.emplace_back(begin, end); });
+  marks = {};
   if (tidy_runs == runs.size()) return;
   const auto middle = runs.begin() + static_cast<ptrdiff_t>(tidy_runs);
   std::sort(middle, runs.end());
@@ -117,13 +119,21 @@ GlobalTouch& GlobalLog::append(const isa::Record& record, const Reach& reach, Re
   return touches_.back();
 }
 
+void GlobalLog::add_scattered(const isa::Record& record, const Reach& reach, Region& region, const Stamp& stamp,
+                              std::shared_ptr<Scattered> reads) {
+  GlobalTouch& touch = *gathered_.emplace_back(std::make_unique<GlobalTouch>());
+  fill(touch, record, reach, region, stamp);
+  touch.role = Role::gathering;
+  touch.last_tick = stamp.tick;
+  touch.write_back = 0;
+  touch.scattered = std::move(reads);
+}
+
 GlobalTouch& GlobalLog::gather(Gather& line, const isa::Record& record, const Reach& reach, Region& region,
                                const Stamp& stamp) {
   if (line.entry == nullptr || line.entry->round != round_) {
-    line.entry = gathered_.emplace_back(std::make_unique<GlobalTouch>()).get();
-    fill(*line.entry, record, reach, region, stamp);
-    line.entry->role = Role::gathering;
-    line.entry->scattered = std::make_shared<Scattered>();
+    add_scattered(record, reach, region, stamp, std::make_shared<Scattered>());
+    line.entry = gathered_.back().get();
   }
   GlobalTouch& touch = *line.entry;
   touch.begin = std::min(touch.begin, reach.begin);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <vector>
+#include <bit>
 
 #include "ascsim/isa/listener.h"
 #include "sim/check/core_order.h"
@@ -17,6 +18,22 @@ struct Scattered {
 
   std::vector<Run> runs;
   size_t tidy_runs = 0;
+  // Further reads, which tidy() turns into runs: a bit for each element from `marks_begin` on.
+  std::vector<uint64_t> marks;
+  const uint8_t* marks_begin = nullptr;
+  uint32_t element_bytes = 0;
+
+  // Calls visit(begin, end) for each stretch of marked elements.
+  template <typename Visit>
+  void for_each_marked(Visit&& visit) const {
+    for (size_t word = 0; word < marks.size(); ++word) {
+      for (uint64_t bits = marks[word]; bits != 0; bits &= bits + (bits & -bits)) {
+        const int first = std::countr_zero(bits);
+        const uint8_t* const begin = marks_begin + (64 * word + first) * element_bytes;
+        visit(begin, begin + uint64_t{element_bytes} * std::countr_one(bits >> first));
+      }
+    }
+  }
 };
 
 struct GlobalTouch : Touch {  // `tick` is that of the first step.
@@ -79,6 +96,11 @@ class GlobalLog {
     storing_sequence_ = record.sequence;
     storing_.push_back(touch);
   }
+  // `reach` is a run around them.
+  void add_scattered(const isa::Record& record, const Reach& reach, Region& region, const Stamp& stamp,
+ std::shared_ptr<Scattered> reads);
+  // For entries that have grown or shrunk by this much. False if there is no room left.
+  bool charge(int64_t bytes) { return room_.fetch_sub(bytes, std::memory_order_relaxed) >= bytes; }
   // Later accesses start entries of their own.
   void cut() { latest_ = {}; }
   // They are also never joined with earlier ones: another core may learn of these but not of those.
@@ -109,8 +131,6 @@ class GlobalLog {
   GlobalTouch& gather(Gather& line, const isa::Record& record, const Reach& reach, Region& region, const Stamp& stamp);
   void compact();
   void find_gathers();
-  // For entries that have grown or shrunk by this much. False if there is no room left.
-  bool charge(int64_t bytes) { return room_.fetch_sub(bytes, std::memory_order_relaxed) >= bytes; }
   // Gives the entries of the latest store its digest.
   void settle() {
     for (GlobalTouch* touch : storing_) touch->add_values(unsettled_, unsettled_.sum);

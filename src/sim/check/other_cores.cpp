@@ -26,6 +26,7 @@ OtherCores::OtherCores(LaunchState& launch, const isa::CoreState& core, uint32_t
       cache_(reporter, races) {}
 
 OtherCores::~OtherCores() {
+  load_windows_.close(true);
   std::vector<GlobalTouch> touches = log_.take();
   cache_.place_write_backs(touches);
   const bool is_complete = log_.dropped().file == nullptr;
@@ -53,6 +54,7 @@ Progress OtherCores::progress(Pipe pipe) {
 
 // Another core may come to know of the accesses so far and not of later ones, so the two must not be joined.
 void OtherCores::cut() {
+  load_windows_.close();
   log_.end_round();
   released_region_ = nullptr;
   is_flushing_ = false;
@@ -60,6 +62,7 @@ void OtherCores::cut() {
 
 void OtherCores::write_back_cache(const isa::CacheOp& op) {
   if (!op.whole_cache && op.at.space != isa::Space::gm) return;
+  load_windows_.close();
   log_.cut();
   released_region_ = nullptr;
   cache_invalidated_ = true;
@@ -93,6 +96,12 @@ void OtherCores::signal(const isa::Crossing& signal) {
           {{{}, "have the other core answer with a flag of its own, and wait for that"}}};
     });
   }
+}
+
+void OtherCores::close_windows_before(const Record& record, isa::Use use, const Region& region) {
+  const bool is_cached = record.kind == Kind::scalar_access && !static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
+  if ((isa::writes(use) && load_windows_.covers(region)) || (!is_cached && cache_.may_meet(use, region)))
+    load_windows_.close();
 }
 
 // `fresh`: it gets what memory holds now. Where another compiler made the kernel, any such load may be a poll.
@@ -130,7 +139,8 @@ void OtherCores::log_possible_signal(const Record& record, Reach reach, Region& 
   if (role == Role::poll) poll_ = {reach.begin, reach.end};
   if (role == Role::data || !isa::writes(reach.use)) return;
   is_flushing_ = false;
-  launch_.order.release(physical_, region, reach.begin, reach.end, progress(record.pipe), known);
+  launch_.order.release(physical_, region, reach.begin, reach.end, progress(record.pipe), known,
+                        record.kind == Kind::function_access && reach.use == isa::Use::atomic);
 }
 
 void OtherCores::log_scalar(const Record& record, Reach reach, Region& region, Tick tick) {

@@ -9,6 +9,7 @@
 #include "sim/check/data_cache.h"
 #include "sim/check/pipe_waits.h"
 #include "sim/soc/soc.h"
+#include "sim/check/load_windows.h"
 
 namespace ascsim::check {
 
@@ -43,6 +44,7 @@ class OtherCores {
     note_call(record.site);
     const bool write = isa::writes(reach.use);
     if (write && !region.written.load(std::memory_order_relaxed)) region.written = true;
+    if (ASCSIM_UNLIKELY(load_windows_.any())) close_windows_before(record, reach.use, region);
     if (record.pipe == Pipe::scalar) return log_scalar(record, reach, region, tick);
     cache_.go_past(record, reach, region);
     // Flags between cores are small integers.
@@ -52,6 +54,18 @@ class OtherCores {
     log_.add(record, reach, region, {tick, 0, GlobalTouch::Role::data, known, known});
   }
   isa::Digest* digest_of_stores() { return launch_.several_cores ? &log_.unsettled_digest() : nullptr; }
+
+  // Each of these follows log() for a scalar access that broke no rule.
+  void consider_load_window(isa::GlobalWindows& windows, const isa::Record& record, const Reach& reach, Region& region,
+                            Tick tick) {
+    if (!is_polling() && launch_.kernel.announces_pointers && pipe_waits_ == nullptr)
+      load_windows_.consider(windows, record, reach, region, tick, knowledge_);
+  }
+  // Whether a run of later stores may be logged as one.
+  bool allows_store_window() const {
+    return knowledge_ == nullptr && pipe_waits_ == nullptr && !cache_.has_been_stale();
+  }
+  void close_load_windows() { load_windows_.close(); }
 
   void signal(const isa::Crossing& signal);
   void await(const isa::Crossing& await);
@@ -64,6 +78,7 @@ class OtherCores {
  private:
   static constexpr uint64_t kPollBytes = 2048;  // The largest read that may be a poll.
 
+  void close_windows_before(const isa::Record& record, isa::Use use, const Region& region);
   void log_scalar(const isa::Record& record, Reach reach, Region& region, Tick tick);
   void log_possible_signal(const isa::Record& record, Reach reach, Region& region, Tick tick);
   GlobalTouch::Role role_of(const isa::Record& record, const Reach& reach);
@@ -84,6 +99,7 @@ class OtherCores {
   Reporter& reporter_;
   GlobalLog log_;
   DataCache cache_;
+  LoadWindows load_windows_{log_, cache_};
   Site last_call_ = Site::unknown();
 
   Knowledge knowledge_;                    // Of every pipe.

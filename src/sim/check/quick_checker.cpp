@@ -15,7 +15,7 @@ using isa::Space;
 using isa::Use;
 
 // A window first covers this much. Each time that the accesses leave it, it grows by this factor.
-constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8;
+constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8, kGlobalWindowBytes = 4096;
 
 bool is_one_burst(const isa::Copy& copy) {
   return copy.depth == 0 && !copy.padded && copy.atomic == isa::AtomicOp::none;
@@ -48,6 +48,8 @@ void QuickChecker::executing(const Record& record) {
   if (record.kind == Kind::map) return check_tile_map(static_cast<const isa::Map&>(record));
   if (record.kind == Kind::set) return all_.order_.set(static_cast<const isa::Flag&>(record));
   if (record.kind == Kind::wait) return all_.order_.wait(static_cast<const isa::Flag&>(record));
+  // The accesses of threads are checked against each other, one by one.
+  if (record.kind == Kind::vector_function) all_.other_cores_.close_load_windows();
   all_.executing(record);
 }
 
@@ -231,14 +233,57 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
       if (open.admit(scalar.at, scalar.bytes, store, scalar.site.line)) return;
     }
   }
+  if (plain && scalar.at.space == Space::gm) return check_global_scalar(scalar, run, use);
   if (!plain) close_windows();
   if (!plain || !is_harmless(Pipe::scalar, run, use, 1)) return all_.check_scalar(scalar);
-  if (run.region != nullptr && scalar.use == ScalarUse::reference) run.region->note_reference();
   // A load from a local memory is over at once, and nobody need know of it.
-  if (store || run.region != nullptr) commit(scalar, run, use, all_.order_.issue(Pipe::scalar));
+  if (store) commit(scalar, run, use, all_.order_.issue(Pipe::scalar));
+}
+
+void QuickChecker::check_global_scalar(const isa::ScalarAccess& scalar, Contiguous& run, Use use) {
+  if (open_global_stores_ != 0) commit_global_stores(all_.bounds_.holder(scalar.at, scalar.bytes));
+  if (!is_harmless(Pipe::scalar, run, use, 1)) return all_.check_scalar(scalar);
+  const Tick tick = all_.order_.issue(Pipe::scalar);
+  commit(scalar, run, use, tick);
+  if (scalar.use == ScalarUse::reference) return run.region->note_reference();
+  uint8_t* const next = scalar.at.ptr + scalar.bytes;
+  if (use == Use::read) {
+    return all_.other_cores_.consider_load_window(global_windows, scalar, {scalar.at.ptr, next, use, scalar.at.is_raw()},
+                                                  *run.region, tick);
+  }
+
+  // The stores that follow it in the allocation need no check, unless another pipe may be using those bytes. A
+  // strided loop would open a window each time, so the second of two neighbours does.
+  const uint32_t line = static_cast<uint32_t>(scalar.site.line) % global_stores_.size();
+  GlobalStores& stores = global_stores_[line];
+  if ((open_global_stores_ >> line & 1) != 0 && stores.region != run.region) return;
+  const bool follows = stores.first.ptr == scalar.at.ptr;
+  stores = {scalar.at + scalar.bytes, scalar.site, scalar.api, run.region};
+  global_windows.stores[line] = {};
+  open_global_stores_ &= ~(1U << line);
+  if (!follows || !all_.other_cores_.allows_store_window()) return;
+  const uint8_t* const end = std::min(next + kGlobalWindowBytes, run.region->begin + run.region->bytes);
+  if (!all_.races_.is_clear(Pipe::scalar, Space::gm, {line_start(next), end + kLineBytes, use})) return;
+  global_windows.stores[line] = {isa::GlobalWindows::key_of(scalar.site.line, scalar.bytes),
+                                 reinterpret_cast<uintptr_t>(next), reinterpret_cast<uintptr_t>(end)};
+  open_global_stores_ |= 1U << line;
+  in_scalar_run_ = true;
 }
 
 // Windows
+
+// Notes what each line has stored into the allocation as one store. Null stands for every allocation.
+void QuickChecker::commit_global_stores(const Region* region) {
+  for (uint32_t open = open_global_stores_; open != 0; open &= open - 1) {
+    GlobalStores& stores = global_stores_[std::countr_zero(open)];
+    const uint64_t bytes = global_windows.stores[std::countr_zero(open)].next - reinterpret_cast<uintptr_t>(stores.first.ptr);
+    if (bytes == 0 || (region != nullptr && region != stores.region)) continue;
+    const isa::ScalarAccess store = {{Kind::scalar_access, Pipe::scalar, isa::Unit::both, {}, {}, false, stores.api, stores.site},
+                                     stores.first, static_cast<uint32_t>(bytes), ScalarUse::store, false};
+    commit(store, {store.at, bytes, stores.region}, Use::write, all_.order_.issue(Pipe::scalar));
+    stores.first = stores.first + bytes;
+  }
+}
 
 // Opens the widest of a few stretches around the access in which every access of its kind would be harmless.
 void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
@@ -296,6 +341,9 @@ void QuickChecker::commit_windows() {
 // Any other instruction may start to use the bytes of a window.
 [[gnu::noinline]] void QuickChecker::close_windows() {
   commit_windows();
+  commit_global_stores(nullptr);
+  for (; open_global_stores_ != 0; open_global_stores_ &= open_global_stores_ - 1)
+    global_windows.stores[std::countr_zero(open_global_stores_)] = {};
   for (; open_windows_ != 0; open_windows_ &= open_windows_ - 1) windows_[std::countr_zero(open_windows_)] = {};
   in_scalar_run_ = false;
 }

@@ -22,7 +22,10 @@ class QuickChecker final : public isa::Shortcuts {
   QuickChecker(LaunchState& launch, const isa::CoreState& core, uint32_t physical);
 
   void executing(const isa::Record& record) override;
-  void finished() override { all_.finished(); }
+  void finished() override {
+close_windows();
+all_.finished();
+}
   isa::Digest* digest_of_stores() override { return all_.digest_of_stores(); }
   isa::FunctionWatcher* function_watcher() override { return all_.function_watcher(); }
   isa::Shortcuts* shortcuts() override { return this; }
@@ -53,6 +56,8 @@ class QuickChecker final : public isa::Shortcuts {
   bool is_harmless(Pipe pipe, Contiguous& run, isa::Use use, uint32_t alignment);
   void commit(const isa::Record& record, const Contiguous& run, isa::Use use, Tick tick);
 
+  void check_global_scalar(const isa::ScalarAccess& scalar, Contiguous& run, isa::Use use);
+  void commit_global_stores(const Region* region);
   void open_window(const isa::ScalarAccess& scalar);
   void commit_windows();
   void close_windows();
@@ -61,7 +66,7 @@ class QuickChecker final : public isa::Shortcuts {
 
   BlockChecker all_;
   const bool opens_windows_;
-  bool in_scalar_run_ = false;  // The last record was a scalar access of the Unified Buffer, so windows may be open.
+  bool in_scalar_run_ = false;  // The last record was a scalar access, so windows may be open.
   uint32_t open_windows_ = 0;   // A bit for each.
   std::vector<uint8_t> marks_;  // Window::marks. All zero after commit_windows().
   struct Opener {
@@ -69,6 +74,15 @@ class QuickChecker final : public isa::Shortcuts {
     const char* api = nullptr;
   };
   std::array<Opener, kWindowPairs> openers_;  // The store that opened each window of stores.
+  // What goes with each of GlobalWindows::stores.
+  struct GlobalStores {
+    isa::Address first = {};  // Of those that the rest of the checker has not heard of.
+    Site site = Site::unknown();
+    const char* api = nullptr;
+    Region* region = nullptr;
+  };
+  std::array<GlobalStores, isa::GlobalWindows::kLines> global_stores_;
+  uint32_t open_global_stores_ = 0;  // A bit for each.
 };
 
 }  // namespace ascsim::check

@@ -53,6 +53,7 @@ Json encode(const LaunchResult& launch) {
   json["blocks"] = launch.blocks;
   json["completed"] = launch.completed;
   if (launch.predicted_us) json["predicted_us"] = *launch.predicted_us;
+  if (launch.first_us) json["first_us"] = *launch.first_us;
   return json;
 }
 
@@ -99,6 +100,7 @@ Finding decode_finding(const Json& json) {
 LaunchResult decode_launch(const Json& json) {
   LaunchResult launch{text_at(json, "kernel"), json.at("blocks").get<uint64_t>(), json.at("completed").get<bool>()};
   if (json.contains("predicted_us")) launch.predicted_us = json["predicted_us"].get<double>();
+  if (json.contains("first_us")) launch.first_us = json["first_us"].get<double>();
   return launch;
 }
 

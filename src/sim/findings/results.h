@@ -19,6 +19,7 @@ struct LaunchResult {
   uint64_t blocks = 0;
   bool completed = true;
   std::optional<double> predicted_us = {};
+  std::optional<double> first_us = {};  // Where predicted_us is that of a repeated launch.
 };
 
 // One combination of shapes and types that `ascsim test` ran.

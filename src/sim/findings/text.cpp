@@ -77,7 +77,7 @@ std::string format_finding(const Finding& finding, Style style) {
     if (location.line != own.line || location.file != own.file) text += excerpt(location, style);
   }
   if (const std::string where = circumstances(finding); !where.empty()) text += note(own, where, style);
-  return text;
+  return text + note(own, fmt::format("for help, run: ascsim explain {}", isa::name_of(finding.rule)), style);
 }
 
 std::string format_total(const Finding& finding, Style style) {

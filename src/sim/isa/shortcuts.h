@@ -52,6 +52,7 @@ class Shortcuts : public BlockListener {
   virtual bool admit(const PlainMap& map) = 0;
 
   Window& window(bool store, uint16_t buffer) { return windows_[2 * (buffer % kWindowPairs) + store]; }
+  GlobalWindows global_windows;
 
  protected:
   static constexpr uint32_t kWindowPairs = 16;

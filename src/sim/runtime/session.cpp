@@ -10,6 +10,7 @@
 #include <cstring>
 #include "ascsim/isa/target.h"
 #include "base/error.h"
+#include "base/process/environment.h"
 #include "sim/check/checker.h"
 #include "sim/findings/results.h"
 #include "sim/findings/text.h"
@@ -33,17 +34,21 @@ std::atomic<bool> inherited_findings = false;
   std::exit(kWrongCallStatus);
 }
 
-Settings read_environment() {
-  try {
-    return Settings::from_environment();
-  } catch (const Error& error) {
-    stop(error);
-  }
-}
-
 const soc::Soc& chosen_chip(const Settings& settings) {
   const soc::Soc* const chosen = settings.soc != nullptr ? settings.soc : build_target.load();
   return chosen != nullptr ? *chosen : soc::find(soc::kDefault);
+}
+
+Settings read_environment() {
+  try {
+    Settings settings = Settings::from_environment();
+    // A bad cost file stops the program before it starts.
+    if (const std::string costs = process::variable(timing::kCostsVariable); !costs.empty())
+      timing::costs_of(chosen_chip(settings).arch, costs);
+    return settings;
+  } catch (const Error& error) {
+    stop(error);
+  }
 }
 
 void at_exit(int status, void* /*unused*/) {
@@ -90,7 +95,7 @@ Session::Session(Settings settings)
     device_.listen(*checker_);
   }
   if (settings_.timing) {
-    model_ = std::make_unique<timing::Model>(soc(), settings_.timing->detail);
+    model_ = std::make_unique<timing::Model>(soc(), *settings_.timing);
     device_.listen(*model_);
   }
   for (isa::Listener* const listener : settings_.listeners) device_.listen(*listener);
@@ -136,17 +141,19 @@ machine::Outcome Session::run(const isa::Launch& requested, int32_t stream) {
   // Launches in a row would only open the pages again.
   if (streams_ && !std::exchange(launched_last_, true)) host_guard_->close(*streams_);
   findings::flush();
-  const std::optional<double> time_us = predict();
-  predicted_us_[stream] += time_us.value_or(0);
-  findings::append_results({launch.kernel.name, launch.blocks, !outcome.failure, time_us});
+  findings::LaunchResult result = {launch.kernel.name, launch.blocks, !outcome.failure};
+  predict(result);
+  predicted_us_[stream] += result.predicted_us.value_or(0);
+  findings::append_results(result);
   return outcome;
 }
 
 void Session::start_predicting() {
   const std::lock_guard lock(turn_);
   if (model_) return;
-  settings_.timing.emplace().detail = timing::Detail::time;
-  model_ = std::make_unique<timing::Model>(soc(), timing::Detail::time);
+  // The model has missed the launches that warmed the chip up.
+  settings_.timing = {.detail = timing::Detail::time, .repeated = true};
+  model_ = std::make_unique<timing::Model>(soc(), *settings_.timing);
   device_.listen(*model_);
 }
 
@@ -155,18 +162,20 @@ double Session::predicted_us(int32_t stream) {
   return predicted_us_[stream];
 }
 
-std::optional<double> Session::predict() {
-  if (!settings_.timing) return std::nullopt;
-  const std::optional<timing::Profile> profile = model_->take_profile();
-  if (!profile) return std::nullopt;
+void Session::predict(findings::LaunchResult& result) {
+  if (!settings_.timing) return;
   const timing::ProfileRequest& request = *settings_.timing;
+  std::optional<timing::Profile> profile;
   try {
-    if (!request.file.empty()) timing::append_profile(request.file, *profile);
+    profile = model_->take_profile();
+    if (profile && !request.file.empty()) timing::append_profile(request.file, *profile);
   } catch (const std::runtime_error& error) {
     refuse(error.what());
   }
+  if (!profile) return;
   if (request.deliver) request.deliver(*profile);
-  return profile->task_us;
+  result.predicted_us = profile->task_us;
+  if (request.repeated) result.first_us = profile->first_us;
 }
 
 void Session::note_use(uint8_t* begin, const isa::Pattern& pattern, isa::Use use) {

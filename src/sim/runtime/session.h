@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "sim/check/stream_races.h"
+#include "sim/findings/results.h"
 #include "sim/runtime/settings.h"
 
 namespace ascsim::timing {
@@ -78,8 +79,8 @@ class Session {
  private:
   explicit Session(Settings settings);
   ~Session();
-  // Hands out the profile of the launch that has just ended, and returns its time.
-  std::optional<double> predict();
+  // Hands out the profile of the launch that has just ended, and puts its times in `result`.
+  void predict(findings::LaunchResult& result);
   void note_use(uint8_t* begin, const isa::Pattern& pattern, isa::Use use);
   void copy(uint8_t* dst, const uint8_t* src, uint64_t bytes);
 

@@ -9,6 +9,7 @@
 #include "base/process/environment.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/results.h"
+#include "sim/timing/recording.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -78,6 +79,11 @@ Settings Settings::from_environment() {
   read(kProfileDetailVariable, [&](Text text) {
     if (text != "time" && text != "full") throw Error(fmt::format("'{}' is neither time nor full", text));
     if (settings.timing && text == "time") settings.timing->detail = timing::Detail::time;
+  });
+  read(timing::kRecordingsVariable,
+       [&](Text text) { settings.timing = {.detail = timing::Detail::time, .recordings = fs::absolute(text)}; });
+  read(kProfileRepeatedVariable, [&](Text text) {
+    if (parse_switch(text) && settings.timing) settings.timing->repeated = true;
   });
   read(kBlocksVariable, [&](Text text) { settings.blocks = parse_number(text, isa::kMaxBlocks, "a whole number"); });
   read(kReadBackVariable, [&](Text text) { settings.read_back_file = fs::absolute(text); });

@@ -14,6 +14,7 @@ inline constexpr const char* kReadBackVariable = "ASCSIM_READ_BACK";
 inline constexpr const char* kLeaksVariable = "ASCSIM_LEAKS";  // If set, unreleased device memory is reported at exit.
 inline constexpr const char* kGoOnVariable = "ASCSIM_GO_ON";   // If set, findings raise no exception in PyTorch.
 inline constexpr const char* kProfileDetailVariable = "ASCSIM_PROFILE_DETAIL";
+inline constexpr const char* kProfileRepeatedVariable = "ASCSIM_PROFILE_REPEATED";
 
 struct Settings {
   const soc::Soc* soc = nullptr;  // Null: the chip that the program was built for.

@@ -2,20 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <nlohmann/json.hpp>
+#include <cmath>
+#include <optional>
 
 #include "ascsim_features.h"
 #include "base/embedded.h"
-#include "base/error.h"
+#include "base/json/value.h"
 
 namespace ascsim::timing {
 namespace {
 
-using Json = nlohmann::json;
-using Constants = std::map<std::string, double>;
+using Constants = std::map<std::string, JsonValue>;
 
-constexpr int kFormat = 1;
 constexpr EmbeddedFile kFiles[] = {
 #include "costs.inc"
 };
@@ -27,22 +25,75 @@ constexpr const char* kCubeNames[kCubeClasses] = {"b4", "b8", "b16", "hf32", "b3
 constexpr const char* kPathNames[kPaths] = {"gm_to_ub", "gm_to_l1", "ub_to_gm", "l0c_to_gm",    "to_l0a",
                                             "to_l0b",   "to_table", "from_l0c", "between_cores"};
 
-Constants read_constants(uint32_t arch) {
-  const std::string name = fmt::format("{}.json", arch);
+std::optional<JsonValue> embedded_file(const std::string& name) {
   for (const EmbeddedFile& embedded : kFiles) {
     if (embedded.name != name) continue;
-    const Json file = Json::parse(embedded.text);
-    if (file.at("format") != kFormat) throw Error(fmt::format("data/socs/costs/{}: unknown format", name));
-    Constants constants = file.contains("otherwise_like") ? read_constants(file["otherwise_like"]) : Constants();
-    for (const char* basis : {"documented", "fitted", "assumed", "validation"}) {
-      for (const auto& [group, members] : file.at(basis).items()) {
-        for (const auto& [member, value] : members.items()) constants[fmt::format("{}.{}", group, member)] = value;
+    JsonValue origin;
+    origin.source = std::make_shared<const std::string>("data/socs/costs/" + name);
+    return parse_json(embedded.text, origin);
+  }
+  return std::nullopt;
+}
+
+// What the files so far say. A later one overrides an earlier.
+struct Layers {
+  Constants constants;
+  std::map<std::string, Costs::Errors> errors;
+  std::vector<std::string> to_fit;
+
+  void add(const JsonValue& file) {
+    if (file.at("format").integer() != kCostsFormat) file.at("format").fail_to_be(std::to_string(kCostsFormat));
+    if (const JsonValue* const like = file.find("otherwise_like")) {
+      add_architecture(like->integer());
+      errors.clear();
+      to_fit.clear();
+    }
+    for (const char* basis : {"documented", "assumed", "fitted"}) {
+      for (const JsonValue& group : members(file, basis)) {
+        for (const JsonValue& member : group.children) constants[group.key + '.' + member.key] = member;
       }
     }
-    return constants;
+    if (const JsonValue* const validation = file.find("validation")) {
+      for (const JsonValue& kind : members(*validation, "error")) errors[kind.key] = {kind.number()};
+      for (const JsonValue& kind : members(*validation, "low")) errors[kind.key].low = kind.number();
+      for (const JsonValue& kind : members(*validation, "high")) errors[kind.key].high = kind.number();
+    }
+    for (const JsonValue& name : members(file, "to_fit")) to_fit.push_back(name.word());
   }
-  throw Error(fmt::format("data/socs/costs has no {}", name));
-}
+
+  void add_architecture(int64_t arch) {
+    const std::optional<JsonValue> file = embedded_file(fmt::format("{}.json", arch));
+    if (!file) throw Error(fmt::format("data/socs/costs has no {}.json", arch));
+    add(*file);
+  }
+
+  Costs take(uint32_t arch) {
+    Costs costs = {};
+    costs.has_functions = isa::features_of(arch).vector_functions;
+    costs.for_each([&](const std::string& name, double& constant) {
+      const auto node = constants.extract(name);
+      if (!node) throw Error(fmt::format("data/socs/costs/{}.json lacks {}", arch, name));
+      constant = node.mapped().number();
+      if (is_divisor(name) && constant <= 0) node.mapped().fail_to_be("more than 0");
+      if (constant < 0 || !std::isfinite(constant)) node.mapped().fail_to_be("0 or more");
+    });
+    for (const auto& [name, value] : constants) value.fail(fmt::format("dav-{} has no constant {}", arch, name));
+    costs.errors = std::move(errors);
+    costs.to_fit = std::move(to_fit);
+    return costs;
+  }
+
+ private:
+  static std::span<const JsonValue> members(const JsonValue& object, const char* key) {
+    const JsonValue* const found = object.find(key);
+    return found != nullptr ? found->children : std::span<const JsonValue>();
+  }
+
+  static bool is_divisor(std::string_view name) {
+    return contains_any(name, {"bytes", "multiply_adds.", "gb_s", "efficiency", "l2_share", "group_reads",
+                               "queue_depth", "member_pipe"});
+  }
+};
 
 }  // namespace
 
@@ -53,6 +104,7 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
   group("launch", {{"overhead_us", launch.overhead_us},
                    {"dispatch_us", launch.dispatch_us},
                    {"start_us", launch.start_us},
+                   {"cold_us", launch.cold_us},
                    {"full_start_us", launch.full_start_us},
                    {"next_block_us", launch.next_block_us}});
   group("scalar", {{"flag", scalar.flag},
@@ -67,7 +119,8 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
                    {"local_access", scalar.local_access},
                    {"cached_access", scalar.cached_access},
                    {"global_access", scalar.global_access},
-                   {"member_pipe", scalar.member_pipe}});
+                   {"member_pipe", scalar.member_pipe},
+                   {"instruction", scalar.instruction}});
   group(
       "sync",
       {{"queue_depth", sync.queue_depth}, {"flag", sync.flag}, {"barrier", sync.barrier}, {"crossing", sync.crossing}});
@@ -108,7 +161,6 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
                    {"same_address_vector", memory.same_address_vector},
                    {"same_address_cube", memory.same_address_cube},
                    {"atomic", memory.atomic}});
-  group("error", {{"vector", error.vector}, {"cube", error.cube}, {"mixed", error.mixed}});
   for (int i = 0; i < kVectorClasses; ++i) {
     group(std::string("vector.") + kVectorNames[i],
           {{"b16", vector[i].b16}, {"b32", vector[i].b32}, {"latency", vector[i].latency}});
@@ -120,19 +172,25 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
   }
 }
 
-Costs costs_of(uint32_t arch) {
-  Constants constants = read_constants(arch);
-  Costs costs = {};
-  costs.has_functions = isa::features_of(arch).vector_functions;
-  costs.for_each([&](const std::string& name, double& constant) {
-    const auto node = constants.extract(name);
-    if (!node) throw Error(fmt::format("data/socs/costs/{}.json lacks {}", arch, name));
-    constant = node.mapped();
-  });
-  if (!constants.empty()) {
-    throw Error(fmt::format("data/socs/costs/{}.json has the unknown {}", arch, constants.begin()->first));
+Costs unfitted_costs_of(uint32_t arch) {
+  Layers layers;
+  layers.add_architecture(arch);
+  return layers.take(arch);
+}
+
+Costs costs_of(uint32_t arch, const std::string& users_file) {
+  Layers layers;
+  layers.add_architecture(arch);
+  if (const auto fit = embedded_file(fmt::format("{}.fit.json", arch))) layers.add(*fit);
+  if (!users_file.empty()) {
+    const JsonValue file = read_json_file(users_file);
+    if (const JsonValue* const named = file.find("arch"); named != nullptr && named->integer() != arch)
+      named->fail_to_be(fmt::format("{}, the architecture of this run", arch));
+    // Our errors say nothing about other constants.
+    layers.errors.clear();
+    layers.add(file);
   }
-  return costs;
+  return layers.take(arch);
 }
 
 }  // namespace ascsim::timing

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "sim/timing/trace.h"
 
@@ -13,7 +15,8 @@ struct Costs {
     double overhead_us;    // Of the task, outside every core's own time.
     double dispatch_us;    // Between the starts of consecutive blocks.
     double start_us;       // Before a core's first instruction.
-    double full_start_us;  // More, when every core of the chip starts; in proportion for fewer.
+    double cold_us;        // More, in a kernel's first launch.
+    double full_start_us;  // More again then, when every core of the chip starts; in proportion for fewer.
     double next_block_us;  // Between two blocks on one core.
   } launch;
 
@@ -23,7 +26,8 @@ struct Costs {
     double internal;  // Any step of a high-level API on the cube core.
     double call, create_buffer;
     double local_access, cached_access, global_access;
-    double member_pipe;  // A factor on all of these, when the TPipe is a member of a class.
+    double member_pipe;  // A factor on those that use the TPipe, when it is a member of a class.
+    double instruction;  // Of the kernel's own arithmetic, as compiled for the host.
   } scalar;
 
   struct Sync {
@@ -89,16 +93,26 @@ struct Costs {
     double atomic;                                  // A factor.
   } memory;
 
-  // Median relative errors on examples left out of the fit; 0 if the architecture is not calibrated.
+  // On launches that were left out of the fit: the median relative error, and the range that holds measured time over
+  // predicted time 8 times in 10. 0 where unknown.
   struct Errors {
-    double vector, cube, mixed;
-  } error;
+    double median = 0, low = 0, high = 0;
+  };
+  std::map<std::string, Errors> errors;  // By Accuracy::kind.
+
+  std::vector<std::string> to_fit;  // The constants that calibration/ has measurements for.
 
   // Calls visit(name, constant) for each, with the name that it has in the files.
   void for_each(const std::function<void(const std::string&, double&)>& visit);
 };
 
-// Throws Error if the file lacks a constant or has one too many.
-Costs costs_of(uint32_t arch);
+inline constexpr const char* kCostsVariable = "ASCSIM_COSTS";
+inline constexpr int kCostsFormat = 1;
+
+// As a fit starts from them: without what calibration/ or a user has fitted.
+Costs unfitted_costs_of(uint32_t arch);
+// With the constants and errors of a user's file, unless the name is empty. Throws Error if that file has an unknown
+// constant or a bad value, or is for another architecture.
+Costs costs_of(uint32_t arch, const std::string& users_file);
 
 }  // namespace ascsim::timing

@@ -10,8 +10,8 @@ namespace {
 // The cache is followed in sectors of 128 bytes; or of 1 KiB, which is quicker, if bursts are long on average.
 constexpr uint32_t kFineSectorBits = 7, kCoarseSectorBits = 10;
 constexpr uint64_t kLongBurstBytes = 8 << 10;
-// Stamps count arrivals in units of this many sectors, so that 31 bits last for 8 TiB.
-constexpr uint64_t kStampSectors = 32;
+// Stamps count arrivals in units of this many bytes, so that 31 bits last for 64 TiB.
+constexpr uint64_t kStampBytes = 32 << 10;
 // A transfer with at least this many rows is probed before it is walked.
 constexpr uint32_t kManyRows = 16, kProbes = 4;
 
@@ -33,10 +33,24 @@ uint32_t sector_bits_for(const Trace& trace) {
 
 }  // namespace
 
-L2Cache::L2Cache(uint64_t capacity_bytes, uint32_t sector_bits)
-    : sector_bits_(sector_bits), capacity_(capacity_bytes >> sector_bits), arrivals_(capacity_ + kStampSectors) {}
+L2Cache::L2Cache(const Machine& machine)
+    : capacity_(static_cast<uint64_t>(static_cast<double>(machine.soc.l2_bytes) * machine.costs.memory.l2_share)),
+      arrivals_(capacity_ + kStampBytes) {}
 
-uint32_t L2Cache::oldest_stamp() const { return static_cast<uint32_t>((arrivals_ - capacity_) / kStampSectors * 2); }
+void L2Cache::prepare(const Trace& trace) { sector_bits_ = sector_bits_for(trace); }
+
+std::vector<uint32_t>& L2Cache::stamps_of(uint64_t allocation) {
+  std::shared_ptr<Contents>& held = contents_[allocation];
+  if (held.use_count() == 1 && held->sector_bits == sector_bits_) return held->stamps;
+  Contents own = {sector_bits_, {}};
+  if (held != nullptr) own.stamps.resize(held->stamps.size() << held->sector_bits >> sector_bits_);
+  for (size_t sector = 0; sector < own.stamps.size(); ++sector)
+    own.stamps[sector] = held->stamps[sector << sector_bits_ >> held->sector_bits];
+  held = std::make_shared<Contents>(std::move(own));
+  return held->stamps;
+}
+
+uint32_t L2Cache::oldest_stamp() const { return static_cast<uint32_t>((arrivals_ - capacity_) / kStampBytes * 2); }
 
 bool L2Cache::probably_holds(const Step& step, uint64_t offset, const std::vector<uint32_t>& stamps) const {
   if (step.action != Action::global_read || step.count < kManyRows) return false;
@@ -51,7 +65,7 @@ bool L2Cache::probably_holds(const Step& step, uint64_t offset, const std::vecto
 
 L2Cache::Count L2Cache::touch(const Step& step, uint64_t offset, std::vector<uint32_t>& stamps) const {
   const uint32_t oldest = oldest_stamp(), write = step.action == Action::global_write ? 1 : 0;
-  const auto now = static_cast<uint32_t>(arrivals_ / kStampSectors * 2);
+  const auto now = static_cast<uint32_t>(arrivals_ / kStampBytes * 2);
   Count count;
   for (uint32_t outer = 0; outer < step.outer; ++outer) {
     for (uint32_t row = 0; row < step.rows.count; ++row) {
@@ -81,28 +95,28 @@ L2Cache::Outcome L2Cache::access(const Step& step, uint64_t place) {
   }
   const uint64_t offset = StableAddress::offset(place);
   const uint64_t end = offset + row_offset(step, step.outer - 1, step.rows.count - 1) + step.rows.bytes;
-  std::vector<uint32_t>& stamps = stamps_[StableAddress::allocation(place)];
+  std::vector<uint32_t>& stamps = stamps_of(StableAddress::allocation(place));
   if (end >> sector_bits_ >= stamps.size()) stamps.resize((end >> sector_bits_) + 1);
   if (probably_holds(step, offset, stamps)) return {};
 
   const Count count = touch(step, offset, stamps);
   if (count.dirtied != 0) {
-    if (dirty_.empty() || dirty_.back().arrival + kStampSectors <= arrivals_) dirty_.push_back({arrivals_, 0});
-    dirty_.back().dirty += count.dirtied;
+    if (dirty_.empty() || dirty_.back().arrival + kStampBytes <= arrivals_) dirty_.push_back({arrivals_, 0});
+    dirty_.back().dirty += count.dirtied << sector_bits_;
   }
-  arrivals_ += count.missed;
+  arrivals_ += count.missed << sector_bits_;
   Outcome outcome;
   outcome.missed = static_cast<double>(count.missed) / static_cast<double>(count.touched);
   if (!write || step.has(Step::kAtomic)) outcome.fetched_bytes = count.missed << sector_bits_;
   for (; !dirty_.empty() && dirty_.front().arrival + capacity_ < arrivals_; dirty_.pop_front()) {
-    outcome.written_back_bytes += dirty_.front().dirty << sector_bits_;
+    outcome.written_back_bytes += dirty_.front().dirty;
   }
   return outcome;
 }
 
-MemorySystem::MemorySystem(const Machine& machine, const Trace& trace)
+MemorySystem::MemorySystem(const Machine& machine, L2Cache& l2)
     : costs_(machine.costs.memory),
-      l2_(static_cast<uint64_t>(static_cast<double>(machine.soc.l2_bytes) * costs_.l2_share), sector_bits_for(trace)),
+      l2_(l2),
       l2_rate_(costs_.l2_bytes * machine.soc.cube_cores),
       memory_rate_(machine.memory_gb_s() * costs_.efficiency * 1e3 / machine.soc.clock_mhz) {}
 

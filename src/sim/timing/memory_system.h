@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <unordered_map>
 
 #include "sim/timing/pricing.h"
@@ -9,6 +10,7 @@
 namespace ascsim::timing {
 
 // Starts empty, allocates on reads and writes, evicts the oldest, and writes back when it evicts.
+// A copy is cheap: it shares what it has not touched since.
 class L2Cache {
  public:
   struct Outcome {
@@ -16,28 +18,43 @@ class L2Cache {
     uint64_t fetched_bytes = 0, written_back_bytes = 0;
   };
 
-  L2Cache(uint64_t capacity_bytes, uint32_t sector_bits);
+  explicit L2Cache(const Machine& machine);
+  // Chooses how finely the launch's accesses are followed.
+  void prepare(const Trace& trace);
+  void forget(uint64_t allocation) { contents_.erase(allocation); }
   Outcome access(const Step& step, uint64_t place);
 
  private:
   struct Count {
     uint64_t touched = 0, missed = 0, dirtied = 0;
   };
-  // Sectors that came in or became dirty together.
+  // Bytes that came in or became dirty together.
   struct Batch {
     uint64_t arrival, dirty;
   };
 
+  // For each sector of an allocation: when it arrived, and in the low bit whether it is dirty.
+  struct Contents {
+    uint32_t sector_bits;
+    std::vector<uint32_t> stamps;
+  };
+
+  std::vector<uint32_t>& stamps_of(uint64_t allocation);
   uint32_t oldest_stamp() const;
   bool probably_holds(const Step& step, uint64_t offset, const std::vector<uint32_t>& stamps) const;
   Count touch(const Step& step, uint64_t offset, std::vector<uint32_t>& stamps) const;
 
-  uint32_t sector_bits_;
-  uint64_t capacity_;  // In sectors, like the next.
+  uint32_t sector_bits_ = 0;
+  uint64_t capacity_;  // In bytes, like the next.
   uint64_t arrivals_;
-  // By allocation, for each sector: when it arrived, and in the low bit whether it is dirty.
-  std::unordered_map<uint64_t, std::vector<uint32_t>> stamps_;
+  std::unordered_map<uint64_t, std::shared_ptr<Contents>> contents_;  // By allocation.
   std::deque<Batch> dirty_;
+};
+
+// What a launch finds on the chip, and leaves for the next.
+struct Caches {
+  L2Cache l2;
+  bool has_code = false;  // The kernel has run before.
 };
 
 // Serves transfers in the order of their starts.
@@ -48,7 +65,7 @@ class MemorySystem {
     double missed;
   };
 
-  MemorySystem(const Machine& machine, const Trace& trace);
+  MemorySystem(const Machine& machine, L2Cache& l2);
   Service serve(const Step& step, const Price& price, uint64_t place, double start);
 
  private:
@@ -56,7 +73,7 @@ class MemorySystem {
   bool is_read_in_step(uint64_t place);
 
   const Costs::Memory& costs_;
-  L2Cache l2_;
+  L2Cache& l2_;
   double l2_rate_, memory_rate_;  // Bytes in a cycle.
   double l2_free_ = 0, memory_free_ = 0;
   std::array<uint64_t, 8> latest_uncached_ = {};

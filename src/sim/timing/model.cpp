@@ -1,34 +1,17 @@
 #include "sim/timing/model.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "base/process/environment.h"
+#include "sim/timing/accuracy.h"
 #include "sim/timing/advice/advice.h"
+#include "sim/timing/recording.h"
 #include "sim/timing/tally.h"
 
 namespace ascsim::timing {
-namespace {
 
-Accuracy accuracy_of(const Trace& trace, const Costs::Errors& errors) {
-  bool cube = false, vector = false, composite = false;
-  for (const CoreTrace& core : trace.cores) {
-    for (const Step& step : core.steps) {
-      if (step.action < Action::vector) continue;
-      cube |= step.action == Action::mmad || core.unit == isa::Unit::cube;
-      vector |= step.action == Action::vector || core.unit == isa::Unit::vector;
-      composite |= step.has(Step::kInternal) ||
-                   (step.action == Action::vector && step.variety == static_cast<uint8_t>(VectorClass::function));
-    }
-  }
-  const bool calibrated = errors.vector > 0;
-  if (cube && vector) return {calibrated, "mixed", errors.mixed, composite};
-  return {calibrated, cube ? "cube" : "vector", cube ? errors.cube : errors.vector, composite};
-}
-
-}  // namespace
-
-Profile predict(const Trace& trace, const Machine& machine, Detail detail) {
-  const soc::Soc& soc = machine.soc;
+Profile Model::predict(const Trace& trace) {
+  const soc::Soc& soc = machine_.soc;
   Profile profile;
   profile.kernel = trace.kernel.name;
   profile.soc = soc.name;
@@ -41,26 +24,34 @@ Profile predict(const Trace& trace, const Machine& machine, Detail detail) {
     if (core.blocks.empty() || core.blocks.front().block != 0) continue;
     ++(core.unit == isa::Unit::vector ? profile.vectors_per_block : profile.cubes_per_block);
   }
-  profile.accuracy = accuracy_of(trace, machine.costs.error);
 
-  const Pricing pricing = price_all(trace, machine);
-  if (detail == Detail::time) {
-    profile.task_us = replay(trace, pricing, machine);
-    return profile;
+  const Pricing pricing = price_all(trace, machine_);
+  caches_.has_code = !kernels_run_.insert(profile.kernel).second && !request_.repeated;
+  if (request_.repeated) profile.first_us = replay(trace, pricing, machine_, caches_);
+  const bool is_first = !caches_.has_code;
+  if (request_.detail == Detail::time) {
+    profile.task_us = replay(trace, pricing, machine_, caches_);
+  } else {
+    const Caches found = caches_;
+    Tally tally(trace, pricing, machine_);
+    profile.task_us = replay(trace, pricing, machine_, caches_, &tally);
+    tally.fill(profile);
+    profile.advice = advise({trace, pricing, machine_, found, profile});
   }
-  Tally tally(trace, pricing, machine);
-  profile.task_us = replay(trace, pricing, machine, &tally);
-  tally.fill(profile);
-  profile.advice = advise({trace, pricing, machine, profile});
+  profile.accuracy = accuracy_of(trace, pricing, machine_, profile.task_us, is_first);
   return profile;
 }
 
-Model::Model(const soc::Soc& soc, Detail detail) : machine_{soc, costs_of(soc.arch)}, detail_(detail) {}
+Model::Model(const soc::Soc& soc, ProfileRequest request)
+    : machine_{soc, costs_of(soc.arch, process::variable(kCostsVariable))},
+      request_(std::move(request)),
+      caches_{L2Cache(machine_)} {}
 
 std::optional<Profile> Model::take_profile() {
   const Trace trace = std::exchange(trace_, {});
   if (!std::exchange(completed_, false)) return std::nullopt;
-  return predict(trace, machine_, detail_);
+  if (!request_.recordings.empty()) append_recording(request_.recordings, trace, machine_.soc);
+  return predict(trace);
 }
 
 void Model::launch_began(const isa::Launch& launch, uint32_t physical_cores) {
@@ -80,6 +71,9 @@ void Model::allocated(const isa::Allocation& allocation, bool /*initialised*/) {
   allocations_[allocation.begin] = allocation;
 }
 
-void Model::freed(const isa::Allocation& allocation) { allocations_.erase(allocation.begin); }
+void Model::freed(const isa::Allocation& allocation) {
+  allocations_.erase(allocation.begin);
+  caches_.l2.forget(allocation.number);
+}
 
 }  // namespace ascsim::timing

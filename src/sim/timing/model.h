@@ -1,17 +1,17 @@
 // The timing model as a listener: it records each launch, and replays it when asked.
 #pragma once
 
+#include <set>
+
 #include "sim/soc/soc.h"
-#include "sim/timing/pricing.h"
+#include "sim/timing/memory_system.h"
 #include "sim/timing/recorder.h"
 
 namespace ascsim::timing {
 
-Profile predict(const Trace& trace, const Machine& machine, Detail detail);
-
 class Model final : public isa::Listener {
  public:
-  Model(const soc::Soc& soc, Detail detail);
+  Model(const soc::Soc& soc, ProfileRequest request);
 
   // Of the launch that ended last. Once only, and only if it completed.
   std::optional<Profile> take_profile();
@@ -23,8 +23,12 @@ class Model final : public isa::Listener {
   void freed(const isa::Allocation& allocation) override;
 
  private:
+  Profile predict(const Trace& trace);
+
   Machine machine_;
-  Detail detail_;
+  ProfileRequest request_;
+  Caches caches_;
+  std::set<std::string> kernels_run_;
   Allocations allocations_;
   Trace trace_;
   std::vector<StepTable> tables_;

@@ -104,6 +104,8 @@ Price vector_price(const Step& step, const Machine& machine) {
 
 Price move_price(const Step& step, const Costs& costs) {
   const Costs::PathRate& rate = costs.path[step.variety];
+  // The function's own time covers issuing what its threads read and write.
+  if (step.pipe == isa::Pipe::vector && step.is_global()) return {0, 0, rate.latency};
   // On its way to global memory, Fixpipe is limited by the 32-bit values that it reads.
   const bool narrows = step.pipe == isa::Pipe::fix && step.is_global() && !step.has(Step::kWide);
   double hold = std::max(rate.least, static_cast<double>(step.amount) * (narrows ? 2 : 1) / rate.bytes);
@@ -111,6 +113,10 @@ Price move_price(const Step& step, const Costs& costs) {
     hold = std::max(hold, step.count * (step.has(Step::kReshapes) ? costs.memory.reshaped_burst : costs.memory.burst));
   }
   return {costs.scalar.move, hold, rate.latency};
+}
+
+bool is_inside_matmul(const Step& step, const CoreTrace& core) {
+  return step.has(Step::kInternal) && core.unit == isa::Unit::cube;
 }
 
 Price plain_price(const Step& step, const Machine& machine) {
@@ -151,12 +157,17 @@ Price plain_price(const Step& step, const Machine& machine) {
 
 }  // namespace
 
+double member_pipe_penalty(const Step& step, const CoreTrace& core, const Machine& machine) {
+  if (core.member_pipe.file == nullptr || step.is_scalar_access()) return 0;
+  const double issue = is_inside_matmul(step, core) ? machine.costs.scalar.internal : plain_price(step, machine).issue;
+  return issue * (machine.costs.scalar.member_pipe - 1);
+}
+
 Price price_of(const Step& step, const CoreTrace& core, const Machine& machine) {
   Price price = plain_price(step, machine);
-  if (step.has(Step::kInternal) && core.unit == isa::Unit::cube) price.issue = machine.costs.scalar.internal;
-  if (core.member_pipe.file != nullptr) price.issue *= machine.costs.scalar.member_pipe;
-  // One a cycle, which no measurement has tested yet.
-  price.issue += bfloat16_t::from_bits(step.scalar_work);
+  if (is_inside_matmul(step, core)) price.issue = machine.costs.scalar.internal;
+  price.issue += member_pipe_penalty(step, core, machine) +
+                 machine.costs.scalar.instruction * bfloat16_t::from_bits(step.scalar_work);
   return price;
 }
 

@@ -24,6 +24,8 @@ struct Price {
   double conflict = 0;  // The part of `hold` that bank conflicts cause.
 };
 
+// The part of Price::issue that a TPipe inside a class causes.
+double member_pipe_penalty(const Step& step, const CoreTrace& core, const Machine& machine);
 Price price_of(const Step& step, const CoreTrace& core, const Machine& machine);
 
 }  // namespace ascsim::timing

@@ -41,7 +41,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreTime, unit, index, start_us, end_us, busy
                                    bank_conflict_us, traffic, blocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Roofline, memory_gb_s, l2_gb_s, cube_gops, vector_gops, memory_us, cube_us,
                                    vector_us)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, calibrated, family, error, composite)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Accuracy, calibrated, family, kind, error, low, high, composite)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, kernel, soc, arch, clock_mhz, chip_cube_cores, chip_vector_cores, blocks,
                                    cubes_per_block, vectors_per_block, task_us, accuracy, traffic, roofline, cores,
                                    lines, advice)
@@ -74,6 +74,7 @@ std::string open_object(const Json& object) {
 std::string to_text(const Profile& profile) {
   Json document = profile;
   document["format"] = kProfileFormat;
+  if (profile.first_us > 0) document["first_us"] = profile.first_us;
   const Json cores = std::move(document["cores"]);
   document.erase("cores");
   std::string text = open_object(document) + R"("cores":[)";
@@ -101,6 +102,7 @@ Profile from_document(const Json& document) {
       throw Error(fmt::format("the profile has format {}, and this version reads {}", format, kProfileFormat));
     }
     auto profile = document.get<Profile>();
+    profile.first_us = document.value("first_us", 0.0);
     for (size_t core = 0; core < profile.cores.size(); ++core)
       document["cores"][core].at("timeline").get_to(profile.cores[core].timeline);
     return profile;

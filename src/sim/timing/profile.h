@@ -90,8 +90,12 @@ struct Advice {
 struct Accuracy {
   bool calibrated = false;  // Published timings of this architecture were fitted.
   std::string family;       // "vector", "cube" or "mixed".
-  double error = 0;         // Median relative error of the family on examples left out of the fit; 0 if unknown.
-  bool composite = false;   // High-level APIs ran, whose instructions are ours and not the vendor's.
+  // What decides its error: "threads", "registers", "scalar", "short" or "first" (a short first launch), or the family.
+  std::string kind;
+  // On launches of that kind that were left out of the fit: the median relative error, and the range that holds
+  // measured time over predicted time 8 times in 10. 0 where unknown.
+  double error = 0, low = 0, high = 0;
+  bool composite = false;  // High-level APIs ran, whose instructions are ours and not the vendor's.
 };
 
 struct Profile {
@@ -100,7 +104,8 @@ struct Profile {
   uint32_t chip_cube_cores = 0, chip_vector_cores = 0;
   uint64_t blocks = 0;
   uint32_t cubes_per_block = 0, vectors_per_block = 0;
-  double task_us = 0;  // The vendor's Task Duration: dispatch and the slowest core.
+  double task_us = 0;   // The vendor's Task Duration: dispatch and the slowest core.
+  double first_us = 0;  // If this is the prediction for a repeat of the launch, that for the launch itself.
   Accuracy accuracy;
 
   // Detail::time leaves the rest empty.
@@ -115,6 +120,8 @@ enum class Detail : uint8_t { time, full };
 
 struct ProfileRequest {
   Detail detail = Detail::full;
+  bool repeated = false;                             // Predicts a repeat of each launch, as benchmarks measure.
+  std::string recordings = {};                       // If not empty, each launch is appended to this file, for a fit.
   std::string file = {};                             // If not empty, each profile is appended to it.
   std::function<void(const Profile&)> deliver = {};  // If set, called before the launch returns.
 };

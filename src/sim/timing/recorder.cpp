@@ -23,7 +23,6 @@ using isa::Record;
 constexpr uint32_t kRegionBytes = 16 << 10, kRegions = 16;
 constexpr uint32_t kUnitTokens = isa::kTokens, kAllTokens = kUnitTokens + 2 * kRegions;
 constexpr uint8_t kUnitFlagTurned = 3;
-constexpr uint32_t kDataCacheLines = 256, kDataCacheLineBytes = 64;
 // The API of the record by which a TPipe says that it is a member of a class.
 constexpr std::string_view kMemberPipe = "TPipe member";
 
@@ -49,6 +48,31 @@ class RecentAccesses {
 
   Range ranges_[kKept];
   uint64_t added_ = 0;
+};
+
+// The scalar unit's cache of global memory. A 910B4 keeps 64 lines that lie 512 bytes apart, which takes 32 KiB; the
+// number of ways is assumed.
+class DataCacheLines {
+ public:
+  // Whether the line was there. It is now.
+  bool touch(uint64_t place) {
+    sets_.resize(kSets);
+    const uint64_t line = place / kLineBytes + 1;
+    // Allocations start in different sets.
+    Set& set = sets_[(line + 37 * StableAddress::allocation(place)) % kSets];
+    auto* const found = std::find(set.begin(), set.end() - 1, line);
+    const bool held = *found == line;
+    std::shift_right(set.begin(), found + 1, 1);
+    set[0] = line;
+    return held;
+  }
+  void clear() { sets_.clear(); }
+
+ private:
+  static constexpr uint64_t kSets = 128, kLineBytes = 64;
+  using Set = std::array<uint64_t, 4>;  // The latest first.
+
+  std::vector<Set> sets_;
 };
 
 bool runs_against_data(Pipe from, Pipe to) {
@@ -82,6 +106,7 @@ class BlockRecorder final : public isa::BlockListener {
     step.traits = record.internal ? Step::kInternal : 0;
     step.drains = std::exchange(owed_drains_, 0);
     ++seen_;
+    covered_instructions_ += record.kind == Kind::scalar_access ? kInstructionsPerAccess : kInstructionsPerRecord;
     step.scalar_work = take_scalar_work();
     describe(record, step);
     if (record.kind != Kind::map && (record.pipe == Pipe::vector || step.drains != 0)) fusable_lanes_ = 0;
@@ -107,13 +132,13 @@ class BlockRecorder final : public isa::BlockListener {
 
  private:
   // The cost of issuing a record already covers so many instructions of address arithmetic.
-  static constexpr uint64_t kInstructionsPerRecord = 16;
+  static constexpr uint64_t kInstructionsPerRecord = 16, kInstructionsPerAccess = 4;
 
   uint16_t take_scalar_work() {
-    const uint64_t covered = charged_instructions_ + kInstructionsPerRecord * (seen_ + 1);
-    if (core_.scalar_instructions <= covered) return 0;
-    charged_instructions_ += core_.scalar_instructions - covered;
-    return bfloat16_t(core_.scalar_instructions - covered).bits;
+    if (core_.scalar_instructions <= covered_instructions_) return 0;
+    const uint64_t uncovered = core_.scalar_instructions - covered_instructions_;
+    covered_instructions_ += uncovered;
+    return bfloat16_t(uncovered).bits;
   }
 
   void describe(const Record& record, Step& step) {
@@ -212,13 +237,8 @@ class BlockRecorder final : public isa::BlockListener {
     if (access.use == isa::ScalarUse::escape) return;
     step.action = Action::local_access;
     if (access.at.space == isa::Space::gm) {
-      cached_lines_.resize(kDataCacheLines, ~uint64_t{0});
-      const uint64_t line = place_of(access.at.ptr) / kDataCacheLineBytes;
-      // Allocations start in different sets.
-      uint64_t& held =
-          cached_lines_[(line + 37 * StableAddress::allocation(line * kDataCacheLineBytes)) % kDataCacheLines];
-      step.action =
-          std::exchange(held, line) == line && !access.bypasses_cache ? Action::cached_access : Action::global_access;
+      const bool held = !access.bypasses_cache && cached_lines_.touch(place_of(access.at.ptr));
+      step.action = held ? Action::cached_access : Action::global_access;
     }
     // While a pipe is parked, the machine has already waited for what conflicts, and waiting for more could hang.
     if (seen_ != access.sequence) return;
@@ -331,8 +351,8 @@ class BlockRecorder final : public isa::BlockListener {
   std::array<bool, 2 * size_t{kRegions}> handed_over_ = {};
   std::array<bool, isa::kMaxBuffers> only_buffer_ = {};
   uint16_t first_of_queue_ = 0;
-  std::vector<uint64_t> cached_lines_;
-  uint64_t charged_instructions_ = 0;
+  DataCacheLines cached_lines_;
+  uint64_t covered_instructions_ = kInstructionsPerRecord;
   ByPipe<RecentAccesses> unknown_to_scalar_;
   RecentAccesses unfinished_vectors_;
   uint8_t owed_drains_ = 0;
@@ -354,7 +374,7 @@ using Words = std::array<uint64_t, sizeof(Step) / sizeof(uint64_t)>;
   const auto differ = [&](auto... fields) { return (static_cast<uint64_t>(a.*fields ^ b.*fields) | ...) != 0; };
   return a.file == b.file && a.api == b.api && a.action == b.action &&
          !differ(&Step::amount, &Step::line, &Step::count, &Step::outer, &Step::waits, &Step::sets, &Step::traits,
-                 &Step::variety, &Step::drains) &&
+                 &Step::variety, &Step::drains, &Step::scalar_work) &&
          a.pipe == b.pipe && std::memcmp(a.operands, b.operands, sizeof(a.operands)) == 0;
 }
 

@@ -7,7 +7,6 @@
 #include <map>
 #include <queue>
 
-#include "sim/timing/memory_system.h"
 #include "sim/timing/tally.h"
 
 namespace ascsim::timing {
@@ -69,13 +68,15 @@ struct Transfer {
 
 class Replay {
  public:
-  Replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Tally* tally)
+  Replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Caches& caches, Tally* tally)
       : trace_(trace),
         machine_(machine),
         tally_(tally),
         depth_(std::min(static_cast<uint32_t>(machine.costs.sync.queue_depth), kRing)),
-        memory_(machine, trace),
+        memory_(machine, caches.l2),
         cores_(trace.cores.size()) {
+    const Costs::Launch& launch = machine.costs.launch;
+    start_us_ = launch.start_us + (caches.has_code ? 0 : launch.cold_us + launch.full_start_us * share_of_chip());
     for (uint32_t number = 0; number < cores_.size(); ++number) {
       cores_[number].number = number;
       cores_[number].steps = pricing[number].data();
@@ -113,7 +114,7 @@ class Replay {
     const BlockTrace& block = trace.blocks[core.block];
     const Costs::Launch& launch = machine_.costs.launch;
     core.block_start = std::max(earliest, machine_.to_cycles(launch.overhead_us + launch.dispatch_us * block.block));
-    const double warm_up = core.block == 0 ? launch.start_us + launch.full_start_us * share_of_chip() : 0;
+    const double warm_up = core.block == 0 ? start_us_ : 0;
     core.next = block.steps.data();
     core.end = core.next + block.steps.size();
     core.tokens.assign(trace.tokens, {});
@@ -293,6 +294,7 @@ class Replay {
   std::vector<uint32_t> woken_;
   std::priority_queue<Transfer, std::vector<Transfer>, std::greater<>> transfers_;
   std::map<std::pair<uint64_t, uint64_t>, Round> rounds_;  // By channel and number.
+  double start_us_ = 0;
   double end_ = 0;
 };
 
@@ -313,8 +315,11 @@ Pricing price_all(const Trace& trace, const Machine& machine) {
   return pricing;
 }
 
-double replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Tally* tally) {
-  return Replay(trace, pricing, machine, tally).run();
+double replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Caches& caches, Tally* tally) {
+  caches.l2.prepare(trace);
+  const double task_us = Replay(trace, pricing, machine, caches, tally).run();
+  caches.has_code = true;
+  return task_us;
 }
 
 }  // namespace ascsim::timing

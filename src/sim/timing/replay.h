@@ -1,7 +1,7 @@
 // Plays a trace on a model of the chip, as discrete events.
 #pragma once
 
-#include "sim/timing/pricing.h"
+#include "sim/timing/memory_system.h"
 
 namespace ascsim::timing {
 
@@ -18,7 +18,8 @@ struct PricedStep {
 using Pricing = std::vector<std::vector<PricedStep>>;
 Pricing price_all(const Trace& trace, const Machine& machine);
 
-// Returns the task's duration in microseconds.
-double replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Tally* tally = nullptr);
+// Returns the task's duration in microseconds, and leaves in `caches` what the launch does.
+double replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Caches& caches,
+              Tally* tally = nullptr);
 
 }  // namespace ascsim::timing

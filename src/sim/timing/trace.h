@@ -134,6 +134,7 @@ struct Step {
   uint16_t scalar_work;  // The kernel's own instructions before it, as the bits of a bfloat16_t.
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
+  bool is_scalar_access() const { return action >= Action::local_access && action <= Action::global_access; }
   bool is_global() const { return action >= Action::global_read; }
 };
 static_assert(sizeof(Step) == 72);

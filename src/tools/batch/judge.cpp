@@ -170,7 +170,7 @@ class Examination {
   // For the largest case of each pattern, operator and dtype.
   void predict() {
     Json predictions = Json::array();
-    double total = 0;
+    double total = 0, total_first = 0;
     for (const std::vector<test::CaseResult>& results : patterns_) {
       std::map<std::string, const test::CaseResult*> largest;
       for (const test::CaseResult& result : results) {
@@ -181,18 +181,23 @@ class Examination {
         if (known == nullptr || test::elements_of(call) > test::elements_of(known->test_case.call)) known = &result;
       }
       for (const auto& [kind, result] : largest) {
-        const std::optional<double> time = time_of(*result);
-        if (!time) return;
-        predictions.push_back({{"case", test::case_label(*result->op, result->test_case)}, {"predicted_us", *time}});
-        total += *time;
+        std::optional<Json> prediction = prediction_for(*result);
+        if (!prediction) return;
+        total += prediction->at("predicted_us").get<double>();
+        total_first += prediction->at("first_us").get<double>();
+        predictions.push_back(std::move(*prediction));
       }
     }
-    if (!predictions.empty()) result_["predicted_us"] = total;
+    if (!predictions.empty()) {
+      result_["predicted_us"] = total;
+      result_["first_us"] = total_first;
+    }
     result_["predictions"] = std::move(predictions);
   }
 
-  std::optional<double> time_of(const test::CaseResult& result) {
-    post_stage("in the prediction for " + test::case_label(*result.op, result.test_case));
+  std::optional<Json> prediction_for(const test::CaseResult& result) {
+    const std::string label = test::case_label(*result.op, result.test_case);
+    post_stage("in the prediction for " + label);
     test::TestCase test_case = result.test_case;
     test_case.reference = {};
     const tune::Predictions predictions;
@@ -202,7 +207,9 @@ class Examination {
     tune::Trial trial;
     const test::CaseOutcome outcome = runner.run(test_case, result.outcome.plan);
     if (!predictions.conclude(outcome.results.findings, false, trial)) return std::nullopt;
-    return trial.total_us();
+    double first_us = 0;
+    for (const findings::LaunchResult& launch : outcome.results.launches) first_us += launch.first_us.value_or(0);
+    return Json{{"case", label}, {"predicted_us", trial.total_us()}, {"first_us", first_us}};
   }
 
   const Candidate& candidate_;

@@ -22,6 +22,7 @@ class GenCommand : public Command {
             {"-c,--compute_unit", "ai_core-SOC", "The chip, or several with commas", &options_.compute_units, true},
             {"--out,--output", "DIR", "The project's folder (the current one, by default)", &folder_},
             {"--op,--operator", "TYPE", "One operator of the file (all, by default)", &options_.only},
+            {"--starter", "KIND", "elements (the default), rows, broadcast or matmul", &options_.starter},
             {"-m,--mode", "0|1", "1 adds to an existing project", &mode_},
             {"--lan,--language", "cpp", "The only language", &language_},
             {"-f,--framework", "NAME", "Accepted; no framework plugin is written", &framework_}}};

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "sim/findings/text.h"
+#include "sim/runtime/settings.h"
 #include "tools/report/operator_call.h"
 #include "tools/test/summary.h"
 
@@ -50,7 +51,7 @@ Profiled profile_project(const std::string& folder, const OperatorOptions& cases
   Profiled profiled;
   for (const size_t combination : request.combinations()) {
     const std::string file = temporary.path() / std::to_string(combination);
-    runner.variables = {{timing::kProfileVariable, file}};
+    runner.variables = {{timing::kProfileVariable, file}, {runtime::kProfileRepeatedVariable, "1"}};
     const test::TestCase test_case = request.make({test::CasePattern::parse(cases.shapes), {}, combination});
     const test::CaseOutcome outcome = runner.run(test_case);
 

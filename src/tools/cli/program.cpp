@@ -22,7 +22,14 @@ fs::path build_program(const std::vector<std::string>& files, const SharedOption
     objects.push_back(object.path);
   }
   for (const fs::path& file : archives) objects.push_back(fs::absolute(file));
-  return compiler::link(objects, options.link_options());
+  try {
+    return compiler::link(objects, options.link_options());
+  } catch (const compiler::BuildError& error) {
+    if (!contains_any(error.what(), {"reference to `main'", "undefined symbol: main\n"})) throw;
+    throw compiler::BuildError(
+        "these sources have no main(). Add the host code, or call a kernel on NumPy arrays from Python:\n"
+        "  ascsim.load_kernels(\"FILE\").KERNEL(x, y, z, blocks=8)\n");
+  }
 }
 
 // A compile error that ends in the name of a rule is a finding too.

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "sim/findings/text.h"
+#include "tools/cli/debugger.h"
 #include "tools/cli/operator_options.h"
+#include "tools/cli/profiling.h"
 #include "tools/cli/progress_line.h"
 #include "tools/test/summary.h"
 
@@ -24,6 +26,8 @@ class TestCommand : public Command {
     syntax.add({{"--cases", "FILE", "An msopst case file, in place of the sweep", &case_file_},
                 {"--case", "NAME", "Only these entries of it", &case_names_},
                 writing(OutputKind::junit, {"--junit", "FILE", "Write the result there as JUnit XML", &junit_}),
+                {"--save", "DIR", "Write the tensors of the first failing case there, as .npy files", &save_},
+                {"--gdb", "", "Run one case under gdb, stopped at the kernel's entry", &gdb_},
                 {"--verbose", "", "Show every case, and what it printed", &verbose_}});
     syntax.add(shared_.build_options());
     syntax.add(shared_.run_options());
@@ -32,6 +36,7 @@ class TestCommand : public Command {
 
   int run() override {
     validate();
+    if (gdb_) return debug_case(folder_, operator_, shared_);
     process::set_variables(shared_.environment());
     test::ReferenceServer references;
     std::optional<op::Project> project;
@@ -43,8 +48,9 @@ class TestCommand : public Command {
       op::BuildOptions build = project_options(shared_);
       build.coverage = true;
       project.emplace(folder_, build);
-      const test::TestOptions options = {operator_.case_options(shared_), operator_.op, case_file_, case_names_,
-                                         shared_.timeout_seconds};
+      test::TestOptions options = {operator_.case_options(shared_), operator_.op, case_file_, case_names_,
+                                   shared_.timeout_seconds};
+      options.save = save_;
       report = test::test_project(*project, references, options,
                                   [&](const op::Operator& op, const test::TestCase& next, size_t done, size_t total) {
                                     progress.show(fmt::format("[{}/{}] {} {}", done + 1, total, op.prototype().name,
@@ -67,6 +73,8 @@ class TestCommand : public Command {
  private:
   void validate() const {
     shared_.validate();
+    if (!save_.empty()) expect_folder("--save", save_);
+    if (gdb_ && !case_file_.empty()) throw Error("--gdb takes its case from --shape, not from --cases");
     if (case_file_.empty() && !case_names_.empty()) throw Error("--case names an entry of a file: give --cases too");
     const OperatorOptions& given = operator_;
     if (!case_file_.empty() && given.shapes.size() + given.dtypes.size() + given.ranges.size() + given.values.size() +
@@ -104,9 +112,9 @@ class TestCommand : public Command {
     return words;
   }
 
-  std::string folder_, case_file_, junit_;
+  std::string folder_, case_file_, junit_, save_;
   std::vector<std::string> case_names_;
-  bool verbose_ = false;
+  bool verbose_ = false, gdb_ = false;
   OperatorOptions operator_;
   SharedOptions shared_;
 };

@@ -8,7 +8,8 @@
 #include <cstring>
 
 #include "base/embedded.h"
-#include "sim/soc/soc.h"
+#include "project/kernel_source.h"
+#include "tools/gen/editor.h"
 #include "tools/gen/prototype_file.h"
 #include "tools/gen/starter.h"
 
@@ -22,7 +23,8 @@ constexpr EmbeddedFile kEmbedded[] = {
 
 struct Target {
   std::string_view source, path;
-  bool shared;  // By every operator of the project.
+  bool shared;                     // By every operator of the project.
+  std::string_view starters = {};  // Those that use it, if not all do.
 };
 
 constexpr Target kTargets[] = {
@@ -32,18 +34,14 @@ constexpr Target kTargets[] = {
     {"host.cmake.in", "op_host/CMakeLists.txt", true},
     {"host.cpp.in", "op_host/@stem@.cpp", false},
     {"kernel.cmake.in", "op_kernel/CMakeLists.txt", true},
-    {"kernel.cpp.in", "op_kernel/@stem@.cpp", false},
-    {"tiling.h.in", "op_kernel/@stem@_tiling.h", false},
+    {"@starter@.kernel.in", "op_kernel/@stem@.cpp", false},
+    {"@starter@.tiling.in", "op_kernel/@stem@_tiling.h", false},
     {"tile_copy.h.in", "op_kernel/tile_copy.h", true},
+    {"float_tiles.h.in", "op_kernel/float_tiles.h", true, "rows broadcast"},
     {"common.h", "op_kernel/ascsim_tiling/common.h", true},
     {"elements.h", "op_kernel/ascsim_tiling/elements.h", true},
     {"matmul.h", "op_kernel/ascsim_tiling/matmul.h", true},
     {"rows.h", "op_kernel/ascsim_tiling/rows.h", true},
-};
-
-struct File {
-  fs::path path;
-  std::string text;
 };
 
 std::string indented(std::string_view lines, std::string_view indent) {
@@ -70,6 +68,20 @@ std::string expand(std::string_view text, const Substitutions& code) {
     if (alone) result.pop_back();
   }
   return result.append(text);
+}
+
+std::string expand_file(std::string_view name, const Substitutions& code) {
+  return expand(std::ranges::find(kEmbedded, expand(name, code), &EmbeddedFile::name)->text, code);
+}
+
+std::string editor_preamble(const op::Prototype& prototype) {
+  std::string text;
+  for (const auto* parameters : {&prototype.inputs, &prototype.outputs}) {
+    for (const op::Parameter& one : *parameters)
+      text += fmt::format("#undef DTYPE_{0}\n#define DTYPE_{0} {1}\n", upper_cased(one.name),
+                          op::kernel_type_name(one.dtypes[0]));
+  }
+  return text + "#include \"ascsim/api/tiling_data/operator_kernel.h\"\n";
 }
 
 std::vector<std::string> families_of(std::string_view compute_units) {
@@ -131,19 +143,25 @@ std::vector<File> plan_files(const GenerateOptions& options) {
     throw Error(fmt::format("-m 1 adds to an existing project, and {} has no op_host/", options.folder.string()));
   }
   std::vector<File> files;
+  EditorSetup editor = {options.folder, soc::find(families[0])};
   for (op::Prototype& prototype : prototypes) {
     prototype.chips = families;
-    const Substitutions code = starter_code(prototype);
+    Substitutions code = starter_code(prototype, options.starter);
+    code["host_functions"] = expand_file("@starter@.host.in", code);
+    editor.kernels.push_back({expand("op_kernel/@stem@.cpp", code), editor_preamble(prototype)});
     for (const Target& target : kTargets) {
+      if (!target.starters.empty() && !contains(target.starters, options.starter)) continue;
       const fs::path path = options.folder / expand(target.path, code);
       if (target.shared && (&prototype != prototypes.data() || (options.append && is_taken(path)))) continue;
       if (is_taken(path)) {
         throw Error(fmt::format("{} exists, and ascsim overwrites nothing: choose another folder with -out{}",
                                 path.string(), options.append ? "" : ", or add a new operator with -m 1"));
       }
-      files.push_back({path, expand(std::ranges::find(kEmbedded, target.source, &EmbeddedFile::name)->text, code)});
+      files.push_back({path, expand_file(target.source, code)});
     }
   }
+  if (!is_taken(options.folder / ".clangd") && !is_taken(options.folder / ".ascsim"))
+    append(files, editor_files(editor));
   return files;
 }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/json/value.h"
+#include "sim/soc/soc.h"
 #include "tools/gen/prototype_file.h"
 
 namespace ascsim::gen {
@@ -220,10 +222,42 @@ void write_kernel(const Operands& operands, Substitutions& code) {
   }
 }
 
+// The starters that compute something take the first one or two inputs as `first` and `second`.
+void write_worked_example(const op::Prototype& prototype, const Operands& operands, Substitutions& code) {
+  const std::string& starter = code["starter"];
+  const size_t inputs = starter == "rows" ? 1 : 2;
+  const auto refuse = [&](const std::string& need) {
+    throw Error(fmt::format("--starter {} needs {}, so it does not suit {}", starter, need, prototype.name));
+  };
+  if (operands.inputs.size() < inputs || operands.outputs.size() != 1)
+    refuse(inputs == 1 ? "an input and exactly one output" : "two inputs and exactly one output");
+  const auto name = [&](const std::string& key, const Operand& operand) {
+    const auto is_float = [](ge::DataType type) {
+      return type == ge::DT_FLOAT || type == ge::DT_FLOAT16 || type == ge::DT_BF16;
+    };
+    if (!operand.is(op::Presence::required) || !std::ranges::all_of(operand.parameter->dtypes, is_float))
+      refuse(operand.parameter->name + " to be a required tensor of float16, bfloat16 or float32");
+    code[key] = operand.variable + "Addr";
+    code[key + "_type"] = operand.type;
+    code[key + "_shape"] = operand.input("Shape");
+    code[key + "_desc"] = operand.input("Desc");
+  };
+  name("first", operands.inputs[0]);
+  name("second", operands.inputs[inputs - 1]);
+  name("result", operands.outputs[0]);
+  for (const std::string& chip : prototype.chips) {
+    const soc::Soc& soc = soc::find(chip);
+    if (starter == "matmul" ? soc.coupled : soc.arch < 2200) refuse(fmt::format("a newer chip than {}", chip));
+  }
+}
+
 }  // namespace
 
-Substitutions starter_code(const op::Prototype& prototype) {
+Substitutions starter_code(const op::Prototype& prototype, const std::string& starter) {
+  if (!std::set<std::string>{"elements", "rows", "broadcast", "matmul"}.contains(starter))
+    throw Error(fmt::format("--starter is elements, rows, broadcast or matmul, not '{}'", starter));
   Substitutions code = {{"op", prototype.name},
+                        {"starter", starter},
                         {"stem", op::snake_case(prototype.name)},
                         {"chips", fmt::format("{}", fmt::join(prototype.chips, ";"))}};
   for (const char* key : {"attribute_fields", "attribute_copies", "hints", "length_checks", "loads"}) code[key] = "";
@@ -232,6 +266,7 @@ Substitutions starter_code(const op::Prototype& prototype) {
   write_attributes(prototype, code);
   write_host_functions(prototype, operands, code);
   write_kernel(operands, code);
+  if (starter != "elements") write_worked_example(prototype, operands, code);
   return code;
 }
 

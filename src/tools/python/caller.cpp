@@ -135,7 +135,8 @@ void Caller::prepare_session(bool timed) const {
   }
   current = settings_;
   current->timing.reset();
-  if (timed) current->timing = {.deliver = [](const timing::Profile& profile) { shared().profile = profile; }};
+  if (timed)
+    current->timing = {.repeated = true, .deliver = [](const timing::Profile& profile) { shared().profile = profile; }};
   runtime::Session::configure(*current);
 }
 

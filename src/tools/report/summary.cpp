@@ -178,9 +178,11 @@ std::vector<Statement> statements_about(const timing::Profile& profile) {
 
 std::string error_band(const timing::Accuracy& accuracy) {
   if (!accuracy.calibrated) return "uncalibrated for this chip";
-  if (accuracy.error <= 0) return "error unknown";
-  return fmt::format("typical error {:.0f}%{}", 100 * accuracy.error,
-                     accuracy.composite ? " or more: high-level APIs ran" : "");
+  if (accuracy.error <= 0) return "error unknown: too few such kernels were measured";
+  const char* const doubt = accuracy.composite ? " or more: high-level APIs ran" : "";
+  if (accuracy.high <= 0) return fmt::format("typical error {:.0f}%{}", 100 * accuracy.error, doubt);
+  return fmt::format("8 in 10 measured within {:+.0f}% to {:+.0f}%{}", 100 * (accuracy.low - 1),
+                     100 * (accuracy.high - 1), doubt);
 }
 
 std::string place_of(const std::string& file, uint32_t line) {

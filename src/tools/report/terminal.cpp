@@ -97,6 +97,8 @@ std::string format_repeats(const Repeats& repeats) {
   std::string text = fmt::format("\n{} on {}, {} block{}: {:.2f} us predicted ({})\n",
                                  printable(repeats.median->title()), printable(profile.soc), profile.blocks,
                                  profile.blocks == 1 ? "" : "s", profile.task_us, error_band(profile.accuracy));
+  if (profile.first_us > 0)
+    text += fmt::format("  That is a repeated launch. The first takes {:.2f} us.\n", profile.first_us);
   if (repeats.count > 1) {
     text +=
         fmt::format("  The median of {} launches, which take {:.2f} us together.\n", repeats.count, repeats.total_us);

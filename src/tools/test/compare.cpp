@@ -1,4 +1,5 @@
 #include "tools/test/compare.h"
+#include "tools/test/spread.h"
 
 #include <algorithm>
 #include <cmath>
@@ -35,13 +36,6 @@ Precision precision_of(ge::DataType dtype) {
     default:
       return {};
   }
-}
-
-std::string index_of(uint64_t element, const op::Shape& shape) {
-  op::Shape index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; element /= shape[axis])
-    index[axis] = static_cast<int64_t>(element % shape[axis]);
-  return to_text(index);
 }
 
 // All the values, or some thousands at a prime stride, which falls in with no row's length.
@@ -122,6 +116,7 @@ std::optional<Mismatch> compare(const op::Tensor& actual, const op::Tensor& expe
   std::optional<Judge> judge;  // Most outputs never need one.
   Mismatch mismatch;
   mismatch.total = ours.count();
+  Spread spread(actual.shape);
   double got[kChunk], wanted[kChunk];
   for (uint64_t first = 0; first < ours.count(); first += kChunk) {
     const uint64_t count = std::min(kChunk, ours.count() - first);
@@ -132,14 +127,18 @@ std::optional<Mismatch> compare(const op::Tensor& actual, const op::Tensor& expe
     for (uint64_t i = 0; i < count; ++i) {
       const bool right = judge->goes_by_bits() ? std::memcmp(ours.at(first + i), theirs.at(first + i), ours.size()) == 0
                                                : judge->is_close(got[i], wanted[i]);
-      if (right || judge->is_forgiven(first + i, got[i], wanted[i]) || mismatch.wrong++ > 0) continue;
+      if (right || judge->is_forgiven(first + i, got[i], wanted[i])) continue;
+      const uint64_t element = (first + i) * actual.elements() / ours.count();
+      spread.add(element, std::abs(got[i] - wanted[i]));
+      if (mismatch.wrong++ > 0) continue;
       mismatch.first_byte = (first + i) * ours.size();
-      mismatch.index = index_of((first + i) * actual.elements() / ours.count(), actual.shape);
+      mismatch.index = index_of(element, actual.shape);
       mismatch.actual = ours.text(first + i);
       mismatch.expected = theirs.text(first + i);
       mismatch.allowed = judge->allowed(wanted[i]);
     }
   }
+  if (mismatch.wrong > 1) mismatch.spread = spread.text();
   return mismatch.wrong == 0 ? std::nullopt : std::optional(mismatch);
 }
 

@@ -41,6 +41,7 @@ struct Mismatch {
   std::string index;              // "3,17"
   std::string actual, expected;
   double allowed = 0;
+  std::string spread;  // Where the wrong ones lie, if there are several.
 };
 
 // The tensors have the same dtype and size. A NaN equals only a NaN, and an infinity only itself.

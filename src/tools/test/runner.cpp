@@ -1,4 +1,5 @@
 #include "tools/test/runner.h"
+#include "tools/test/npy.h"
 
 #include <fmt/format.h>
 
@@ -276,7 +277,8 @@ void Runner::judge(const TestCase& test_case, const Prepared& prepared, CaseOutc
 
   op_.build({op_.variant_of(outcome.plan.call, outcome.plan.tiling.key)});
   Execution execution =
-      execute(op_, prepared.call, outcome.plan.tiling, kernel_seconds(test_case, prepared.call), variables);
+      runs_here ? execute_here(op_, prepared.call, outcome.plan.tiling)
+                : execute(op_, prepared.call, outcome.plan.tiling, kernel_seconds(test_case, prepared.call), variables);
   outcome.results = std::move(execution.results);
   outcome.output += execution.output;
   if (!execution.completed) {
@@ -330,8 +332,27 @@ void Runner::trace(const TestCase& test_case, CaseOutcome& outcome) {
   if (!outcome.mismatch) return;
   HostCall call = with_inputs(op_.prototype(), test_case);
   call.outputs = outcome.plan.call.outputs;
-  outcome.writers =
-      execute(op_, call, outcome.plan.tiling, kernel_seconds(test_case, call), {}, outcome.wrong_byte).writers;
+  Execution again = execute(op_, call, outcome.plan.tiling, kernel_seconds(test_case, call), {}, outcome.wrong_byte);
+  outcome.writers = std::move(again.writers);
+  outcome.origin = std::move(again.origin);
+}
+
+void Runner::save(const TestCase& test_case, const Plan& plan, const fs::path& folder) {
+  const auto write = [&](const std::vector<op::Parameter>& parameters, const auto& side, const char* ending) {
+    for (size_t i = 0; i < side.size(); ++i) {
+      for (size_t j = 0; j < side[i].size(); ++j) {
+        const fs::path name = fs::path(op::tensor_name(parameters[i], j) + ending).filename();
+        if (side[i][j].data != nullptr) write_npy(folder / name, side[i][j]);
+      }
+    }
+  };
+  fs::create_directories(folder);
+  const Prepared prepared = with_expected(test_case, plan);
+  write(op_.prototype().inputs, prepared.call.inputs, ".npy");
+  write(op_.prototype().outputs, prepared.expected.call.outputs, ".expected.npy");
+  if (!plan.ok()) return;
+  const Execution again = execute(op_, prepared.call, plan.tiling, kernel_seconds(test_case, prepared.call));
+  if (again.completed) write(op_.prototype().outputs, again.call.outputs, ".actual.npy");
 }
 
 }  // namespace ascsim::test

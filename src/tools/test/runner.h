@@ -66,7 +66,8 @@ struct CaseOutcome {
   std::optional<Mismatch> mismatch;  // The first.
   OutputByte wrong_byte;
   std::vector<findings::Note> writers;  // Of that byte; see Runner::trace().
-  std::string reshaped;                 // The disagreement, if the output took the reference's shape.
+  std::vector<findings::Note> origin;
+  std::string reshaped;  // The disagreement, if the output took the reference's shape.
   std::string output;
   double seconds = 0;
 };
@@ -98,10 +99,14 @@ class Runner {
   CaseOutcome run(const TestCase& test_case) { return run(test_case, prepare(test_case)); }
   CaseOutcome run(const TestCase& test_case, const Prepared& prepared);
   CaseOutcome run(const TestCase& test_case, const Plan& plan);
-  // Runs a case with a mismatch again, to find what wrote the wrong element.
+  // Runs a case with a mismatch again, to find how the wrong element was made.
   void trace(const TestCase& test_case, CaseOutcome& outcome);
 
+  // Writes NAME.npy for each input, and NAME.actual.npy and NAME.expected.npy for each output that has them.
+  void save(const TestCase& test_case, const Plan& plan, const fs::path& folder);
+
   process::Environment variables;  // For the kernels' processes.
+  bool runs_here = false;          // See execute_here().
 
  private:
   TimeLimit host_limit() const;

@@ -58,11 +58,14 @@ std::string format_outcome(const CaseResult& result, findings::Style style) {
   if (outcome.mismatch && finite && outcome.mismatch->expected.find('n') != std::string::npos) {
     text += line(place, "note", "if the inputs are outside the operator's domain, narrow them with --range");
   }
+  if (outcome.mismatch && !outcome.mismatch->spread.empty()) text += line(place, "note", outcome.mismatch->spread);
   for (size_t i = 0; i < std::min(outcome.writers.size(), kMostWritersShown); ++i) {
     text += line(outcome.writers[i].location, "note", outcome.writers[i].message);
   }
   if (outcome.writers.size() > 1)
     text += line(outcome.writers[0].location, "note", fmt::format("{} cores wrote it in all", outcome.writers.size()));
+  if (!outcome.origin.empty()) text += "  how it was made, from the last step back:\n";
+  for (const findings::Note& step : outcome.origin) text += line(step.location, "note", step.message);
   return text;
 }
 
@@ -189,11 +192,9 @@ OrderedJson to_json(const Failure& failure, const Command& command) {
     json["tiling_key"] = outcome.plan.tiling.key;
   }
   for (const op::FieldValue& field : failure.tiling) json["tiling"][field.name] = field.value;
-  for (const findings::Note& writer : outcome.writers) {
-    OrderedJson& entry = json["writers"].emplace_back();
-    entry["file"] = writer.location.file;
-    entry["line"] = writer.location.line;
-    entry["message"] = writer.message;
+  for (const auto& [key, notes] : {std::pair{"writers", &outcome.writers}, {"origin", &outcome.origin}}) {
+    for (const findings::Note& note : *notes)
+      json[key].push_back({{"file", note.location.file}, {"line", note.location.line}, {"message", note.message}});
   }
   return json;
 }

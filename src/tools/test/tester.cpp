@@ -108,6 +108,8 @@ class OperatorTest {
           certain && !options_.brief && shrunk_so_far++ < kMostFailuresShrunk ? shrunk(tried_[index]) : tried_[index];
       std::vector<op::FieldValue> tiling;
       if (!options_.brief) runner_.trace(example.test_case, example.outcome);
+      if (!options_.save.empty() && report_.failures.empty())
+        runner_.save(example.test_case, example.outcome.plan, options_.save);
       if (const Plan& plan = example.outcome.plan; !options_.brief && plan.ok())
         tiling = op_.fields(plan.call, plan.tiling);
       report_.failures.push_back({result_of(std::move(example)), group.size(), std::move(tiling), doubts_[index]});

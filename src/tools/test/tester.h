@@ -17,6 +17,7 @@ struct TestOptions {
   // another shape than the reference's is a failure.
   bool brief = false;
   bool around = false;  // Shapes in numbers are examples: their axes are swept too.
+  fs::path save = {};   // A folder for the tensors of the first failure.
 };
 
 struct CaseResult {

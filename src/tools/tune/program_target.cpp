@@ -123,7 +123,7 @@ class ProgramTarget : public Target {
     const Predictions predictions;
     const fs::path results = predictions.folder() / "results", output = predictions.folder() / "output";
     process::Process process = {.arguments = command(), .environment = toolkit_environment(), .capture = true};
-    process.environment.merge(predictions.variables());
+    process.environment.merge(predictions.variables(false));
     process.timeout_seconds = seconds_ > 0 ? 2 * seconds_ : 0;
     process.environment[findings::kResultsVariable] = results;
     process.environment["ASCSIM_TIMEOUT"] = fmt::format("{}", seconds_);

@@ -46,8 +46,10 @@ std::string digest_of(const void* data, size_t bytes) {
   return fmt::format("{:x} ", std::hash<std::string_view>()({static_cast<const char*>(data), bytes}));
 }
 
-process::Environment Predictions::variables() const {
-  return {{timing::kProfileVariable, folder() / kProfiles}, {runtime::kProfileDetailVariable, "time"}};
+process::Environment Predictions::variables(bool repeated) const {
+  return {{timing::kProfileVariable, folder() / kProfiles},
+          {runtime::kProfileDetailVariable, "time"},
+          {runtime::kProfileRepeatedVariable, repeated ? "1" : "0"}};
 }
 
 bool Predictions::conclude(const std::vector<findings::Finding>& findings, bool strict, Trial& trial) const {

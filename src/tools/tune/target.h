@@ -85,7 +85,8 @@ std::string digest_of(const void* data, size_t bytes);
 // The times of the launches of processes that have its variables.
 class Predictions {
  public:
-  process::Environment variables() const;
+  // An operator is timed as `repeated`, and a program's launches as they happen.
+  process::Environment variables(bool repeated = true) const;
   const fs::path& folder() const { return folder_.path(); }
   // Adds their sum as the trial's next case, or rejects it: for an error finding, or if nothing ran. False if so.
   // Buffers that reach into the toolkit's part of a memory only get a warning, and are rejected if `strict`.

@@ -9,6 +9,7 @@
 #include "base/installation.h"
 #include "base/process/pool.h"
 #include "sim/runtime/settings.h"
+#include "sim/timing/costs.h"
 #include "tools/tune/derived.h"
 #include "tools/tune/log.h"
 #include "tools/tune/offer.h"
@@ -90,6 +91,7 @@ class Tuner {
     for (const auto& [file, text] : survey.files) key.add(file.string()).add(text);
     key.add(survey.flags).add(survey.cases).add(survey.soc->name).add(survey.judge).add(survey.inputs);
     for (const char* name : {"ASCSIM_ALLOW", "ASCSIM_SEED", "ASCSIM_TIMEOUT"}) key.add(process::variable(name));
+    if (const std::string costs = process::variable(timing::kCostsVariable); !costs.empty()) key.add(read_file(costs));
     if (runtime::Settings::from_environment().strict) key.add("strict");
     return key.digest();
   }

@@ -205,6 +205,15 @@ function(npu_op_kernel_library name)
   _ascsim_collecting_target(${name})
   get_filename_component(base "${ARG_SRC_BASE}" ABSOLUTE)
   set_property(TARGET ${name} APPEND PROPERTY ASCSIM_ARGUMENTS "--kernel-base=${base}")
+  if(CMAKE_EXPORT_COMPILE_COMMANDS)
+    # Nothing builds this target. It lists the kernels in the compilation database, and `ascsim editor` adds their macros.
+    file(GLOB kernels "${base}/*.cpp")
+    if(kernels AND NOT TARGET ${name}_for_editors)
+      add_library(${name}_for_editors OBJECT EXCLUDE_FROM_ALL ${kernels})
+      target_include_directories(${name}_for_editors SYSTEM PRIVATE "${ASCSIM_TOOLKIT}/include")
+      set_target_properties(${name}_for_editors PROPERTIES CXX_STANDARD 17)
+    endif()
+  endif()
 endfunction()
 
 # npu_op_kernel_sources(NAME [OP_TYPE TYPE] [KERNEL_DIR DIR] [COMPUTE_UNIT CHIP...] [KERNEL_FILE FILE]). Without a

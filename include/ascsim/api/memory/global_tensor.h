@@ -91,8 +91,11 @@ class GlobalTensor {
  private:
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint64_t index, isa_::ScalarUse use, isa_::Site site) const {
-    if (isa_::must_announce()) isa_::announce(address(index), sizeof(PrimType), use, site);
-    return reinterpret_cast<uint8_t*>(at_ + skip(index));
+    const uint64_t at = at_ + skip(index);
+    if (isa_::must_announce() && !(at + sizeof(PrimType) <= end_ &&
+                                   isa_::is_in_global_window(at, sizeof(PrimType), use == isa_::ScalarUse::store, site.line)))
+      isa_::announce(address(index), sizeof(PrimType), use, site);
+    return reinterpret_cast<uint8_t*>(at);
   }
 
   template <typename Other>

@@ -42,7 +42,8 @@ enum class RoundMode : uint8_t {
   CAST_ROUND,
   CAST_TRUNC,
   CAST_ODD,
-  CAST_HYBRID
+  CAST_HYBRID,
+  UNKNOWN = CAST_NONE  // In a CastTrait whose conversion does not round.
 };
 
 template <typename T, typename U>

@@ -10,9 +10,9 @@ namespace {
 // Smaller gains are within the scatter of measurements.
 constexpr double kLeastShare = 0.05, kLeastGainUs = 0.3;
 
-constexpr Adviser* kAdvisers[] = {single_buffer, small_tiles,      short_bursts,  bank_conflicts,
-                                  idle_cores,    uneven_cores,     member_pipe,   needless_copy,
-                                  main_and_tail, add_after_matmul, slow_reduction};
+constexpr Adviser* kAdvisers[] = {single_buffer,  small_tiles, short_bursts,  bank_conflicts, idle_cores,
+                                  uneven_cores,   member_pipe, needless_copy, main_and_tail,  add_after_matmul,
+                                  slow_reduction, scalar_loop, bypass_l2};
 
 }  // namespace
 
@@ -40,7 +40,8 @@ double gain_of(const Evidence& evidence, const std::function<void(PricedStep&, c
   for (size_t core = 0; core < pricing.size(); ++core) {
     for (PricedStep& priced : pricing[core]) change(priced, evidence.trace.cores[core]);
   }
-  return evidence.profile.task_us - replay(evidence.trace, pricing, evidence.machine);
+  Caches caches = evidence.caches;
+  return evidence.profile.task_us - replay(evidence.trace, pricing, evidence.machine, caches);
 }
 
 void remove_step(PricedStep& priced) {

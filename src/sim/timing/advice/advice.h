@@ -10,6 +10,7 @@ struct Evidence {
   const Trace& trace;
   const Pricing& pricing;
   const Machine& machine;
+  const Caches& caches;  // As it found them.
   const Profile& profile;
 };
 

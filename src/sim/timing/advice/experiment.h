@@ -29,10 +29,10 @@ std::optional<Advice> advice_at(const Evidence& evidence, const char* kind, cons
 
 using Adviser = std::optional<Advice>(const Evidence&);
 // pipeline.cpp
-Adviser single_buffer, small_tiles, short_bursts, bank_conflicts;
+Adviser single_buffer, small_tiles, short_bursts, bank_conflicts, bypass_l2;
 // balance.cpp
 Adviser idle_cores, uneven_cores;
 // idioms.cpp
-Adviser member_pipe, needless_copy, main_and_tail, add_after_matmul, slow_reduction;
+Adviser member_pipe, needless_copy, main_and_tail, add_after_matmul, slow_reduction, scalar_loop;
 
 }  // namespace ascsim::timing

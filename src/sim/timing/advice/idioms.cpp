@@ -28,11 +28,31 @@ std::optional<Advice> member_pipe(const Evidence& evidence) {
   }
   if (place.file == nullptr) return std::nullopt;
   const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& core) {
-    if (core.member_pipe.file != nullptr) priced.price.issue /= evidence.machine.costs.scalar.member_pipe;
+    priced.price.issue -= member_pipe_penalty(priced.step, core, evidence.machine);
   });
   return advice_at(evidence, "member-pipe", place, gain,
                    "a TPipe inside the class keeps the compiler from holding the other members in registers; create it "
                    "in the kernel function, and keep a pointer");
+}
+
+// The gain is what the accesses and the arithmetic between them take: vector calls would need a small part of it.
+std::optional<Advice> scalar_loop(const Evidence& evidence) {
+  constexpr uint64_t kLeastAccesses = 256;  // On one core.
+  const auto is_users = [](const Step& step) { return step.is_scalar_access() && !step.has(Step::kInternal); };
+  const Selection accesses = select(evidence, is_users);
+  const Selection vectors = select(evidence, [](const Step& step) { return step.action == Action::vector; });
+  // One access for each vector call fetches its scalar operand or its result.
+  if (accesses.most_on_a_core < kLeastAccesses || accesses.uses < 4 * vectors.uses) return std::nullopt;
+  const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& /*core*/) {
+    if (is_users(priced.step)) priced.price.issue = 0;
+  });
+  return advice_at(evidence, "scalar-loop", *accesses.costliest, gain,
+                   fmt::format("the scalar unit reads or writes {} elements one at a time; {}. The gain is the most "
+                               "that this could give",
+                               accesses.uses,
+                               accesses.costliest->action == Action::local_access
+                                   ? "a vector call such as Add, Select, Gather or ReduceSum takes a whole tile at once"
+                                   : "bring a tile into the Unified Buffer with one DataCopy, and use vector calls"));
 }
 
 std::optional<Advice> needless_copy(const Evidence& evidence) {

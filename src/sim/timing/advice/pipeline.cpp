@@ -62,7 +62,7 @@ std::optional<Advice> small_tiles(const Evidence& evidence) {
   larger.costs.vector_unit.least *= share;
   larger.costs.vector_unit.start *= share;
   larger.costs.memory.miss_latency *= share;
-  const double gain = gain_of({evidence.trace, evidence.pricing, larger, evidence.profile},
+  const double gain = gain_of({evidence.trace, evidence.pricing, larger, evidence.caches, evidence.profile},
                               [&](PricedStep& priced, const CoreTrace& core) {
                                 if (priced.step.action < Action::flag) return;
                                 priced.price = price_of(priced.step, core, larger);
@@ -85,16 +85,34 @@ std::optional<Advice> short_bursts(const Evidence& evidence) {
   // The same rows are touched, at the price of good bursts.
   Machine aligned = evidence.machine;
   aligned.costs.memory.straddle_waste = 0;
-  const double gain = gain_of(
-      {evidence.trace, evidence.pricing, aligned, evidence.profile}, [&](PricedStep& priced, const CoreTrace& core) {
-        if (!is_poor(priced.step)) return;
-        priced.step.count = std::min<uint64_t>(priced.step.count, isa::divide_up(priced.step.amount, kGoodBurstBytes));
-        priced.price = price_of(priced.step, core, aligned);
-      });
+  const double gain = gain_of({evidence.trace, evidence.pricing, aligned, evidence.caches, evidence.profile},
+                              [&](PricedStep& priced, const CoreTrace& core) {
+                                if (!is_poor(priced.step)) return;
+                                priced.step.count = std::min<uint64_t>(
+                                    priced.step.count, isa::divide_up(priced.step.amount, kGoodBurstBytes));
+                                priced.price = price_of(priced.step, core, aligned);
+                              });
   return advice_at(evidence, "short-bursts", *copy, gain,
                    fmt::format("this moves rows of {} bytes, {} bytes apart; move at least {} bytes of each row at a "
                                "time, and start rows on multiples of {} bytes",
                                copy->rows.bytes, copy->rows.stride, kGoodBurstBytes, line));
+}
+
+// Inputs that stream through the L2 cache push the outputs out of it.
+std::optional<Advice> bypass_l2(const Evidence& evidence) {
+  const Traffic& traffic = evidence.profile.traffic;
+  if (traffic.read_bytes + traffic.written_bytes < evidence.machine.soc.l2_bytes) return std::nullopt;
+  const auto is_cached_read = [](const Step& step) {
+    return step.action == Action::global_read && !step.has(Step::kUncached) && !step.has(Step::kInternal);
+  };
+  const Step* const read = select(evidence, is_cached_read).costliest;
+  if (read == nullptr || evidence.machine.soc.coupled) return std::nullopt;
+  const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& /*core*/) {
+    if (is_cached_read(priced.step)) priced.step.traits |= Step::kUncached;
+  });
+  return advice_at(evidence, "bypass-l2", *read, gain,
+                   "the inputs do not fit in the L2 cache, and push the results out of it; call "
+                   "SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on each input that is read once");
 }
 
 std::optional<Advice> bank_conflicts(const Evidence& evidence) {
