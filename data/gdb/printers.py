@@ -96,4 +96,4 @@ class Methods(gdb.xmethod.XMethodMatcher):
 
 gdb.pretty_printers.append(printer_of)
 gdb.xmethod.register_xmethod_matcher(None, Methods("ascsim"), replace=True)
-gdb.execute("skip -rfunction ^(AscendC|ascsim)::", to_string=True)
+gdb.execute("skip -rfunction ^(_ZNK?[0-9]+)?(AscendC|ascsim)", to_string=True)

@@ -6,8 +6,8 @@ that much JSON, and the bytes of the outputs. src/tools/test/reference.cpp is th
 
 from __future__ import annotations
 
-import inspect
 import importlib
+import inspect
 import json
 import keyword
 import math

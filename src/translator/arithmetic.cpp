@@ -2,6 +2,8 @@
 // and reported at the line that made it.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "translator/hooks.h"
 
@@ -83,13 +85,15 @@ class WrapChecker {
     constexpr unsigned kFollowed[] = {Instruction::Add,   Instruction::Sub,  Instruction::Mul, Instruction::Shl,
                                       Instruction::Trunc, Instruction::ZExt, Instruction::SExt};
     if (!llvm::is_contained(kFollowed, made->getOpcode())) return;
-    llvm::IRBuilder<> builder(&use);
-    if (Value* wraps = wraps_in(*made, builder)) {
-      wraps = builder.CreateAnd(wraps, builder.CreateNot(was_never_set(*made, builder)));
+    if (can_wrap(*made)) {
+      Instruction& place = where_it_overflows(*made, use);
+      llvm::IRBuilder<> builder(&place);
+      Value* const wraps =
+          builder.CreateAnd(wraps_in(*made, builder), builder.CreateNot(was_never_set(*made, builder)));
       const char* const what = made->getOpcode() == Instruction::Trunc ? "value"
                                : made->getOpcode() == Instruction::Add ? "sum"
                                                                        : "product";
-      hooks_.call(use, "ascsim_check_wrap",
+      hooks_.call(place, "ascsim_check_wrap",
                   {wraps, hooks_.text(what), hooks_.number(made->getType()->getIntegerBitWidth()),
                    hooks_.file_of(*made), hooks_.line_of(*made)});
     }
@@ -109,11 +113,35 @@ class WrapChecker {
     return flag;
   }
 
-  // Null if it cannot. Unsigned code computes with small negative numbers on purpose, so those count as such.
+  static bool can_wrap(const Instruction& made) {
+    const unsigned bits = made.getType()->getIntegerBitWidth();
+    constexpr unsigned kWrapping[] = {Instruction::Add, Instruction::Mul, Instruction::Shl, Instruction::Trunc};
+    return bits > 1 && bits <= 32 && llvm::is_contained(kWrapping, made.getOpcode());
+  }
+
+  // A place just before `use` for the exact test, which is long. The processor's flag keeps most sums and products from
+  // it.
+  static Instruction& where_it_overflows(Instruction& made, Instruction& use) {
+    const bool is_sum = made.getOpcode() == Instruction::Add;
+    if (!is_sum && made.getOpcode() != Instruction::Mul) return use;
+    namespace ids = llvm::Intrinsic;
+    const ids::ID id = made.hasNoSignedWrap() ? (is_sum ? ids::sadd_with_overflow : ids::smul_with_overflow)
+                                              : (is_sum ? ids::uadd_with_overflow : ids::umul_with_overflow);
+    // With no line, the timing model does not count these as the kernel's.
+    llvm::IRBuilder<> builder(&use);
+    builder.SetCurrentDebugLocation({});
+    Value* const overflows =
+        builder.CreateExtractValue(builder.CreateBinaryIntrinsic(id, made.getOperand(0), made.getOperand(1)), 1);
+    Instruction* const place = llvm::SplitBlockAndInsertIfThen(
+        overflows, &use, false, llvm::MDBuilder(use.getContext()).createUnlikelyBranchWeights());
+    llvm::cast<Instruction>(overflows->user_back())->setDebugLoc({});
+    return *place;
+  }
+
+  // Unsigned code computes with small negative numbers on purpose, so those count as such.
   static Value* wraps_in(Instruction& made, llvm::IRBuilder<>& builder) {
     const unsigned bits = made.getType()->getIntegerBitWidth(), opcode = made.getOpcode();
-    const bool is_arithmetic = opcode == Instruction::Add || opcode == Instruction::Mul || opcode == Instruction::Shl;
-    if (bits > 32 || bits == 1 || (!is_arithmetic && opcode != Instruction::Trunc)) return nullptr;
+    const bool is_arithmetic = opcode != Instruction::Trunc;
     const bool is_signed = is_arithmetic && made.hasNoSignedWrap();
     const auto widened = [&](Value* narrow) {
       Value* const as_signed = builder.CreateSExtOrTrunc(narrow, builder.getInt64Ty());

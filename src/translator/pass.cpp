@@ -16,6 +16,7 @@
 #include "translator/counts.h"
 #include "translator/generator.h"
 #include "translator/keywords.h"
+#include "translator/silent_loops.h"
 
 namespace ascsim::translator {
 namespace {
@@ -285,6 +286,7 @@ bool Pass::write_object(llvm::Module& code, const std::string& path) {
   };
   code.getContext().setDiagnosticHandler(std::make_unique<OnlyErrors>());
   if (side != Side::host) clang.getCodeGenOpts().PassBuilderCallbacks.emplace_back(count_after_optimisation);
+  if (side != Side::host) clang.getCodeGenOpts().PassBuilderCallbacks.emplace_back(add_silent_loops);
   llvm::SmallString<0> bytes;
   clang::EmitBackendOutput(clang.getDiagnostics(), clang.getHeaderSearchOpts(), clang.getCodeGenOpts(),
                            clang.getTargetOpts(), clang.getLangOpts(), clang.getTarget().getDataLayoutString(), &code,

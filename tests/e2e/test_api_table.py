@@ -37,7 +37,9 @@ def test_the_lists_agree_with_the_headers(ascsim):
         "tiling/context/context_builder.h",
     ]
     ascsim.write("all.cpp", "".join(f'#include "{header}"\n' for header in headers))
-    text = ascsim.start(["c++", "-E", "-D__NPU_ARCH__=3510", f"-I{BUILD}/share/ascsim/toolkit/include", "all.cpp"]).stdout
+    text = ascsim.start(
+        ["c++", "-E", "-D__NPU_ARCH__=3510", f"-I{BUILD}/share/ascsim/toolkit/include", "all.cpp"]
+    ).stdout
     words, called = set(re.findall(r"\w+", text)), set(re.findall(r"(\w+)\(", text))
     assert names_in("untyped.txt") - words == set()
     assert names_in("missing.txt") & called == set()

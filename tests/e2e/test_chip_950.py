@@ -93,7 +93,11 @@ THREAD_CASES = [
     ("if (!wrong || i < 64) asc_syncthreads();", "thread-race", "only 64 of 128"),
     ("if (!wrong || laneid() < 16) y[own] = asc_shfl(x[i], 20);", "uninitialized-read", "does not take part"),
     ("y[own] = asc_shfl(x[i], 0, wrong ? 12 : 16);", "parameter-range", "power of two"),
-    ("cooperative_groups::tiled_partition(cooperative_groups::this_thread_block(), wrong ? 24 : 8).sync();", "parameter-range", "divides"),
+    (
+        "cooperative_groups::tiled_partition(cooperative_groups::this_thread_block(), wrong ? 24 : 8).sync();",
+        "parameter-range",
+        "divides",
+    ),
     ("if (i == 0) shared[wrong ? 128 : 127] = 1;", "local-bounds", "shared memory"),
     ("if (!wrong) shared[i] = 1; y[own] = shared[i];", "uninitialized-read", "zeros"),
     ("y[own] = x[4096 - 128 + wrong + i];", "global-bounds", ""),
@@ -112,7 +116,9 @@ def broken_rules(ascsim, *arguments):
 )
 def test_each_rule_has_a_wrong_program_and_a_right_twin(ascsim, kernel, cases, flags):
     branches = "".join(f"  if (which == {n}) {{ {code} }}\n" for n, (code, _, _) in enumerate(cases))
-    ascsim.write("k.asc", '#include "host.h"\n#include "kernel_operator.h"\n' + kernel.replace("CASES", branches) + MAIN)
+    ascsim.write(
+        "k.asc", '#include "host.h"\n#include "kernel_operator.h"\n' + kernel.replace("CASES", branches) + MAIN
+    )
     ascsim("cc", *CHIP, *flags, "-I", ROOT / "examples/common", "k.asc", "-o", "k")
     problems = []
     for n, (code, rule, words) in enumerate(cases):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
 PROGRAM = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -174,3 +175,45 @@ def test_lines_that_never_ran_are_listed(ascsim):
     assert any("__builtin_alloca" in text for text in texts)
     assert not any("DataCopyPad" in text or "kLostTail" in text for text in texts)
     assert "never ran: " in said
+
+
+LONG_LOOPS = """#include "host.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void kernel(__gm__ float* memory, __gm__ float* other, int which) {
+  GlobalTensor<float> x, y;
+  x.SetGlobalBuffer(memory, 4096);
+  y.SetGlobalBuffer(other, 4096);
+  const LocalTensor<float> tile(TPosition::VECCALC, 0, 8);
+  Duplicate(tile, 1.0F, 8);
+  PipeBarrier<PIPE_ALL>();
+  float sum = 0;
+  if (GetBlockIdx() == 0) {
+    for (int i = 0; i < (which == 2 ? 5000 : 1000); ++i) sum += x.GetValue(which == 2 ? i : i / 8 * 32 + i % 8);
+    for (int i = 0; i < 1024; ++i) y.SetValue(i, sum);
+    if (which == 3) DataCopy(x[3200], tile, 8), PipeBarrier<PIPE_ALL>(), y.SetValue(0, x.GetValue(3200));
+    if (which == 4) DataCopy(tile, y[512], 8);
+  } else {
+    if (which < 2) DataCopy(x[which == 0 ? 3216 : 3200], tile, 8);
+    y.SetValue(which == 5 ? 1000 : 2048, 1);
+  }
+}
+int main(int, char** argv) {
+  const example::Device device;
+  const example::Buffer<float> x(4096, 1), y(4096, 2);
+  kernel<<<2, nullptr, nullptr>>>(x.get(), y.get(), std::atoi(argv[1]));
+  static float back[4096];
+  return aclrtSynchronizeStream(nullptr) || aclrtMemcpy(back, 16384, y.get(), 16384, ACL_MEMCPY_DEVICE_TO_HOST);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("which", "rule"),
+    [(0, None), (1, "core-race"), (2, "global-bounds"), (3, "core-race"), (4, "pipe-race"), (5, "core-race")],
+)
+def test_long_scalar_loops_over_global_memory_lose_no_finding(ascsim, which, rule):
+    run = ("run", ascsim.write("k.asc", LONG_LOOPS), "-I", ROOT / "examples/common", "--threads", "1", "--", which)
+    quick, plain = (ascsim(*run, status=int(bool(rule)), env={"ASCSIM_REFERENCE": on}).stderr for on in "01")
+    assert quick == plain
+    assert f"[{rule}]" in quick if rule else quick == ""

@@ -23,8 +23,23 @@ def test_both_readmes_give_the_same_commands_figures_and_pages():
     english, chinese = ((ROOT / name).read_text() for name in ("README.md", "README.zh-CN.md"))
     assert "make demo" in commands(english)
     assert commands(chinese) == commands(english)
-    assert [link.replace("README.md", "README.zh-CN.md") for link in links(chinese)] == links(english)
+    assert [link.replace(".zh-CN", "") for link in links(chinese)] == [
+        link.replace(".zh-CN", "") for link in links(english)
+    ]
     assert sorted(re.findall(r"\d+(?:\.\d+)?", chinese)) == sorted(re.findall(r"\d+(?:\.\d+)?", english))
+
+
+@pytest.mark.parametrize("name", ["tutorial", "wrong-results"])
+def test_a_translation_gives_the_same_commands(name):
+    english, chinese = ((ROOT / f"docs/{name}{language}.md").read_text() for language in ("", ".zh-CN"))
+    assert commands(chinese) == commands(english)
+
+
+def test_the_tutorial_does_what_it_says(ascsim):
+    steps = [ascsim.shell(block) for block in BLOCK.findall((ROOT / "docs/tutorial.md").read_text())]
+    said = ["PASS", "[pipe-race]", "Exp was the first to make an infinity", "us predicted", "patching file"]
+    for step, expected in zip(steps, said, strict=True):
+        assert expected in step.stdout + step.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -81,7 +81,9 @@ def agree(actual, expected, ulps):
     if actual.dtype.kind in "iub":
         return actual == expected
     with np.errstate(all="ignore"):
-        x, y = (values.astype(np.complex128 if actual.dtype.kind == "c" else np.float64) for values in (actual, expected))
+        x, y = (
+            values.astype(np.complex128 if actual.dtype.kind == "c" else np.float64) for values in (actual, expected)
+        )
         close = np.isfinite(y) & (abs(x - y) <= ulps * float(ml_dtypes.finfo(actual.dtype).eps) * abs(y))
         same = (x == y) & (np.signbit(x.real) == np.signbit(y.real)) if ulps == 0 else (x == y) | close
     return same | (np.isnan(x) & np.isnan(y))
@@ -106,7 +108,9 @@ def disagreements(snippets, folder):
         for snippet, arrays in zip(snippets, inputs, strict=True)
     )
     source, program = ROOT / "tests/python/chip950/bench.asc", folder / "bench"
-    subprocess.run([BUILD / "bin/ascsim", "cc", "--soc", "dav-3510", "-w", "-I", folder, source, "-o", program], check=True)
+    subprocess.run(
+        [BUILD / "bin/ascsim", "cc", "--soc", "dav-3510", "-w", "-I", folder, source, "-o", program], check=True
+    )
     done = subprocess.run([program], input=records, capture_output=True, check=False)
     assert not done.stderr, done.stderr.decode()
     assert done.returncode == 0
@@ -120,5 +124,7 @@ def disagreements(snippets, folder):
         for i in np.flatnonzero(~agree(actual, expected, snippet.ulps))[:1]:
             operands = ", ".join(str(array[i]) for array in arrays[:2] if i < array.size)
             mode = ", saturating" * snippet.saturates
-            lines.append(f"{snippet.code} of {snippet.source}{mode}: [{i}] ({operands}) is {actual[i]}, not {expected[i]}")
+            lines.append(
+                f"{snippet.code} of {snippet.source}{mode}: [{i}] ({operands}) is {actual[i]}, not {expected[i]}"
+            )
     return lines

@@ -183,7 +183,9 @@ def test_casts(tmp_path):
         def expected(a, b, d, m):
             if ratio < 1:
                 return twin(wide(register(a)[layout :: int(1 / ratio)]))
-            return spread(twin(wide(register(a))).astype(np.float32 if d.dtype.kind not in "iu" else d.dtype), layout, int(ratio))
+            return spread(
+                twin(wide(register(a))).astype(np.float32 if d.dtype.kind not in "iu" else d.dtype), layout, int(ratio)
+            )
 
         return whole(code, expected, source, result, **options)
 
@@ -266,10 +268,15 @@ def test_loads_and_stores(tmp_path):
             data={"b": indices["b"] % 50 * 32},
         ),
         store("StoreAlign(pd, a, m)", lambda a, b, d, m: np.where(m, a[:128], d[:128])),
-        store("StoreAlign<T, StoreDist::DIST_FIRST_ELEMENT_B16>(pd + 3, a, all)", lambda a, b, d, m: [*d[:3], a[0], d[4]]),
+        store(
+            "StoreAlign<T, StoreDist::DIST_FIRST_ELEMENT_B16>(pd + 3, a, all)", lambda a, b, d, m: [*d[:3], a[0], d[4]]
+        ),
         store("StoreAlign<T, StoreDist::DIST_PACK_B32>(pd, a, all)", lambda a, b, d, m: np.append(a[:128:2], d[64])),
         store("StoreAlign<T, StoreDist::DIST_PACK4_B32>(pd, a, all)", lambda a, b, d, m: a[:256:4], "uint8_t"),
-        store("StoreAlign<T, StoreDist::DIST_INTLV_B16>(pd, a, b, all)", lambda a, b, d, m: np.stack([a[:128], b[:128]], 1)),
+        store(
+            "StoreAlign<T, StoreDist::DIST_INTLV_B16>(pd, a, b, all)",
+            lambda a, b, d, m: np.stack([a[:128], b[:128]], 1),
+        ),
         store(
             f"StoreAlign{blocks}(pd, a, 2, all)",
             lambda a, b, d, m: np.hstack([a[:128].reshape(8, 16), d[:256].reshape(8, 32)[:, 16:]]),
@@ -304,7 +311,9 @@ def edge_snippets():
         limits = np.iinfo(TYPES[kind]) if "int" in kind else ml_dtypes.finfo(TYPES[kind])
 
         def value(text, kind=kind, limits=limits):
-            return {"MIN": limits.min, "MAX": limits.max}.get(text) or (int(Decimal(text)) if "int" in kind else float(text))
+            return {"MIN": limits.min, "MAX": limits.max}.get(text) or (
+                int(Decimal(text)) if "int" in kind else float(text)
+            )
 
         if name == "Truncate":
             code = "Truncate<T, RoundMode::CAST_RINT>(d, a, all)"

@@ -54,9 +54,14 @@ def test_collectives(tmp_path):
             "asc_syncthreads(); own[k % 2] = s[(i + 1) % 64]; asc_syncthreads(); } d[i] = own[0] ^ own[1] ^ x",
             lambda x, y, d: np.roll(x, -3) ^ np.roll(y, -2) ^ x,
         ),
-        threads(tile + "d[i] = t.shfl_down(x, 1) + t.meta_group_rank()", lambda x, y, d: x[np.where(I % 8 == 7, I, I + 1)] + I // 8),
+        threads(
+            tile + "d[i] = t.shfl_down(x, 1) + t.meta_group_rank()",
+            lambda x, y, d: x[np.where(I % 8 == 7, I, I + 1)] + I // 8,
+        ),
         threads(tile + "d[i] = t.ballot(i % 4 == 1)", lambda x, y, d: np.full(64, 0x22)),
-        threads("d[i] = i % 2 ? cooperative_groups::coalesced_threads().thread_rank() : 0", lambda x, y, d: LANE // 2 * odd),
+        threads(
+            "d[i] = i % 2 ? cooperative_groups::coalesced_threads().thread_rank() : 0", lambda x, y, d: LANE // 2 * odd
+        ),
     ]
     for name, combine in (
         ("add", np.add),
@@ -84,7 +89,9 @@ def test_mathematics(tmp_path):
         return threads(f"d[i] = {call}", exact, kind, ulps=2, data={"a": np.linspace(low, high, 64) + 0.013})
 
     def bessel(order):
-        return lambda x, y: sum((x / 2) ** (2 * k + order) / math.factorial(k) / math.factorial(k + order) for k in range(30))
+        return lambda x, y: sum(
+            (x / 2) ** (2 * k + order) / math.factorial(k) / math.factorial(k + order) for k in range(30)
+        )
 
     snippets = [
         of_floats("expf(x)", lambda x, y: math.exp(x)),

@@ -20,7 +20,9 @@ def test_conditions_and_interleaving(tmp_path):
         return tiles(f"{name}(d, a, {N})", lambda a, b, d, c: twin(a[:N].astype(float)), *types, data=SPECIAL)
 
     def where(x, y, twin, kind):
-        return tiles(f"Where(d, {x}, {y}, c, {N})", lambda a, b, d, c: np.where(c[:N], *twin(a[:N], b[:N])), kind, "", "bool")
+        return tiles(
+            f"Where(d, {x}, {y}, c, {N})", lambda a, b, d, c: np.where(c[:N], *twin(a[:N], b[:N])), kind, "", "bool"
+        )
 
     snippets = [
         logical(f"LogicalAnd(d, a, b, {N})", np.logical_and, "half"),
@@ -94,7 +96,13 @@ def test_quantisation(tmp_path):
             return tiles(code, lambda a, b, d, c: twin(values(a), np.float32(factor(c))), *types, "float", **more)
 
         snippets += [
-            rescaled("Quantize", "true, RoundMode::CAST_FLOOR", lambda x, s: np.floor(x * s + s).clip(-128, 127), "half", "int8_t"),
+            rescaled(
+                "Quantize",
+                "true, RoundMode::CAST_FLOOR",
+                lambda x, s: np.floor(x * s + s).clip(-128, 127),
+                "half",
+                "int8_t",
+            ),
             rescaled("Quantize", "false, RoundMode::CAST_RINT", lambda x, s: x * s, "float", "fp8_e5m2_t"),
             rescaled("Dequantize", "false", lambda x, s: x * s, "int32_t", "bfloat16_t"),
             rescaled("AntiQuantize", "true", lambda x, s: (x + s) * s, "int8_t", "half"),

@@ -214,7 +214,7 @@ Observed run_with(const Program& program, Mode mode) {
   for (const findings::Finding& finding : result.findings) {
     observed.findings.push_back(std::regex_replace(findings::format_finding(finding, {}), address, "ADDRESS"));
   }
-  if (const auto profile = mode.timed ? model.take_profile() : std::nullopt) observed.predicted_us = profile->task_us;
+  if (const auto* const profile = mode.timed ? model.take_profile() : nullptr) observed.predicted_us = profile->task_us;
   return observed;
 }
 

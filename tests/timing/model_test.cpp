@@ -224,14 +224,14 @@ TEST(Profiles, SurviveTheirFileAndAnUnfinishedLine) {
   const Profile profile = chip.run([&] { stream(y, x, 0, 64, 64, 1); });
   const std::string path = ::testing::TempDir() + "profiles" + std::to_string(getpid());
   std::ofstream(path) << R"({"format":1,"ker)";
-  timing::append_profile(path, profile);
+  timing::append_profile(path, timing::to_line(profile));
   const std::vector<Profile> read = timing::read_profiles(path);
   std::remove(path.c_str());
   ASSERT_EQ(read.size(), 1U);
   EXPECT_FALSE(read[0].advice.empty());
   EXPECT_EQ(timing::to_document(read[0]), timing::to_document(profile));
   EXPECT_THROW(timing::from_document({{"format", 2}}), std::runtime_error);
-  EXPECT_THROW(timing::append_profile(path + "/below", profile), std::runtime_error);
+  EXPECT_THROW(timing::append_profile(path + "/below", timing::to_line(profile)), std::runtime_error);
 }
 
 }  // namespace

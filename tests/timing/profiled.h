@@ -22,7 +22,8 @@ class Profiled {
 
   timing::Profile run(const std::function<void()>& kernel, uint32_t blocks = 1, isa::CoreMix mix = kVectorCores) {
     EXPECT_CLEAN(chip_.run(kernel, blocks, mix));
-    return model_.take_profile().value();
+    const timing::Profile* const profile = model_.take_profile();
+    return profile != nullptr ? *profile : timing::Profile();
   }
 
  private:

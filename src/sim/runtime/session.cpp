@@ -165,14 +165,13 @@ double Session::predicted_us(int32_t stream) {
 void Session::predict(findings::LaunchResult& result) {
   if (!settings_.timing) return;
   const timing::ProfileRequest& request = *settings_.timing;
-  std::optional<timing::Profile> profile;
+  const timing::Profile* profile = nullptr;
   try {
     profile = model_->take_profile();
-    if (profile && !request.file.empty()) timing::append_profile(request.file, *profile);
   } catch (const std::runtime_error& error) {
     refuse(error.what());
   }
-  if (!profile) return;
+  if (profile == nullptr) return;
   if (request.deliver) request.deliver(*profile);
   result.predicted_us = profile->task_us;
   if (request.repeated) result.first_us = profile->first_us;

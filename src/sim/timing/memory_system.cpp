@@ -105,6 +105,7 @@ L2Cache::Outcome L2Cache::access(const Step& step, uint64_t place) {
     dirty_.back().dirty += count.dirtied << sector_bits_;
   }
   arrivals_ += count.missed << sector_bits_;
+  changes_ += count.missed + count.dirtied;
   Outcome outcome;
   outcome.missed = static_cast<double>(count.missed) / static_cast<double>(count.touched);
   if (!write || step.has(Step::kAtomic)) outcome.fetched_bytes = count.missed << sector_bits_;

@@ -21,6 +21,8 @@ class L2Cache {
   explicit L2Cache(const Machine& machine);
   // Chooses how finely the launch's accesses are followed.
   void prepare(const Trace& trace);
+  // It grows whenever bytes come in or become dirty.
+  uint64_t changes() const { return changes_; }
   void forget(uint64_t allocation) { contents_.erase(allocation); }
   Outcome access(const Step& step, uint64_t place);
 
@@ -47,6 +49,7 @@ class L2Cache {
   uint32_t sector_bits_ = 0;
   uint64_t capacity_;  // In bytes, like the next.
   uint64_t arrivals_;
+  uint64_t changes_ = 0;
   std::unordered_map<uint64_t, std::shared_ptr<Contents>> contents_;  // By allocation.
   std::deque<Batch> dirty_;
 };

@@ -1,5 +1,6 @@
 #include "sim/timing/model.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/process/environment.h"
@@ -9,6 +10,26 @@
 #include "sim/timing/tally.h"
 
 namespace ascsim::timing {
+namespace {
+
+bool is_short(const Trace& trace) {
+  constexpr uint64_t kMostKeptSteps = 1 << 18;
+  uint64_t steps = 0;
+  for (const CoreTrace& core : trace.cores) {
+    for (const BlockTrace& block : core.blocks) steps += block.steps.size();
+  }
+  return steps <= kMostKeptSteps;
+}
+
+bool same_launch(const Trace& first, const Trace& second) {
+  return first.blocks == second.blocks &&
+         std::ranges::equal(first.cores, second.cores, [](const CoreTrace& a, const CoreTrace& b) {
+           return a.unit == b.unit && a.member_pipe.file == b.member_pipe.file && a.steps == b.steps &&
+                  a.blocks == b.blocks;
+         });
+}
+
+}  // namespace
 
 Profile Model::predict(const Trace& trace) {
   const soc::Soc& soc = machine_.soc;
@@ -26,7 +47,6 @@ Profile Model::predict(const Trace& trace) {
   }
 
   const Pricing pricing = price_all(trace, machine_);
-  caches_.has_code = !kernels_run_.insert(profile.kernel).second && !request_.repeated;
   if (request_.repeated) profile.first_us = replay(trace, pricing, machine_, caches_);
   const bool is_first = !caches_.has_code;
   if (request_.detail == Detail::time) {
@@ -47,11 +67,21 @@ Model::Model(const soc::Soc& soc, ProfileRequest request)
       request_(std::move(request)),
       caches_{L2Cache(machine_)} {}
 
-std::optional<Profile> Model::take_profile() {
-  const Trace trace = std::exchange(trace_, {});
-  if (!std::exchange(completed_, false)) return std::nullopt;
+const Profile* Model::take_profile() {
+  Trace trace = std::exchange(trace_, {});
+  if (!std::exchange(completed_, false)) return nullptr;
   if (!request_.recordings.empty()) append_recording(request_.recordings, trace, machine_.soc);
-  return predict(trace);
+  const auto [entry, is_new] = latest_.try_emplace(trace.kernel.name);
+  Latest& latest = entry->second;
+  const uint64_t l2_changes = caches_.l2.changes();
+  if (latest.l2_changes != l2_changes || !same_launch(latest.trace, trace)) {
+    caches_.has_code = !is_new && !request_.repeated;
+    latest = {predict(trace), {}, {}, l2_changes};
+    if (!request_.file.empty()) latest.line = to_line(latest.profile);
+    if (!is_new && caches_.l2.changes() == l2_changes && is_short(trace)) latest.trace = std::move(trace);
+  }
+  if (!request_.file.empty()) append_profile(request_.file, latest.line);
+  return &latest.profile;
 }
 
 void Model::launch_began(const isa::Launch& launch, uint32_t physical_cores) {

@@ -111,9 +111,10 @@ Profile from_document(const Json& document) {
   }
 }
 
-void append_profile(const std::string& path, const Profile& profile) {
-  // The newline comes first, so that an unfinished line cannot swallow this one.
-  const std::string line = '\n' + to_text(profile);
+// The newline comes first, so that an unfinished line cannot swallow this one.
+std::string to_line(const Profile& profile) { return '\n' + to_text(profile); }
+
+void append_profile(const std::string& path, const std::string& line) {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   const bool written = file >= 0 && write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
   const int cause = errno;

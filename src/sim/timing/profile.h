@@ -130,8 +130,10 @@ nlohmann::json to_document(const Profile& profile);
 // Throws Error on another version of the format.
 Profile from_document(const nlohmann::json& document);
 
+// As append_profile() takes it.
+std::string to_line(const Profile& profile);
 // One write, so several processes may share the file. Throws Error, naming the file and the cause.
-void append_profile(const std::string& path, const Profile& profile);
+void append_profile(const std::string& path, const std::string& line);
 // A missing file has none, and a line that a killed process left unfinished is skipped.
 std::vector<Profile> read_profiles(const std::string& path);
 

@@ -367,8 +367,6 @@ class BlockRecorder final : public isa::BlockListener {
   uint32_t chain_ = 0;
 };
 
-using Words = std::array<uint64_t, sizeof(Step) / sizeof(uint64_t)>;
-
 // Field by field, as `b` was just written: wider loads would wait for those stores to reach the cache.
 [[gnu::always_inline]] inline bool same(const Step& a, const Step& b) {
   const auto differ = [&](auto... fields) { return (static_cast<uint64_t>(a.*fields ^ b.*fields) | ...) != 0; };
@@ -381,7 +379,7 @@ using Words = std::array<uint64_t, sizeof(Step) / sizeof(uint64_t)>;
 }  // namespace
 
 uint32_t& StepTable::slot_of(const Step& step, const std::vector<Step>& steps) {
-  const auto words = std::bit_cast<Words>(step);
+  const auto words = std::bit_cast<Step::Words>(step);
   uint64_t hash = 0;
   for (const uint64_t word : words) hash = std::rotl(hash, 23) + word * 0x9e3779b97f4a7c15;
   for (hash = hash * 0x9e3779b97f4a7c15 >> 32;; ++hash) {

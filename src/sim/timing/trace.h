@@ -2,6 +2,7 @@
 // It holds facts about the instructions and no costs, so it can be replayed on other costs or with other steps.
 #pragma once
 
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,7 @@ inline constexpr int kScalar = static_cast<int>(isa::Pipe::scalar);  // As an in
 
 // Steps are compared as bytes, so they have no padding.
 struct Step {
+  using Words = std::array<uint64_t, 9>;
   enum Trait : uint16_t {
     kInternal = 1 << 0,   // Part of a high-level API.
     kDependent = 1 << 1,  // It starts only once its pipe has finished everything earlier.
@@ -133,11 +135,12 @@ struct Step {
   uint8_t drains;        // The pipes that the scalar unit waits for first, as bits.
   uint16_t scalar_work;  // The kernel's own instructions before it, as the bits of a bfloat16_t.
 
+  bool operator==(const Step& other) const { return std::bit_cast<Words>(*this) == std::bit_cast<Words>(other); }
   bool has(Trait trait) const { return (traits & trait) != 0; }
   bool is_scalar_access() const { return action >= Action::local_access && action <= Action::global_access; }
   bool is_global() const { return action >= Action::global_read; }
 };
-static_assert(sizeof(Step) == 72);
+static_assert(sizeof(Step) == sizeof(Step::Words));
 
 // An address that is the same on every run: the number of its allocation, and an offset. Number 0 is unknown memory.
 struct StableAddress {
@@ -152,6 +155,8 @@ struct BlockTrace {
   std::vector<uint32_t> steps;  // Indices into CoreTrace::steps, in order of issue.
   // In each pipe's order: a Place for a global read or write; the channel and the round for a signal or an await.
   ByPipe<std::vector<uint64_t>> arguments;
+
+  bool operator==(const BlockTrace&) const = default;
 };
 
 struct CoreTrace {

@@ -99,9 +99,14 @@ class Fitter {
 
   Vector errors_at(const Vector& moves) const {
     const auto is_in = [&](const Launch& launch) { return left_out_ == nullptr || launch.source != *left_out_; };
-    Vector errors;
-    for (const Prediction& one : predict(runs_, costs_at(moves), is_in))
-      errors.push_back(std::log(one.us / one.launch->measured_us));
+    const std::vector<Prediction> predictions = predict(runs_, costs_at(moves), is_in);
+    // The launches of one source share its faults, so many of them count for less than as many sources.
+    std::map<std::string_view, double> launches;
+    for (const Prediction& one : predictions) ++launches[one.launch->source];
+    Vector errors(predictions.size());
+    std::ranges::transform(predictions, errors.begin(), [&](const Prediction& one) {
+      return std::log(one.us / one.launch->measured_us) / std::sqrt(launches[one.launch->source]);
+    });
     return errors;
   }
 

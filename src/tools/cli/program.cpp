@@ -24,9 +24,9 @@ fs::path build_program(const std::vector<std::string>& files, const SharedOption
   for (const fs::path& file : archives) objects.push_back(fs::absolute(file));
   try {
     return compiler::link(objects, options.link_options());
-  } catch (const compiler::BuildError& error) {
-    if (!contains_any(error.what(), {"reference to `main'", "undefined symbol: main\n"})) throw;
-    throw compiler::BuildError(
+  } catch (const BuildError& error) {
+    if (!contains_any(error.what(), {"reference to `main'", "reference to 'main'", "undefined symbol: main\n"})) throw;
+    throw BuildError(
         "these sources have no main(). Add the host code, or call a kernel on NumPy arrays from Python:\n"
         "  ascsim.load_kernels(\"FILE\").KERNEL(x, y, z, blocks=8)\n");
   }

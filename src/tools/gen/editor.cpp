@@ -13,6 +13,18 @@ namespace {
 
 using Json = nlohmann::json;
 
+// What clang expects CUDA's own headers to have declared.
+constexpr const char* kCudaStart = R"(#ifdef __CUDA__
+#include <new>
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#include <algorithm>
+#undef __host__
+#undef __device__
+int __cudaPushCallConfiguration(...);
+#endif
+)";
+
 std::string literal_pattern(const fs::path& path) {
   return std::regex_replace(path.string(), std::regex(R"([.^$|()\[\]{}*+?\\])"), R"(\$&)");
 }
@@ -29,9 +41,9 @@ std::vector<File> editor_files(const EditorSetup& setup) {
   const auto device_fragment = [&](const std::string& name, const std::string& preamble, const char* language) {
     const fs::path header = setup.folder / ".ascsim" / (name + ".h");
     files.push_back(
-        {header, fmt::format("// Written by ascsim, for editors.\n#define __NPU_ARCH__ {}\n"
+        {header, fmt::format("// Written by ascsim, for editors.\n#define __NPU_ARCH__ {}\n{}"
                              "#include \"ascsim/prelude/host.h\"\n#include \"ascsim/prelude/builtin.h\"\n{}",
-                             setup.soc.arch, preamble)});
+                             setup.soc.arch, kCudaStart, preamble)});
     return adding({language, "-include", fs::absolute(header)});
   };
 

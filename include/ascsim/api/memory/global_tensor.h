@@ -5,6 +5,19 @@
 #include "ascsim/api/memory/element.h"
 #include "ascsim/api/memory/shape_info.h"
 
+namespace ascsim::lowering {
+
+// Most accesses of a loop are in a window. This call for the others leaves the loop its registers.
+#ifdef ASCSIM_DEVICE_PASS
+__attribute__((preserve_all, noinline, cold))
+#endif
+inline void
+announce_aside(isa::Address at, uint32_t bytes, isa::ScalarUse use, isa::Site site) {
+  isa::announce(at, bytes, use, site);
+}
+
+}  // namespace ascsim::lowering
+
 namespace AscendC {
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
@@ -47,10 +60,10 @@ class GlobalTensor {
     result.at_ += skip(offset);
     return result;
   }
-  PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
+  __attribute__((always_inline)) PrimType GetValue(uint64_t offset, ASCSIM_SITE) const {
     return lower_::load<PrimType>(element(offset, isa_::ScalarUse::load, site), offset);
   }
-  void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) {
+  __attribute__((always_inline)) void SetValue(uint64_t offset, PrimType value, ASCSIM_SITE) {
     lower_::store(element(offset, isa_::ScalarUse::store, site), offset, value);
   }
   __gm__ PrimType& operator()(uint64_t offset, ASCSIM_SITE) const {
@@ -92,9 +105,10 @@ class GlobalTensor {
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint64_t index, isa_::ScalarUse use, isa_::Site site) const {
     const uint64_t at = at_ + skip(index);
-    if (isa_::must_announce() && !(at + sizeof(PrimType) <= end_ &&
-                                   isa_::is_in_global_window(at, sizeof(PrimType), use == isa_::ScalarUse::store, site.line)))
-      isa_::announce(address(index), sizeof(PrimType), use, site);
+    if (isa_::must_announce() &&
+        !(at + sizeof(PrimType) <= end_ &&
+          isa_::is_in_global_window(at, sizeof(PrimType), use == isa_::ScalarUse::store, site.line)))
+      lower_::announce_aside(address(index), sizeof(PrimType), use, site);
     return reinterpret_cast<uint8_t*>(at);
   }
 
