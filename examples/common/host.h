@@ -51,7 +51,8 @@ class Buffer {
 
   T* get() const { return static_cast<T*>(memory_); }
 
-  // Waits for the kernel, and compares every `stride`th element with expected(index), within a relative `tolerance`. Prints the verdict.
+  // Waits for the kernel, and compares every `stride`th element with expected(index), within a relative `tolerance`.
+  // Prints the verdict.
   template <typename Expected>
   bool holds(const char* name, Expected expected, size_t stride = 1, float tolerance = 0) const {
     expect_success(aclrtSynchronizeStream(nullptr), name);

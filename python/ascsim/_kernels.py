@@ -48,7 +48,7 @@ def launch(source: Path, name: str, options: Sequence[str], arguments: Sequence[
     macros = [f"-DASCSIM_SOURCE={json.dumps(str(source), ensure_ascii=False)}", f"-DASCSIM_KERNEL={name}"]
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, str(index)) for index in range(len(forms))]
-        for file, (_, data) in zip(files, forms):
+        for file, (_, data) in zip(files, forms, strict=True):
             file.write_bytes(data)
         report = Path(folder, "report.json")
         command = [str(executable()), "run", str(main), *macros, f"-DASCSIM_ARGUMENTS={passed}", *options]
@@ -58,7 +58,7 @@ def launch(source: Path, name: str, options: Sequence[str], arguments: Sequence[
         findings = [finding_in(record) for record in results["findings"]]
         if done.returncode != 0 and not results["launches"]:
             raise BuildError(done.stderr)
-        for file, value, (_, before) in zip(files, arguments, forms):
+        for file, value, (_, before) in zip(files, arguments, forms, strict=True):
             if isinstance(value, np.ndarray) and (after := file.read_bytes()) != before:
                 value[...] = np.frombuffer(after, value.dtype).reshape(value.shape)
     if done.returncode != 0:

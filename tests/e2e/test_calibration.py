@@ -97,10 +97,10 @@ def test_bad_measurements_are_named(demo, text, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"format": 2}, "format must be 1"),
-        ({"format": 1, "arch": 3510}, "arch must be 2201"),
+        ({"format": 2}, '"format" must be 1'),
+        ({"format": 1, "arch": 3510}, '"arch" must be 2201'),
         ({"format": 1, "fitted": {"scalar": {"speed": 1}}}, "has no constant scalar.speed"),
-        ({"format": 1, "fitted": {"memory": {"efficiency": 0}}}, "efficiency must be more than 0"),
+        ({"format": 1, "fitted": {"memory": {"efficiency": 0}}}, '"efficiency" must be more than 0'),
     ],
 )
 def test_a_bad_cost_file_is_refused(demo, content, message):

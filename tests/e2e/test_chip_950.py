@@ -45,7 +45,8 @@ __global__ __vector__ void kernel(__gm__ float* x, __gm__ float* y, int which, b
 REGISTER_CASES = [
     ("", "pipe-race", "MTE2"),
     (
-        "StoreAlign(q, a, all); if (!wrong) LocalMemBar<Type::VEC_STORE, Type::VEC_LOAD>(); LoadAlign(b, q); StoreAlign(q + 64, b, all);",
+        "StoreAlign(q, a, all); if (!wrong) LocalMemBar<Type::VEC_STORE, Type::VEC_LOAD>(); "
+        "LoadAlign(b, q); StoreAlign(q + 64, b, all);",
         "pipe-race",
         "may not have written",
     ),
@@ -64,7 +65,8 @@ REGISTER_CASES = [
     ("if (!wrong) LoadUnAlignPre(side, from); LoadUnAlign(b, side, from, 64);", "uninitialized-read", "LoadUnAlignPre"),
     ("StoreUnAlign(to, a, side, 9); if (!wrong) StoreUnAlignPost(to, side, 0);", "unreset-state", "StoreUnAlignPost"),
     (
-        "if (!wrong) Reg::ClearSpr<SpecialPurposeReg::AR>(); Squeeze<float, Reg::GatherMaskMode::STORE_REG>(b, a, all); "
+        "if (!wrong) Reg::ClearSpr<SpecialPurposeReg::AR>(); "
+        "Squeeze<float, Reg::GatherMaskMode::STORE_REG>(b, a, all); "
         "StoreUnAlign(q, b, side); StoreUnAlignPost(q, side);",
         "uninitialized-read",
         "ClearSpr",
@@ -173,7 +175,10 @@ def test_small_floats_and_short_vectors_lie_in_any_memory(ascsim):
     ascsim.write(
         "k.asc",
         """#include "kernel_operator.h"
-        __simt_vf__ void swap(__gm__ float2* p) { const float2 v = p[threadIdx.x]; p[threadIdx.x] = make_float2(v.y, v.x); }
+        __simt_vf__ void swap(__gm__ float2* p) {
+          const float2 v = p[threadIdx.x];
+          p[threadIdx.x] = make_float2(v.y, v.x);
+        }
         __global__ __vector__ void k(__gm__ float2* p, __gm__ fp8_e5m2_t* q) {
           __ubuf__ fp8_e5m2_t local[32];
           local[0] = q[0];

@@ -26,7 +26,8 @@ RESPELLED = """{"op": "ScaleV2", "作者": 1, // 注释
 
 
 def tree(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes().replace(bytes(folder), b"") for path in files}
 
 
 def test_the_manual_leads_from_a_prototype_to_a_passing_test(ascsim):

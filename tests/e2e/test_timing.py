@@ -8,8 +8,8 @@ using namespace AscendC;
 class Ones {
  public:
   __aicore__ void Run() {
-    pipe.InitBuffer(buffer, 8000);
-    for (int i = 0; i < 2000; ++i) buffer.Get<float>().SetValue(i, 1);
+    pipe.InitBuffer(buffer, 64000);
+    for (int i = 0; i < 2000; ++i) Duplicate(buffer.Get<float>()[8 * i], 1.0F, 8);
   }
  private:
   AscendC::TPipe pipe;

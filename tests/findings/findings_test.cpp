@@ -54,7 +54,8 @@ TEST_F(Report, EqualFindingsPrintOnceAsTheLowestCoreSawThem) {
             "sub.asc:12: error: V reads too early [pipe-race]\n"
             "sub.asc:7: note: MTE2 writes here\n"
             "sub.asc:12: note: add a flag\n"
-            "sub.asc:12: note: in kernel sub, on vector core 2; seen 3 times\n");
+            "sub.asc:12: note: in kernel sub, on vector core 2; seen 3 times\n"
+            "sub.asc:12: note: for help, run: ascsim explain pipe-race\n");
   EXPECT_TRUE(has_errors());
 }
 
@@ -72,7 +73,8 @@ TEST_F(Report, AnAllowedRuleIsAWarningAndIfStrictNoOtherIs) {
   set_policy({rule_named("overlap")}, true);
   add({isa::Rule::overlap, Severity::error, {}, "dst meets src", {}, "", ""});
   flush();
-  EXPECT_EQ(printed(), "ascsim: warning: dst meets src [overlap]\n");
+  EXPECT_EQ(printed(),
+            "ascsim: warning: dst meets src [overlap]\nascsim: note: for help, run: ascsim explain overlap\n");
   EXPECT_FALSE(has_errors());
   EXPECT_THROW(rule_named("overlaps"), Error);
   add({isa::Rule::alignment, Severity::warning});

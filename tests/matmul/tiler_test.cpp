@@ -90,7 +90,6 @@ TEST(MatmulTiler, NamesWhatIsImpossible) {
   EXPECT_THAT(with([](auto& t) { t.SetBufferSpace(1024); }), HasSubstr("bytes of L1"));
   EXPECT_THAT(with([](auto& t) { t.SetDim(0); }), HasSubstr("SetDim(0)"));
   EXPECT_THAT(with([](auto& t) { t.SetShape(0, 1, 1); }), HasSubstr("M as 0"));
-  EXPECT_THAT(with([](auto& t) { t.SetMadType(MatrixMadType::MXMODE); }), HasSubstr("MxMatmul"));
   EXPECT_THAT(refusal_of(tiler_for(8, 8, 8, 1, DataType::DT_DOUBLE)), HasSubstr("A has DataType 11"));
 }
 

@@ -109,7 +109,8 @@ def test_quantisation(tmp_path):
         ]
     snippets.append(
         tiles(
-            "static constexpr DequantizeConfig kHow = {DequantizePolicy::PER_GROUP}; Dequantize<kHow>(d, a, c, 0, {3, 80, 32})",
+            "static constexpr DequantizeConfig kHow = {DequantizePolicy::PER_GROUP}; "
+            "Dequantize<kHow>(d, a, c, 0, {3, 80, 32})",
             lambda a, b, d, c: np.float32(a[:240].reshape(3, 80)) * np.repeat(c[:9].reshape(3, 3), 32, 1)[:, :80],
             "int32_t",
             "float",

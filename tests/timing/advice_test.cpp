@@ -148,10 +148,17 @@ TEST_F(Advice, APipeOutsideTheClassWins) {
   const auto with = [&](bool member) {
     return chip_.run([&] {
       TPipe pipe(member ? as_member(isa::Site::here()) : isa::Site::here());
-      for (int i = 0; i < 2000; ++i) at<float>(0, 2000).SetValue(i, 1);
+      for (int i = 0; i < 2000; ++i) Duplicate(at<float>(32 * i, 8), 1.0F, 8);
     });
   };
   expect_advised("member-pipe", with(true), with(false), 0.01);
+}
+
+TEST_F(Advice, AVectorCallBeatsAScalarLoop) {
+  const Profile loop = chip_.run([&] {
+    for (int i = 0; i < 2000; ++i) at<float>(0, 2000).SetValue(i, 1);
+  });
+  expect_advised("scalar-loop", loop, chip_.run([&] { Duplicate(at<float>(0, 2000), 1.0F, 2000); }), 0.05);
 }
 
 TEST_F(Advice, ABoundQueueBeatsACopyBetweenQueues) {

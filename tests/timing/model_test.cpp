@@ -19,8 +19,10 @@ TEST(Costs, EveryChipHasAllConstantsAndSaysWhetherItIsCalibrated) {
     const Profile profile = chip.run([&] { stream(y, x, 0, 4, 1024, 2); });
     EXPECT_GT(profile.task_us, 1) << name;
     EXPECT_LT(profile.task_us, 10) << name;
-    EXPECT_EQ(profile.accuracy.calibrated, profile.arch == 2201 || profile.arch == 3510) << name;
-    EXPECT_EQ(profile.accuracy.error > 0, profile.accuracy.calibrated) << name;
+    EXPECT_EQ(profile.accuracy.calibrated, profile.arch >= 2201) << name;
+    // Only there were short, repeated launches measured.
+    EXPECT_EQ(profile.accuracy.kind, "short") << name;
+    EXPECT_EQ(profile.accuracy.error > 0, profile.arch == 2201) << name;
   }
 }
 

@@ -1,4 +1,4 @@
-// Runs a lambda as a kernel and predicts its time.
+// Runs a lambda as a kernel and predicts its time, with its code cached and its data not.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -13,6 +13,7 @@ class Profiled {
   explicit Profiled(const char* soc = "Ascend910B1", const machine::Options& options = {.checks = false})
       : model_(soc::find(soc), {timing::Detail::full}), chip_(soc, options) {
     chip_.device().listen(model_);
+    run([] {});
   }
 
   template <typename T>
@@ -21,6 +22,7 @@ class Profiled {
   }
 
   timing::Profile run(const std::function<void()>& kernel, uint32_t blocks = 1, isa::CoreMix mix = kVectorCores) {
+    model_.clear_l2();
     EXPECT_CLEAN(chip_.run(kernel, blocks, mix));
     const timing::Profile* const profile = model_.take_profile();
     return profile != nullptr ? *profile : timing::Profile();

@@ -102,6 +102,10 @@ Real float_result(MapOp op, DType type, Real a, Real b, Real d) {
       return rounded(product(a, d) + b, f32);
     case MapOp::dst_mul_add_relu:
       return relu(rounded(product(a, d) + b, f32));
+    case MapOp::fused_add_dst:
+      return std::fmaf(static_cast<float>(a), static_cast<float>(b), static_cast<float>(d));
+    case MapOp::fused_dst_add:
+      return std::fmaf(static_cast<float>(a), static_cast<float>(d), static_cast<float>(b));
     case MapOp::exp:
       return std::exp(a);
     case MapOp::exp_sub:

@@ -109,7 +109,8 @@ inline CoreState& core() { return *running_core; }
 // Whether an access to global memory need not be announced.
 __attribute__((always_inline)) inline bool is_in_global_window(uintptr_t at, uint64_t bytes, bool store, int line) {
   if (running_path != Path::abridged) return false;
-  return store ? core().global_windows->admit_store(at, bytes, line) : core().global_windows->admit_load(at, bytes, line);
+  return store ? core().global_windows->admit_store(at, bytes, line)
+               : core().global_windows->admit_load(at, bytes, line);
 }
 inline const Features& features() { return *core().features; }
 

@@ -89,7 +89,8 @@ const Knowledge& DataCache::access(const isa::Record& record, const Reach& reach
   }
 }
 
-void DataCache::load_all(const isa::Record& record, const Scattered& reads, const Region& region, const Knowledge& now) {
+void DataCache::load_all(const isa::Record& record, const Scattered& reads, const Region& region,
+                         const Knowledge& now) {
   std::vector<const uint8_t*> lines;
   reads.for_each_marked([&](const uint8_t* begin, const uint8_t* end) {
     for (const uint8_t* line = line_start(begin); line < end && lines.size() <= kGenerationLines; line += kLineBytes) {

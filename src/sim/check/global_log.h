@@ -2,8 +2,8 @@
 #pragma once
 
 #include <atomic>
-#include <vector>
 #include <bit>
+#include <vector>
 
 #include "ascsim/isa/listener.h"
 #include "sim/check/core_order.h"
@@ -98,7 +98,7 @@ class GlobalLog {
   }
   // `reach` is a run around them.
   void add_scattered(const isa::Record& record, const Reach& reach, Region& region, const Stamp& stamp,
- std::shared_ptr<Scattered> reads);
+                     std::shared_ptr<Scattered> reads);
   // For entries that have grown or shrunk by this much. False if there is no room left.
   bool charge(int64_t bytes) { return room_.fetch_sub(bytes, std::memory_order_relaxed) >= bytes; }
   // Later accesses start entries of their own.

@@ -50,8 +50,8 @@ void LoadWindows::close(bool for_good) {
                           at(64 * (marks.rend() - last) - std::countl_zero(*last)), isa::Use::read, open.raw};
     if (!for_good) cache_.load_all(open.record, *open.reads, *open.region, open.known);
     // With the tick of the first load, so that they invent no race.
-    log_.add_scattered(open.record, around, *open.region, {open.tick, 0, GlobalTouch::Role::data, open.known, open.known},
-                       std::move(open.reads));
+    log_.add_scattered(open.record, around, *open.region,
+                       {open.tick, 0, GlobalTouch::Role::data, open.known, open.known}, std::move(open.reads));
   }
 }
 

@@ -99,7 +99,8 @@ void OtherCores::signal(const isa::Crossing& signal) {
 }
 
 void OtherCores::close_windows_before(const Record& record, isa::Use use, const Region& region) {
-  const bool is_cached = record.kind == Kind::scalar_access && !static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
+  const bool is_cached =
+      record.kind == Kind::scalar_access && !static_cast<const isa::ScalarAccess&>(record).bypasses_cache;
   if ((isa::writes(use) && load_windows_.covers(region)) || (!is_cached && cache_.may_meet(use, region)))
     load_windows_.close();
 }

@@ -7,9 +7,9 @@
 
 #include "ascsim/isa/scalar.h"
 #include "sim/check/data_cache.h"
+#include "sim/check/load_windows.h"
 #include "sim/check/pipe_waits.h"
 #include "sim/soc/soc.h"
-#include "sim/check/load_windows.h"
 
 namespace ascsim::check {
 

@@ -248,8 +248,8 @@ void QuickChecker::check_global_scalar(const isa::ScalarAccess& scalar, Contiguo
   if (scalar.use == ScalarUse::reference) return run.region->note_reference();
   uint8_t* const next = scalar.at.ptr + scalar.bytes;
   if (use == Use::read) {
-    return all_.other_cores_.consider_load_window(global_windows, scalar, {scalar.at.ptr, next, use, scalar.at.is_raw()},
-                                                  *run.region, tick);
+    return all_.other_cores_.consider_load_window(global_windows, scalar,
+                                                  {scalar.at.ptr, next, use, scalar.at.is_raw()}, *run.region, tick);
   }
 
   // The stores that follow it in the allocation need no check, unless another pipe may be using those bytes. A
@@ -276,10 +276,15 @@ void QuickChecker::check_global_scalar(const isa::ScalarAccess& scalar, Contiguo
 void QuickChecker::commit_global_stores(const Region* region) {
   for (uint32_t open = open_global_stores_; open != 0; open &= open - 1) {
     GlobalStores& stores = global_stores_[std::countr_zero(open)];
-    const uint64_t bytes = global_windows.stores[std::countr_zero(open)].next - reinterpret_cast<uintptr_t>(stores.first.ptr);
+    const uint64_t bytes =
+        global_windows.stores[std::countr_zero(open)].next - reinterpret_cast<uintptr_t>(stores.first.ptr);
     if (bytes == 0 || (region != nullptr && region != stores.region)) continue;
-    const isa::ScalarAccess store = {{Kind::scalar_access, Pipe::scalar, isa::Unit::both, {}, {}, false, stores.api, stores.site},
-                                     stores.first, static_cast<uint32_t>(bytes), ScalarUse::store, false};
+    const isa::ScalarAccess store = {
+        {Kind::scalar_access, Pipe::scalar, isa::Unit::both, {}, {}, false, stores.api, stores.site},
+        stores.first,
+        static_cast<uint32_t>(bytes),
+        ScalarUse::store,
+        false};
     commit(store, {store.at, bytes, stores.region}, Use::write, all_.order_.issue(Pipe::scalar));
     stores.first = stores.first + bytes;
   }

@@ -23,9 +23,9 @@ class QuickChecker final : public isa::Shortcuts {
 
   void executing(const isa::Record& record) override;
   void finished() override {
-close_windows();
-all_.finished();
-}
+    close_windows();
+    all_.finished();
+  }
   isa::Digest* digest_of_stores() override { return all_.digest_of_stores(); }
   isa::FunctionWatcher* function_watcher() override { return all_.function_watcher(); }
   isa::Shortcuts* shortcuts() override { return this; }

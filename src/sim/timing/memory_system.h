@@ -23,6 +23,11 @@ class L2Cache {
   void prepare(const Trace& trace);
   // It grows whenever bytes come in or become dirty.
   uint64_t changes() const { return changes_; }
+  void clear() {
+    contents_.clear();
+    dirty_.clear();
+    ++changes_;
+  }
   void forget(uint64_t allocation) { contents_.erase(allocation); }
   Outcome access(const Step& step, uint64_t place);
 

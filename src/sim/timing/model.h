@@ -17,6 +17,9 @@ class Model final : public isa::Listener {
   // request's files, and is valid until the next call.
   const Profile* take_profile();
 
+  // The next launch finds none of its data cached.
+  void clear_l2() { caches_.l2.clear(); }
+
   void launch_began(const isa::Launch& launch, uint32_t physical_cores) override;
   std::unique_ptr<isa::BlockListener> block_began(const isa::CoreState& core, uint32_t physical) override;
   void launch_ended(bool completed) override;
