@@ -99,7 +99,7 @@ Pair<T> __hcmadd(Pair<T> a, Pair<T> b, Pair<T> c) {
 
 template <typename T, typename = lowering::Narrow<T>>
 bool __hisnan(T x) {
-  return x != x;
+  return __builtin_isnan(static_cast<float>(x));
 }
 template <typename T, typename = lowering::Narrow<T>>
 bool __hisinf(T x) {

@@ -100,7 +100,7 @@ struct aclScalar {
   bool CheckOverflows() const {
     using Limits = std::numeric_limits<To>;
     const long double value = number();
-    const bool is_finite = value - value == 0;
+    const bool is_finite = __builtin_isfinite(value);
     return is_finite
                ? value < static_cast<long double>(Limits::lowest()) || value > static_cast<long double>(Limits::max())
                : Limits::is_integer;

@@ -93,7 +93,7 @@ void find_extremes(bool greatest, uint32_t group_lanes, const Operand& src, cons
     Value best = greatest ? least : most;
     uint64_t index = 0;
     bool found = false;
-    for (uint32_t lane = first; lane < first + group_lanes && best == best; ++lane) {
+    for (uint32_t lane = first; lane < first + group_lanes && !__builtin_isnan(static_cast<double>(best)); ++lane) {
       const Value value = values[lane];
       if ((found && (greatest ? value < best : value > best)) || (!all && !selects(mask, src, lane))) continue;
       const bool has_better_sign = value == 0 && std::signbit(best) == greatest && std::signbit(value) != greatest;
