@@ -15,7 +15,7 @@ void try_input(std::string_view input) {
   accepts<Error>(file, [&] {
     for (const op::Prototype& prototype : gen::read_prototypes(file)) {
       require(prototype.name.find_first_of("/. ") == std::string::npos, "a name is safe for a file", prototype.name);
-      gen::starter_code(prototype);
+      gen::starter_code(prototype, "elements");
     }
   });
   accepts<Error>(file, [&] {
