@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -36,17 +37,21 @@ T* input(size_t count, size_t seed) {
   return device;
 }
 
-// Ends the program unless a thousand samples are within `tolerance` of expected(index), relatively.
+// Ends the program unless a thousand samples are near expected(index).
 template <typename T, typename Expected>
-void verify(const T* device, size_t count, double tolerance, Expected expected) {
+void verify(const T* device, size_t count, double relative, double absolute, Expected expected) {
   for (size_t i = 0; i < count; i += count / 1000 + 1) {
     T value;
     aclrtMemcpy(&value, sizeof(T), device + i, sizeof(T), ACL_MEMCPY_DEVICE_TO_HOST);
     const double want = expected(i), error = static_cast<float>(value) - want;
-    if (error * error <= tolerance * tolerance * want * want) continue;
+    if (std::abs(error) <= absolute + relative * std::abs(want)) continue;
     std::fprintf(stderr, "element %zu is %g, not %g\n", i, static_cast<float>(value), want);
     std::exit(1);
   }
+}
+template <typename T, typename Expected>
+void verify(const T* device, size_t count, double relative, Expected expected) {
+  verify(device, count, relative, 0, expected);
 }
 
 struct Device {

@@ -1,4 +1,4 @@
-// The three small charts: pipes, load by core, and the roofline.
+// The small charts: pipes, load by core, the roofline, and the map of the Unified Buffer.
 const CHART_WIDTH = 380;
 
 const meter = (name, us, whole, colour) =>
@@ -52,7 +52,7 @@ function rooflineChart(profile, operations, peak, pipe) {
   const left = 40, right = CHART_WIDTH - 12, top = 4, bottom = 118;
   const x0 = Math.floor(log(Math.min(intensity, peak / Math.max(memory, l2)) / 3));
   const x1 = Math.ceil(log(Math.max(intensity, peak / memory) * 3));
-  const y0 = Math.floor(log(Math.min(reached / 2, memory * 10 ** x0))), y1 = log(Math.max(peak, reached) * 4);
+  const y0 = Math.floor(log(Math.min(reached / 4, memory * 10 ** x0))), y1 = log(Math.max(peak, reached) * 4);
   const x = (value) => left + ((log(value) - x0) / (x1 - x0)) * (right - left);
   const y = (value) => bottom - ((log(value) - y0) / (y1 - y0)) * (bottom - top);
   const decades = (low, high) => Array.from({ length: Math.floor(high) - low + 1 }, (_, i) => Number(`1e${low + i}`));
@@ -60,7 +60,6 @@ function rooflineChart(profile, operations, peak, pipe) {
   const line = (points, style) => svg("polyline", { points: points.join(" "), style: `fill:none;${style}` });
   const label = (atX, atY, anchor, text) => svg("text", { x: atX, y: atY, "text-anchor": anchor }, text);
   const slope = (gbs, style) => line([[left, y(gbs * 10 ** x0)], [x(peak / gbs), y(peak)], [right, y(peak)]], style);
-  const onLeft = x(intensity) > CHART_WIDTH / 2;
   return svg("svg", { viewBox: `0 0 ${CHART_WIDTH} 146`, role: "img", "aria-label": "Roofline" },
     decades(x0, x1).map((v) => [line([[x(v), top], [x(v), bottom]], "stroke:var(--track)"), label(x(v), bottom + 13, "middle", `${v}`)]),
     decades(y0, y1).map((v) => [line([[left, y(v)], [right, y(v)]], "stroke:var(--track)"), label(left - 4, y(v) + 3, "end", rate(v))]),
@@ -68,7 +67,8 @@ function rooflineChart(profile, operations, peak, pipe) {
     slope(memory, "stroke:var(--text);stroke-width:1.5"),
     label(right, y(peak) - 5, "end", `${PIPES[pipe]} peak ${rate(peak)}OPS`),
     svg("circle", { cx: x(intensity), cy: y(reached), r: 4.5, style: `fill:${pipeColour(pipe)}` }),
-    label(x(intensity) + (onLeft ? -8 : 8), y(reached) + 11, onLeft ? "end" : "start", `${rate(reached)}OPS`),
+    // No line runs below and to the right of a point that is under the roof.
+    label(Math.min(x(intensity) + 6, right - 56), y(Math.min(reached, memory * intensity)) + 15, "start", `${rate(reached)}OPS`),
     label(right, 143, "end", `operations a byte · memory ${memory.toFixed(0)} GB/s${l2 > memory ? `, L2 (dashed) ${l2.toFixed(0)}` : ""}`));
 }
 
@@ -81,4 +81,18 @@ function showRoofline(profile) {
   show("roofline", drawable ? rooflineChart(profile, operations, peak, pipe) : [],
     html("h3", {}, "The least time that each allows"),
     floors.filter(([, us]) => us > 0).map(([name, us, colour]) => meter(name, us, profile.task_us, pipeColour(colour))));
+}
+
+function showBuffers({ buffers = [], ub_bytes: capacity }) {
+  const used = Math.max(0, ...buffers.map(({ offset, bytes }) => offset + bytes));
+  const places = [...new Set(buffers.map(placeOf))];
+  byId("buffers-panel").hidden = buffers.length === 0;
+  show("buffers-used", `${used.toLocaleString("en")} of ${counted(capacity, "byte")}`);
+  show("buffers", buffers.map((buffer) => {
+    const share = (bytes) => percent(bytes / Math.max(capacity, used), 3), place = placeOf(buffer);
+    const style = `left:${share(buffer.offset)};width:${share(buffer.bytes)};` +
+      `background:${pipeColour(PIPE_ORDER[places.indexOf(place) % PIPE_ORDER.length])}`;
+    const text = `${counted(buffer.bytes, "byte")} at ${buffer.offset.toLocaleString("en")}, made at ${place}`;
+    return html("i", { style, pointermove: (event) => tooltip(event, text), pointerleave: () => tooltip(), click: () => sourceView.reveal(buffer) }, place);
+  }));
 }

@@ -48,6 +48,7 @@ function showKernel(kernel) {
   showPipes(profile);
   showLoad(profile);
   showRoofline(profile);
+  showBuffers(profile);
   sourceView.show(profile);
   // Last, when the page has its final width.
   const peers = kernels.filter((other) => other.index === kernel.index);

@@ -10,7 +10,7 @@ const sourceView = (() => {
     const entry = ({ file, line }) => {
       if (!files.has(file)) files.set(file, new Map());
       const lines = files.get(file);
-      if (!lines.has(line)) lines.set(line, { busy: PIPES.map(() => 0), instructions: 0, api: "", advice: [] });
+      if (!lines.has(line)) lines.set(line, { busy: PIPES.map(() => 0), instructions: 0, api: "", advice: [], callers: [] });
       return lines.get(line);
     };
     for (const line of profile.lines) {
@@ -18,6 +18,7 @@ const sourceView = (() => {
       known.busy = known.busy.map((us, pipe) => us + line.busy_us[pipe]);
       known.instructions += line.instructions;
       known.api = line.api;
+      known.callers = line.callers ?? [];
     }
     for (const advice of profile.advice) if (advice.file) entry(advice).advice.push(advice);
     const cost = ([, lines]) => sum([...lines.values()].map((line) => sum(line.busy)));
@@ -58,6 +59,9 @@ const sourceView = (() => {
         return [
           text && i > 0 && number > numbers[i - 1] + 1 ? row({ class: "gap" }, "", "", "", "⋯", "") : [],
           shown,
+          line?.callers.length > 0
+            ? row({ class: "muted" }, "", "", "", "", `called from ${line.callers.map((caller) => `${placeOf(caller)} (about ${percent(caller.share)})`).join(", ")}`)
+            : [],
           (line?.advice ?? []).map((advice) => row({ class: "note" }, "", "", "", "", advice.message)),
         ];
       });

@@ -1,10 +1,10 @@
-// Two canvases on one axis of time: every core in thin lanes, and the chosen core's pipes in wide ones.
+// Two canvases on one axis of time: a band for each pipe with a thin lane for every core, and the chosen core's pipes in wide ones.
 const timeline = (() => {
-  const GUTTER = 96, AXIS = 20, OVERVIEW_HEIGHT = 300, LANE = 24, SHADES = 8, SHORTEST_VIEW_US = 0.01;
+  const GUTTER = 96, AXIS = 20, OVERVIEW_HEIGHT = 300, BAND = 28, LANE = 24, SHADES = 8, SHORTEST_VIEW_US = 0.01;
   const overview = byId("overview"), detail = byId("detail");
   // Of each canvas: {core, top, height, lanes: [{pipe, top, height}]}.
   const rows = new Map([[overview, []], [detail, []]]);
-  let profile, chosen, length = 1, from = 0, to = 1, plotWidth = 1, colours, drag = null;
+  let profile, chosen, bands, length = 1, from = 0, to = 1, plotWidth = 1, colours, drag = null;
 
   const xOf = (us) => GUTTER + ((us - from) / (to - from)) * plotWidth;
   const timeAt = (x) => from + ((x - GUTTER) / plotWidth) * (to - from);
@@ -32,15 +32,17 @@ const timeline = (() => {
     const matters = (pipe, cores) => pipe !== 0 || cores.some((core) => core.busy_us[0] > 0.25 * profile.task_us);
     const sides = sidesOf(profile).map(([, cores]) => [cores, usedPipes(cores).filter((pipe) => matters(pipe, cores))]);
     const lanes = sum(sides.map(([cores, pipes]) => cores.length * Math.max(1, pipes.length)));
-    const laneHeight = clamp(Math.round((OVERVIEW_HEIGHT - profile.cores.length) / lanes), 1, 6);
+    const laneHeight = clamp(Math.round(OVERVIEW_HEIGHT / lanes), 1, 6);
     const list = [];
     let top = AXIS;
+    bands = [];
     for (const [cores, pipes] of sides) {
-      for (const core of cores) {
-        list.push(rowOf(core, pipes, top, laneHeight, 0));
-        top += list.at(-1).height + (laneHeight > 2 ? 2 : 1);
+      for (const pipe of pipes.length > 0 ? pipes : [0]) {
+        const height = Math.max(laneHeight, Math.ceil(BAND / cores.length));
+        bands.push({ top, pipe, cores: counted(cores.length, `${unitName(cores[0].unit)} core`) });
+        list.push(...cores.map((core, i) => rowOf(core, [pipe], top + i * height, height, 0)));
+        top += cores.length * height + 8;
       }
-      top += 6;
     }
     rows.set(overview, list);
   }
@@ -119,7 +121,7 @@ const timeline = (() => {
     const idle = hatching(pen), lastEnd = Math.max(...profile.cores.map((core) => core.end_us));
     for (const { core, top, height, lanes } of list) {
       pen.fillStyle = colours.track;
-      for (const lane of lanes) fillBetween(pen, core.start_us, core.end_us, lane.top, lane.height);
+      for (const lane of lanes) fillBetween(pen, workStart(core), core.end_us, lane.top, lane.height);
       pen.fillStyle = idle;
       fillBetween(pen, core.end_us, lastEnd, top, height);
       for (const lane of lanes) drawLane(pen, core, lane);
@@ -144,19 +146,28 @@ const timeline = (() => {
     }
   }
 
+  // Until then the core is being started, and loads its code.
+  const workStart = (core) => spansOf(core, 0)[0]?.[0] ?? core.start_us;
+
+  function labelStartUp(pen, endUs, y) {
+    const right = Math.min(xOf(endUs), GUTTER + plotWidth), text = "start-up", width = pen.measureText(text).width;
+    pen.fillStyle = colours.muted;
+    if (right - GUTTER > width + 8) pen.fillText(text, (GUTTER + right - width) / 2, y);
+  }
+
   function drawOverview() {
     const pen = begin(overview), list = rows.get(overview);
     drawAxis(pen);
     drawRows(pen, list);
-    const middle = (row) => row.top + row.height / 2, current = list.find((row) => row.core === chosen);
-    let labelled = -Infinity;
-    for (const row of list) {
-      if (row !== current && (middle(row) - labelled < 15 || Math.abs(middle(row) - middle(current)) < 13)) continue;
-      labelled = middle(row);
-      pen.fillStyle = row === current ? colours.accent : colours.muted;
-      pen.fillText(`${unitName(row.core.unit)} ${row.core.index}`, 0, labelled);
-      if (row === current) pen.fillRect(GUTTER - 22, labelled - 1.5, 18, 3);
+    for (const { top, pipe, cores } of bands) {
+      pen.fillStyle = colours.text;
+      pen.fillText(PIPES[pipe], 0, top + 6);
+      pen.fillStyle = colours.muted;
+      pen.fillText(cores, 0, top + 20, GUTTER - 12);
+      labelStartUp(pen, Math.min(...profile.cores.map(workStart)), top + 12);
     }
+    pen.fillStyle = colours.accent;
+    for (const { core, top, height } of list) if (core === chosen) pen.fillRect(GUTTER - 8, top + height / 2 - 1.5, 6, 3);
   }
 
   function drawDetail() {
@@ -165,6 +176,7 @@ const timeline = (() => {
     for (const { core, top, lanes } of rows.get(detail)) {
       pen.fillStyle = colours.accent;
       pen.fillText(`${coreName(core)} · ${counted(core.blocks.length, "block")} · ends at ${microseconds(core.end_us)}`, 0, top - 10);
+      if (lanes.length > 0) labelStartUp(pen, workStart(core), lanes[0].top + lanes[0].height / 2);
       for (const lane of lanes) {
         const y = lane.top + lane.height / 2, share = percent(core.busy_us[lane.pipe] / profile.task_us);
         pen.fillStyle = colours.text;
@@ -204,7 +216,7 @@ const timeline = (() => {
   }
 
   function pick(event) {
-    const holds = ({ top, height }) => event.offsetY >= top && event.offsetY < top + height + 1;
+    const holds = ({ top, height }) => event.offsetY >= top && event.offsetY < top + height;
     const row = rows.get(event.target).find(holds), lane = row?.lanes.find(holds);
     if (!lane || event.offsetX < GUTTER) return { core: row?.core };
     const spans = spansOf(row.core, lane.pipe), span = spans[firstEndingAfter(spans, timeAt(event.offsetX - 1))];

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cstring>
 
@@ -129,6 +130,12 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
     start = end + 1;
   }
   return pieces;
+}
+
+std::string index_of(uint64_t element, const std::vector<int64_t>& shape) {
+  std::vector<uint64_t> index(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; element /= shape[axis]) index[axis] = element % shape[axis];
+  return fmt::to_string(fmt::join(index, ","));
 }
 
 }  // namespace ascsim

@@ -49,4 +49,7 @@ void append(std::vector<T>& list, const std::type_identity_t<std::vector<T>>& mo
   list.insert(list.end(), more.begin(), more.end());
 }
 
+// "3,17": where an element lies in a dense tensor.
+std::string index_of(uint64_t element, const std::vector<int64_t>& shape);
+
 }  // namespace ascsim

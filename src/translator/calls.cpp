@@ -108,9 +108,35 @@ void mark_member_pipe(llvm::CallBase& call, const Pass& pass, Hooks& hooks) {
   hooks.call(call, "ascsim_note_member_pipe", {hooks.text(member->second.file), hooks.number(member->second.line)});
 }
 
+// Reports name a caller only where a function has several. They read the stack's debug information, in which every
+// other call gets column 0. The instances of a template count as one function.
+void mark_only_calls(llvm::Module& module, const Hooks& hooks) {
+  using Line = std::pair<const llvm::DIFile*, unsigned>;
+  std::map<Line, std::set<Line>> callers;
+  std::vector<std::pair<Instruction*, Line>> calls;
+  for (llvm::Function& function : module) {
+    for (Instruction& instruction : llvm::instructions(function)) {
+      const auto* const call = dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr || !call->getDebugLoc() || !hooks.is_users(function)) continue;
+      const llvm::Function* const callee = call->getCalledFunction();
+      const llvm::DISubprogram* const source =
+          callee != nullptr && hooks.is_users(*callee) ? callee->getSubprogram() : nullptr;
+      calls.emplace_back(&instruction, source != nullptr ? Line(source->getFile(), source->getLine()) : Line());
+      if (source != nullptr)
+        callers[calls.back().second].emplace(call->getDebugLoc()->getFile(), call->getDebugLoc().getLine());
+    }
+  }
+  for (const auto& [call, callee] : calls) {
+    const llvm::DILocation& at = *call->getDebugLoc();
+    if (callers[callee].size() < 2)
+      call->setDebugLoc(llvm::DILocation::get(module.getContext(), at.getLine(), 0, at.getScope(), at.getInlinedAt()));
+  }
+}
+
 }  // namespace
 
 void mark_calls(Pass& pass, Hooks& hooks) {
+  mark_only_calls(*pass.module, hooks);
   PollMarker polls(hooks);
   for (llvm::Function& function : *pass.module) {
     if (function.isDeclaration() || !hooks.is_users(function)) continue;

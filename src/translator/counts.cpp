@@ -8,6 +8,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace ascsim::translator {
@@ -16,10 +17,24 @@ namespace {
 constexpr const char* kCountedScopes = "ascsim.counted";
 constexpr const char* kRunningCore = "_ZN6ascsim3isa12running_coreE";
 
+constexpr const char* kAnnouncementNumber = "_ZN6ascsim3isa19announcement_numberEv";
+
+// The numbers start from the module's name, so that those of two sources differ.
+void number_announcements(llvm::Module& module) {
+  llvm::Function* const function = module.getFunction(kAnnouncementNumber);
+  if (function == nullptr) return;
+  auto number = static_cast<uint32_t>(llvm::xxHash64(module.getSourceFileName()) << 16);
+  for (llvm::User* user : llvm::make_early_inc_range(function->users())) {
+    user->replaceAllUsesWith(llvm::ConstantInt::get(user->getType(), ++number));
+    llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+  }
+}
+
 struct Counting : llvm::PassInfoMixin<Counting> {
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
+    number_announcements(module);
     llvm::NamedMDNode* const scopes = module.getNamedMetadata(kCountedScopes);
-    if (scopes == nullptr) return llvm::PreservedAnalyses::all();
+    if (scopes == nullptr) return llvm::PreservedAnalyses::none();
     counted.insert(scopes->op_begin(), scopes->op_end());
     module.eraseNamedMetadata(scopes);
     for (llvm::Function& function : module) count(function);

@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 
+#include "ascsim/isa/compiled.h"
 #include "translator/pass.h"
 
 namespace ascsim::translator {
@@ -63,13 +64,26 @@ class Hooks {
   llvm::StringMap<llvm::Constant*> texts_;
 };
 
+inline llvm::StringRef callee_of(const llvm::Instruction& instruction) {
+  const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
+}
+
+// Whether it is the announcement of one.
+inline bool is_volatile_access(const llvm::Instruction& instruction) {
+  return callee_of(instruction) == "ascsim_access" &&
+         isa::is_volatile(
+             static_cast<isa::PointerUse>(llvm::cast<llvm::ConstantInt>(instruction.getOperand(3))->getZExtValue()));
+}
+
 // What is done to a device module before it is optimised, in this order.
 
-// Opens and closes functions on registers, limits threads, and tells where a thread stands when it meets its warp.
+// Opens and closes functions on registers, and limits threads.
 void mark_vector_functions(Pass& pass, Hooks& hooks);
 // Gives each core its own copy of the variables in local memories, and of __BLOCK_LOCAL__ ones.
 void place_variables(Pass& pass, Hooks& hooks);
-// Marks the reads that a loop repeats until their result lets it go on, and the TPipes that are members.
+// Marks the reads that a loop repeats until their result lets it go on, the TPipes that are members, and
+// the calls that are a function's only one.
 void mark_calls(Pass& pass, Hooks& hooks);
 // Checks arithmetic on its way into an offset, a length or a count, and divisions.
 void check_arithmetic(Pass& pass, Hooks& hooks);
@@ -77,7 +91,9 @@ void check_arithmetic(Pass& pass, Hooks& hooks);
 void mark_lines(Pass& pass, Hooks& hooks);
 // Announces every load and store that may reach one of the chip's memories.
 void announce_accesses(Pass& pass, Hooks& hooks);
-// Adds the copies of SIMT functions that run when nothing listens.
+// Tells where a thread stands when it meets its warp.
+void mark_places(Pass& pass, Hooks& hooks);
+// Makes SIMT functions loop over their threads.
 void loop_over_threads(Pass& pass, Hooks& hooks);
 
 }  // namespace ascsim::translator

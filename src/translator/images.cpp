@@ -66,6 +66,7 @@ void instrument(Pass& pass) {
   check_arithmetic(pass, hooks);
   mark_lines(pass, hooks);
   announce_accesses(pass, hooks);
+  mark_places(pass, hooks);
   loop_over_threads(pass, hooks);
 }
 

@@ -1,13 +1,13 @@
-// When nothing listens, a call for each SIMT thread costs more than most threads do. So each SIMT function gets a copy
-// that announces nothing and loops over the threads itself.
+// A call for each SIMT thread, or a fiber, costs more than most threads do. So each SIMT function gets two copies that
+// loop over the threads themselves. The one for when nothing listens announces nothing.
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "ascsim/isa/compiled.h"
 #include "ascsim/isa/thread_frames.h"
+#include "translator/counts.h"
 #include "translator/hooks.h"
 
 namespace ascsim::translator {
@@ -18,11 +18,6 @@ using llvm::CallBase;
 using llvm::Function;
 using llvm::Instruction;
 
-llvm::StringRef callee_of(const Instruction& instruction) {
-  const auto* const call = llvm::dyn_cast<CallBase>(&instruction);
-  return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
-}
-
 bool is_block_barrier(const Instruction& instruction) {
   const llvm::StringRef name = callee_of(instruction);
   return name.starts_with("_ZN6ascsim10intrinsics15asc_syncthreadsE") ||
@@ -30,18 +25,12 @@ bool is_block_barrier(const Instruction& instruction) {
          name.starts_with("_ZN7AscendC4Simt13ThreadBarrierE");
 }
 
-bool is_volatile_read(const Instruction& instruction) {
-  return callee_of(instruction) == "ascsim_access" &&
-         llvm::cast<llvm::ConstantInt>(instruction.getOperand(3))
-             ->equalsInt(static_cast<uint64_t>(isa::PointerUse::volatile_load));
-}
-
 // Whether the instruction may let another thread run. Only what is defined here, or is mathematics, is known not to.
 bool may_pause(const Instruction& instruction, const Hooks& hooks, std::set<const Function*>& seen) {
   const auto* const call = llvm::dyn_cast<CallBase>(&instruction);
   if (call == nullptr) return false;
   const Function* const callee = call->getCalledFunction();
-  if (callee == nullptr || is_volatile_read(instruction)) return true;
+  if (callee == nullptr || is_volatile_access(instruction)) return true;
   if (callee->getName().starts_with("ascsim_") || !seen.insert(callee).second) return false;
   if (callee->isDeclaration()) return hooks.is_users(*callee) || callee->getName().starts_with("_ZN6ascsim3isa");
   return llvm::any_of(llvm::instructions(*callee), [&](const Instruction& one) { return may_pause(one, hooks, seen); });
@@ -50,9 +39,9 @@ bool may_pause(const Instruction& instruction, const Hooks& hooks, std::set<cons
 void drop_announcements(Function& function) {
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     const llvm::StringRef hook = callee_of(instruction);
-    if (hook == "ascsim_access" && !is_volatile_read(instruction))
+    if (hook == "ascsim_access" && !is_volatile_access(instruction))
       llvm::cast<CallBase>(instruction).setCalledFunction(function.getParent()->getFunction("ascsim_silent_access"));
-    if (hook == "ascsim_check_wrap" || hook == "ascsim_limit_threads") instruction.eraseFromParent();
+    if (hook == "ascsim_check_wrap") instruction.eraseFromParent();
   }
 }
 
@@ -88,6 +77,7 @@ struct Loop {
 // Each thread runs from one barrier to the next in its turn. It has a frame with the number of that barrier, its
 // variables, and the values that it computed before a barrier and uses after it.
 void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*>& barriers) {
+  llvm::Value* const file = hooks.file_of(*barriers.front());
   const Loop loop(function);
   llvm::IRBuilder<> builder(loop.head->getTerminator());
   llvm::PHINode* const frame = builder.CreatePHI(builder.getPtrTy(), 2);
@@ -97,7 +87,8 @@ void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*
   for (Instruction* end : loop.ends) llvm::IRBuilder<>(end).CreateStore(builder.getInt32(isa::kThreadEnded), frame);
   for (Instruction* barrier : barriers) {
     BasicBlock* const before = barrier->getParent();
-    llvm::ConstantInt* const number = builder.getInt32(resume->getNumCases());
+    llvm::ConstantInt* const number = builder.getInt32(
+        (barrier->getDebugLoc() ? barrier->getDebugLoc().getLine() : 0) * isa::kMostBarriers + resume->getNumCases());
     resume->addCase(number, before->splitBasicBlock(barrier->getNextNode()));
     before->getTerminator()->setSuccessor(0, loop.latch);
     llvm::IRBuilder<>(barrier).CreateStore(number, frame);
@@ -126,15 +117,21 @@ void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*
   }
   llvm::Value* const size = hooks.number(llvm::alignTo(bytes, alignment));
   llvm::Value* const first = hooks.call(*loop.entry.getTerminator(), "ascsim_first_turn", {size});
-  llvm::Value* const next = hooks.call(*loop.latch->getTerminator(), "ascsim_next_turn", {first, frame, size});
+  llvm::Value* const next = hooks.call(*loop.latch->getTerminator(), "ascsim_next_turn", {first, frame, size, file});
   loop.repeat_if(llvm::IRBuilder<>(loop.latch->getTerminator()).CreateIsNotNull(next));
   frame->addIncoming(first, &loop.entry);
   frame->addIncoming(next, loop.latch);
 }
 
-void add_loop(Function& function, Hooks& hooks) {
+Instruction& limit_in(Function& function) {
+  return *llvm::find_if(llvm::instructions(function),
+                        [](const Instruction& one) { return callee_of(one) == "ascsim_limit_threads"; });
+}
+
+Function& looping_copy(Function& function, Hooks& hooks, bool silent) {
   llvm::ValueToValueMapTy copies;
   Function& copy = *llvm::CloneFunction(&function, copies);
+  limit_in(copy).eraseFromParent();
   copy.setLinkage(llvm::GlobalValue::InternalLinkage);
   copy.setComdat(nullptr);
   copy.removeFnAttr(llvm::Attribute::AlwaysInline);
@@ -148,26 +145,32 @@ void add_loop(Function& function, Hooks& hooks) {
     pauses |= (variable != nullptr && (!variable->isStaticAlloca() || variable->getAlign() > isa::kFrameAlignment)) ||
               (!is_block_barrier(instruction) && may_pause(instruction, hooks, seen));
   }
-  drop_announcements(copy);
+  pauses |= barriers.size() >= isa::kMostBarriers;
+  silent ? drop_announcements(copy) : count_instructions_of(copy);
   if (barriers.empty() || pauses) {
     const Loop loop(copy);
     loop.repeat_if(hooks.call(*loop.latch->getTerminator(), "ascsim_next_in_row", {hooks.number(pauses)}));
   } else {
     take_turns(copy, hooks, barriers);
   }
+  return copy;
+}
 
-  Instruction& limit = *llvm::find_if(llvm::instructions(function),
-                                      [](const Instruction& one) { return callee_of(one) == "ascsim_limit_threads"; });
+// What is left of the function tests the number of threads, and chooses a copy.
+void add_loops(Function& function, Hooks& hooks) {
+  Function* const copies[] = {&looping_copy(function, hooks, false), &looping_copy(function, hooks, true)};
+  Instruction& limit = limit_in(function);
   BasicBlock* const start = limit.getParent();
-  BasicBlock* const announced = start->splitBasicBlock(limit.getNextNode());
+  start->splitBasicBlock(limit.getNextNode());
   llvm::Value* const silent = hooks.call(*start->getTerminator(), "ascsim_is_silent", {});
-  llvm::IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  start->getTerminator()->eraseFromParent();
+  llvm::IRBuilder<> builder(start);
   builder.SetCurrentDebugLocation(limit.getDebugLoc());
   const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(function.args()));
-  builder.CreateCall(&copy, arguments)->setAttributes(copy.getAttributes().removeFnAttributes(function.getContext()));
+  builder.CreateCall(function.getFunctionType(), builder.CreateSelect(silent, copies[1], copies[0]), arguments)
+      ->setAttributes(function.getAttributes().removeFnAttributes(function.getContext()));
   builder.CreateRetVoid();
-  start->getTerminator()->eraseFromParent();
-  llvm::BranchInst::Create(builder.GetInsertBlock(), announced, silent, start);
+  llvm::removeUnreachableBlocks(function);
 }
 
 }  // namespace
@@ -182,7 +185,7 @@ void loop_over_threads(Pass& pass, Hooks& hooks) {
     if (thread_limit != 0 && function.getReturnType()->isVoidTy() && !function.hasOptNone() &&
         llvm::none_of(function.args(), std::mem_fn(&llvm::Argument::hasByValAttr)) &&
         llvm::none_of(function.users(), is_users_call))
-      add_loop(function, hooks);
+      add_loops(function, hooks);
   }
 }
 

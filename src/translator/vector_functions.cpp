@@ -64,14 +64,20 @@ void supply_loop_indices(llvm::Module& module) {
   }
 }
 
-// Before each call that leads to a warp's collective, sets isa::ThreadPlace. clang has laid the blocks out in the order
-// of the source, so an instruction's number says what comes before it.
-void mark_places(llvm::Module& module, Hooks& hooks) {
+}  // namespace
+
+// Before each call that leads to a warp's collective or to a volatile access, sets isa::ThreadPlace. clang has laid the
+// blocks out in the order of the source, so an instruction's number says what comes before it.
+void mark_places(Pass& pass, Hooks& hooks) {
+  llvm::Function* const access = pass.module->getFunction("ascsim_access");
   llvm::SetVector<llvm::Function*> meeting;
-  meeting.insert(module.getFunction(kMeeting));
+  meeting.insert(pass.module->getFunction(kMeeting));
+  if (llvm::any_of(pass.vector_functions, [](const auto& function) { return function.second != 0; }))
+    meeting.insert(access);
   std::map<llvm::Function*, std::vector<llvm::CallBase*>> marked;
   for (size_t i = 0; i < meeting.size(); ++i) {
     for (llvm::CallBase* call : calls_of(meeting[i])) {
+      if (meeting[i] == access && !is_volatile_access(*call)) continue;
       meeting.insert(call->getFunction());
       if (hooks.is_users(*call->getFunction())) marked[call->getFunction()].push_back(call);
     }
@@ -92,8 +98,6 @@ void mark_places(llvm::Module& module, Hooks& hooks) {
   }
 }
 
-}  // namespace
-
 void mark_vector_functions(Pass& pass, Hooks& hooks) {
   for (const auto& [name, thread_limit] : pass.vector_functions) {
     llvm::Function& function = *pass.module->getFunction(name);
@@ -113,7 +117,6 @@ void mark_vector_functions(Pass& pass, Hooks& hooks) {
   if (llvm::Function* const clock = pass.module->getFunction("clock"); clock != nullptr && clock->isDeclaration())
     clock->setName("ascsim_clock");
   supply_loop_indices(*pass.module);
-  mark_places(*pass.module, hooks);
 }
 
 }  // namespace ascsim::translator

@@ -81,7 +81,7 @@ TEST(CubeConstraints, OfLoadsOfFractals) {
        }},
       {"addrMode", k910B,
        [](Global, bool wrong) { LoadData(l0a(), l1(), LoadData2DParams(1, 2, 1, 0, 0, false, wrong)); }},
-      {"dstGap", k950,
+      {"dstGap", "Ascend910A",
        [](Global, bool wrong) { LoadData(l0a(), l1(), LoadData2DParams(0, 2, 1, 0, wrong, false, 0)); }},
       {"int4b_t into L0A", k910B,
        [](Global, bool wrong) {

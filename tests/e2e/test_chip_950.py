@@ -151,6 +151,73 @@ def test_an_example_needs_every_barrier(ascsim, example, flags, barrier, rule):
         assert rule in broken_rules(ascsim, *flags, "-I", source.parent, "k.asc")
 
 
+# With no collective in it, this kernel's threads take turns in a loop, and most accesses go by in windows.
+WALKING_KERNEL = """
+__global__ void kernel(float* x, float* y, int which, bool wrong) {
+  __ubuf__ float shared[1024];
+  const uint32_t i = threadIdx.y * 64 + threadIdx.x;
+CASES
+}
+#define LAUNCH kernel<<<1, dim3(64, 4), 0, nullptr>>>
+"""
+WALKING_CASES = [
+    ("y[i] += y[i + (wrong ? 200 : 256)];", "thread-race"),
+    ("y[i + 300] = y[wrong && i == 250 ? 340 : i];", "thread-race"),
+    ("for (int k = 0; k < 4; ++k) y[i + k * (wrong ? 250 : 256)] = i;", "thread-race"),
+    ("for (int k = 0; k < 4; ++k) y[i * (wrong ? 3 : 4) + k] = i;", "thread-race"),
+    ("y[2 * i] = x[i]; y[2 * i + (wrong && i > 99 ? 2 : 1)] = 7;", "thread-race"),
+    ("if (i < 100) y[i] = 5; if (i > (wrong ? 98 : 99)) y[i + 512] = y[i - 1 + !wrong];", "thread-race"),
+    ("if (i != 77 || !wrong) shared[i] = i; asc_syncthreads(); y[i] = shared[i];", "uninitialized-read"),
+    ("shared[i * 4] = i; asc_syncthreads(); y[i] = shared[i * 4 + (wrong && i == 200)];", "uninitialized-read"),
+    ("y[i] = x[3840 + i + (wrong ? 9 : 0)];", "global-bounds"),
+    ("if (!wrong || i != 130) asc_syncthreads();", "thread-race"),
+    ("if (!wrong || i < 32) asc_syncthreads();\nelse { y[i] = 1; asc_syncthreads(); }", "thread-race"),
+    (
+        "shared[i] = x[i]; for (int k = 128; k > 0; k /= 2) { if (!wrong || k != 64) asc_syncthreads(); "
+        "if (i < k) shared[i] += shared[i + k]; }",
+        "thread-race",
+    ),
+]
+
+
+def test_threads_at_even_distances_get_the_findings_of_the_reference_mode(ascsim):
+    branches = "".join(f"  if (which == {n}) {{ {code} }}\n" for n, (code, _) in enumerate(WALKING_CASES))
+    ascsim.write("k.asc", '#include "host.h"\n' + WALKING_KERNEL.replace("CASES", branches) + MAIN)
+    ascsim("cc", *CHIP, "--enable-simt", "-I", ROOT / "examples/common", "k.asc", "-o", "k")
+    for n, (code, rule) in enumerate(WALKING_CASES):
+        assert ascsim.start(["./k", n, "right"]).stderr == "", code
+        quick, slow = (
+            ascsim.start(["env", f"ASCSIM_REFERENCE={mode}", "./k", n, "wrong"], status=None).stderr for mode in (0, 1)
+        )
+        assert f"[{rule}]" in quick, code
+        assert quick == slow, code
+
+
+def test_the_lanes_of_a_warp_make_volatile_accesses_together(ascsim):
+    kernel = """
+    __global__ void kernel(float* y) {
+      __ubuf__ float shared[64];
+      const uint32_t i = threadIdx.x;
+      shared[i] = i; shared[i + 32] = 0;
+      __ubuf__ volatile float* sums = shared;
+      for (int k = 16; k > 0; k /= 2) sums[i] += sums[i + k];
+      if (i == 0) *y = sums[0];
+    }
+    int main() {
+      const example::Device device;
+      const example::Buffer<float> y(1, 0);
+      kernel<<<1, 32, 0, nullptr>>>(y.get());
+      float sum = 0;
+      aclrtSynchronizeStream(nullptr);
+      aclrtMemcpy(&sum, 4, y.get(), 4, ACL_MEMCPY_DEVICE_TO_HOST);
+      printf("%g", sum);
+    }"""
+    ascsim.write("k.asc", '#include "host.h"\n' + kernel)
+    for checks in ([], ["--no-check"]):
+        done = ascsim("run", *SIMT, *checks, "-I", ROOT / "examples/common", "k.asc")
+        assert (done.stdout, done.stderr) == (str(sum(range(32))), "")
+
+
 def test_threads_give_the_same_bits_on_any_number_of_host_threads(ascsim):
     ascsim.write(
         "k.asc",

@@ -8,6 +8,7 @@ namespace ascsim::isa {
 // A load or a store through a pointer. A volatile load may be waiting for another core, which therefore gets to run.
 enum class PointerUse : uint8_t { load, store, volatile_load, volatile_store };
 constexpr bool stores(PointerUse use) { return use == PointerUse::store || use == PointerUse::volatile_store; }
+constexpr bool is_volatile(PointerUse use) { return use >= PointerUse::volatile_load; }
 void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site);
 // Whether an access to the Unified Buffer need not be announced.
 __attribute__((always_inline)) inline bool is_in_window(const void* pointer, uint64_t bytes, bool store, int line) {

@@ -54,6 +54,7 @@ struct FunctionState {
   Extent thread, threads, block, blocks;  // threadIdx, blockDim, blockIdx and gridDim.
   uint32_t row_end;                       // Up to this threadIdx.x, the next thread needs no scheduling.
   ThreadPlace* place;
+  ThreadWindow* windows;
 };
 
 struct CoreState {

@@ -41,6 +41,8 @@ class BlockListener {
   virtual void executing(const Record& record) = 0;
   // The kernel returned and every pipe has drained. Not called if the launch failed first.
   virtual void finished() {}
+  // See isa::note_hint().
+  virtual void hinted(const char* /*name*/) {}
 
   // These are asked once, when the block begins.
   // Where the machine should add the values of each store to global memory, apart from scalar and atomic ones.

@@ -43,4 +43,7 @@ void issue(const ReadRegister& read);
 // An API call with no instruction of its own. A composite API starts with one.
 struct ScalarWork : Record {};
 
+// The kernel uses a hint or an option that changes no result, and that the timing model does not know. `name` lasts.
+void note_hint(const char* name);
+
 }  // namespace ascsim::isa

@@ -29,6 +29,10 @@ inline uint32_t thread_rank() {
   const FunctionState& function = core().function;
   return function.thread.x + function.threads.x * (function.thread.y + function.threads.y * function.thread.z);
 }
+// The compiler replaces each call, once it has optimised, by a number that the instruction alone has.
+uint32_t announcement_number() noexcept;
+// A thread's plain access through a pointer, which its window did not admit.
+void announce_thread_access(uint32_t instruction, const void* pointer, uint64_t bytes, bool store, Site site);
 [[noreturn]] void refuse_thread_count(uint32_t limit, Site site);
 // An argument of a SIMT function must not lead to its caller's variables.
 void check_thread_argument(const void* pointer, Site site);

@@ -33,6 +33,13 @@ struct GlobalWindows {
     uintptr_t begin = 0;
     uint64_t bytes = 0;
     uint64_t* marks = nullptr;
+
+    __attribute__((always_inline)) bool admit(uintptr_t at, uint64_t size, int line) const {
+      const uint64_t offset = at - begin;
+      if (offset >= bytes || ASCSIM_UNLIKELY(key != key_of(line, size) || offset % size != 0)) return false;
+      marks[offset / size / 64] |= uint64_t{1} << offset / size % 64;
+      return true;
+    }
   };
   // Stores that follow one another.
   struct Stores {
@@ -44,13 +51,8 @@ struct GlobalWindows {
   static constexpr uint64_t key_of(int line, uint64_t bytes) { return bytes << 32 | static_cast<uint32_t>(line); }
 
   __attribute__((always_inline)) bool admit_load(uintptr_t at, uint64_t bytes, int line) {
-    for (Loads& window : loads[static_cast<uint32_t>(line) % kLines]) {
-      const uint64_t offset = at - window.begin;
-      if (offset >= window.bytes || window.key != key_of(line, bytes) || offset % bytes != 0) continue;
-      window.marks[offset / bytes / 64] |= uint64_t{1} << offset / bytes % 64;
-      return true;
-    }
-    return false;
+    const Loads* const ways = loads[static_cast<uint32_t>(line) % kLines];
+    return ways[0].admit(at, bytes, line) || ways[1].admit(at, bytes, line) || ways[2].admit(at, bytes, line);
   }
   __attribute__((always_inline)) bool admit_store(uintptr_t at, uint64_t bytes, int line) {
     Stores& window = stores[static_cast<uint32_t>(line) % kLines];
@@ -61,6 +63,32 @@ struct GlobalWindows {
 
   Loads loads[kLines][kWays];
   Stores stores[kLines];
+};
+
+// The accesses that one instruction of SIMT code is expected to make next: `per_thread` by each thread in turn.
+struct ThreadWindow {
+  static constexpr uint32_t kCount = 64;  // An instruction has the one of its number, modulo this.
+  static constexpr uint64_t key_of(uint32_t instruction, uint32_t thread) {
+    return uint64_t{instruction} << 32 | thread;
+  }
+
+  __attribute__((always_inline)) bool admit(uintptr_t at, uint64_t wanted) {
+    if (ASCSIM_UNLIKELY(wanted != key || at != next || key == end_key)) return false;
+    if (left != 1) {
+      --left;
+      next += step;
+    } else {
+      left = per_thread;
+      next += jump;
+      ++key;
+    }
+    return true;
+  }
+
+  uint64_t key = 0, end_key = 0;  // Equal if it is closed.
+  uintptr_t next = 0;
+  uint64_t step = 0, jump = 0;  // To the thread's next access, and from its last to the next thread's first.
+  uint32_t left = 0, per_thread = 0;
 };
 
 }  // namespace ascsim::isa

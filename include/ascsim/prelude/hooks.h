@@ -19,7 +19,18 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
                                 int line) {
   const auto kind = static_cast<isa::PointerUse>(use);
   if (space > 1) pointer = isa::raw_address(static_cast<isa::Space>(space - 1), pointer).ptr;
-  if (!isa::must_announce() && kind != isa::PointerUse::volatile_load) return pointer;
+  if (!isa::must_announce() && !isa::is_volatile(kind)) return pointer;
+#if ASCSIM_FEATURE(vector_functions)
+  if (!isa::is_volatile(kind) && isa::core().function.kind == isa::FunctionState::Kind::threads) {
+    const uint32_t instruction = isa::announcement_number();
+    isa::ThreadWindow& window = isa::core().function.windows[instruction % isa::ThreadWindow::kCount];
+    // A length that may change is announced each time, which closes the window.
+    if (!__builtin_constant_p(bytes) ||
+        !window.admit(reinterpret_cast<uintptr_t>(pointer), isa::ThreadWindow::key_of(instruction, isa::thread_rank())))
+      isa::announce_thread_access(instruction, pointer, bytes, isa::stores(kind), Site::here(file, line));
+    return pointer;
+  }
+#endif
   if (space - 1 == static_cast<uint32_t>(isa::Space::ub) &&
       ASCSIM_LIKELY(isa::is_in_window(pointer, bytes, isa::stores(kind), line)))
     return pointer;
@@ -86,13 +97,13 @@ ASCSIM_HOOK bool ascsim_next_in_row(bool may_meet) {
   return true;
 }
 ASCSIM_HOOK uint8_t* ascsim_first_turn(uint64_t bytes) { return isa::thread_frames(bytes); }
-ASCSIM_HOOK uint8_t* ascsim_next_turn(uint8_t* frames, uint8_t* frame, uint64_t bytes) {
+ASCSIM_HOOK uint8_t* ascsim_next_turn(uint8_t* frames, uint8_t* frame, uint64_t bytes, const char* file) {
   isa::Extent &thread = isa::core().function.thread, &threads = isa::core().function.threads;
   if (ASCSIM_LIKELY(++thread.x < threads.x)) return frame + bytes;
   thread.x = 0;
   if (++thread.y < threads.y) return frame + bytes;
   thread.y = 0;
-  return ++thread.z < threads.z ? frame + bytes : isa::next_round(frames, bytes);
+  return ++thread.z < threads.z ? frame + bytes : isa::next_round(frames, bytes, file);
 }
 
 // A function's steps of isa::ThreadPlace follow those of its callers, which end at `base`.

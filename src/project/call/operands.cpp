@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "sim/isa/poison.h"
 
 namespace ascsim::op {
@@ -77,7 +78,12 @@ isa::Operands operands_of(const host::Definition& definition, const Call& call,
       };
       const bool preset = !definition.initial_values[i].empty() ||
                           is_on_both_sides(prototype.outputs[i], output, prototype.inputs, call.inputs);
-      operands.outputs.push_back({tensor_name(prototype.outputs[i], j), bytes, preset, poison_unit(output.dtype)});
+      const std::string name = tensor_name(prototype.outputs[i], j);
+      const auto element_at = [&output, name](uint64_t offset) {
+        const auto element = static_cast<uint64_t>(__uint128_t{offset} * output.elements() / output.bytes());
+        return fmt::format("{}[{}]", name, index_of(element, output.shape));
+      };
+      operands.outputs.push_back({name, bytes, preset, poison_unit(output.dtype), element_at});
     }
   }
   return operands;

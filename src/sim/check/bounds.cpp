@@ -30,6 +30,12 @@ bool rounds_up_a_comparison(const Record& record, const Access& access, uint64_t
          !isa::writes(access.use) && access.pattern.depth == 0 && room < extent && extent - room < isa::kRepeatBytes;
 }
 
+// 0 if the record does not tell.
+uint32_t element_bits(const isa::Record& record, const isa::Access& access) {
+  if (record.kind == isa::Kind::scalar_access) return static_cast<uint32_t>(8 * access.pattern.bytes);
+  return record.type == isa::DType::none ? 0 : isa::bits_of(record.type);
+}
+
 }  // namespace
 
 Bounds::Bounds(Reporter& reporter, const soc::Soc& soc, const isa::CoreState& core, const GlobalMemory& global,
@@ -181,19 +187,27 @@ Residence Bounds::check_global(const Record& record, const Access& access, uint6
   // A scalar that lies wholly beyond the end is a wrong index. One that starts inside copies the last bytes as a word.
   const bool reads_padding = !in_last_block && begin >= 0 && (!is_scalar || begin < size) && !isa::writes(access.use) &&
                              end <= static_cast<int64_t>(region->padded_bytes());
-  reporter_.add(Rule::global_bounds, in_last_block || reads_padding ? Severity::warning : Severity::error, record.site,
-                Site::unknown(), [&] {
-                  const std::string overrun = begin < 0 ? fmt::format("{} bytes before the start", -begin)
-                                                        : fmt::format("{} bytes past the end", end - size);
-                  const char* const repair = in_last_block   ? "DataCopyPad copies an exact number of bytes"
-                                             : reads_padding ? "that is safe only because the allocation is padded"
-                                             : access.pattern.depth > 0
-                                                 ? "a stride of DataCopy is the gap between two pieces, not their pitch"
-                                                 : "check the offset, and shorten the last tile to what remains";
-                  return Message{fmt::format("{} at offset {}, {} of an allocation of {} bytes",
-                                             describe(record, access, extent), begin, overrun, size),
-                                 {{{}, repair}}};
-                });
+  reporter_.add(
+      Rule::global_bounds, in_last_block || reads_padding ? Severity::warning : Severity::error, record.site,
+      Site::unknown(), [&] {
+        const std::string overrun = begin < 0 ? fmt::format("{} bytes before the start", -begin)
+                                              : fmt::format("{} bytes past the end", end - size);
+        const char* const repair = in_last_block   ? "DataCopyPad copies an exact number of bytes"
+                                   : reads_padding ? "that is safe only because the allocation is padded"
+                                   : access.pattern.depth > 0
+                                       ? "a stride of DataCopy is the gap between two pieces, not their pitch"
+                                       : "check the offset, and shorten the last tile to what remains";
+        Message message{fmt::format("{} at offset {}, {} of an allocation of {} bytes",
+                                    describe(record, access, extent), begin, overrun, size),
+                        {{{}, repair}}};
+        if (const int64_t bits = element_bits(record, access); bits != 0) {
+          const int64_t first = 8 * begin / bits, last = (8 * end - 1) / bits;
+          message.notes.push_back({{},
+                                   fmt::format("that is index {}{} of {} elements", first,
+                                               last > first ? fmt::format(" to {}", last) : "", 8 * size / bits)});
+        }
+        return message;
+      });
   if (begin < -static_cast<int64_t>(isa::kGlobalSlack) || end > size + static_cast<int64_t>(isa::kGlobalSlack)) {
     isa::fail(Rule::global_bounds);
   }

@@ -56,7 +56,7 @@ void check_outputs(const isa::Operands& operands, const LaunchState& launch) {
     if (logs_tell && !output.preset && region->poison.empty() && !results.has_unwritten_bytes()) {
       add_bytes_left_alone(launch, bytes, results);
     }
-    results.report_in_output(output.name, {launch.kernel.name, launch.last_call});
+    results.report_in_output(output, {launch.kernel.name, launch.last_call});
     // Once is enough: the host will probably copy it.
     const uint64_t start = bytes.data() - region->begin;
     if (!region->all_defined) region->shadow.defined.assign<true>(start, start + bytes.size());

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "sim/check/constraints.h"
+#include "sim/check/constraints/cast.h"
 
 namespace ascsim::check {
 namespace {
@@ -45,7 +46,8 @@ void QuickChecker::executing(const Record& record) {
     const auto& copy = static_cast<const isa::Copy&>(record);
     return copy.pipe == Pipe::mte2 ? check_tile_copy<true>(copy) : check_tile_copy<false>(copy);
   }
-  if (record.kind == Kind::map) return check_tile_map(static_cast<const isa::Map&>(record));
+  if (record.kind == Kind::map) return check_map(static_cast<const isa::Map&>(record));
+  if (record.kind == Kind::reduce) return check_reduce(static_cast<const isa::Reduce&>(record));
   if (record.kind == Kind::set) return all_.order_.set(static_cast<const isa::Flag&>(record));
   if (record.kind == Kind::wait) return all_.order_.wait(static_cast<const isa::Flag&>(record));
   // The accesses of threads are checked against each other, one by one.
@@ -132,25 +134,32 @@ template <bool kLoad>
   return true;
 }
 
-[[gnu::noinline]] void QuickChecker::check_tile_map(const isa::Map& map) {
-  if (!map.is_plain() ||
-      !take_in_tiles(map, {map.dst().at, dense_bytes(map, map.dst())}, {map.source(0).at, source_bytes(map, 0)},
-                     {map.source(1).at, source_bytes(map, 1)})) {
-    return check_map(map);
-  }
+[[gnu::noinline]] void QuickChecker::check_map(const isa::Map& map) {
+  Contiguous dst{map.dst().at, dense_bytes(map, map.dst())}, a{map.source(0).at, source_bytes(map, 0)},
+      b{map.source(1).at, source_bytes(map, 1)};
+  if (!map.is_plain() || !(take_in_tiles(map, dst, a, b) || take_in_runs(map, dst, a, b)))
+    return all_.check_memory(map);
   if (!map.internal) check_constraints(map, all_.footprint_, all_.launch_.soc);
 }
 
-// This skips check_constraints(), so it takes only calls that cannot break one. Two tiles are the same bytes or share
-// none, which rules out a forbidden overlap, and that is the only constraint on the operations up to bit_not.
+// This skips check_constraints(), so it takes only calls that cannot break one. A forbidden overlap is the only
+// constraint on the operations up to bit_not, and on a plain cast. Two tiles are the same bytes or share none.
 bool QuickChecker::admit(const isa::PlainMap& map) {
-  if (map.run.op > isa::MapOp::bit_not || isa::reads_destination(map.run.op) || map.type != map.source_type ||
-      in_scalar_run_ || all_.other_cores_.is_polling()) {
-    return false;
-  }
-  const uint64_t bytes = isa::divide_up(map.run.count * isa::bits_of(map.type), 8);
-  return take_in_tiles(map, {map.dst, bytes}, {map.a, map.a.ptr != nullptr ? bytes : 0},
-                       {map.b, map.b.ptr != nullptr ? bytes : 0});
+  const bool is_free =
+      map.run.op == isa::MapOp::cast
+          ? is_plain_cast(map.type, map.source_type, map.run.rounding, all_.launch_.soc)
+          : map.run.op <= isa::MapOp::bit_not && !isa::reads_destination(map.run.op) && map.type == map.source_type;
+  if (!is_free || all_.other_cores_.is_polling()) return false;
+  if (ASCSIM_UNLIKELY(in_scalar_run_)) close_windows();
+  const uint64_t source_bytes = isa::divide_up(map.run.count * isa::bits_of(map.source_type), 8);
+  Contiguous dst{map.dst, isa::divide_up(map.run.count * isa::bits_of(map.type), 8)},
+      a{map.a, map.a.ptr != nullptr ? source_bytes : 0}, b{map.b, map.b.ptr != nullptr ? source_bytes : 0};
+  if (take_in_tiles(map, dst, a, b)) return true;
+  const auto fits = [&](const Contiguous& source) {
+    return source.at.ptr + source.bytes <= dst.at.ptr || dst.at.ptr + dst.bytes <= source.at.ptr ||
+           (source.at.ptr == dst.at.ptr && source.bytes == dst.bytes);
+  };
+  return fits(a) && fits(b) && take_in_runs(map, dst, a, b);
 }
 
 // Runs
@@ -196,21 +205,37 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
   commit(copy, dst, Use::write, tick);
 }
 
-[[gnu::noinline]] void QuickChecker::check_map(const isa::Map& map) {
-  Contiguous dst{map.dst().at, dense_bytes(map, map.dst())}, a{map.source(0).at, source_bytes(map, 0)},
-      b{map.source(1).at, source_bytes(map, 1)};
+// As take_in_tiles(), for operands that are harmless.
+[[gnu::noinline]] bool QuickChecker::take_in_runs(const Record& record, Contiguous& dst, Contiguous& a, Contiguous& b) {
   const auto harmless = [&](Contiguous & run, Use use) __attribute__((always_inline)) {
     return run.bytes == 0 || (run.at.space == Space::ub && is_harmless(Pipe::vector, run, use, isa::kBlockBytes));
   };
-  if (!map.is_plain() || !all_.types_.are_known(map) || !harmless(a, Use::read) || !harmless(b, Use::read) ||
-      !harmless(dst, Use::write)) {
-    return all_.check_memory(map);
-  }
-  if (!map.internal) check_constraints(map, all_.footprint_, all_.launch_.soc);
+  if (!all_.types_.are_known(record) || !harmless(a, Use::read) || !harmless(b, Use::read) ||
+      !harmless(dst, Use::write))
+    return false;
   const Tick tick = all_.order_.issue(Pipe::vector);
-  if (a.bytes != 0) commit(map, a, Use::read, tick);
-  if (b.bytes != 0) commit(map, b, Use::read, tick);
-  commit(map, dst, Use::write, tick);
+  if (a.bytes != 0) commit(record, a, Use::read, tick);
+  if (b.bytes != 0) commit(record, b, Use::read, tick);
+  if (dst.bytes != 0) commit(record, dst, Use::write, tick);
+  return true;
+}
+
+// A sum or an extreme of a count of elements has no constraint.
+[[gnu::noinline]] void QuickChecker::check_reduce(const isa::Reduce& reduce) {
+  const isa::VectorOperand& source = reduce.src;
+  Contiguous src{source.at, reduce.lanes.mask[0] * source.bits / 8}, work{reduce.work, reduce.work_bytes},
+      dst{reduce.dst, reduce.result_bytes()}, none{reduce.dst, 0};
+  if (reduce.span != isa::Reduce::Span::all || !reduce.lanes.counted || src.bytes == 0 || source.block_stride != 1 ||
+      source.repeat_stride != isa::kRepeatBytes / isa::kBlockBytes || dst.at.space != Space::ub ||
+      dst.at.ptr == nullptr || (work.at.ptr < dst.at.ptr + dst.bytes && dst.at.ptr < work.at.ptr + work.bytes))
+    return all_.check_memory(reduce);
+  // The result need not start a block, so it must not become a tile.
+  all_.tiles_.dissolve(dst.at.ptr, dst.bytes);
+  if (!is_harmless(Pipe::vector, dst, Use::write, dst.bytes) || !take_in_runs(reduce, work, src, none))
+    return all_.check_memory(reduce);
+  all_.races_.remember(reduce, Pipe::vector, Space::ub, {dst.at.ptr, dst.at.ptr + dst.bytes, Use::write},
+                       all_.order_.issued(Pipe::vector));
+  all_.definedness_.define(dst.at, dst.bytes, nullptr);
 }
 
 [[gnu::noinline]] void QuickChecker::check_scalar(const isa::ScalarAccess& scalar) {

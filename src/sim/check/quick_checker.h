@@ -12,6 +12,7 @@
 #pragma once
 
 #include "ascsim/isa/movement.h"
+#include "ascsim/isa/reduce.h"
 #include "sim/check/block_checker.h"
 #include "sim/isa/shortcuts.h"
 
@@ -47,11 +48,12 @@ class QuickChecker final : public isa::Shortcuts {
 
   template <bool kLoad>
   void check_tile_copy(const isa::Copy& copy);
-  void check_tile_map(const isa::Map& map);
   bool take_in_tiles(const isa::Record& record, const Contiguous& dst, const Contiguous& a, const Contiguous& b);
 
   void check_copy(const isa::Copy& copy);
   void check_map(const isa::Map& map);
+  void check_reduce(const isa::Reduce& reduce);
+  bool take_in_runs(const isa::Record& record, Contiguous& dst, Contiguous& a, Contiguous& b);
   void check_scalar(const isa::ScalarAccess& scalar);
   bool is_harmless(Pipe pipe, Contiguous& run, isa::Use use, uint32_t alignment);
   void commit(const isa::Record& record, const Contiguous& run, isa::Use use, Tick tick);

@@ -21,6 +21,7 @@ findings::Finding Reporter::finding_of(Rule rule, Severity severity, Site site, 
 
 void Reporter::keep(Rule rule, Severity severity, Site site, Site other, Message message) {
   entries_.push_back({site, other, finding_of(rule, severity, site, std::move(message))});
+  if (kernel_.announces_pointers) findings::note_callers(entries_.back().finding);
 }
 
 }  // namespace ascsim::check

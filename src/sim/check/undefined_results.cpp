@@ -98,10 +98,13 @@ void UndefinedResults::report_in_copy(isa::Site site, const LastLaunch& launch) 
   }
 }
 
-void UndefinedResults::report_in_output(const std::string& name, const LastLaunch& launch) const {
+void UndefinedResults::report_in_output(const isa::Operands::Output& output, const LastLaunch& launch) const {
   for (const Damage& damage : damages_) {
     findings::Finding finding = describe(damage, fmt::format("its {} bytes", bytes_.size()), 0, launch);
-    finding.message = fmt::format("in the output {}, {}", name, finding.message);
+    finding.message = fmt::format("in the output {}, {}", output.name, finding.message);
+    finding.notes.push_back({{},
+                             fmt::format("the first of them are {} to {}", output.element_at(damage.begin),
+                                         output.element_at(damage.end - 1))});
     findings::add(std::move(finding));
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/check/global_memory.h"
+#include "sim/isa/operands.h"
 
 namespace ascsim::check {
 
@@ -16,7 +17,7 @@ class UndefinedResults {
 
   // The host may not need every byte that it copies, so some findings are only warnings.
   void report_in_copy(isa::Site site, const LastLaunch& launch) const;
-  void report_in_output(const std::string& name, const LastLaunch& launch) const;
+  void report_in_output(const isa::Operands::Output& output, const LastLaunch& launch) const;
 
  private:
   struct Damage {

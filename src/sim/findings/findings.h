@@ -18,6 +18,7 @@ struct Location {
   Location() = default;
   Location(isa::Site site) : file(site.file == nullptr ? "" : site.file), line(site.line) {}
   Location(std::string in_file, int at_line) : file(std::move(in_file)), line(at_line) {}
+  auto operator<=>(const Location&) const = default;
 };
 
 struct Note {
@@ -83,5 +84,10 @@ Location user_line(const std::vector<void*>& program_counters);
 std::vector<void*> callers();
 // The user's line among those. Slow: use it only to report.
 Location calling_user_line();
+// For a kernel of ascsim's compiler that is now at `site`: the calls that led there, innermost first. It leaves out
+// those of a function that has no other caller. Empty if the kernel is elsewhere. Slow too.
+std::vector<Location> callers_of(const Location& site);
+// Adds those as notes.
+void note_callers(Finding& finding);
 
 }  // namespace ascsim::findings

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include "base/files.h"
@@ -63,23 +64,34 @@ Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
   return value;
 }
 
-// The innermost of the user's lines at one address.
-Location locate_in_unit(Dwarf_Die& unit, Dwarf_Addr address) {
+// A line of the user's. The translator gives column 0 to the only call of a function (src/translator/calls.cpp).
+struct Frame {
+  Location location;
+  bool has_column;
+};
+using Frames = std::vector<Frame>;
+
+// The user's lines at one address, innermost first.
+Frames locate_in_unit(Dwarf_Die& unit, Dwarf_Addr address) {
+  Frames frames;
+  const auto add = [&](const char* file, int line, bool has_column) {
+    if (file != nullptr && line > 0 && is_users(file)) frames.push_back({{shortened(file), line}, has_column});
+  };
   if (Dwarf_Line* const row = LIBDW(dwarf_getsrc_die)(&unit, address)) {
-    const char* const file = LIBDW(dwarf_linesrc)(row, nullptr, nullptr);
-    int line = 0;
+    int line = 0, column = 0;
     LIBDW(dwarf_lineno)(row, &line);
-    if (file != nullptr && line > 0 && is_users(file)) return {shortened(file), line};
+    LIBDW(dwarf_linecol)(row, &column);
+    add(LIBDW(dwarf_linesrc)(row, nullptr, nullptr), line, column != 0);
   }
   Dwarf_Files* files = nullptr;
-  if (LIBDW(dwarf_getsrcfiles)(&unit, &files, nullptr) != 0) return {};
+  if (LIBDW(dwarf_getsrcfiles)(&unit, &files, nullptr) != 0) return frames;
   std::vector<Dwarf_Die> calls;
   find_inlined_calls(unit, address, calls);
   for (Dwarf_Die& call : calls) {
-    const char* const file = LIBDW(dwarf_filesrc)(files, number_of(call, DW_AT_call_file), nullptr, nullptr);
-    if (file != nullptr && is_users(file)) return {shortened(file), static_cast<int>(number_of(call, DW_AT_call_line))};
+    add(LIBDW(dwarf_filesrc)(files, number_of(call, DW_AT_call_file), nullptr, nullptr),
+        static_cast<int>(number_of(call, DW_AT_call_line)), number_of(call, DW_AT_call_column) != 0);
   }
-  return {};
+  return frames;
 }
 
 // Only what a module itself holds is read: a search for separate debug files could go to the network.
@@ -87,7 +99,7 @@ int no_separate_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const 
   return -1;
 }
 
-Location locate(Dwarf_Addr address) {
+Frames locate(Dwarf_Addr address) {
   const Dwfl_Callbacks callbacks = {LIBDW(dwfl_linux_proc_find_elf), no_separate_debug_file, nullptr, nullptr};
   const std::unique_ptr<Dwfl, decltype(&dwfl_end)> process(LIBDW(dwfl_begin)(&callbacks), LIBDW(dwfl_end));
   if (process == nullptr || LIBDW(dwfl_linux_proc_report)(process.get(), getpid()) != 0) return {};
@@ -101,17 +113,21 @@ Location locate(Dwarf_Addr address) {
   return {};
 }
 
+const Frames& frames_at(void* counter) {
+  static std::mutex mutex;
+  static auto& known = *new std::map<void*, Frames>;
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = known.try_emplace(counter);
+  if (is_new && libdw() != nullptr && !in_this_library(counter))
+    entry->second = locate(reinterpret_cast<uintptr_t>(counter) - 1);
+  return entry->second;
+}
+
 }  // namespace
 
 Location user_line(const std::vector<void*>& program_counters) {
-  static std::mutex mutex;
-  static auto& known = *new std::map<void*, Location>;
-  const std::lock_guard lock(mutex);
-  if (libdw() == nullptr) return {};
   for (void* const counter : program_counters) {
-    const auto [entry, is_new] = known.try_emplace(counter);
-    if (is_new && !in_this_library(counter)) entry->second = locate(reinterpret_cast<uintptr_t>(counter) - 1);
-    if (!entry->second.file.empty()) return entry->second;
+    if (const Frames& frames = frames_at(counter); !frames.empty()) return frames[0].location;
   }
   return {};
 }
@@ -123,5 +139,22 @@ std::vector<void*> callers() {
 }
 
 Location calling_user_line() { return user_line(callers()); }
+
+std::vector<Location> callers_of(const Location& site) {
+  Frames frames;
+  for (void* const counter : callers()) std::ranges::copy(frames_at(counter), std::back_inserter(frames));
+  if (frames.empty() || frames[0].location.line != site.line ||
+      fs::path(frames[0].location.file).filename() != fs::path(site.file).filename())
+    return {};
+  std::vector<Location> calls;
+  for (const Frame& frame : std::span(frames).subspan(1)) {
+    if (frame.has_column) calls.push_back(frame.location);
+  }
+  return calls;
+}
+
+void note_callers(Finding& finding) {
+  for (Location& call : callers_of(finding.location)) finding.notes.push_back({std::move(call), "called from here"});
+}
 
 }  // namespace ascsim::findings

@@ -21,6 +21,8 @@ struct Operands {
     std::function<std::span<uint8_t>()> bytes;
     bool preset;           // It starts with values that may stay: it is an input too, or has an InitValue.
     uint32_t poison_unit;  // See find_poison().
+    // "y[3,17]", for the element at an offset into those bytes.
+    std::function<std::string(uint64_t)> element_at;
   };
 
   std::vector<Input> inputs;  // Without those that are outputs too.

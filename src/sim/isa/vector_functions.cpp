@@ -1,6 +1,19 @@
+#include <algorithm>
 #include "sim/isa/visit.h"
 
 namespace ascsim::isa {
+
+// The accesses that threads make in one step of their loops lie side by side, or else all those of one thread do.
+bool ThreadWalk::keeps_threads_apart(const ThreadWalk& other) const {
+  if (stride != other.stride || per_thread != other.per_thread || step != other.step) return false;
+  const uint8_t* const theirs =
+      other.first + (int64_t{first_thread} - other.first_thread) * static_cast<int64_t>(stride);
+  const uint64_t cell = std::max(first + bytes, theirs + other.bytes) - std::min(first, theirs);
+  const uint64_t threads =
+      std::max(first_thread + divide_up(count, per_thread), other.first_thread + divide_up(other.count, per_thread)) -
+      std::min(first_thread, other.first_thread);
+  return (per_thread - 1) * step + cell <= stride || (cell <= stride && threads * stride <= step);
+}
 
 void footprint_of(const FunctionAccess& record, const CoreState& /*core*/, Footprint& out) {
   out.add("memory", record.at, record.use, 1, record.pattern);

@@ -36,6 +36,34 @@ struct Source {
   Site site;
 };
 
+// Accesses of one instruction at even distances, by threads that follow each other.
+struct ThreadWalk {
+  const Source* source;
+  const uint8_t* first;
+  uint64_t step, stride;  // From one access of a thread to its next, and from one thread's first to the next thread's.
+  uint32_t bytes, per_thread, first_thread;
+  uint32_t count;  // Of accesses.
+  Space space;
+  bool stores;
+
+  const uint8_t* end() const {
+    return first + (divide_up(count, per_thread) - 1) * stride + (per_thread - 1) * step + bytes;
+  }
+  // Calls visit(address, thread) while that returns true, and returns how often it did.
+  template <typename Visit>
+  uint32_t for_each(Visit&& visit) const {
+    uint32_t done = 0;
+    for (uint32_t thread = 0; done < count; ++thread) {
+      for (uint32_t i = 0; i < per_thread && done < count; ++i, ++done) {
+        if (!visit(first + thread * stride + i * step, first_thread + thread)) return done;
+      }
+    }
+    return done;
+  }
+  // Whether no byte is reached by two threads, in this walk and the other together.
+  bool keeps_threads_apart(const ThreadWalk& other) const;
+};
+
 // Sees each access before it takes effect. A Source lasts until the function ends.
 class FunctionWatcher {
  public:
@@ -54,6 +82,10 @@ class FunctionWatcher {
   virtual void accesses_ordered(uint8_t from, uint8_t to) = 0;
 
   virtual void thread_touches(const Touch& touch, Space space, Manner manner, uint32_t thread) = 0;
+  // How many accesses of the walk would break no rule, if nothing else came near it meanwhile.
+  virtual uint32_t harmless_part(const ThreadWalk& walk) = 0;
+  // Stands for thread_touches() of each access, in such a part.
+  virtual void threads_walked(const ThreadWalk& walk) = 0;
   // Whatever these warps did so far comes before whatever they do next.
   virtual void warps_met(uint32_t first, uint32_t count) = 0;
   virtual void thread_fenced(uint32_t thread) = 0;

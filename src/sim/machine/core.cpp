@@ -41,6 +41,7 @@ void Core::begin_block(uint32_t index) {
   buffers.clear(*this);
   scope = {};
   block_locals.clear();
+  reported.clear();
   running.begin_block();
   postponed.begin_block(*this);
   drop_listeners();
@@ -94,6 +95,9 @@ void Core::report(findings::Finding finding) const {
   finding.core = name();
   finding.order = isa::rank_of(*this);
   if (finding.location.file.empty()) finding.location = run->launch.kernel.site;
+  if (run->launch.kernel.announces_pointers && isa::running_core == this &&
+      reported.emplace(finding.rule, finding.location).second)
+    findings::note_callers(finding);
   findings::add(std::move(finding));
 }
 

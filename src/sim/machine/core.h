@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,9 @@ struct Core : isa::CoreState {
     std::vector<std::max_align_t> storage;
   };
   std::vector<BlockLocal> block_locals;
+
+  // Only the first of these looks up its callers, which is slow.
+  mutable std::set<std::pair<isa::Rule, findings::Location>> reported;
 
   Fiber fiber;
   std::array<Mapping, isa::kSpaces> memories;

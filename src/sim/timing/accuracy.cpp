@@ -1,6 +1,7 @@
 #include "sim/timing/accuracy.h"
 
 #include <algorithm>
+#include <set>
 
 #include "ascsim/base/float16.h"
 
@@ -48,6 +49,9 @@ Accuracy accuracy_of(const Trace& trace, const Pricing& pricing, const Machine& 
   const Work work = work_of(trace, pricing, machine.costs);
   Accuracy accuracy;
   accuracy.composite = work.composite;
+  std::set<std::string> hints;
+  for (const CoreTrace& core : trace.cores) hints.insert(core.hints.begin(), core.hints.end());
+  accuracy.unmodelled.assign(hints.begin(), hints.end());
   accuracy.family = work.cube ? (work.vector ? "mixed" : "cube") : "vector";
   if (work.threads) {
     accuracy.kind = "threads";

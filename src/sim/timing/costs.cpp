@@ -134,7 +134,8 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
                       {"instruction", threads.instruction},
                       {"barrier", threads.barrier},
                       {"atomic", threads.atomic},
-                      {"line", threads.line}});
+                      {"line", threads.line},
+                      {"contention", threads.contention}});
   }
   group("vector_unit", {{"least", vector_unit.least},
                         {"start", vector_unit.start},

@@ -63,6 +63,7 @@ struct Costs {
     double start;
     double warp, instruction, barrier;  // For each warp.
     double atomic, line;                // Of global memory.
+    double contention;                  // The least between two atomics on one line, whichever cores make them.
   } threads;
 
   std::array<double, kCubeClasses> multiply_adds;  // In a cycle.

@@ -46,7 +46,7 @@ Step::Operand operand_of(const isa::VectorOperand& operand, uint32_t lanes) {
   const uint64_t blocks = divide_up(uint64_t{lanes} * operand.bits, 8 * isa::kBlockBytes);
   return {static_cast<uint16_t>(operand.at.offset() / isa::kBlockBytes & kBankBlockBits),
           static_cast<uint16_t>(operand.block_stride), static_cast<uint16_t>(operand.repeat_stride),
-          static_cast<uint16_t>(std::min<uint64_t>(blocks, isa::kBlocksPerRepeat))};
+          static_cast<uint8_t>(std::min<uint64_t>(blocks, isa::kBlocksPerRepeat)), false};
 }
 
 // It has no default, so that a new operation does not compile without a cost.
@@ -83,6 +83,10 @@ void describe(const isa::Map& map, Step& step) {
   // The same tensor twice is read once.
   if (second && !(first && map.source(0).at.ptr == map.source(1).at.ptr)) {
     step.operands[2] = operand_of(map.source(1), lanes);
+  }
+  for (int source = 0; source < 2; ++source) {
+    Step::Operand& operand = step.operands[1 + source];
+    operand.is_destination = operand.blocks != 0 && map.source(source).at.ptr == map.dst().at.ptr;
   }
   if (map.op == isa::MapOp::add && first && second) step.traits |= Step::kAdds;
   if (map.op == isa::MapOp::copy) step.traits |= Step::kCopies;

@@ -15,10 +15,6 @@ constexpr uint64_t kStampBytes = 32 << 10;
 // A transfer with at least this many rows is probed before it is walked.
 constexpr uint32_t kManyRows = 16, kProbes = 4;
 
-uint64_t row_offset(const Step& step, uint64_t outer, uint64_t row) {
-  return outer * step.rows.outer_stride + row * step.rows.stride;
-}
-
 uint32_t sector_bits_for(const Trace& trace) {
   uint64_t bytes = 0, bursts = 0;
   for (const CoreTrace& core : trace.cores) {
@@ -55,8 +51,8 @@ uint32_t L2Cache::oldest_stamp() const { return static_cast<uint32_t>((arrivals_
 bool L2Cache::probably_holds(const Step& step, uint64_t offset, const std::vector<uint32_t>& stamps) const {
   if (step.action != Action::global_read || step.count < kManyRows) return false;
   for (uint64_t probe = 0; probe < kProbes; ++probe) {
-    const uint64_t row = offset + row_offset(step, (step.outer - 1) * probe / (kProbes - 1),
-                                             (step.rows.count - 1) * probe / (kProbes - 1));
+    const uint64_t row = offset + step.row_offset((step.outer - 1) * probe / (kProbes - 1),
+                                                  (step.rows.count - 1) * probe / (kProbes - 1));
     if (std::min(stamps[row >> sector_bits_], stamps[(row + step.rows.bytes - 1) >> sector_bits_]) < oldest_stamp())
       return false;
   }
@@ -69,7 +65,7 @@ L2Cache::Count L2Cache::touch(const Step& step, uint64_t offset, std::vector<uin
   Count count;
   for (uint32_t outer = 0; outer < step.outer; ++outer) {
     for (uint32_t row = 0; row < step.rows.count; ++row) {
-      const uint64_t begin = offset + row_offset(step, outer, row);
+      const uint64_t begin = offset + step.row_offset(outer, row);
       const uint64_t first = begin >> sector_bits_, end = ((begin + step.rows.bytes - 1) >> sector_bits_) + 1;
       count.touched += end - first;
       // Many cores take turns, so the host's own prefetcher sees no pattern.
@@ -94,7 +90,7 @@ L2Cache::Outcome L2Cache::access(const Step& step, uint64_t place) {
     return {1, write ? 0 : step.amount, write ? step.amount : 0};
   }
   const uint64_t offset = StableAddress::offset(place);
-  const uint64_t end = offset + row_offset(step, step.outer - 1, step.rows.count - 1) + step.rows.bytes;
+  const uint64_t end = offset + step.extent();
   std::vector<uint32_t>& stamps = stamps_of(StableAddress::allocation(place));
   if (end >> sector_bits_ >= stamps.size()) stamps.resize((end >> sector_bits_) + 1);
   if (probably_holds(step, offset, stamps)) return {};

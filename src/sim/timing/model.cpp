@@ -24,9 +24,18 @@ bool is_short(const Trace& trace) {
 bool same_launch(const Trace& first, const Trace& second) {
   return first.blocks == second.blocks &&
          std::ranges::equal(first.cores, second.cores, [](const CoreTrace& a, const CoreTrace& b) {
-           return a.unit == b.unit && a.member_pipe.file == b.member_pipe.file && a.steps == b.steps &&
-                  a.blocks == b.blocks;
+           return a.unit == b.unit && a.member_pipe.file == b.member_pipe.file && a.hints == b.hints &&
+                  a.steps == b.steps && a.blocks == b.blocks;
          });
+}
+
+void keep_callers(const std::vector<LineTime>& earlier, std::vector<LineTime>& lines) {
+  for (const LineTime& known : earlier) {
+    if (known.callers.empty()) continue;
+    for (LineTime& line : lines) {
+      if (line.line == known.line && line.file == known.file) line.callers = known.callers;
+    }
+  }
 }
 
 }  // namespace
@@ -76,7 +85,9 @@ const Profile* Model::take_profile() {
   const uint64_t l2_changes = caches_.l2.changes();
   if (latest.l2_changes != l2_changes || !same_launch(latest.trace, trace)) {
     caches_.has_code = !is_new && !request_.repeated;
+    const std::vector<LineTime> earlier = std::move(latest.profile.lines);
     latest = {predict(trace), {}, {}, l2_changes};
+    keep_callers(earlier, latest.profile.lines);
     if (!request_.file.empty()) latest.line = to_line(latest.profile);
     if (!is_new && caches_.l2.changes() == l2_changes && is_short(trace)) latest.trace = std::move(trace);
   }
@@ -91,8 +102,11 @@ void Model::launch_began(const isa::Launch& launch, uint32_t physical_cores) {
 }
 
 std::unique_ptr<isa::BlockListener> Model::block_began(const isa::CoreState& core, uint32_t physical) {
+  // Reading the stack is slow, so later launches of a kernel show the callers of its first.
+  const bool with_callers =
+      request_.detail == Detail::full && trace_.kernel.announces_pointers && !latest_.contains(trace_.kernel.name);
   return record_block(core, machine_.soc.vector_pipe_in_order, {trace_.kernel, core}, allocations_, tables_[physical],
-                      trace_.cores[physical]);
+                      trace_.cores[physical], with_callers);
 }
 
 void Model::launch_ended(bool completed) { completed_ = completed; }

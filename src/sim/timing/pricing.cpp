@@ -61,6 +61,13 @@ double least_access_cycles(const Step& step, const Machine& machine) {
   return blocks / (kGroupAccesses * machine.soc.ub_bank_groups);
 }
 
+// What no placing can avoid, because the destination is a source too. 0 if it is not.
+double in_place_cycles(Step step, const Machine& machine) {
+  if (!step.operands[1].is_destination && !step.operands[2].is_destination) return 0;
+  step.operands[step.operands[1].is_destination ? 2 : 1] = {};
+  return access_cycles(step, machine);
+}
+
 // In a cycle two computations issue, beside two loads or a load and a store (附录/Reg矢量计算接口指令单双发汇总.md).
 double register_cycles(const Step::Function& function, const Costs::Registers& costs) {
   const auto [loads, stores, paired, single, barriers, unused] = function.counts;
@@ -98,7 +105,8 @@ Price vector_price(const Step& step, const Machine& machine) {
   price.hold = std::max(unit.least, each * repeats) + unit.start * step.outer + rate.latency * (step.outer - 1) +
                (new_mask ? unit.new_mask : 0);
   price.latency = rate.latency + (step.has(Step::kRagged) ? unit.ragged : 0);
-  price.conflict = std::max(unit.least, each * repeats) - std::max(unit.least, best * repeats);
+  const double unavoidable = sequence || each == best ? best : std::max(best, in_place_cycles(step, machine));
+  price.conflict = std::max(unit.least, each * repeats) - std::max(unit.least, unavoidable * repeats);
   return price;
 }
 

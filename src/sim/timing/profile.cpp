@@ -33,7 +33,9 @@ static void from_json(const Json& json, Advice& advice) {
   if (json.contains("gain_us")) advice.gain_us = json["gain_us"].get<double>();
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, file, line, api, instructions, busy_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Caller, file, line, share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Buffer, file, line, offset, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LineTime, file, line, api, instructions, busy_us, callers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlockTime, block, sub_block, start_us, end_us, busy_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, read_bytes, written_bytes, l2_read_hit_bytes, l2_write_hit_bytes,
                                    cube_operations, vector_operations)
@@ -41,7 +43,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreTime, unit, index, start_us, end_us, busy
                                    bank_conflict_us, traffic, blocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Roofline, memory_gb_s, l2_gb_s, cube_gops, vector_gops, memory_us, cube_us,
                                    vector_us)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Accuracy, calibrated, family, kind, error, low, high, composite)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Accuracy, calibrated, family, kind, error, low, high, composite,
+                                                unmodelled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, kernel, soc, arch, clock_mhz, chip_cube_cores, chip_vector_cores, blocks,
                                    cubes_per_block, vectors_per_block, task_us, accuracy, traffic, roofline, cores,
                                    lines, advice)
@@ -75,6 +78,8 @@ std::string to_text(const Profile& profile) {
   Json document = profile;
   document["format"] = kProfileFormat;
   if (profile.first_us > 0) document["first_us"] = profile.first_us;
+  document["ub_bytes"] = profile.ub_bytes;
+  document["buffers"] = profile.buffers;
   const Json cores = std::move(document["cores"]);
   document.erase("cores");
   std::string text = open_object(document) + R"("cores":[)";
@@ -103,6 +108,8 @@ Profile from_document(const Json& document) {
     }
     auto profile = document.get<Profile>();
     profile.first_us = document.value("first_us", 0.0);
+    profile.ub_bytes = document.value("ub_bytes", 0U);
+    profile.buffers = document.value("buffers", std::vector<Buffer>());
     for (size_t core = 0; core < profile.cores.size(); ++core)
       document["cores"][core].at("timeline").get_to(profile.cores[core].timeline);
     return profile;

@@ -26,6 +26,13 @@ using ByPipe = std::array<T, isa::kPipes>;
 
 inline constexpr uint32_t kNoLine = 0xffffffff;
 
+// A line that calls a function which has several callers.
+struct Caller {
+  std::string file;
+  uint32_t line = 0;
+  double share = 0;  // Of the time of a line inside that function, by a sample of its first calls.
+};
+
 // One line of the user's source, summed over all cores.
 struct LineTime {
   std::string file;  // Empty if unknown.
@@ -33,6 +40,16 @@ struct LineTime {
   std::string api;  // Of the line's costliest call.
   uint64_t instructions = 0;
   ByPipe<double> busy_us = {};
+  std::vector<Caller> callers = {};  // The greatest share first.
+};
+
+// A buffer of the Unified Buffer, and the line that made it.
+struct Buffer {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t offset = 0, bytes = 0;
+
+  bool operator==(const Buffer&) const = default;
 };
 
 // A stretch of work on one pipe. A long run is aggregated: a span then holds several instructions, `busy_us` is less
@@ -95,7 +112,8 @@ struct Accuracy {
   // On launches of that kind that were left out of the fit: the median relative error, and the range that holds
   // measured time over predicted time 8 times in 10. 0 where unknown.
   double error = 0, low = 0, high = 0;
-  bool composite = false;  // High-level APIs ran, whose instructions are ours and not the vendor's.
+  bool composite = false;               // High-level APIs ran, whose instructions are ours and not the vendor's.
+  std::vector<std::string> unmodelled;  // The hints and options that it used, which the prediction ignores.
 };
 
 struct Profile {
@@ -113,7 +131,9 @@ struct Profile {
   Roofline roofline;
   std::vector<CoreTime> cores;  // Cube cores first.
   std::vector<LineTime> lines;
-  std::vector<Advice> advice;  // The greatest gain first.
+  uint32_t ub_bytes = 0;        // The size of one core's Unified Buffer.
+  std::vector<Buffer> buffers;  // Of one core that runs the first block.
+  std::vector<Advice> advice;   // The greatest gain first.
 };
 
 enum class Detail : uint8_t { time, full };

@@ -83,7 +83,7 @@ bool runs_against_data(Pipe from, Pipe to) {
 class BlockRecorder final : public isa::BlockListener {
  public:
   BlockRecorder(const isa::CoreState& core, bool vectors_in_order, isa::AutoSync auto_sync,
-                const Allocations& allocations, StepTable& table, CoreTrace& trace)
+                const Allocations& allocations, StepTable& table, CoreTrace& trace, bool with_callers)
       : core_(core),
         orders_vectors_(vectors_in_order || auto_sync.orders(Pipe::vector, Pipe::vector)),
         auto_sync_(auto_sync),
@@ -94,6 +94,7 @@ class BlockRecorder final : public isa::BlockListener {
     trace.unit = core.unit;
     trace.sub_block = core.sub_block;
     block_.block = core.block;
+    samples_callers_ = with_callers && is_first_block();
   }
 
   void executing(const Record& record) override {
@@ -115,9 +116,14 @@ class BlockRecorder final : public isa::BlockListener {
     }
     // A parked record arrives after some that were issued later.
     const uint32_t index = table_.index_of(step, trace_);
+    if (ASCSIM_UNLIKELY(samples_callers_)) sample_callers(record, index);
     if (record.sequence == block_.steps.size() + 1) return block_.steps.push_back(index);
     if (record.sequence > block_.steps.size()) block_.steps.resize(record.sequence);
     block_.steps[record.sequence - 1] = index;
+  }
+
+  void hinted(const char* name) override {
+    if (std::ranges::count(trace_.hints, name) == 0) trace_.hints.push_back(name);
   }
 
   void finished() override {
@@ -133,6 +139,16 @@ class BlockRecorder final : public isa::BlockListener {
  private:
   // The cost of issuing a record already covers so many instructions of address arithmetic.
   static constexpr uint64_t kInstructionsPerRecord = 16, kInstructionsPerAccess = 4;
+
+  bool is_first_block() const { return core_.block == 0 && core_.sub_block == 0; }
+
+  [[gnu::noinline]] void sample_callers(const Record& record, uint32_t index) {
+    constexpr uint64_t kSamplesOfStep = 12, kMostSamples = 4096;
+    if (trace_.uses[index] > kSamplesOfStep || trace_.steps[index].action == Action::none) return;
+    const std::vector<findings::Location> callers = findings::callers_of(record.site);
+    trace_.callers.emplace(index, callers.empty() ? findings::Location() : callers[0]);
+    samples_callers_ = trace_.callers.size() < kMostSamples;
+  }
 
   uint16_t take_scalar_work() {
     if (core_.scalar_instructions <= covered_instructions_) return 0;
@@ -225,6 +241,10 @@ class BlockRecorder final : public isa::BlockListener {
 
   void describe_buffer(const isa::BufferEvent& event, Step& step) {
     if (event.step != isa::BufferEvent::Step::created) return;
+    if (is_first_block() && event.buffer.space == isa::Space::ub && trace_.buffers.size() < isa::kMaxBuffers) {
+      const Buffer made = {step.file != nullptr ? step.file : "", step.line, event.buffer.offset(), event.buffer.room};
+      if (std::ranges::count(trace_.buffers, made) == 0) trace_.buffers.push_back(made);
+    }
     step.action = Action::create_buffer;
     const uint16_t buffer = event.buffer.buffer;
     if (buffer >= only_buffer_.size()) return;
@@ -345,6 +365,7 @@ class BlockRecorder final : public isa::BlockListener {
   BlockTrace& block_;
 
   isa::Footprint footprint_;
+  bool samples_callers_;
   uint64_t seen_ = 0;  // Records so far. It equals the sequence number while nothing is parked.
   std::array<uint16_t, kAllTokens> tokens_ = {};
   uint16_t tokens_used_ = 0;
@@ -415,8 +436,8 @@ uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
 
 std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool vectors_in_order,
                                                  isa::AutoSync auto_sync, const Allocations& allocations,
-                                                 StepTable& table, CoreTrace& trace) {
-  return std::make_unique<BlockRecorder>(core, vectors_in_order, auto_sync, allocations, table, trace);
+                                                 StepTable& table, CoreTrace& trace, bool with_callers) {
+  return std::make_unique<BlockRecorder>(core, vectors_in_order, auto_sync, allocations, table, trace, with_callers);
 }
 
 }  // namespace ascsim::timing

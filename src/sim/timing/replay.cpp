@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <numeric>
 #include <queue>
+#include <unordered_set>
 
 #include "sim/timing/tally.h"
 
@@ -298,6 +300,38 @@ class Replay {
   double end_ = 0;
 };
 
+uint32_t atomics_of(const Step& step) {
+  const bool is_threads = step.action == Action::vector && step.variety == static_cast<uint8_t>(VectorClass::threads);
+  return is_threads ? step.function.counts[Step::Function::kAtomics] : 0;
+}
+
+// The atomics on one line take turns, and are taken to be spread evenly over the lines. No core ends before they do.
+void add_contention(const Trace& trace, const Costs& costs, Pricing& pricing) {
+  std::vector<double> on_core;
+  for (const CoreTrace& core : trace.cores) {
+    on_core.push_back(std::inner_product(core.steps.begin(), core.steps.end(), core.uses.begin(), 0.0, std::plus(),
+                                         [](const Step& step, uint64_t uses) { return uses * atomics_of(step); }));
+  }
+  const double atomics = std::reduce(on_core.begin(), on_core.end());
+  if (atomics == 0) return;
+  const auto line = static_cast<uint64_t>(costs.memory.line_bytes);
+  std::unordered_set<uint64_t> lines;
+  for_each_transfer(trace, [&](const Step& step, uint64_t place) {
+    if (!step.has(Step::kAtomic)) return;
+    for (uint64_t row = 0; row < step.count; ++row) {
+      const uint64_t begin = place + step.row_offset(row / step.rows.count, row % step.rows.count);
+      for (uint64_t at = begin / line; at * line < begin + step.rows.bytes; ++at) lines.insert(at);
+    }
+  });
+  const double cycles = costs.threads.contention * atomics / static_cast<double>(std::max<size_t>(lines.size(), 1));
+  for (size_t core = 0; core < pricing.size(); ++core) {
+    for (PricedStep& priced : pricing[core]) {
+      if (const uint32_t own = atomics_of(priced.step))
+        priced.price.hold = std::max(priced.price.hold, cycles * own / on_core[core]);
+    }
+  }
+}
+
 }  // namespace
 
 Pricing price_all(const Trace& trace, const Machine& machine) {
@@ -312,6 +346,7 @@ Pricing price_all(const Trace& trace, const Machine& machine) {
         priced.back().step.traits &= ~Step::kDependent;
     }
   }
+  add_contention(trace, machine.costs, pricing);
   return pricing;
 }
 

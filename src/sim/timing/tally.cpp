@@ -37,6 +37,20 @@ Traffic traffic_of(const Step& step, uint64_t uses, double missed) {
   }
 }
 
+using TimeByCaller = std::map<findings::Location, double>;
+
+std::vector<Caller> shares_of(const TimeByCaller& times) {
+  double total = 0;
+  for (const auto& [caller, time] : times) total += time;
+  std::vector<Caller> callers;
+  for (const auto& [caller, time] : times) {
+    if (!caller.file.empty() && time > 0)
+      callers.push_back({caller.file, static_cast<uint32_t>(caller.line), time / total});
+  }
+  std::ranges::stable_sort(callers, std::greater(), &Caller::share);
+  return callers;
+}
+
 }  // namespace
 
 [[gnu::always_inline]] inline bool Lane::absorb(Piece& last, const Piece& piece) const {
@@ -141,6 +155,7 @@ CoreTime Tally::core_time(size_t core) const {
 std::vector<LineTime> Tally::line_times() const {
   std::vector<LineTime> lines = lines_;
   std::vector<double> costliest(lines.size(), -1);
+  std::map<uint32_t, TimeByCaller> callers;  // By line.
   for (size_t core = 0; core < cores_.size(); ++core) {
     for (size_t index = 0; index < cores_[core].steps.size(); ++index) {
       const StepTotal& total = cores_[core].steps[index];
@@ -151,11 +166,15 @@ std::vector<LineTime> Tally::line_times() const {
       if (step.action != Action::none) line.instructions += uses;
       line.busy_us[kScalar] += machine_.to_us(issuing);
       line.busy_us[static_cast<int>(step.pipe)] += machine_.to_us(total.busy);
+      const auto [first, last] = trace_.cores[core].callers.equal_range(static_cast<uint32_t>(index));
+      for (auto sample = first; sample != last; ++sample)
+        callers[total.line][sample->second] += (issuing + total.busy) / static_cast<double>(std::distance(first, last));
       if (issuing + total.busy <= costliest[total.line]) continue;
       costliest[total.line] = issuing + total.busy;
       line.api = step.api;
     }
   }
+  for (const auto& [line, times] : callers) lines[line].callers = shares_of(times);
   return lines;
 }
 
@@ -201,6 +220,10 @@ void Tally::fill(Profile& profile) const {
     }
   }
   profile.lines = line_times();
+  profile.ub_bytes = static_cast<uint32_t>(machine_.soc.capacity[static_cast<int>(isa::Space::ub)]);
+  for (const CoreTrace& core : trace_.cores) {
+    if (core.buffers.size() > profile.buffers.size()) profile.buffers = core.buffers;
+  }
   profile.roofline = roofline(profile.traffic);
 }
 

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <bit>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "ascsim/isa/kernel.h"
+#include "sim/findings/findings.h"
 #include "sim/timing/profile.h"
 
 namespace ascsim::timing {
@@ -104,7 +106,9 @@ struct Step {
   };
   // In blocks of 32 bytes. Of `start`, only what chooses the bank and its group is kept.
   struct Operand {
-    uint16_t start, block_stride, repeat_stride, blocks;
+    uint16_t start, block_stride, repeat_stride;
+    uint8_t blocks;
+    bool is_destination;  // Of a source: the instruction works in place.
   };
   // Rows of global memory, in two nested loops. Strides are in bytes.
   struct Rows {
@@ -113,6 +117,7 @@ struct Step {
   };
   // As isa::RegisterWork, or for threads: the warps' starts, instructions, barriers, atomics and lines.
   struct Function {
+    static constexpr int kAtomics = 3;
     uint32_t counts[6];
   };
 
@@ -139,6 +144,11 @@ struct Step {
   bool has(Trait trait) const { return (traits & trait) != 0; }
   bool is_scalar_access() const { return action >= Action::local_access && action <= Action::global_access; }
   bool is_global() const { return action >= Action::global_read; }
+  // Of a global read or write, from its first byte.
+  uint64_t row_offset(uint64_t outer_row, uint64_t row) const {
+    return outer_row * rows.outer_stride + row * rows.stride;
+  }
+  uint64_t extent() const { return row_offset(outer - 1, rows.count - 1) + rows.bytes; }
 };
 static_assert(sizeof(Step) == sizeof(Step::Words));
 
@@ -167,6 +177,10 @@ struct CoreTrace {
   std::vector<uint64_t> uses;  // Of each step.
   std::vector<BlockTrace> blocks;
   isa::Site member_pipe = isa::Site::unknown();  // Where a TPipe is declared as a member of a class.
+  std::vector<const char*> hints;                // See isa::note_hint().
+  // Only of a launch's first block.
+  std::vector<Buffer> buffers;
+  std::multimap<uint32_t, findings::Location> callers;  // For the first few uses of a step. Unknown if it has one.
 };
 
 struct Trace {
@@ -174,5 +188,21 @@ struct Trace {
   uint64_t blocks = 0;
   std::vector<CoreTrace> cores;  // By physical number.
 };
+
+// Calls visit(step, place) for each read and write of global memory.
+template <typename Visit>
+void for_each_transfer(const Trace& trace, Visit&& visit) {
+  for (const CoreTrace& core : trace.cores) {
+    for (const BlockTrace& block : core.blocks) {
+      ByPipe<size_t> taken = {};
+      for (const uint32_t index : block.steps) {
+        const Step& step = core.steps[index];
+        const int pipe = static_cast<int>(step.pipe);
+        if (step.is_global()) visit(step, block.arguments[pipe][taken[pipe]++]);
+        if (step.action == Action::signal || step.action == Action::await) taken[pipe] += 2;
+      }
+    }
+  }
+}
 
 }  // namespace ascsim::timing

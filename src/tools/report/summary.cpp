@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 #include <stdexcept>
@@ -173,7 +174,12 @@ const char* unit_label(isa::Unit unit) {
 std::vector<Statement> statements_about(const timing::Profile& profile) {
   const std::vector<UnitTotals> sides = sides_of(profile);
   if (sides.empty()) return {};
-  return {limit_of(profile, sides), spread_of(sides), distance_of(profile)};
+  std::vector<Statement> statements = {limit_of(profile, sides), spread_of(sides), distance_of(profile)};
+  if (!profile.accuracy.unmodelled.empty()) {
+    statements.push_back({"Not modelled", fmt::to_string(fmt::join(profile.accuracy.unmodelled, ", ")),
+                          "this changes the time on a card, and not the prediction"});
+  }
+  return statements;
 }
 
 std::string error_band(const timing::Accuracy& accuracy) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 #include "sim/findings/text.h"
 
@@ -14,7 +15,7 @@ namespace {
 using isa::Pipe;
 using Row = std::vector<std::string>;
 
-constexpr size_t kMostKernels = 8, kMostLines = 5;
+constexpr size_t kMostKernels = 8, kMostLines = 5, kMostCallers = 3;
 
 // `alignment` has '<' or '>' for each column; further columns take its last.
 std::string table(const std::vector<Row>& rows, std::string_view alignment) {
@@ -67,13 +68,34 @@ std::string line_table(const timing::Profile& profile) {
     if (busy_us > 0) costliest_first.emplace(busy_us, &line);
   }
   std::vector<Row> rows;
-  for (const auto& [busy_us, line] : costliest_first) {
-    if (rows.size() == kMostLines) break;
+  for (const auto& [busy_us, line] : std::views::take(costliest_first, kMostLines)) {
     const auto pipe = std::max_element(line->busy_us.begin(), line->busy_us.end()) - line->busy_us.begin();
     rows.push_back({fmt::format("{:.1f}%", 100 * busy_us / all_us), pipe_label(static_cast<Pipe>(pipe)),
                     printable(line->api), printable(place_of(line->file, line->line))});
+    for (const timing::Caller& caller : std::views::take(line->callers, kMostCallers)) {
+      rows.push_back({"", "", "",
+                      fmt::format("  about {:.0f}% of it called from {}", 100 * caller.share,
+                                  printable(place_of(caller.file, caller.line)))});
+    }
   }
   return rows.empty() ? "" : "\n  The costliest lines, by their share of all pipes' busy time:\n" + table(rows, "><");
+}
+
+// Neighbours of one size that one line made share a row.
+std::string buffer_table(const timing::Profile& profile) {
+  std::vector<Row> rows;
+  uint32_t top = 0;
+  for (auto first = profile.buffers.begin(), next = first; first != profile.buffers.end(); first = next) {
+    next = std::find_if(first, profile.buffers.end(), [&](const timing::Buffer& buffer) {
+      return buffer.line != first->line || buffer.bytes != first->bytes || buffer.file != first->file;
+    });
+    top = std::max(top, next[-1].offset + next[-1].bytes);
+    rows.push_back({fmt::format("at {}", first->offset), fmt::format("{} x {} bytes", next - first, first->bytes),
+                    printable(place_of(first->file, first->line))});
+  }
+  if (rows.empty()) return "";
+  return fmt::format("\n  The Unified Buffer, with {} of {} bytes in use:\n{}", top, profile.ub_bytes,
+                     table(rows, "<><"));
 }
 
 // In the compilers' form, so that editors jump to it.
@@ -108,7 +130,7 @@ std::string format_repeats(const Repeats& repeats) {
     statements.push_back({statement.topic, statement.headline + ": " + statement.detail});
   }
   return text + '\n' + pipe_table(profile) + '\n' + table(statements, "<") + line_table(profile) +
-         advice_lines(profile);
+         buffer_table(profile) + advice_lines(profile);
 }
 
 Row compared(const std::string& name, double other_us, double us) {

@@ -132,13 +132,6 @@ int64_t elements_of(const std::vector<std::vector<op::Tensor>>& side) {
   return elements;
 }
 
-std::string index_of(uint64_t element, const op::Shape& shape) {
-  op::Shape index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; element /= shape[axis])
-    index[axis] = static_cast<int64_t>(element % shape[axis]);
-  return to_text(index);
-}
-
 std::string to_text(const op::Shape& shape) { return fmt::format("{}", fmt::join(shape, ",")); }
 
 }  // namespace ascsim::test

@@ -1,6 +1,7 @@
 // Tensors in host memory, and their elements as numbers.
 #pragma once
 
+#include "base/text.h"
 #include "project/json_values.h"
 #include "project/operator.h"
 
@@ -47,8 +48,6 @@ class Scalars {
 // Of all the inputs, or all the outputs.
 int64_t elements_of(const std::vector<std::vector<op::Tensor>>& side);
 
-// "3,17"
-std::string index_of(uint64_t element, const op::Shape& shape);
 // "8,2048"
 std::string to_text(const op::Shape& shape);
 

@@ -97,8 +97,8 @@ template <typename Named>
                           names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "))));
 }
 
-size_t index_of(const std::vector<op::Parameter>& parameters, std::string_view name, std::string_view option,
-                std::string_view kind) {
+size_t place_among(const std::vector<op::Parameter>& parameters, std::string_view name, std::string_view option,
+                   std::string_view kind) {
   auto found = std::ranges::find(parameters, name, &op::Parameter::name);
   if (found == parameters.end())
     found = std::ranges::find_if(parameters, [&](const auto& p) { return answers_to(p, name); });
@@ -271,11 +271,11 @@ Request::Request(const op::Operator& op, const CaseOptions& options) : op_(op), 
   const std::vector<op::Parameter> parameters = all_parameters(prototype);
   if (!options.shapes.empty()) {
     for (const auto& [name, axes] : pattern_.emplace(CasePattern::parse(options.shapes)).shapes) {
-      if (!name.empty()) index_of(parameters, name, "--shape", "input or output");
+      if (!name.empty()) place_among(parameters, name, "--shape", "input or output");
     }
   }
   for (const std::string& name : options.absent) {
-    if (parameters[index_of(parameters, name, "--absent", "input or output")].presence != op::Presence::optional) {
+    if (parameters[place_among(parameters, name, "--absent", "input or output")].presence != op::Presence::optional) {
       throw Error(fmt::format("--absent: {} is not optional", name));
     }
   }
@@ -290,7 +290,7 @@ Request::Request(const op::Operator& op, const CaseOptions& options) : op_(op), 
   }
   for (const std::string& option : options.ranges) {
     const Setting setting = split_setting(option);
-    if (!setting.name.empty()) index_of(prototype.inputs, setting.name, "--range", "input");
+    if (!setting.name.empty()) place_among(prototype.inputs, setting.name, "--range", "input");
     const std::vector<double> ends = numbers_of(setting.value, "--range " + option);
     if (ends.size() != 2 || !(ends[0] <= ends[1]) || !std::isfinite(ends[1] - ends[0])) {
       throw Error(fmt::format("--range {}: give two finite numbers, the lower first", option));
@@ -302,13 +302,13 @@ Request::Request(const op::Operator& op, const CaseOptions& options) : op_(op), 
     values_[setting.name] = numbers_of(setting.value, "--value " + option);
     if (setting.name.empty() || values_[setting.name].empty())
       throw Error(fmt::format("--value {}: give NAME=A,B,...", option));
-    index_of(prototype.inputs, setting.name, "--value", "input");
+    place_among(prototype.inputs, setting.name, "--value", "input");
   }
   for (const std::string& option : options.inputs) {
     const Setting setting = split_setting(option);
     const ValueKind kind = value_kind_named(setting.value);
     if (options.finite && !is_finite(kind)) throw Error(fmt::format("--finite rules out --inputs {}", option));
-    if (!setting.name.empty()) kinds_[index_of(prototype.inputs, setting.name, "--inputs", "input")] = kind;
+    if (!setting.name.empty()) kinds_[place_among(prototype.inputs, setting.name, "--inputs", "input")] = kind;
     for (size_t i = 0; setting.name.empty() && i < prototype.inputs.size(); ++i) kinds_.try_emplace(i, kind);
   }
   choose_combinations();
@@ -320,7 +320,7 @@ void Request::choose_combinations() {
   std::map<size_t, std::set<ge::DataType>> allowed;
   for (const std::string& option : options_.dtypes) {
     const Setting setting = split_setting(option);
-    const size_t index = setting.name.empty() ? 0 : index_of(parameters, setting.name, "--dtype", "input or output");
+    const size_t index = setting.name.empty() ? 0 : place_among(parameters, setting.name, "--dtype", "input or output");
     const std::vector<ge::DataType>& registered = parameters[index].dtypes;
     for (const std::string& name : split_list(setting.value)) {
       const auto dtype = std::ranges::find(registered, op::dtype_named(name).value_or(ge::DT_MAX));

@@ -28,6 +28,7 @@ std::string to_line(const Values& values, const Trial& trial) {
   line["model_error"] = trial.model_error;
   line["checked"] = trial.checked;
   if (trial.broken_case) line["broken_case"] = *trial.broken_case;
+  if (!trial.unmodelled.empty()) line["unmodelled"] = trial.unmodelled;
   return dump(line);
 }
 
@@ -37,6 +38,7 @@ std::optional<std::pair<Values, Trial>> from_line(std::string_view line) {
     Trial trial = {json.at("rejection"), json.at("reason"), json.at("predicted_us"), json.at("model_error"),
                    json.at("checked")};
     if (json.contains("broken_case")) trial.broken_case = json["broken_case"].get<size_t>();
+    trial.unmodelled = json.value("unmodelled", trial.unmodelled);
     return std::pair(json.at("values").get<Values>(), std::move(trial));
   } catch (const Json::exception&) {
     return std::nullopt;

@@ -54,6 +54,7 @@ struct Trial {
   double model_error = 0;             // Relative; 0 if unknown.
   bool checked = true;
   std::optional<size_t> broken_case = {};  // For kOtherShapes.
+  std::set<std::string> unmodelled = {};   // As timing::Accuracy::unmodelled.
 
   bool counts() const { return rejection.empty(); }
   double total_us() const;

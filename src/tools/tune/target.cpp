@@ -65,6 +65,7 @@ bool Predictions::conclude(const std::vector<findings::Finding>& findings, bool 
     for (const timing::Profile& profile : profiles) {
       trial.times_us.back() += profile.task_us;
       trial.model_error = std::max(trial.model_error, profile.accuracy.error);
+      trial.unmodelled.insert(profile.accuracy.unmodelled.begin(), profile.accuracy.unmodelled.end());
     }
   }
   return trial.counts();

@@ -154,6 +154,13 @@ class Tuner {
   }
 
   void file(Attempt entry) {
+    const Trial& baseline = tuning_.survey.baseline;
+    std::vector<std::string> hints;
+    std::ranges::set_symmetric_difference(entry.trial.unmodelled, baseline.unmodelled, std::back_inserter(hints));
+    if (entry.trial.counts() && baseline.counts() && !hints.empty()) {
+      entry.trial = {"not-modelled",
+                     fmt::format("the timing model ignores {}, so only a card can rank it", fmt::join(hints, " and "))};
+    }
     if (!entry.trial.counts()) return tuning_.rejected.push_back(std::move(entry));
     const auto before = [&](const Attempt& a, const Attempt& b) {
       const double first = a.trial.total_us(), second = b.trial.total_us();

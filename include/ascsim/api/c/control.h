@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/api/c/common.h"
+#include "ascsim/isa/scalar.h"
 #include "ascsim/isa/watch.h"
 
 namespace ascsim::c_api {
@@ -113,8 +114,12 @@ inline void asc_dcci_single(const __gm__ void* dst, ASCSIM_SITE) { dcci(dst, SIN
 inline void asc_dcci_entire_all(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ALL, site); }
 inline void asc_dcci_entire_out(ASCSIM_SITE) { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_OUT, site); }
 // Prefetching changes no result.
-inline void asc_datacache_preload(const uint64_t* /*address*/, int64_t /*offset*/) {}
-inline void asc_icache_preload(const void* /*addr*/, int64_t /*prefetch_len*/) {}
+inline void asc_datacache_preload(const uint64_t* /*address*/, int64_t /*offset*/) {
+  ascsim::isa::note_hint("asc_datacache_preload");
+}
+inline void asc_icache_preload(const void* /*addr*/, int64_t /*prefetch_len*/) {
+  ascsim::isa::note_hint("asc_icache_preload");
+}
 inline int64_t asc_get_icache_preload_status() { return AscendC::GetICachePreloadStatus(); }
 
 inline int64_t asc_clz(uint64_t value) { return AscendC::CountLeadingZero(value); }

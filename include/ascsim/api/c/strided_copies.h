@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/api/c/cube.h"
+#include "ascsim/isa/scalar.h"
 
 // The L2 cache changes no result. The older overloads take the same numbers as uint8_t.
 enum class asc_load_l2_cache_mode : uint8_t {
@@ -24,9 +25,11 @@ enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
 namespace ascsim::c_api {
 
 struct CacheMode {
-  CacheMode(uint8_t /*mode*/) {}
-  CacheMode(asc_load_l2_cache_mode /*mode*/) {}
-  CacheMode(asc_store_l2_cache_mode /*mode*/) {}
+  CacheMode(uint8_t mode) {
+    if (mode != 0) isa::note_hint("the L2 cache mode of a copy");
+  }
+  CacheMode(asc_load_l2_cache_mode mode) : CacheMode(static_cast<uint8_t>(mode)) {}
+  CacheMode(asc_store_l2_cache_mode mode) : CacheMode(static_cast<uint8_t>(mode)) {}
 };
 
 struct Bursts {

@@ -89,6 +89,7 @@ class GlobalTensor {
     lower_::expect_offered(ASCSIM_FEATURE(l2_cache_hints), "SetL2CacheHint", "leave it out: it changes no result",
                            site);
     bypasses_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+    if (mode == CacheMode::CACHE_MODE_PERSISTENT) isa_::note_hint("CACHE_MODE_PERSISTENT");
   }
 
   template <typename CAST_T>

@@ -3,6 +3,7 @@
 
 #include "ascsim/api/memory/global_tensor.h"
 #include "ascsim/api/memory/local_tensor.h"
+#include "ascsim/isa/scalar.h"
 
 namespace ascsim::lowering {
 
@@ -39,8 +40,10 @@ void DataCacheCleanAndInvalid(const LocalTensor<T>& dst, ASCSIM_SITE) {
 
 // Preloading changes no result, and is complete at once.
 template <typename T>
-void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {}
-inline void ICachePreLoad(int64_t /*preFetchLen*/) {}
+void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {
+  ascsim::isa::note_hint("DataCachePreload");
+}
+inline void ICachePreLoad(int64_t /*preFetchLen*/) { ascsim::isa::note_hint("ICachePreLoad"); }
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 inline int64_t GetICachePreloadStatus() { return 0; }
 

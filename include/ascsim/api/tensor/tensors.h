@@ -4,6 +4,7 @@
 #include "ascsim/api/cube/mmad.h"
 #include "ascsim/api/memory/global_tensor.h"
 #include "ascsim/api/tensor/layouts.h"
+#include "ascsim/isa/scalar.h"
 
 namespace ascsim::lowering::te {
 
@@ -136,7 +137,9 @@ class BaseTensor<TensorAttribute<EngineType, LayoutType>> {
   constexpr auto Stride() const { return layout_.Stride(); }
   constexpr auto Size() const { return layout_.Size(); }
   constexpr auto Capacity() const { return layout_.Capacity(); }
-  constexpr void SetL2CacheHint(CacheMode /*mode*/) {}
+  constexpr void SetL2CacheHint(CacheMode mode) {
+    if (mode != CacheMode::CACHE_MODE_NORMAL) ascsim::isa::note_hint("SetL2CacheHint of a Te tensor");
+  }
 
   template <typename CoordType>
   reference operator[](const CoordType& coord) const {

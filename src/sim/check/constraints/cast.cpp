@@ -77,6 +77,11 @@ std::string repair_of(const isa::Map& map, uint32_t asked, uint32_t modes) {
                                          soc.name.c_str(), repair_of(map, 1U << mode, modes).c_str());
 }
 
+// dav-3510's table leaves CAST_NONE out, but the same page defines it as CAST_RINT.
+bool is_undocumented(isa::Rounding rounding, uint32_t modes, const soc::Soc& soc) {
+  return !soc.features.cast_none_rounds && rounding == isa::Rounding::none && modes == (kNone | kDirected);
+}
+
 void check_whole_bytes(const isa::Map& map) {
   constexpr uint64_t kEven = 0x5555555555555555;
   const uint64_t *const mask = map.lanes.mask, split = ((mask[0] ^ mask[0] >> 1) | (mask[1] ^ mask[1] >> 1)) & kEven;
@@ -88,12 +93,17 @@ void check_whole_bytes(const isa::Map& map) {
 
 }  // namespace
 
+bool is_plain_cast(DType to, DType from, isa::Rounding rounding, const soc::Soc& soc) {
+  const uint32_t modes = modes_of(to, from, soc.features);
+  return isa::bits_of(to) >= 8 && isa::bits_of(from) >= 8 && (modes >> static_cast<int>(rounding) & 1) != 0 &&
+         !is_undocumented(rounding, modes, soc);
+}
+
 void check_cast(const isa::Map& map, const soc::Soc& soc) {
   const uint32_t modes = modes_of(map.type, map.source_type, soc.features);
   if ((modes >> static_cast<int>(map.rounding) & 1) == 0) {
     report_rounding(map, modes, false, soc);
-  } else if (!soc.features.cast_none_rounds && map.rounding == isa::Rounding::none && modes == (kNone | kDirected)) {
-    // dav-3510's table leaves it out, but the same page defines it as CAST_RINT.
+  } else if (is_undocumented(map.rounding, modes, soc)) {
     report_rounding(map, kDirected, true, soc);
   }
   if (isa::bits_of(map.type) == 4 || isa::bits_of(map.source_type) == 4) check_whole_bytes(map);

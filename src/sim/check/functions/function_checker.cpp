@@ -47,7 +47,7 @@ void FunctionChecker::end() {
 
 void FunctionChecker::report_undefined(const Touch& touch) {
   shadow_->for_each_undefined(
-      offset_of(touch), offset_of(touch) + touch.bytes, [&](uint64_t begin, uint64_t, const Origin& origin) {
+      offset_of(touch.at), offset_of(touch.at) + touch.bytes, [&](uint64_t begin, uint64_t, const Origin& origin) {
         reporter_.add(origin.rule(), Severity::error, touch.source.site, origin.site, [&] {
           Message message{fmt::format("{} reads a value at offset {} of the Unified Buffer, which {}", touch.source.api,
                                       begin, origin.api == nullptr ? "nothing has written" : "is undefined")};
@@ -61,7 +61,7 @@ void FunctionChecker::report_undefined(const Touch& touch) {
 
 void FunctionChecker::register_loads(const Touch& touch, const void* to, uint32_t first, isa::reg::Taint& taint) {
   order_->load(touch, to, first, taint);
-  const uint64_t offset = offset_of(touch);
+  const uint64_t offset = offset_of(touch.at);
   if (ASCSIM_LIKELY(shadow_->defined.all_set(offset, offset + touch.bytes))) return;
   if (to == nullptr) return report_undefined(touch);
   shadow_->defined.for_each_gap(offset, offset + touch.bytes, [&](uint64_t begin, uint64_t end) {
@@ -75,7 +75,7 @@ void FunctionChecker::register_stores(const Touch& touch, const void* from, cons
                                       const isa::reg::Taint& taint) {
   order_->store(touch, from, written, taint);
   for (uint64_t word = 0; word < 4; ++word) {
-    const uint64_t start = offset_of(touch) + 64 * word;
+    const uint64_t start = offset_of(touch.at) + 64 * word;
     for_each_run(written.words[word], start,
                  [&](uint64_t begin, uint64_t end) { shadow_->defined.assign<true>(begin, end); });
     for_each_run(written.words[word] & taint.undefined.words[word], start, [&](uint64_t begin, uint64_t end) {
@@ -87,10 +87,30 @@ void FunctionChecker::register_stores(const Touch& touch, const void* from, cons
 void FunctionChecker::thread_touches(const Touch& touch, isa::Space space, Manner manner, uint32_t thread) {
   races_->touch(touch, space, manner, thread);
   if (space != isa::Space::ub) return;
-  const uint64_t offset = offset_of(touch);
+  const uint64_t offset = offset_of(touch.at);
   if (manner == Manner::store || manner == Manner::coherent_store)
     return shadow_->defined.assign<true>(offset, offset + touch.bytes);
   if (ASCSIM_UNLIKELY(!shadow_->defined.all_set(offset, offset + touch.bytes))) report_undefined(touch);
+}
+
+uint32_t FunctionChecker::harmless_part(const isa::ThreadWalk& walk) {
+  isa::ThreadWalk defined = walk;
+  if (walk.space == isa::Space::ub && !walk.stores &&
+      !shadow_->defined.all_set(offset_of(walk.first), offset_of(walk.end()))) {
+    defined.count = walk.for_each([&](const uint8_t* at, uint32_t /*thread*/) {
+      return shadow_->defined.all_set(offset_of(at), offset_of(at) + walk.bytes);
+    });
+  }
+  return defined.count == 0 ? 0 : races_->harmless_part(defined);
+}
+
+void FunctionChecker::threads_walked(const isa::ThreadWalk& walk) {
+  races_->walked(walk);
+  if (walk.space != isa::Space::ub || !walk.stores) return;
+  walk.for_each([&](const uint8_t* at, uint32_t /*thread*/) {
+    shadow_->defined.assign<true>(offset_of(at), offset_of(at) + walk.bytes);
+    return true;
+  });
 }
 
 }  // namespace ascsim::check

@@ -21,11 +21,13 @@ class FunctionChecker final : public isa::FunctionWatcher {
                        const isa::reg::Taint& taint) override;
   void accesses_ordered(uint8_t from, uint8_t to) override { order_->order(from, to); }
   void thread_touches(const Touch& touch, isa::Space space, Manner manner, uint32_t thread) override;
+  uint32_t harmless_part(const isa::ThreadWalk& walk) override;
+  void threads_walked(const isa::ThreadWalk& walk) override;
   void warps_met(uint32_t first, uint32_t count) override { races_->warps_met(first, count); }
   void thread_fenced(uint32_t thread) override { races_->fenced(thread); }
 
  private:
-  uint64_t offset_of(const Touch& touch) const { return touch.at - core_.memory[static_cast<int>(isa::Space::ub)]; }
+  uint64_t offset_of(const uint8_t* at) const { return at - core_.memory[static_cast<int>(isa::Space::ub)]; }
   void report_undefined(const Touch& touch);
 
   Reporter& reporter_;

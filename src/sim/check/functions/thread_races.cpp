@@ -1,18 +1,25 @@
 #include "sim/check/functions/thread_races.h"
 
 #include <cstring>
+#include <memory>
 
 namespace ascsim::check {
 namespace {
 
 using Manner = ThreadRaces::Manner;
 
+constexpr size_t kMostWalks = 64;
+
 bool stores(Manner manner) { return manner != Manner::load && manner != Manner::coherent_load; }
 
 }  // namespace
 
 void ThreadRaces::begin(Reporter& reporter, const isa::CoreState& core) {
-  if (time_ > UINT32_MAX / 2) new (this) ThreadRaces;
+  if (time_ > UINT32_MAX / 2) {
+    std::destroy_at(this);
+    std::construct_at(this);
+  }
+  walks_.clear();
   reporter_ = &reporter;
   core_ = &core;
   block_met_ = time_++;
@@ -22,15 +29,22 @@ void ThreadRaces::begin(Reporter& reporter, const isa::CoreState& core) {
 void ThreadRaces::warps_met(uint32_t first, uint32_t count) {
   settle_rewrite();
   if (count * isa::kWarpLanes >= core_->function.threads.volume()) {
+    walks_.clear();
     block_met_ = time_++;
     return;
   }
+  enter_all_walks();
   for (uint32_t warp = first; warp < first + count; ++warp) std::fill_n(&warps_met_[warp][first], count, time_);
   ++time_;
 }
 
+void ThreadRaces::fenced(uint32_t thread) {
+  enter_all_walks();
+  fenced_at_[thread] = ++time_;
+}
+
 // A thread that fenced after its access has published it, to any that has since read a flag.
-bool ThreadRaces::conflicts(const Last& earlier, const Last& now) const {
+[[gnu::always_inline]] inline bool ThreadRaces::conflicts(const Last& earlier, const Last& now) const {
   if (earlier.time <= block_met_ || earlier.thread == now.thread || (earlier.bytes & now.bytes) == 0) return false;
   if (earlier.manner >= Manner::coherent_load && now.manner >= Manner::coherent_load) return false;
   const uint32_t fence = fenced_at_[earlier.thread];
@@ -59,22 +73,80 @@ void ThreadRaces::settle_rewrite() {
   }
 }
 
+// Calls visit(word, its address, the bytes of it that are reached) while that returns true.
+template <typename Visit>
+[[gnu::always_inline]] inline bool ThreadRaces::for_each_word(const uint8_t* at, uint32_t bytes, isa::Space space,
+                                                              Visit&& visit) {
+  // Arrays often lie a power of two apart, so the higher bits count too.
+  const auto word_at = [&](uintptr_t address) -> Word& {
+    return words_[space == isa::Space::ub ? address / 4 % kLocalWords
+                                          : kLocalWords + (address / 4 + (address >> 14) * 0x9e37) % kGlobalWords];
+  };
+  const auto begin = reinterpret_cast<uintptr_t>(at), end = begin + bytes;
+  if (bytes == 4 && begin % 4 == 0) return visit(word_at(begin), begin, uint8_t{0xf});
+  for (uintptr_t address = begin / 4 * 4; address < end; address += 4) {
+    const auto part = static_cast<uint8_t>(0xfU << (std::max(begin, address) - address) &
+                                           0xfU >> (address + 4 - std::min(end, address + 4)));
+    if (!visit(word_at(address), address, part)) return false;
+  }
+  return true;
+}
+
+// Of the loads, the first thread's stays.
+[[gnu::always_inline]] inline void ThreadRaces::enter(Word& word, uintptr_t address, const Last& now) const {
+  if (word.address != address) word.store.time = word.load.time = 0;
+  word.address = address;
+  if (stores(now.manner)) {
+    word.store = now;
+  } else if (word.load.time != time_ || now.thread < word.load.thread) {
+    word.load = now;
+  }
+}
+
+void ThreadRaces::enter_walks(const uint8_t* begin, const uint8_t* end, bool loads_too) {
+  std::erase_if(walks_, [&](const Unentered& one) {
+    const isa::ThreadWalk& walk = one.walk;
+    if (begin >= one.end || walk.first >= end || !(loads_too || walk.stores)) return false;
+    const Manner manner = walk.stores ? Manner::store : Manner::load;
+    walk.for_each([&](const uint8_t* at, uint32_t thread) {
+      return for_each_word(at, walk.bytes, walk.space, [&](Word& word, uintptr_t address, uint8_t bytes) {
+        enter(word, address, {time_, static_cast<uint16_t>(thread), bytes, manner, walk.source});
+        return true;
+      });
+    });
+    return true;
+  });
+}
+
+void ThreadRaces::enter_all_walks() {
+  enter_walks(nullptr, reinterpret_cast<const uint8_t*>(UINTPTR_MAX), true);  // NOLINT(performance-no-int-to-ptr)
+}
+
+uint32_t ThreadRaces::harmless_part(const isa::ThreadWalk& walk) {
+  settle_rewrite();
+  enter_walks(walk.first, walk.end(), walk.stores);
+  const Manner manner = walk.stores ? Manner::store : Manner::load;
+  return walk.for_each([&](const uint8_t* at, uint32_t thread) {
+    return for_each_word(at, walk.bytes, walk.space, [&](const Word& word, uintptr_t address, uint8_t bytes) {
+      const Last now = {time_, static_cast<uint16_t>(thread), bytes, manner, nullptr};
+      return word.address != address || !(conflicts(word.store, now) || (walk.stores && conflicts(word.load, now)));
+    });
+  });
+}
+
+void ThreadRaces::walked(const isa::ThreadWalk& walk) {
+  if (walks_.size() == kMostWalks) enter_all_walks();
+  walks_.push_back({walk, walk.end()});
+}
+
 void ThreadRaces::touch(const Touch& touch, isa::Space space, Manner manner, uint32_t thread) {
   if (ASCSIM_UNLIKELY(rewrite_.at != nullptr)) settle_rewrite();
   if (ASCSIM_UNLIKELY(manner == Manner::coherent_load || manner == Manner::atomic)) polled_at_[thread] = time_;
-  const auto begin = reinterpret_cast<uintptr_t>(touch.at), end = begin + touch.bytes;
-  for (uintptr_t address = begin / 4 * 4; address < end; address += 4) {
-    // Arrays often lie a power of two apart, so the higher bits count too.
-    Word& word =
-        words_[space == isa::Space::ub ? address / 4 % kLocalWords
-                                       : kLocalWords + (address / 4 + (address >> 14) * 0x9e37) % kGlobalWords];
-    const auto bytes = static_cast<uint8_t>(0xfU << (std::max(begin, address) - address) &
-                                            0xfU >> (address + 4 - std::min(end, address + 4)));
+  if (!walks_.empty()) enter_walks(touch.at, touch.at + touch.bytes, stores(manner));
+  for_each_word(touch.at, touch.bytes, space, [&](Word& word, uintptr_t address, uint8_t bytes) {
     const Last now = {time_, static_cast<uint16_t>(thread), bytes, manner, &touch.source};
-    if (word.address != address) word.store.time = word.load.time = 0;
-    word.address = address;
     const auto* const at = reinterpret_cast<const uint8_t*>(address);  // NOLINT(performance-no-int-to-ptr)
-    if (ASCSIM_UNLIKELY(conflicts(word.store, now))) {
+    if (word.address == address && ASCSIM_UNLIKELY(conflicts(word.store, now))) {
       if (manner != Manner::store || word.store.manner != Manner::store) {
         report(word.store, now, at, space);
       } else if (rewrite_.at == nullptr) {
@@ -82,13 +154,11 @@ void ThreadRaces::touch(const Touch& touch, isa::Space space, Manner manner, uin
         std::memcpy(rewrite_.before, at, 4);
       }
     }
-    if (!stores(manner)) {
-      if (word.load.time != time_) word.load = now;
-      continue;
-    }
-    if (ASCSIM_UNLIKELY(conflicts(word.load, now))) report(word.load, now, at, space);
-    word.store = now;
-  }
+    if (word.address == address && stores(manner) && ASCSIM_UNLIKELY(conflicts(word.load, now)))
+      report(word.load, now, at, space);
+    enter(word, address, now);
+    return true;
+  });
 }
 
 }  // namespace ascsim::check

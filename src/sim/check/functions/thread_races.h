@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "sim/check/reporter.h"
 #include "sim/isa/vector_functions.h"
@@ -17,8 +18,10 @@ class ThreadRaces {
   void begin(Reporter& reporter, const isa::CoreState& core);
   void end() { settle_rewrite(); }
   void touch(const Touch& touch, isa::Space space, Manner manner, uint32_t thread);
+  uint32_t harmless_part(const isa::ThreadWalk& walk);
+  void walked(const isa::ThreadWalk& walk);
   void warps_met(uint32_t first, uint32_t count);
-  void fenced(uint32_t thread) { fenced_at_[thread] = ++time_; }
+  void fenced(uint32_t thread);
 
  private:
   static constexpr uint32_t kWarps = isa::kMaxThreads / isa::kWarpLanes;
@@ -43,6 +46,17 @@ class ThreadRaces {
     isa::Space space;
   };
 
+  // A walk that the table has not heard of. It is entered only once something comes near that could race with it.
+  struct Unentered {
+    isa::ThreadWalk walk;
+    const uint8_t* end;
+  };
+
+  template <typename Visit>
+  bool for_each_word(const uint8_t* at, uint32_t bytes, isa::Space space, Visit&& visit);
+  void enter(Word& word, uintptr_t address, const Last& now) const;
+  void enter_walks(const uint8_t* begin, const uint8_t* end, bool loads_too);
+  void enter_all_walks();
   bool conflicts(const Last& earlier, const Last& now) const;
   void settle_rewrite();
   void report(const Last& earlier, const Last& now, const uint8_t* at, isa::Space space);
@@ -55,6 +69,7 @@ class ThreadRaces {
   std::array<uint32_t, isa::kMaxThreads> fenced_at_ = {}, polled_at_ = {};
   std::array<Word, kLocalWords + kGlobalWords> words_ = {};
   Rewrite rewrite_;
+  std::vector<Unentered> walks_;
 };
 
 }  // namespace ascsim::check

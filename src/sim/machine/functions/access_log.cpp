@@ -1,7 +1,9 @@
 #include "sim/machine/functions/access_log.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
+#include <tuple>
 #include <utility>
 
 namespace ascsim::machine {
@@ -25,6 +27,47 @@ isa::Pattern coalesced(isa::Pattern nested) {
 }
 
 }  // namespace
+
+void Series::add(const isa::ThreadWalk& walk) {
+  const auto add_thread = [&](uint64_t thread, uint32_t accesses) {
+    for (uint32_t i = 0; i < accesses; ++i) add(walk.first + thread * walk.stride + i * walk.step, walk.bytes);
+  };
+  const uint32_t whole = walk.count / walk.per_thread;
+  for (uint32_t thread = 0; thread < whole; ++thread) {
+    if (thread < 2 || !std::has_single_bit(thread)) {
+      add_thread(thread, walk.per_thread);
+      continue;
+    }
+    const auto [begin, end, levels, pieces] = std::tuple(begin_, end_, levels_, pieces_.size());
+    add_thread(thread, walk.per_thread);
+    if (pieces == pieces_.size() && repeat_change(begin, end, levels, walk.stride, whole - thread - 1)) break;
+  }
+  add_thread(whole, walk.count % walk.per_thread);
+}
+
+// A thread has changed the state from the one given. If some parts only moved on by `stride`, and the next one took in
+// what they left behind, then each further thread does the same.
+bool Series::repeat_change(const uint8_t* begin, const uint8_t* end, const Levels& before, uint64_t stride,
+                           uint64_t times) {
+  if (end_ != end + stride || (begin_ != begin && begin_ != begin + stride)) return false;
+  const auto is_alike = [&](size_t level, uint64_t distance) {
+    const Level &now = levels_[level], &then = before[level];
+    return now.count != 0 && then.count != 0 && now.piece.first == then.piece.first + distance &&
+           now.stride == then.stride && is_same_shape(now.piece.pattern, then.piece.pattern);
+  };
+  if (begin_ != begin) {
+    size_t level = 0;
+    while (level < levels_.size() && is_alike(level, stride) && levels_[level].count == before[level].count) ++level;
+    if (level == levels_.size() || !is_alike(level, 0)) return false;
+    const uint64_t growth = levels_[level].count - before[level].count;
+    if (growth * levels_[level].stride != stride) return false;
+    levels_[level].count += times * growth;
+    while (level-- > 0) levels_[level].piece.first += times * stride;
+    begin_ += times * stride;
+  }
+  end_ += times * stride;
+  return true;
+}
 
 void Series::end_run() {
   if (begin_ != end_) push(0, {begin_, isa::Pattern(end_ - begin_ - slack_)});

@@ -28,6 +28,8 @@ class Series {
     end_ = at + bytes;
     slack_ = slack;
   }
+  // As add() for each of its accesses.
+  void add(const isa::ThreadWalk& walk);
   bool holds(const uint8_t* at, uint64_t bytes) const { return at >= low && at + bytes <= high; }
   bool is_crowded() const { return pieces_.size() >= kMostPieces; }
   // Everything since the last call.
@@ -40,6 +42,14 @@ class Series {
   const uint8_t *low = nullptr, *high = nullptr;
   isa::Space space = isa::Space::ub;
   bool is_watched = false;
+  // What ThreadWindows has learnt of the instruction.
+  struct Habit {
+    uint32_t thread = ~0U, made = 0;  // The last thread that executed it, and how often: 0 if not at even distances.
+    const uint8_t* first = nullptr;
+    uint64_t step = 0;
+    isa::ThreadWalk expected = {};       // Its distances, unless `per_thread` is 0.
+    uint32_t delay = 0, last_delay = 0;  // Threads to let pass after a window that did not last.
+  } habit;
 
  private:
   static constexpr size_t kMostPieces = 1 << 16;
@@ -48,6 +58,9 @@ class Series {
     uint64_t count = 0, stride = 0;
   };
 
+  using Levels = std::array<Level, 3>;
+
+  bool repeat_change(const uint8_t* begin, const uint8_t* end, const Levels& before, uint64_t stride, uint64_t times);
   void end_run();
   void push(size_t level, const Piece& piece);
   void close(size_t level);
@@ -55,7 +68,7 @@ class Series {
 
   const uint8_t *begin_ = nullptr, *end_ = nullptr;
   uint32_t slack_ = 0;
-  std::array<Level, 3> levels_;
+  Levels levels_;
   std::vector<Piece> pieces_;
 };
 

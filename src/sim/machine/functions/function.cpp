@@ -93,6 +93,7 @@ void RunningFunction::publish(Series& series) {
 
 // Stores come first, since a load may have read what they wrote.
 void RunningFunction::publish() {
+  if (threads != nullptr) threads->windows.close_all();
   for (const bool stores : {true, false}) {
     for (Series& series : log_.all()) {
       if ((series.use == Use::write) == stores) publish(series);
@@ -143,7 +144,24 @@ void RunningFunction::scalar_access(uintptr_t instruction, const void* pointer, 
   const auto* const at = static_cast<const uint8_t*>(pointer);
   Series& series = log_.series_of(instruction, api, site, kUses[static_cast<int>(manner)]);
   if (ASCSIM_UNLIKELY(!series.holds(at, bytes)) && !find_memory(series, at, bytes)) return;
-  if (!series.is_watched) return;
+  if (series.is_watched) note_access(series, at, bytes, manner);
+}
+
+void RunningFunction::thread_access(uint32_t instruction, const void* pointer, uint64_t bytes, bool store,
+                                    isa::Site site) {
+  const auto* const at = static_cast<const uint8_t*>(pointer);
+  Series& series =
+      log_.series_of(instruction, store ? "pointer store" : "pointer load", site, store ? Use::write : Use::read);
+  threads->windows.close_own(instruction);
+  if (ASCSIM_UNLIKELY(series.is_crowded())) publish();
+  if ((ASCSIM_UNLIKELY(!series.holds(at, bytes)) && !find_memory(series, at, bytes)) || !series.is_watched) return;
+  const bool may_open = !is_reference() && !threads->is_scheduling() && fenced_thread == kNoThread;
+  if (may_open && threads->windows.take(series, instruction, at, static_cast<uint32_t>(bytes))) return;
+  note_access(series, at, bytes, store ? Manner::store : Manner::load);
+}
+
+void RunningFunction::note_access(Series& series, const uint8_t* at, uint64_t bytes, Manner manner) {
+  if (threads != nullptr) threads->windows.close_near(at, bytes, isa::writes(series.use));
   // A thread's first store after its fence is the flag that tells of the earlier ones.
   if (ASCSIM_UNLIKELY(fenced_thread != kNoThread) && manner == Manner::store && fenced_thread == isa::thread_rank()) {
     manner = Manner::coherent_store;

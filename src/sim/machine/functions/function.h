@@ -27,6 +27,8 @@ class RunningFunction {
   // These need listeners, and come before the access. `instruction` is any number that is unique to it.
   void scalar_access(uintptr_t instruction, const void* pointer, uint64_t bytes, Manner manner, const char* api,
                      isa::Site site);
+  // The same for a plain access of a thread, whose instruction may have a window.
+  void thread_access(uint32_t instruction, const void* pointer, uint64_t bytes, bool store, isa::Site site);
   // A load puts what is known of the bytes into `taint`, from its byte `first` on. Of those bytes only `used` are sure
   // to matter, since a kernel loads whole registers and masks the rest.
   void register_load(const void* to, const uint8_t* at, uint32_t bytes, uint32_t used, uint32_t first,
@@ -53,6 +55,7 @@ class RunningFunction {
 
  private:
   isa::Record record(isa::Kind kind, const isa::Source& source) const;
+  void note_access(Series& series, const uint8_t* at, uint64_t bytes, Manner manner);
   void publish(Series& series);
   void publish(const Series& series, const Series::Piece& piece, bool signals = false);
   // False if the bytes lie in no memory, which the listeners have then been told.

@@ -43,6 +43,19 @@ Threads& running_threads(const char* api, isa::Site site) {
   return *core.running.threads;
 }
 
+void report_missing_threads(isa::Site barrier, uint32_t arrived, uint32_t count) {
+  isa::error(isa::Rule::thread_race, barrier,
+             "only %u of %u threads reach this barrier, so the block may hang\n"
+             "every thread must reach it: take it out of the branch, and let no thread return before it",
+             arrived, count);
+}
+
+void report_other_barrier(isa::Site barrier, uint32_t thread, int first_line) {
+  isa::error(isa::Rule::thread_race, barrier,
+             "thread %u waits at this barrier while others wait at the one on line %d\nall must reach the same one",
+             thread, first_line);
+}
+
 }  // namespace
 
 void Threads::run(Core& core, void (*body)(const void*), const void* arguments) {
@@ -56,12 +69,15 @@ void Threads::run(Core& core, void (*body)(const void*), const void* arguments) 
   core.function.thread = {};
   core.function.row_end = core.function.threads.x;
   core.function.place = places_.data();
+  core.function.windows = windows.begin(core.running.watcher);
   places_[0].depth = 0;
   body(arguments);
+  windows.close_all();
 }
 
 void Threads::start_scheduling() {
   is_scheduling_ = true;
+  windows.close_all();
   isa::FunctionState& function = core_->function;
   function.row_end = 0;
   running_ = isa::thread_rank();
@@ -81,6 +97,7 @@ void Threads::start_scheduling() {
 
 void Threads::become(uint32_t rank) {
   running_ = rank;
+  next_warp_ = rank / kWarpLanes;
   warp_[rank / kWarpLanes].ready &= ~lane_bit(rank);
   core_->function.thread = threads_[rank].index;
   core_->function.place = &places_[rank];
@@ -115,13 +132,19 @@ void Threads::release(size_t barrier) {
   const uint32_t count = isa::divide_up(barriers_[barrier].count, kWarpLanes);
   barriers_.erase(barriers_.begin() + static_cast<ptrdiff_t>(barrier));
   for (uint32_t warp = first; warp < first + count; ++warp) warp_[warp].ready |= std::exchange(warp_[warp].waiting, 0);
-  core_->running.thread_work.barriers += count;
-  if (core_->running.watcher != nullptr) core_->running.watcher->warps_met(first, count);
+  next_warp_ = first;
+  note_release(first, count);
+}
+
+void Threads::note_release(uint32_t first_warp, uint32_t warps) {
+  windows.close_all();
+  core_->running.thread_work.barriers += warps;
+  if (core_->running.watcher != nullptr) core_->running.watcher->warps_met(first_warp, warps);
 }
 
 uint32_t Threads::choose() {
-  for (uint32_t warp = running_ / kWarpLanes;;) {
-    for (uint32_t tried = 0; tried < warps_; ++tried, warp = warp + 1 == warps_ ? 0 : warp + 1) {
+  while (true) {
+    for (uint32_t tried = 0, warp = next_warp_; tried < warps_; ++tried, warp = warp + 1 == warps_ ? 0 : warp + 1) {
       if (warp_[warp].ready != 0 || release_meeting(warp))
         return warp * kWarpLanes + std::countr_zero(warp_[warp].ready);
     }
@@ -129,11 +152,7 @@ uint32_t Threads::choose() {
     for (uint32_t each = 0; each < warps_; ++each) polling |= warp_[each].ready = std::exchange(warp_[each].polling, 0);
     if (polling != 0) continue;
     if (barriers_.empty()) return count_;
-    const Barrier& barrier = barriers_[0];
-    isa::error(isa::Rule::thread_race, barrier.site,
-               "only %u of %u threads reach this %s, so the block may hang\n"
-               "every thread must reach it: take it out of the branch, and let no thread return before it",
-               barrier.arrived, barrier.count, barrier.api);
+    report_missing_threads(barriers_[0].site, barriers_[0].arrived, barriers_[0].count);
     release(0);
   }
 }
@@ -150,6 +169,7 @@ uint8_t* Threads::take_stack() {
 }
 
 bool Threads::holds(const void* address) const {
+  if (address >= frames.data() && address < frames.data() + frames.size()) return true;
   return std::ranges::any_of(stack_memory_, [&](const Mapping& memory) {
     return address >= memory.data() && address < memory.data() + kStacksAtOnce * kThreadStackBytes;
   });
@@ -208,18 +228,14 @@ bool Threads::finish() {
   return false;
 }
 
-void Threads::wait_for(uint32_t first, uint32_t count, const char* api, isa::Site site) {
+void Threads::wait_for(uint32_t first, uint32_t count, isa::Site site) {
   if (!is_scheduling_) start_scheduling();
   count = std::min(count, count_ - first);
   size_t index = 0;
   while (index < barriers_.size() && (barriers_[index].first != first || barriers_[index].count != count)) ++index;
-  if (index == barriers_.size()) barriers_.push_back({first, count, 0, api, site});
+  if (index == barriers_.size()) barriers_.push_back({first, count, 0, site});
   Barrier& barrier = barriers_[index];
-  if (ASCSIM_UNLIKELY(barrier.site.line != site.line)) {
-    isa::error(isa::Rule::thread_race, site,
-               "thread %u waits at this %s while others wait at the one on line %d\nall must reach the same one",
-               running_, api, barrier.site.line);
-  }
+  if (ASCSIM_UNLIKELY(barrier.site.line != site.line)) report_other_barrier(site, running_, barrier.site.line);
   warp_[running_ / kWarpLanes].waiting |= lane_bit(running_);
   if (++barrier.arrived == count) release(index);
   pause(nullptr);
@@ -296,15 +312,31 @@ uint8_t* thread_frames(uint64_t bytes) {
   return frames;
 }
 
-uint8_t* next_round(uint8_t* frames, uint64_t bytes) {
+uint8_t* next_round(uint8_t* frames, uint64_t bytes, const char* file) {
   FunctionState& function = core().function;
-  for (uint64_t i = 0, count = function.threads.volume(); i < count; ++i) {
-    if (*reinterpret_cast<uint32_t*>(frames + i * bytes) == kThreadEnded) continue;
-    function.thread = {};
-    return frames;
+  const auto count = static_cast<uint32_t>(function.threads.volume());
+  const bool is_watched = must_announce();
+  uint32_t arrived = 0;
+  int first_line = 0;
+  for (uint32_t i = 0; i < count && (is_watched || arrived == 0); ++i) {
+    const uint32_t barrier = *reinterpret_cast<uint32_t*>(frames + i * bytes);
+    if (barrier == kThreadEnded) continue;
+    const auto line = static_cast<int>(barrier / kMostBarriers);
+    if (arrived++ == 0) first_line = line;
+    if (ASCSIM_UNLIKELY(line != first_line)) machine::report_other_barrier(Site::here(file, line), i, first_line);
   }
-  function.thread = {function.threads.x - 1, function.threads.y - 1, function.threads.z - 1};
-  return nullptr;
+  if (arrived == 0) {
+    function.thread = {function.threads.x - 1, function.threads.y - 1, function.threads.z - 1};
+    return nullptr;
+  }
+  if (is_watched && arrived < count) machine::report_missing_threads(Site::here(file, first_line), arrived, count);
+  current_core().running.threads->note_release(0, divide_up(count, kWarpLanes));
+  function.thread = {};
+  return frames;
+}
+
+void announce_thread_access(uint32_t instruction, const void* pointer, uint64_t bytes, bool store, Site site) {
+  if (bytes != 0) current_core().running.thread_access(instruction, pointer, bytes, store, site);
 }
 
 bool schedule_next_thread() { return current_core().running.threads->finish(); }
@@ -333,13 +365,13 @@ Whereabouts whereabouts_of(const void* pointer) {
 }
 
 void wait_for_threads(uint32_t first, uint32_t count, const char* api, Site site) {
-  running_threads(api, site).wait_for(first, count, api, site);
+  running_threads(api, site).wait_for(first, count, site);
 }
 
 const Meeting& meet_warp(uint64_t value, const char* api, Site site) { return running_threads(api, site).meet(value); }
 
 void fence_thread(bool for_other_cores, Site site) {
-  running_threads("asc_threadfence", site);
+  running_threads("asc_threadfence", site).windows.close_all();
   machine::Core& core = current_core();
   core.running.fenced_thread = thread_rank();
   if (for_other_cores) core.run->has_fenced = true;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ascsim/isa/vector_function.h"
+#include "sim/machine/functions/thread_windows.h"
 #include "sim/machine/mapping.h"
 
 namespace ascsim::machine {
@@ -19,15 +20,20 @@ class Threads {
 
   // For the running thread. See ascsim/isa/vector_function.h.
   bool finish();
-  void wait_for(uint32_t first, uint32_t count, const char* api, isa::Site site);
+  void wait_for(uint32_t first, uint32_t count, isa::Site site);
   const isa::Meeting& meet(uint64_t value);
   // It has read these bytes, and changed nothing. If it keeps doing that it is waiting, so others get to run.
   void note_poll(const void* at, uint32_t bytes);
 
-  // Whether the address lies on a thread's stack.
+  // Whether the address lies on a thread's stack, or in its frame.
   bool holds(const void* address) const;
 
+  bool is_scheduling() const { return is_scheduling_; }
+  // Every thread has reached a barrier, and these warps go on.
+  void note_release(uint32_t first_warp, uint32_t warps);
+
   std::vector<uint8_t> frames;  // For isa::thread_frames.
+  ThreadWindows windows;
 
  private:
   using Context = boost::context::detail::fcontext_t;
@@ -45,7 +51,6 @@ class Threads {
   };
   struct Barrier {
     uint32_t first, count, arrived;
-    const char* api;
     isa::Site site;
   };
 
@@ -63,7 +68,7 @@ class Threads {
   Core* core_ = nullptr;
   void (*body_)(const void*) = nullptr;
   const void* arguments_ = nullptr;
-  uint32_t count_ = 0, running_ = 0, warps_ = 0;
+  uint32_t count_ = 0, running_ = 0, warps_ = 0, next_warp_ = 0;
   bool is_scheduling_ = false;
   Context core_context_ = nullptr;  // Once its last thread has ended.
   Context* switching_from_ = nullptr;

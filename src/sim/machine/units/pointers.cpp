@@ -2,6 +2,7 @@
 #include "ascsim/isa/compiled.h"
 #include "ascsim/isa/rules.h"
 #include "ascsim/isa/scalar.h"
+#include "ascsim/isa/vector_function.h"
 #include "sim/machine/core.h"
 #include "sim/machine/global_access.h"
 #include "sim/machine/run.h"
@@ -17,7 +18,10 @@ namespace {
   if (ASCSIM_LIKELY(core.function.kind == FunctionState::Kind::none)) return false;
   const bool store = stores(use);
   const char* const api = store ? "pointer store" : "pointer load";
-  if (use >= PointerUse::volatile_load && core.function.kind == FunctionState::Kind::threads) {
+  if (is_volatile(use) && core.function.kind == FunctionState::Kind::threads) {
+    // The lanes of a warp execute each instruction together (AI-Core-SIMT编程/线程架构.md), and the compiler keeps
+    // volatile accesses where they are. So these order a warp's use of shared memory with no barrier.
+    if (whereabouts_of(pointer) == Whereabouts::unified) meet_warp(0, api, site);
     announce_coherent(pointer, bytes, store, api, site);
   } else if (must_announce() && bytes != 0) {
     core.running.scalar_access(reinterpret_cast<uintptr_t>(instruction), pointer, bytes,
@@ -38,9 +42,8 @@ void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerU
   if (use == PointerUse::volatile_load && space == Space::gm) {
     machine::before_global_read(at.ptr, bytes);
     core.next_read_polls = true;
-    if (!must_announce()) return;
   }
-  if (bytes == 0) return;
+  if (bytes == 0 || !must_announce()) return;
   announce(at, static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX)),
            stores(use) ? ScalarUse::store : ScalarUse::load, site);
 }

@@ -105,6 +105,11 @@ void announce_uncached(const char* api, Address at, DType type, ScalarUse use, S
 
 void issue(const CacheOp& op) { machine::issue_with<execute_cache_op>(op); }
 
+void note_hint(const char* name) {
+  if (running_core == nullptr) return;
+  for (const auto& listener : machine::current_core().listeners.all) listener->hinted(name);
+}
+
 void issue(const ReadRegister& read) {
   machine::drain(machine::current_core(), machine::Pipes::bit(read.from), read.site);
   machine::issue_with<machine::no_effect<ReadRegister>>(read);

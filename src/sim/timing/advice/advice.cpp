@@ -12,7 +12,7 @@ constexpr double kLeastShare = 0.05, kLeastGainUs = 0.3;
 
 constexpr Adviser* kAdvisers[] = {single_buffer,  small_tiles, short_bursts,  bank_conflicts, idle_cores,
                                   uneven_cores,   member_pipe, needless_copy, main_and_tail,  add_after_matmul,
-                                  slow_reduction, scalar_loop, bypass_l2};
+                                  slow_reduction, scalar_loop, bypass_l2,     reloads};
 
 }  // namespace
 

@@ -29,7 +29,7 @@ std::optional<Advice> advice_at(const Evidence& evidence, const char* kind, cons
 
 using Adviser = std::optional<Advice>(const Evidence&);
 // pipeline.cpp
-Adviser single_buffer, small_tiles, short_bursts, bank_conflicts, bypass_l2;
+Adviser single_buffer, small_tiles, short_bursts, bank_conflicts, bypass_l2, reloads;
 // balance.cpp
 Adviser idle_cores, uneven_cores;
 // idioms.cpp

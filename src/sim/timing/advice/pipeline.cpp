@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "sim/timing/advice/experiment.h"
 
@@ -115,6 +117,46 @@ std::optional<Advice> bypass_l2(const Evidence& evidence) {
                    "SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on each input that is read once");
 }
 
+// Each tile of a product loads its rows of A and its columns of B, so larger tiles load them less often.
+std::optional<Advice> reloads(const Evidence& evidence) {
+  const auto loads_operand = [](const Step& step) {
+    return step.action == Action::global_read && step.variety == static_cast<uint8_t>(DataPath::gm_to_l1);
+  };
+  const Step* const load = select(evidence, loads_operand).costliest;
+  const Selection tiles = select(
+      evidence, [](const Step& step) { return step.pipe == isa::Pipe::fix && step.action >= Action::local_move; });
+  if (load == nullptr || tiles.costliest == nullptr) return std::nullopt;
+  uint64_t loaded = 0, inputs = 0;
+  std::map<uint64_t, uint64_t> ends;  // By allocation.
+  for_each_transfer(evidence.trace, [&](const Step& step, uint64_t place) {
+    if (!loads_operand(step)) return;
+    loaded += step.amount;
+    uint64_t& end = ends[StableAddress::allocation(place)];
+    end = std::max(end, StableAddress::offset(place) + step.extent());
+  });
+  for (const auto& [allocation, end] : ends) inputs += end;
+
+  // L0C must hold the larger tile, and every core must still get one.
+  const Step& result = *tiles.costliest;
+  const uint64_t tile_bytes = result.amount * (result.has(Step::kWide) ? 1 : 2);
+  const uint64_t growth = std::bit_floor(std::min<uint64_t>(
+      evidence.machine.soc.capacity[static_cast<int>(isa::Space::l0c)] / std::max<uint64_t>(tile_bytes, 1),
+      tiles.most_on_a_core));
+  if (growth < 2 || loaded < 2 * inputs) return std::nullopt;
+  const double share = std::max(1 / std::sqrt(growth), static_cast<double>(inputs) / static_cast<double>(loaded));
+  const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& /*core*/) {
+    if (!loads_operand(priced.step)) return;
+    priced.step.amount = static_cast<uint64_t>(share * static_cast<double>(priced.step.amount));
+    priced.step.count = static_cast<uint32_t>(std::ceil(share * priced.step.count));
+    priced.price.hold *= share;
+  });
+  return advice_at(
+      evidence, "reloads", *load, gain,
+      fmt::format("the product reads {:.1f} MiB for {:.1f} MiB of inputs, since each tile of the result "
+                  "loads its operands again; make baseM x baseN {} times as large, which L0C can hold",
+                  static_cast<double>(loaded) / (1 << 20), static_cast<double>(inputs) / (1 << 20), growth));
+}
+
 std::optional<Advice> bank_conflicts(const Evidence& evidence) {
   const Step* worst = nullptr;
   double highest = 0, most_on_a_core = 0;
@@ -135,11 +177,14 @@ std::optional<Advice> bank_conflicts(const Evidence& evidence) {
   });
   const bool strided =
       std::ranges::any_of(worst->operands, [](const Step::Operand& operand) { return operand.block_stride > 1; });
+  const bool in_place = std::ranges::any_of(worst->operands, &Step::Operand::is_destination);
   return advice_at(
       evidence, "bank-conflict", *worst, gain,
       fmt::format("the operands of {} meet in the same banks of the Unified Buffer; {}", worst->api,
                   strided ? "make the block stride odd, by padding each row with 32 bytes"
-                          : "start the two sources an odd multiple of 256 bytes apart, and put dst in another 64 KiB"));
+                  : in_place
+                      ? "start the other source an odd multiple of 256 bytes from dst, and in another 64 KiB"
+                      : "start the two sources an odd multiple of 256 bytes apart, and put dst in another 64 KiB"));
 }
 
 }  // namespace ascsim::timing
