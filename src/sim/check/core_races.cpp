@@ -13,7 +13,7 @@
 namespace ascsim::check {
 namespace {
 
-// Up to this many entries of one allocation are compared in pairs; more are swept in order of address.
+// Up to this many entries that come near each other are compared in pairs; more are swept in order of address.
 constexpr size_t kPairwiseLimit = 2500;
 
 using Role = GlobalTouch::Role;
@@ -299,16 +299,25 @@ void sweep(Entries touches, Judge& judge) {
 
 // Most entries provably meet no other, which their patterns show without a walk over their runs.
 void drop_the_separate(std::vector<const GlobalTouch*>& touches) {
-  if (touches.size() > kPairwiseLimit) return;
   const auto hull = [](const GlobalTouch* touch) { return reach_of({touch->begin, touch->end, touch}); };
-  std::ranges::sort(touches, {}, [&](const GlobalTouch* touch) { return hull(touch).begin; });
+  std::ranges::stable_sort(touches, {}, [&](const GlobalTouch* touch) { return hull(touch).begin; });
   std::vector<bool> suspect(touches.size());
-  for (size_t i = 0; i < touches.size(); ++i) {
-    const GlobalTouch& a = *touches[i];
-    for (size_t j = i + 1; j < touches.size() && hull(touches[j]).begin < hull(&a).end; ++j) {
-      const GlobalTouch& b = *touches[j];
-      if ((suspect[i] && suspect[j]) || !Judge::may_conflict(a, b)) continue;
-      if (clash_by_lines(a, b) || may_meet(a, b)) suspect[i] = suspect[j] = true;
+  // Each group comes near no other, as the cores' parts of a workspace do.
+  for (size_t first = 0, last = 0; first < touches.size(); first = last) {
+    for (const uint8_t* end = hull(touches[last++]).end; last < touches.size() && hull(touches[last]).begin < end;
+         ++last)
+      end = std::max(end, hull(touches[last]).end);
+    for (size_t i = first; i < last; ++i) {
+      const GlobalTouch& a = *touches[i];
+      if (last - first > kPairwiseLimit) {
+        suspect[i] = true;
+        continue;
+      }
+      for (size_t j = i + 1; j < last && hull(touches[j]).begin < hull(&a).end; ++j) {
+        const GlobalTouch& b = *touches[j];
+        if ((suspect[i] && suspect[j]) || !Judge::may_conflict(a, b)) continue;
+        if (clash_by_lines(a, b) || may_meet(a, b)) suspect[i] = suspect[j] = true;
+      }
     }
   }
   size_t index = 0;

@@ -142,12 +142,21 @@ template <bool kLoad>
   if (!map.internal) check_constraints(map, all_.footprint_, all_.launch_.soc);
 }
 
+[[gnu::always_inline]] inline bool QuickChecker::is_free_cast(const isa::PlainMap& map) {
+  const std::tuple cast(map.source_type, map.run.rounding);
+  auto& known = free_casts_[static_cast<int>(map.type)];
+  if (known == cast) return true;
+  if (!is_plain_cast(map.type, map.source_type, map.run.rounding, all_.launch_.soc)) return false;
+  known = cast;
+  return true;
+}
+
 // This skips check_constraints(), so it takes only calls that cannot break one. A forbidden overlap is the only
 // constraint on the operations up to bit_not, and on a plain cast. Two tiles are the same bytes or share none.
 bool QuickChecker::admit(const isa::PlainMap& map) {
   const bool is_free =
       map.run.op == isa::MapOp::cast
-          ? is_plain_cast(map.type, map.source_type, map.run.rounding, all_.launch_.soc)
+          ? is_free_cast(map)
           : map.run.op <= isa::MapOp::bit_not && !isa::reads_destination(map.run.op) && map.type == map.source_type;
   if (!is_free || all_.other_cores_.is_polling()) return false;
   if (ASCSIM_UNLIKELY(in_scalar_run_)) close_windows();
@@ -260,7 +269,14 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
   }
   if (plain && scalar.at.space == Space::gm) return check_global_scalar(scalar, run, use);
   if (!plain) close_windows();
-  if (!plain || !is_harmless(Pipe::scalar, run, use, 1)) return all_.check_scalar(scalar);
+  if (!plain || !is_harmless(Pipe::scalar, run, use, 1)) {
+    // Most often it fetches a vector instruction's result, and only the rule of races has something to do.
+    if (!plain || scalar.use != ScalarUse::load || !all_.bounds_.holds(scalar.at, scalar.bytes, 1) ||
+        !all_.definedness_.is_defined(scalar.at, scalar.bytes, nullptr))
+      return all_.check_scalar(scalar);
+    const isa::Access access = {"element", scalar.at, use, 1, 0, isa::Pattern(scalar.bytes), false};
+    return all_.races_.check(scalar, access, Reach::of(access, scalar.bytes));
+  }
   // A load from a local memory is over at once, and nobody need know of it.
   if (store) commit(scalar, run, use, all_.order_.issue(Pipe::scalar));
 }

@@ -50,6 +50,7 @@ class QuickChecker final : public isa::Shortcuts {
   void check_tile_copy(const isa::Copy& copy);
   bool take_in_tiles(const isa::Record& record, const Contiguous& dst, const Contiguous& a, const Contiguous& b);
 
+  bool is_free_cast(const isa::PlainMap& map);
   void check_copy(const isa::Copy& copy);
   void check_map(const isa::Map& map);
   void check_reduce(const isa::Reduce& reduce);
@@ -68,6 +69,8 @@ class QuickChecker final : public isa::Shortcuts {
 
   BlockChecker all_;
   const bool opens_windows_;
+  // By the type of the result: the last source and mode that had no constraint.
+  std::array<std::tuple<isa::DType, isa::Rounding>, isa::kTypes> free_casts_ = {};
   bool in_scalar_run_ = false;  // The last record was a scalar access, so windows may be open.
   uint32_t open_windows_ = 0;   // A bit for each.
   std::vector<uint8_t> marks_;  // Window::marks. All zero after commit_windows().

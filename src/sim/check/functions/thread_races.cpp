@@ -1,5 +1,6 @@
 #include "sim/check/functions/thread_races.h"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 
@@ -19,20 +20,26 @@ void ThreadRaces::begin(Reporter& reporter, const isa::CoreState& core) {
     std::destroy_at(this);
     std::construct_at(this);
   }
-  walks_.clear();
   reporter_ = &reporter;
   core_ = &core;
-  block_met_ = time_++;
   rewrite_.at = nullptr;
+  meet_as_block();
+}
+
+void ThreadRaces::meet_as_block() {
+  walks_.clear();
+  entered_ = {};
+  block_met_ = time_++;
+}
+
+void ThreadRaces::note_entered(const uint8_t* begin, const uint8_t* end, bool store) {
+  Entered& span = entered_[store][(reinterpret_cast<uintptr_t>(begin) >> 20) * 0x9e3779b97f4a7c15 >> 61];
+  span = {span.begin == nullptr ? begin : std::min(span.begin, begin), std::max(span.end, end)};
 }
 
 void ThreadRaces::warps_met(uint32_t first, uint32_t count) {
   settle_rewrite();
-  if (count * isa::kWarpLanes >= core_->function.threads.volume()) {
-    walks_.clear();
-    block_met_ = time_++;
-    return;
-  }
+  if (count * isa::kWarpLanes >= core_->function.threads.volume()) return meet_as_block();
   enter_all_walks();
   for (uint32_t warp = first; warp < first + count; ++warp) std::fill_n(&warps_met_[warp][first], count, time_);
   ++time_;
@@ -107,6 +114,7 @@ void ThreadRaces::enter_walks(const uint8_t* begin, const uint8_t* end, bool loa
   std::erase_if(walks_, [&](const Unentered& one) {
     const isa::ThreadWalk& walk = one.walk;
     if (begin >= one.end || walk.first >= end || !(loads_too || walk.stores)) return false;
+    note_entered(walk.first, one.end, walk.stores);
     const Manner manner = walk.stores ? Manner::store : Manner::load;
     walk.for_each([&](const uint8_t* at, uint32_t thread) {
       return for_each_word(at, walk.bytes, walk.space, [&](Word& word, uintptr_t address, uint8_t bytes) {
@@ -124,7 +132,11 @@ void ThreadRaces::enter_all_walks() {
 
 uint32_t ThreadRaces::harmless_part(const isa::ThreadWalk& walk) {
   settle_rewrite();
-  enter_walks(walk.first, walk.end(), walk.stores);
+  const uint8_t* const end = walk.end();
+  enter_walks(walk.first, end, walk.stores);
+  const auto is_near = [&](const Entered& span) { return span.begin < end && walk.first < span.end; };
+  if (std::ranges::none_of(entered_[1], is_near) && !(walk.stores && std::ranges::any_of(entered_[0], is_near)))
+    return walk.count;
   const Manner manner = walk.stores ? Manner::store : Manner::load;
   return walk.for_each([&](const uint8_t* at, uint32_t thread) {
     return for_each_word(at, walk.bytes, walk.space, [&](const Word& word, uintptr_t address, uint8_t bytes) {
@@ -143,6 +155,7 @@ void ThreadRaces::touch(const Touch& touch, isa::Space space, Manner manner, uin
   if (ASCSIM_UNLIKELY(rewrite_.at != nullptr)) settle_rewrite();
   if (ASCSIM_UNLIKELY(manner == Manner::coherent_load || manner == Manner::atomic)) polled_at_[thread] = time_;
   if (!walks_.empty()) enter_walks(touch.at, touch.at + touch.bytes, stores(manner));
+  note_entered(touch.at, touch.at + touch.bytes, stores(manner));
   for_each_word(touch.at, touch.bytes, space, [&](Word& word, uintptr_t address, uint8_t bytes) {
     const Last now = {time_, static_cast<uint16_t>(thread), bytes, manner, &touch.source};
     const auto* const at = reinterpret_cast<const uint8_t*>(address);  // NOLINT(performance-no-int-to-ptr)

@@ -52,6 +52,13 @@ class ThreadRaces {
     const uint8_t* end;
   };
 
+  // Around the words that have been entered since the block last met.
+  struct Entered {
+    const uint8_t *begin = nullptr, *end = nullptr;
+  };
+
+  void note_entered(const uint8_t* begin, const uint8_t* end, bool store);
+  void meet_as_block();
   template <typename Visit>
   bool for_each_word(const uint8_t* at, uint32_t bytes, isa::Space space, Visit&& visit);
   void enter(Word& word, uintptr_t address, const Last& now) const;
@@ -70,6 +77,7 @@ class ThreadRaces {
   std::array<Word, kLocalWords + kGlobalWords> words_ = {};
   Rewrite rewrite_;
   std::vector<Unentered> walks_;
+  std::array<std::array<Entered, 8>, 2> entered_;  // Of loads and of stores, by a hash of the address.
 };
 
 }  // namespace ascsim::check

@@ -281,10 +281,16 @@ void pack_b(const FractalProduct& shared, const Slice& slice, size_t strip, size
   alignas(64) int32_t wide[kSide * 32];
   for (size_t k = 0; k < slice.fractals; ++k) {
     const uint8_t* const src = product.b + (slice.first_fractal + k) * product.b_k_stride + strip * kFractalBytes;
-    for (size_t i = 0; i < kSide; ++i) {
-      Sums::widen(product, product.b_format, false, src + i * kRowBytes, wide + i * row_words);
-    }
     int32_t* const dst = packed.b[slot][k * row_words];
+    // Narrow elements take half the shuffles, so 16-bit floats are turned before they are widened.
+    const bool turns_first = product.b_format <= Factor::bf16;
+    if (turns_first) transpose<uint16_t, kSide, kSide>(src, wide);
+    for (size_t i = 0; i < kSide; ++i) {
+      Sums::widen(product, product.b_format, false,
+                  (turns_first ? reinterpret_cast<uint8_t*>(wide) : src) + i * kRowBytes,
+                  (turns_first ? dst : wide) + i * row_words);
+    }
+    if (turns_first) continue;
     if (row_words == 8) {
       transpose<int32_t, kSide, 8>(wide, dst);
     } else if (row_words == 16) {

@@ -15,6 +15,40 @@ namespace ascsim::numeric::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+#if !ASCSIM_PORTABLE_TARGET
+// 16 x 16 elements of 16 bits, as squares of 8 x 8 that each stay within 128 bits, where shuffles are quickest.
+template <typename Tag>
+HWY_INLINE void transpose_shorts(Tag tag, const uint16_t* HWY_RESTRICT src, uint16_t* HWY_RESTRICT dst) {
+  constexpr size_t kLanes = hn::MaxLanes(Tag());
+  ASCSIM_UNROLL
+  for (size_t square = 0; square < 32 / kLanes; ++square) {
+    const size_t column = square % 2 * 8, row = square / 2 * 8;
+    hn::Vec<Tag> now[8], next[8];
+    ASCSIM_UNROLL
+    for (size_t i = 0; i < 8; ++i) {
+      const uint16_t* const from = src + (row + i) * 16 + column;
+      if constexpr (kLanes == 8) {
+        now[i] = hn::LoadU(tag, from);
+      } else {
+        now[i] = hn::Combine(tag, hn::LoadU(hn::Half<Tag>(), from + 8 * 16), hn::LoadU(hn::Half<Tag>(), from));
+      }
+    }
+    ASCSIM_UNROLL
+    for (size_t round = 0; round < 3; ++round) {
+      ASCSIM_UNROLL
+      for (size_t i = 0; i < 4; ++i) {
+        next[2 * i] = hn::InterleaveLower(tag, now[i], now[i + 4]);
+        next[2 * i + 1] = hn::InterleaveUpper(tag, now[i], now[i + 4]);
+      }
+      ASCSIM_UNROLL
+      for (size_t i = 0; i < 8; ++i) now[i] = next[i];
+    }
+    ASCSIM_UNROLL
+    for (size_t i = 0; i < 8; ++i) hn::StoreU(now[i], tag, dst + (column + i) * 16 + row);
+  }
+}
+#endif
+
 // Both matrices are dense and row-major, and their sides are powers of two.
 template <typename T, size_t kRows, size_t kColumns>
 HWY_INLINE void transpose(const void* HWY_RESTRICT src, void* HWY_RESTRICT dst) {
@@ -23,6 +57,8 @@ HWY_INLINE void transpose(const void* HWY_RESTRICT src, void* HWY_RESTRICT dst) 
     std::memcpy(static_cast<T*>(dst) + i % kColumns * kRows + i / kColumns, static_cast<const T*>(src) + i, sizeof(T));
   }
 #else
+  if constexpr (sizeof(T) == 2 && kRows == 16 && kColumns == 16)
+    return transpose_shorts(hn::CappedTag<T, 16>(), static_cast<const T*>(src), static_cast<T*>(dst));
   constexpr hn::ScalableTag<T> kTag;
   constexpr size_t kLanes = hn::MaxLanes(kTag), kVectors = kRows * kColumns / kLanes;
   hn::Vec<decltype(kTag)> now[kVectors], next[kVectors];
