@@ -108,10 +108,6 @@ class DialectChecker {
 
   bool visit(const clang::Stmt& statement) {
     const clang::SourceLocation begin = statement.getBeginLoc();
-    // Reg矢量计算/关键特性说明/关键特性说明.md. A macro's `do { } while (0)` is no loop.
-    if (isa<clang::WhileStmt, clang::DoStmt, clang::SwitchStmt>(statement) && !begin.isMacroID() &&
-        works_on_registers(caller()))
-      return refuse(begin, "while, do and switch in a function on registers", "use for and if");
     if (isa<clang::CXXThrowExpr, clang::CXXTryStmt>(statement))
       return refuse(begin, "exceptions", "return early, or use assert");
     if (isa<clang::CXXTypeidExpr>(statement)) return refuse(begin, "typeid", "compare types with IsSameType");

@@ -323,6 +323,41 @@ def test_the_last_block_to_take_a_ticket_sees_every_fenced_store(ascsim):
     assert "[core-race]" in ascsim(*run, "-DFENCE=", status=1).stderr
 
 
+def test_the_c_interface_copies_in_many_dimensions(ascsim):
+    # A matrix of 6 x 4 is turned, and gets a row of 9s above it and one 9 at each side.
+    kernel = """
+    #include "c_api/asc_simd.h"
+    __global__ __vector__ void kernel(__gm__ float* y) {
+      __ubuf__ float tile[40];
+      for (int i = 0; i < 24; ++i) asc_store_dev((__gm__ int32_t*)y + i, __builtin_bit_cast(int32_t, float(i)));
+      asc_sync();
+      asc_ndim_pad_count_config padding;
+      padding.loop1_lp_count = 1;
+      asc_set_ndim_pad_count(padding);
+      asc_set_ndim_pad_value(9.0F);
+      asc_set_ndim_loop0_stride(1, 4);
+      asc_set_ndim_loop1_stride(8, 1);
+      asc_ndim_copy_gm2ub(tile, y, 6, 4, 1, 1, 1, 1, 1, true, asc_load_l2_cache_mode::NORMAL_FIRST_VICTIM);
+      asc_sync();
+      asc_copy_ub2gm(y, tile, 160);
+    }"""
+    expected = "i >= 40 ? 0 : i < 8 || i % 8 == 0 || i % 8 == 7 ? 9 : (i % 8 - 1) * 4 + i / 8 - 1"
+    ascsim.write("k.asc", program(kernel, "1, nullptr", expected))
+    assert ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc").stderr == ""
+
+
+def test_a_division_by_its_magic_number(ascsim):
+    kernel = """using namespace AscendC;
+    __global__ __vector__ void kernel(__gm__ float* y) {
+      for (uint32_t i = 0, magic, shift; i < 256; ++i) {
+        GetUintDivMagicAndShift(magic, shift, i + 1);
+        y[i] = int(Simt::UintDiv(100000U, magic, shift));
+      }
+    }"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "100000 / (i + 1)"))
+    assert ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc").stderr == ""
+
+
 def test_a_padding_value_fills_the_block_although_no_padding_is_asked_for(ascsim):
     kernel = """using namespace AscendC;
     __global__ __vector__ void kernel(__gm__ float* y) {

@@ -8,6 +8,6 @@
 #include "ascsim/api/c/vector_elementwise.h"
 
 #if ASCSIM_FEATURE(vector_functions)
+#include "ascsim/api/c/nd_copy.h"
 #include "ascsim/api/c/register_casts.h"
-#include "ascsim/api/c/strided_copies.h"
 #endif

@@ -98,9 +98,15 @@ union asc_store_atomic_config {
 inline void asc_set_store_atomic_config_v1(uint16_t type, uint16_t op) {
   ascsim::isa::registers<ascsim::lowering::StoreAtomicConfig>() = {type, op};
 }
+inline void asc_set_store_atomic_config_v2(uint16_t type, uint16_t op) { asc_set_store_atomic_config_v1(type, op); }
 inline void asc_get_store_atomic_config(asc_store_atomic_config& config) {
   const auto& held = ascsim::isa::registers<ascsim::lowering::StoreAtomicConfig>();
   config.config = (held.type & 7U) | (held.op & 3U) << 3;
+}
+
+template <typename T, typename Value>
+void asc_store_dev(__gm__ T* addr, Value value, ASCSIM_SITE) {
+  AscendC::WriteGmByPassDCache(addr, static_cast<T>(value), site);
 }
 
 inline void asc_ub_dcci_single(const __ubuf__ void* dst, ASCSIM_SITE) {

@@ -125,8 +125,16 @@ ASCSIM_C_FUNCTION(asc_copy_ub2gm_align, (typename T),
   ASCSIM_C_LOOP_SETTER(asc_set_##way##_loop2_stride, path, loop2SrcStride, loop2DstStride)
 ASCSIM_C_LOOPS(gm2ub, OUT_TO_UB)
 ASCSIM_C_LOOPS(ub2gm, UB_TO_OUT)
+ASCSIM_C_LOOPS(gm2l1, kOutToL1)
 #undef ASCSIM_C_LOOPS
 #undef ASCSIM_C_LOOP_SETTER
+
+// A core has one path or the other.
+inline void asc_set_gm2ub_pad(uint32_t pad_val, ASCSIM_SITE) { AscendC::SetPadValue(pad_val, site); }
+inline void asc_set_gm2l1_pad(uint32_t pad_val) {
+  ascsim::isa::core().pad_value = pad_val;
+  ascsim::isa::core().pad_value_set = true;
+}
 
 // Into and out of L1. Bursts and gaps count blocks.
 

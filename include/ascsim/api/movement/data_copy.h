@@ -72,7 +72,7 @@ struct LoopModeParams {
   uint32_t loop1Size = 0, loop2Size = 0;
   uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
 };
-enum class DataCopyMVType : uint8_t { UB_TO_OUT = 0, OUT_TO_UB = 1 };
+enum class DataCopyMVType : uint8_t { UB_TO_OUT = 0, OUT_TO_UB = 1, kOutToL1 = 2 /* Only the C interface has it. */ };
 
 }  // namespace AscendC
 

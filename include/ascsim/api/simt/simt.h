@@ -36,6 +36,21 @@ T UintDiv(T dividend, T magic, T shift) {
   return static_cast<T>(((__uint128_t{dividend} * magic >> 8 * sizeof(T)) + dividend) >> shift);
 }
 
+}  // namespace AscendC::Simt
+
+namespace AscendC {
+
+// For Simt::UintDiv.
+template <typename T>
+void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
+  for (shift = 0; __uint128_t{1} << shift < divisor;) ++shift;
+  magic = static_cast<T>((((__uint128_t{1} << shift) - divisor) << 8 * sizeof(T)) / divisor + 1);
+}
+
+}  // namespace AscendC
+
+namespace AscendC::Simt {
+
 #define ASCSIM_SIMT_OF_VALUE(Name, name) \
   template <typename T>                  \
   auto Name(T value, ASCSIM_SITE) {      \
