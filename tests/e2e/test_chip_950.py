@@ -55,6 +55,7 @@ REGISTER_CASES = [
         "pipe-race",
         "may not have read",
     ),
+    ("Duplicate(b, 1.0F); if (!wrong) StoreAlign(q, a, all); StoreAlign(p, b, all);", "pipe-race", "may not have read"),
     (
         "StoreAlign(q, a, all); if (!wrong) LocalMemBar<Type::VEC_STORE, Type::SCALAR_LOAD>(); q[64] = q[0];",
         "pipe-race",
@@ -216,6 +217,37 @@ def test_the_lanes_of_a_warp_make_volatile_accesses_together(ascsim):
     for checks in ([], ["--no-check"]):
         done = ascsim("run", *SIMT, *checks, "-I", ROOT / "examples/common", "k.asc")
         assert (done.stdout, done.stderr) == (str(sum(range(32))), "")
+
+
+def test_a_warp_may_wait_for_a_later_one(ascsim):
+    kernel = """
+    __simt_vf__ void wait(__ubuf__ volatile int32_t* flag, __gm__ float* y) {
+      if (threadIdx.x == 0) *flag = 0;
+      asc_syncthreads();
+      if (threadIdx.x == 255) *flag = 7;
+      while (threadIdx.x < 64 && *flag == 0) {}
+      if (threadIdx.x < 64) y[threadIdx.x] = *flag;
+    }
+    __global__ __vector__ void kernel(__gm__ float* y) {
+      __ubuf__ int32_t flag[8];
+      asc_vf_call<wait>(dim3(256), flag, y);
+    }"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "i < 64 ? 7 : 0"))
+    assert ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc").stderr == ""
+
+
+def test_threads_that_wait_for_the_scalar_unit_are_stopped(ascsim):
+    kernel = """
+    __simt_vf__ void wait(__ubuf__ volatile int32_t* flag) { while (*flag == 0) {} }
+    __global__ __vector__ void kernel(__gm__ float*) {
+      __ubuf__ int32_t flag[8];
+      flag[0] = 0;
+      AscendC::PipeBarrier<PIPE_ALL>();
+      asc_vf_call<wait>(dim3(64), flag);
+      flag[0] = 1;
+    }"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "0"))
+    assert "deadlock" in broken_rules(ascsim, *CHIP, "-I", ROOT / "examples/common", "k.asc")
 
 
 def test_threads_give_the_same_bits_on_any_number_of_host_threads(ascsim):

@@ -287,7 +287,8 @@ class BlockRecorder final : public isa::BlockListener {
     }
     if (record.kind == Kind::map) follow_map(static_cast<const isa::Map&>(record), step);
     if (record.kind == Kind::reduce) follow_reduce(static_cast<const isa::Reduce&>(record), step);
-    if (record.pipe == Pipe::vector && orders_vectors_) order_vector(step);
+    // The threads of a function do not wait for each other's accesses.
+    if (record.pipe == Pipe::vector && orders_vectors_ && !step.is_global()) order_vector(step);
     if (!auto_sync_.orders(record.pipe, Pipe::scalar)) return;
     for (const isa::Access& access : footprint_) {
       unknown_to_scalar_[static_cast<int>(record.pipe)].add(access.first(), access.pattern.extent(),

@@ -23,7 +23,7 @@ void RegisterOrder::begin(Reporter& reporter, const isa::CoreState& core) {
   reporter_ = &reporter;
   memory_ = core.memory[static_cast<int>(isa::Space::ub)];
   blocks_.resize(std::max<size_t>(blocks_.size(), core.capacity[static_cast<int>(isa::Space::ub)] / kBlockBytes));
-  began_ = time_;
+  began_ = loaded_until_ = time_;
   suspects_.clear();
 }
 
@@ -88,6 +88,12 @@ void RegisterOrder::store(const Touch& touch, const void* from, const Bits& writ
     const Suspect& suspect = suspects_.at(std::countr_zero(left));
     report(*suspect.load, false, *suspect.store, true, std::string_view(suspect.store->api).starts_with("pointer"));
   }
+  // Loads complete in order, and so do stores: after a store that needed a load, no later one can overtake that load.
+  // The vendor's sample on LocalMemBar relies on it (cann-samples, simd_vf_constraints).
+  if (taint.loads != 0 && from != nullptr) {
+    const auto age = static_cast<uint32_t>(std::countl_zero(std::rotr(taint.loads, static_cast<int>(time_ % 64) + 1)));
+    loaded_until_ = std::max(loaded_until_, time_ - age);
+  }
   ++time_;
   const auto offset = static_cast<uint32_t>(touch.at - memory_);
   for (uint32_t number = offset / kBlockBytes; number * kBlockBytes < offset + touch.bytes; ++number) {
@@ -102,9 +108,8 @@ void RegisterOrder::store(const Touch& touch, const void* from, const Bits& writ
         store.time > began_ && !is_ordered(store, true, from, true) && !is_behind_a_load(store, true);
     if (is_pending && (store.bytes & bytes) != 0)
       report(touch.source, true, *store.source, true, from == nullptr || store.reg == nullptr);
-    if (load.time > began_ && (load.bytes & bytes) != 0 && load.reg != nullptr &&
-        (taint.loads >> load.time % 64 & 1) == 0 && !is_ordered(load, false, from, true) &&
-        load.time > ordered_until_[kVectorStore][kVectorLoad])
+    if (load.time > (from != nullptr ? loaded_until_ : began_) && (load.bytes & bytes) != 0 && load.reg != nullptr &&
+        !is_ordered(load, false, from, true) && load.time > ordered_until_[kVectorStore][kVectorLoad])
       report(touch.source, true, *load.source, false, from == nullptr);
     const bool joins =
         store.time > began_ && store.reg == from && store.time > ordered_until_[kVectorStore][kVectorLoad];

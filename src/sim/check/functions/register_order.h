@@ -42,7 +42,7 @@ class RegisterOrder {
 
   Reporter* reporter_ = nullptr;
   const uint8_t* memory_ = nullptr;
-  uint64_t time_ = 0, began_ = 0;
+  uint64_t time_ = 0, began_ = 0, loaded_until_ = 0;
   std::array<std::array<uint64_t, 4>, 4> ordered_until_ = {};  // By the earlier kind and the later.
   std::vector<Block> blocks_;
   std::vector<Suspect> suspects_;

@@ -53,7 +53,7 @@ uint64_t update_atomically(ThreadAtomic op, void* at, DType type, uint32_t lanes
   std::memcpy(&old, at, bytes);
   const uint64_t now = updated(op, old, type, lanes, value, expected);
   std::memcpy(at, &now, bytes);
-  if (is_thread && now == old) core.running.threads->note_poll(at, bytes);
+  if (is_thread) now == old ? core.running.threads->note_poll(at, bytes) : core.running.threads->note_progress();
   return old;
 }
 
@@ -61,7 +61,7 @@ void announce_coherent(const void* at, uint32_t bytes, bool store, const char* a
   machine::Core& core = machine::current_core();
   if (core.function.kind != FunctionState::Kind::threads)
     trap(Rule::device_dialect, site, "%s is called outside SIMT code", api);
-  if (!store) core.running.threads->note_poll(at, bytes);
+  store ? core.running.threads->note_progress() : core.running.threads->note_poll(at, bytes);
   if (!must_announce()) return;
   core.running.scalar_access(reinterpret_cast<uintptr_t>(__builtin_return_address(0)) + site.line, at, bytes,
                              store ? Manner::coherent_store : Manner::coherent_load, api, site);

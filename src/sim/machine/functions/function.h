@@ -23,6 +23,7 @@ class RunningFunction {
   // Waits for the vector pipe, if that is parked.
   void begin(Kind kind, isa::Site site);
   void end();
+  isa::Site site() const { return source_.site; }
 
   // These need listeners, and come before the access. `instruction` is any number that is unique to it.
   void scalar_access(uintptr_t instruction, const void* pointer, uint64_t bytes, Manner manner, const char* api,

@@ -19,6 +19,7 @@ using isa::kWarpLanes;
 constexpr uint64_t kThreadStackBytes = (256 << 10) + 4096 + 320, kStacksAtOnce = 64;
 // A read of the same bytes as the last counts for more.
 constexpr uint32_t kPollsBeforePause = 256, kRepeatedPoll = 32;
+constexpr std::chrono::seconds kLongestPolling(3);
 // Static and dynamic memory must leave 32 KiB to the cache (AI-Core-SIMT编程/内存层级.md).
 constexpr uint32_t kMostSharedBytes = 216 << 10;
 
@@ -66,6 +67,7 @@ void Threads::run(Core& core, void (*body)(const void*), const void* arguments) 
   warps_ = isa::divide_up(count_, kWarpLanes);
   is_scheduling_ = false;
   polled_ = nullptr;
+  note_progress();
   core.function.thread = {};
   core.function.row_end = core.function.threads.x;
   core.function.place = places_.data();
@@ -83,7 +85,7 @@ void Threads::start_scheduling() {
   running_ = isa::thread_rank();
   places_[running_] = places_[0];
   for (uint32_t warp = 0; warp < warps_; ++warp)
-    warp_[warp].ready = warp_[warp].meeting = warp_[warp].waiting = warp_[warp].polling = 0;
+    warp_[warp].ready = warp_[warp].meeting = warp_[warp].waiting = warp_[warp].polling = warp_[warp].meetings = 0;
   isa::Extent index = function.thread;
   for (uint32_t rank = running_; rank < count_; ++rank) {
     threads_[rank] = {nullptr, nullptr, index};
@@ -123,6 +125,7 @@ bool Threads::release_meeting(uint32_t number) {
   }
   warp.meeting &= ~warp.met.lanes;
   warp.ready |= warp.met.lanes;
+  ++warp.meetings;
   if (core_->running.watcher != nullptr) core_->running.watcher->warps_met(number, 1);
   return true;
 }
@@ -138,8 +141,20 @@ void Threads::release(size_t barrier) {
 
 void Threads::note_release(uint32_t first_warp, uint32_t warps) {
   windows.close_all();
+  note_progress();
   core_->running.thread_work.barriers += warps;
   if (core_->running.watcher != nullptr) core_->running.watcher->warps_met(first_warp, warps);
+}
+
+// Every thread that could run has only polled shared memory, which no other core can change.
+void Threads::refuse_endless_polls() {
+  const auto now = std::chrono::steady_clock::now();
+  if (!stuck_since_) stuck_since_ = now;
+  if (now - *stuck_since_ < kLongestPolling) return;
+  isa::trap(isa::Rule::deadlock, core_->running.site(),
+            "the threads of this SIMT function wait for a value in shared memory that none of them stores\n"
+            "if the kernel's own code stores it after asc_vf_call, ascsim does not implement that: here the kernel "
+            "goes on only once the function has ended");
 }
 
 uint32_t Threads::choose() {
@@ -150,7 +165,10 @@ uint32_t Threads::choose() {
     }
     uint32_t polling = 0;
     for (uint32_t each = 0; each < warps_; ++each) polling |= warp_[each].ready = std::exchange(warp_[each].polling, 0);
-    if (polling != 0) continue;
+    if (polling != 0) {
+      refuse_endless_polls();
+      continue;
+    }
     if (barriers_.empty()) return count_;
     report_missing_threads(barriers_[0].site, barriers_[0].arrived, barriers_[0].count);
     release(0);
@@ -210,6 +228,7 @@ bool Threads::finish() {
     function.thread.y = 0;
     return ++function.thread.z < function.threads.z;
   }
+  note_progress();
   uint8_t* const stack = threads_[running_].stack;
   const uint32_t next = choose();
   if (next == count_ && stack == nullptr) return false;
@@ -248,11 +267,21 @@ const isa::Meeting& Threads::meet(uint64_t value) {
   return warp_[running_ / kWarpLanes].met;
 }
 
+void Threads::meet_for_access(bool store) {
+  meet(0);
+  uint32_t& meetings = warp_[running_ / kWarpLanes].meetings;
+  if (store) meetings = 0;
+  if (!store && meetings % kPollsBeforePause == 0) pause(&Warp::polling);
+}
+
 void Threads::note_poll(const void* at, uint32_t bytes) {
   const uint32_t rank = isa::thread_rank();
   if (std::exchange(poller_, rank) != rank) polls_ = 0;
   const bool repeats = std::exchange(polled_, at) == at && polls_ != 0;
-  if (repeats && Mapping::is_global(at)) before_global_read(static_cast<const uint8_t*>(at), bytes);
+  if (isa::whereabouts_of(at) == isa::Whereabouts::global) {
+    note_progress();  // The scheduler finds deadlocks between cores.
+    if (repeats) before_global_read(static_cast<const uint8_t*>(at), bytes);
+  }
   if ((polls_ += repeats ? kRepeatedPoll : 1) < kPollsBeforePause) return;
   polls_ = 0;
   if (!is_scheduling_) start_scheduling();

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <boost/context/detail/fcontext.hpp>
+#include <chrono>
+#include <optional>
 #include <vector>
 
 #include "ascsim/isa/vector_function.h"
@@ -22,8 +24,13 @@ class Threads {
   bool finish();
   void wait_for(uint32_t first, uint32_t count, isa::Site site);
   const isa::Meeting& meet(uint64_t value);
+  // Before a volatile access to shared memory. A warp that only keeps loading may be waiting, so others get to run.
+  void meet_for_access(bool store);
   // It has read these bytes, and changed nothing. If it keeps doing that it is waiting, so others get to run.
   void note_poll(const void* at, uint32_t bytes);
+
+  // It has done something that another thread may be waiting for.
+  void note_progress() { stuck_since_.reset(); }
 
   // Whether the address lies on a thread's stack, or in its frame.
   bool holds(const void* address) const;
@@ -47,6 +54,7 @@ class Threads {
   // Each is a set of lanes.
   struct Warp {
     uint32_t ready, meeting, waiting, polling;
+    uint32_t meetings;  // Since its last volatile store to shared memory.
     isa::Meeting met;
   };
   struct Barrier {
@@ -61,6 +69,7 @@ class Threads {
   uint32_t choose();
   bool release_meeting(uint32_t warp);
   void release(size_t barrier);
+  void refuse_endless_polls();
   void pause(uint32_t Warp::*set);
   void switch_to(Context next, Context* own);
   uint8_t* take_stack();
@@ -76,6 +85,7 @@ class Threads {
 
   const void* polled_ = nullptr;
   uint32_t poller_ = 0, polls_ = 0;
+  std::optional<std::chrono::steady_clock::time_point> stuck_since_;
 
   std::vector<Mapping> stack_memory_;
   std::vector<uint8_t*> free_stacks_;

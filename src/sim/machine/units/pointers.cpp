@@ -4,6 +4,7 @@
 #include "ascsim/isa/scalar.h"
 #include "ascsim/isa/vector_function.h"
 #include "sim/machine/core.h"
+#include "sim/machine/functions/threads.h"
 #include "sim/machine/global_access.h"
 #include "sim/machine/run.h"
 
@@ -21,7 +22,7 @@ namespace {
   if (is_volatile(use) && core.function.kind == FunctionState::Kind::threads) {
     // The lanes of a warp execute each instruction together (AI-Core-SIMT编程/线程架构.md), and the compiler keeps
     // volatile accesses where they are. So these order a warp's use of shared memory with no barrier.
-    if (whereabouts_of(pointer) == Whereabouts::unified) meet_warp(0, api, site);
+    if (whereabouts_of(pointer) == Whereabouts::unified) core.running.threads->meet_for_access(store);
     announce_coherent(pointer, bytes, store, api, site);
   } else if (must_announce() && bytes != 0) {
     core.running.scalar_access(reinterpret_cast<uintptr_t>(instruction), pointer, bytes,
