@@ -107,8 +107,11 @@ class BlockRecorder final : public isa::BlockListener {
     step.traits = record.internal ? Step::kInternal : 0;
     step.drains = std::exchange(owed_drains_, 0);
     ++seen_;
-    covered_instructions_ += record.kind == Kind::scalar_access ? kInstructionsPerAccess : kInstructionsPerRecord;
-    step.scalar_work = take_scalar_work();
+    // Inside a vector function the count includes its threads' instructions, which are not the scalar unit's.
+    if (record.kind != Kind::function_access) {
+      covered_instructions_ += record.kind == Kind::scalar_access ? kInstructionsPerAccess : kInstructionsPerRecord;
+      step.scalar_work = take_scalar_work();
+    }
     describe(record, step);
     if (record.kind != Kind::map && (record.pipe == Pipe::vector || step.drains != 0)) fusable_lanes_ = 0;
     for (int pipe = 0; step.drains >> pipe != 0; ++pipe) {
