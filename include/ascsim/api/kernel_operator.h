@@ -75,6 +75,11 @@
 // What only the 950 has costs the other chips nothing to compile.
 #if ASCSIM_FEATURE(small_floats)
 #include "ascsim/api/language/small_types.h"
+#else
+// Libraries for several chips name it in their templates' conditions.
+namespace AscendC {
+struct fp8_e8m0_t;
+}  // namespace AscendC
 #endif
 #if ASCSIM_FEATURE(vector_functions)
 #include "ascsim/api/highlevel/conditions.h"

@@ -90,15 +90,14 @@ Price vector_price(const Step& step, const Machine& machine) {
     return {costs.scalar.vector, thread_cycles(step.function, costs.threads), costs.vector[0].latency};
   const Costs::VectorRate& rate = costs.vector[step.variety];
   const Costs::VectorUnit& unit = costs.vector_unit;
-  if (step.has(Step::kFusable) && unit.fused > 0) {
-    return {0, unit.fused * (step.has(Step::kWide) ? rate.b32 : rate.b16) * step.count, rate.latency};
-  }
-  const double best = std::max(step.has(Step::kWide) ? rate.b32 : rate.b16, least_access_cycles(step, machine));
-  // The operands of a high-level API's sequence are unknown.
   const bool sequence = step.variety == static_cast<uint8_t>(VectorClass::function);
-  const double each = sequence ? best : std::max(best, access_cycles(step, machine));
   // A sequence goes over all repeats each time; the count of a reduction is that of all its rounds.
   const double repeats = static_cast<double>(step.count) * (sequence ? step.outer : 1);
+  if (is_fused(step, costs))
+    return {0, unit.fused * (step.has(Step::kWide) ? rate.b32 : rate.b16) * repeats, rate.latency};
+  const double best = std::max(step.has(Step::kWide) ? rate.b32 : rate.b16, least_access_cycles(step, machine));
+  // The operands of a high-level API's sequence are unknown.
+  const double each = sequence ? best : std::max(best, access_cycles(step, machine));
   const bool new_mask = step.has(Step::kNewMask);
   Price price;
   price.issue = costs.scalar.vector * step.outer + (new_mask ? costs.scalar.new_mask : 0);
@@ -164,6 +163,13 @@ Price plain_price(const Step& step, const Machine& machine) {
 }
 
 }  // namespace
+
+// A high-level API of such a chip is one vector function.
+bool is_fused(const Step& step, const Costs& costs) {
+  return costs.vector_unit.fused > 0 && step.action == Action::vector &&
+         (step.has(Step::kFusable) || step.has(Step::kInternal) ||
+          step.variety == static_cast<uint8_t>(VectorClass::function));
+}
 
 double member_pipe_penalty(const Step& step, const CoreTrace& core, const Machine& machine) {
   if (core.member_pipe.file == nullptr || step.is_scalar_access()) return 0;

@@ -28,4 +28,7 @@ struct Price {
 double member_pipe_penalty(const Step& step, const CoreTrace& core, const Machine& machine);
 Price price_of(const Step& step, const CoreTrace& core, const Machine& machine);
 
+// Whether the compiler joins the instruction to its neighbours, so that its operands stay in registers.
+bool is_fused(const Step& step, const Costs& costs);
+
 }  // namespace ascsim::timing

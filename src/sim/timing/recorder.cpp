@@ -33,6 +33,7 @@ class RecentAccesses {
     ranges_[added_++ % kKept] = {begin, begin + bytes, write};
   }
   void clear() { added_ = 0; }
+  bool empty() const { return added_ == 0; }
   bool conflict(const uint8_t* begin, uint64_t bytes, bool write) const {
     return std::any_of(ranges_, ranges_ + std::min(added_, kKept), [&](const Range& range) {
       return (write || range.write) && begin < range.end && range.begin < begin + bytes;
@@ -267,8 +268,13 @@ class BlockRecorder final : public isa::BlockListener {
     if (seen_ != access.sequence) return;
     for (int index = 0; index < isa::kPipes; ++index) {
       const auto pipe = static_cast<Pipe>(index);
+      // The compiler does not know where tensors lie. On a 910B4, a loop that reads one tensor's elements takes as long
+      // as if it waited for its vector calls on others each time (calibration/measured.csv, div).
+      const bool may_alias =
+          pipe == Pipe::vector && access.at.space == isa::Space::ub && !unknown_to_scalar_[index].empty();
       if (auto_sync_.orders(pipe, Pipe::scalar, access.at.is_raw()) &&
-          unknown_to_scalar_[index].conflict(access.at.ptr, access.bytes, access.use != isa::ScalarUse::load)) {
+          (may_alias ||
+           unknown_to_scalar_[index].conflict(access.at.ptr, access.bytes, access.use != isa::ScalarUse::load))) {
         step.drains |= bit_of(pipe);
       }
     }

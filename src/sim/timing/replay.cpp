@@ -22,6 +22,7 @@ struct Entry {
   const PricedStep* priced;
   double time;                 // Of its issue, and later of its start.
   uint32_t nth_wait, nth_set;  // On its tokens, from 1.
+  double ready = 0;            // When its pipe came to it.
 };
 
 struct PipeState {
@@ -182,7 +183,7 @@ class Replay {
     if (pipe.awaits_memory) return false;
     Entry& entry = pipe.front();
     const auto& [step, price, slack] = *entry.priced;
-    double start = std::max(entry.time, pipe.free);
+    double start = entry.ready = std::max(entry.time, pipe.free);
     if (entry.nth_wait > slack) {
       const uint32_t nth = entry.nth_wait - slack;
       const Token::Set& set = core.tokens[step.waits].latest[nth % kKeptSets];
@@ -215,8 +216,10 @@ class Replay {
     PipeState& pipe = core.pipes[index];
     const Entry& entry = pipe.front();
     if (tally_ != nullptr) {
-      tally_->worked(core.number, entry.priced - core.steps, std::max(entry.time, pipe.done),
-                     std::max(finished, pipe.done), missed);
+      // Under the unit flag Fixpipe stalls inside its instruction, and the vendor's profiler counts that as busy.
+      const double began = index == static_cast<int>(isa::Pipe::fix) ? entry.ready : entry.time;
+      tally_->worked(core.number, entry.priced - core.steps, std::max(began, pipe.done), std::max(finished, pipe.done),
+                     missed);
     }
     pipe.free = released;
     pipe.done = std::max(pipe.done, finished);
@@ -342,8 +345,7 @@ Pricing price_all(const Trace& trace, const Machine& machine) {
     for (const Step& step : core.steps) {
       priced.push_back({step, price_of(step, core, machine)});
       // Fused instructions hand their results on in registers.
-      if (step.has(Step::kFusable) && machine.costs.vector_unit.fused > 0)
-        priced.back().step.traits &= ~Step::kDependent;
+      if (is_fused(step, machine.costs)) priced.back().step.traits &= ~Step::kDependent;
     }
   }
   add_contention(trace, machine.costs, pricing);

@@ -11,3 +11,8 @@
 #include "ascsim/host/opdev/launcher.h"
 #include "ascsim/host/opdev/log.h"
 #include "ascsim/host/opdev/utilities.h"
+
+// Users' code relies on the toolkit's headers for this.
+namespace op {
+using std::string;
+}  // namespace op
