@@ -156,6 +156,12 @@ class Fitter {
   Vector moves_, errors_;
 };
 
+// It sorts them.
+double median_of(Vector& values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
 std::map<std::string, KindErrors> errors_by_kind(const std::vector<Judged>& launches) {
   constexpr size_t kSourcesForMedian = 2, kSourcesForRange = 3, kLaunchesForRange = 5;
   std::map<std::string, Vector> all_ratios;
@@ -171,10 +177,8 @@ std::map<std::string, KindErrors> errors_by_kind(const std::vector<Judged>& laun
     if (source_count < kSourcesForMedian) continue;
     Vector errors(count);
     std::ranges::transform(ratios, errors.begin(), [](double ratio) { return std::abs(1 / ratio - 1); });
-    std::ranges::sort(errors);
     std::ranges::sort(ratios);
-    KindErrors& figures =
-        kinds[kind] = {{(errors[(count - 1) / 2] + errors[count / 2]) / 2}, count, source_count, errors.back()};
+    KindErrors& figures = kinds[kind] = {{median_of(errors)}, count, source_count, std::ranges::max(errors)};
     if (source_count < kSourcesForRange || count < kLaunchesForRange) continue;
     figures.errors.low = std::min(1.0, ratios[count / 10]);
     figures.errors.high = std::max(1.0, ratios[count - 1 - count / 10]);
@@ -213,6 +217,13 @@ Fit fit(const std::vector<Run>& runs, const timing::Costs& start, const std::vec
         {after[i].launch, after[i].kind, before[i].us, after[i].us, left_out_us[after[i].launch]});
   result.kinds = errors_by_kind(result.launches);
   return result;
+}
+
+double median_error(const std::vector<Judged>& launches, double Judged::*predicted) {
+  Vector errors(launches.size());
+  std::ranges::transform(launches, errors.begin(),
+                         [&](const Judged& one) { return std::abs(one.*predicted / one.launch->measured_us - 1); });
+  return median_of(errors);
 }
 
 std::vector<std::string> adjustable(timing::Costs costs) {

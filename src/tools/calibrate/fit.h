@@ -41,6 +41,9 @@ struct Fit {
 // measurements do not call for stays as in `start`. All runs are of one architecture.
 Fit fit(const std::vector<Run>& runs, const timing::Costs& start, const std::vector<std::string>& names);
 
+// Of the launches, by one of their predictions.
+double median_error(const std::vector<Judged>& launches, double Judged::*predicted);
+
 // The constants that a card's timings may correct: all that are rates or times.
 std::vector<std::string> adjustable(timing::Costs costs);
 

@@ -1,8 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "tools/calibrate/tables.h"
 #include "tools/cli/profiling.h"
 
@@ -37,15 +34,6 @@ calibrate::Run run_of(const calibrate::Row& row, const fs::path& folder, SharedO
   calibrate::Run run = {launch("first_us", "first")};
   if (!row.text("repeated_us").empty()) run.push_back(launch("repeated_us", "repeated"));
   return run;
-}
-
-double median_error(const calibrate::Fit& fit, double calibrate::Judged::*predicted) {
-  std::vector<double> errors(fit.launches.size());
-  std::ranges::transform(fit.launches, errors.begin(), [&](const calibrate::Judged& one) {
-    return std::abs(one.*predicted / one.launch->measured_us - 1);
-  });
-  std::ranges::sort(errors);
-  return errors[errors.size() / 2];
 }
 
 class CalibrateCommand : public Command {
@@ -83,8 +71,8 @@ class CalibrateCommand : public Command {
     write_file(out_, calibrate::cost_file(arch, fit));
 
     fmt::print("On {} measured launches, the median error was {:.1f}%, and is {:.1f}% after the fit.\n",
-               fit.launches.size(), 100 * median_error(fit, &calibrate::Judged::before_us),
-               100 * median_error(fit, &calibrate::Judged::fitted_us));
+               fit.launches.size(), 100 * median_error(fit.launches, &calibrate::Judged::before_us),
+               100 * median_error(fit.launches, &calibrate::Judged::fitted_us));
     for (const auto& [name, value] : fit.constants) fmt::print("  {} = {:.3g}\n", name, value);
     if (!fit.kinds.empty())
       fmt::print("With each kernel left out of the fit:\n{}{}", calibrate::kErrorsHeading,
