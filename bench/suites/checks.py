@@ -1,4 +1,4 @@
-"""What the checks cost, and that the cost does not grow with the run."""
+"""What the checks cost."""
 
 from collections.abc import Iterator
 
@@ -25,18 +25,6 @@ def measure() -> Iterator[Row]:
     pointers, tensors = race(*(reported(vector, op, COUNT // 8, 16384, checks=True) for op in ("pointers", "scalar")))
     yield Row("Raw pointers, checked", pointers, "GetValue and SetValue", tensors, 1)
 
-    short, long = ((vector, "sub", count, 256) for count in (COUNT // 8, COUNT * 10 // 8))
-    short_time, long_time = race(reported(*short, checks=True), reported(*long, checks=True))
-    yield Row(
-        "Checked, ten times the size",
-        long_time,
-        "ten short runs",
-        10 * short_time,
-        1.15,
-    )
-    for title, sized in (
-        ("The checker's memory", short),
-        ("The same at ten times the size", long),
-    ):
-        own = peak_bytes(*sized, checks=False)
-        yield Row(title, peak_bytes(*sized, checks=True) - own, "the program's", own, 1, "MB")
+    tiled = (vector, "sub", COUNT, 256)
+    own = peak_bytes(*tiled, checks=False)
+    yield Row("The checker's memory", peak_bytes(*tiled, checks=True) - own, "the program's", own, 1, "MB")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bench.harness import ROOT, Row, kernel, peer, race, reported, torch_python
 from bench.suites.timing import profiled
 
-SIDE, GATHERED, ROWS, LAUNCHES = 384, 1 << 17, 131072, 1000
+SIDE, GATHERED, ROWS, LAUNCHES = 384, 1 << 17, 131072, 10000
 
 
 def measure() -> Iterator[Row]:

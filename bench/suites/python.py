@@ -17,4 +17,4 @@ def measure() -> Iterator[Row]:
         x, y = np.random.default_rng(1).random((2, *shape)).astype(np.float16)
         np.testing.assert_array_equal(op(x, y), x - y)
         seconds = min(timeit.repeat("op(x, y)", number=CALLS, repeat=ROUNDS, globals={"op": op, "x": x, "y": y}))
-        yield Row(f"op(x, y) from Python, {x.size} halves", seconds / CALLS, "its budget", 200e-6, 1, "us")
+        yield Row(f"op(x, y) from Python, {x.size} halves", seconds / CALLS, "its budget", 150e-6, 1, "us")
