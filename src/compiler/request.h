@@ -82,8 +82,11 @@ inline constexpr const char* kExportedKernel = "ascsim_exported_kernel";
 
 // With `coverage`, it also exports a byte for each block of code, on pages of their own, which is set once the block
 // has been entered; and a text with the lines "BLOCK LINE FILE". There the block -1 says that the line holds a
-// statement, even if no code was made for it. The cube's side adds a suffix to both names.
+// statement, even if no code was made for it. The cube's side adds a suffix to all these names.
 inline constexpr const char *kLineMarks = "ascsim_line_marks", *kLineTable = "ascsim_line_table", *kCubeLines = "_cube";
+// And a text with pairs of lines "LINE FILE": a call, then a line that works out one of its arguments, or whether it
+// runs. The pairs of one call run from the nearest such line to the farthest.
+inline constexpr const char* kSourceTable = "ascsim_line_table_of_sources";
 inline constexpr uint64_t kMarksAlignment = 64 << 10;
 
 }  // namespace ascsim::compiler

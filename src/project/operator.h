@@ -117,7 +117,7 @@ class Operator {
   // failure becomes the stream's error. Sets the shapes of outputs that are shape_from_kernel.
   void launch(Call& call, const Tiling& tiling, const LaunchOptions& options = {});
   // Of the variants that have been built. Empty without BuildOptions::coverage.
-  std::vector<SourceLine> lines_not_run() const;
+  const Coverage& coverage() const;
 
  private:
   std::unique_ptr<Parts> parts_;

@@ -10,7 +10,6 @@ namespace ascsim::translator {
 void mark_lines(Pass& pass, Hooks& hooks) {
   if (pass.job.request.coverage.empty()) return;
   llvm::Module& module = *pass.module;
-  const llvm::StringRef side = pass.side == Side::cube ? compiler::kCubeLines : "";
   std::vector<llvm::BasicBlock*> blocks;
   std::set<std::string> entries;
   for (const Place& place : pass.statements) entries.insert(fmt::format("-1 {} {}\n", place.line, place.file));
@@ -26,13 +25,12 @@ void mark_lines(Pass& pass, Hooks& hooks) {
     }
   }
   llvm::IRBuilder<> builder(module.getContext());
-  llvm::GlobalVariable* const table =
-      builder.CreateGlobalString(llvm::join(entries, ""), compiler::kLineTable + side, 0, &module);
-  table->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  hooks.export_text(compiler::kLineTable, llvm::join(entries, ""));
   auto* const type =
       llvm::ArrayType::get(builder.getInt8Ty(), llvm::alignTo(blocks.size() + 1, compiler::kMarksAlignment));
-  auto* const marks = new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage,
-                                               llvm::ConstantAggregateZero::get(type), compiler::kLineMarks + side);
+  auto* const marks =
+      new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage,
+                               llvm::ConstantAggregateZero::get(type), compiler::kLineMarks + hooks.side_suffix());
   marks->setAlignment(llvm::Align(compiler::kMarksAlignment));
 
   // A store on every pass would have the host's threads fight over the cache line.

@@ -44,6 +44,13 @@ class Hooks {
       known = llvm::IRBuilder<>(pass_.module->getContext()).CreateGlobalString(value, "", 0, pass_.module.get());
     return known;
   }
+  // Under that name, with the side's suffix.
+  void export_text(llvm::StringRef name, llvm::StringRef value) const {
+    llvm::IRBuilder<>(pass_.module->getContext())
+        .CreateGlobalString(value, name + side_suffix(), 0, pass_.module.get())
+        ->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  }
+  llvm::StringRef side_suffix() const { return pass_.side == Side::cube ? compiler::kCubeLines : ""; }
   // As __FILE__ has it. Debug information splits off what an absolute path shares with the current folder.
   std::string path_of(const llvm::DIScope& scope) const {
     const std::string joined = fs::path(scope.getDirectory().str()) / scope.getFilename().str();
@@ -78,6 +85,8 @@ inline bool is_volatile_access(const llvm::Instruction& instruction) {
 
 // What is done to a device module before it is optimised, in this order.
 
+// Lists the lines that each call's arguments come from, if the request asks for coverage.
+void list_sources(Pass& pass, Hooks& hooks);
 // Opens and closes functions on registers, and limits threads.
 void mark_vector_functions(Pass& pass, Hooks& hooks);
 // Gives each core its own copy of the variables in local memories, and of __BLOCK_LOCAL__ ones.

@@ -60,6 +60,7 @@ void instrument(Pass& pass) {
     if (!is_for_debugger) put_variables_in_registers(function);
     count_instructions_of(function);
   }
+  list_sources(pass, hooks);
   mark_vector_functions(pass, hooks);
   place_variables(pass, hooks);
   mark_calls(pass, hooks);

@@ -49,10 +49,51 @@ def test_the_place_of_wrong_elements_is_described(ascsim):
     [
         ("Softmax", "softmax(x)", "Exp was the first to make an infinity"),
         ("Expm1", "expm1(x)", "Adds was the first to lose most of the digits"),
+        ("Maximum", "maximum(x, y)", "Cast was the first to round an integer"),
+        ("LessEqual", "x <= y", "made the mask's bit 0 from 0 and 0"),
+        ("Linear", "x @ weight.T + bias", "moved weight[16,0] ="),
+        ("Matmul", "a @ b", "moved b[0,0] ="),
     ],
 )
 def test_the_first_bad_step_is_named(ascsim, name, reference, said):
     assert said in ascsim("test", TWINS, "--op", f"{name}Custom", "--ref", reference, "-DFAULT", status=1).stderr
+
+
+HELPER = """\
+#include "acl/acl.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+__aicore__ inline void load(const GlobalTensor<float>& x, int from, int count) {
+  DataCopy(LocalTensor<float>(TPosition::VECIN, 0, 8192), x[from], count);
+  PipeBarrier<PIPE_ALL>();
+}
+__global__ __vector__ void twice(__gm__ float* data) {
+  GlobalTensor<float> x;
+  x.SetGlobalBuffer(data, 8192);
+  load(x, 0, 8192);
+  load(x, FROM, 64);
+}
+int main() {
+  float* x = nullptr;
+  aclrtMalloc(reinterpret_cast<void**>(&x), 32768, ACL_MEM_MALLOC_HUGE_FIRST);
+  twice<<<1, nullptr, nullptr>>>(x);
+  return aclrtSynchronizeStream(nullptr);
+}
+"""
+
+
+def test_a_finding_names_the_call_and_the_index(ascsim):
+    said = ascsim("run", ascsim.write("k.asc", HELPER), "-DFROM=8184", status=1).stderr
+    assert "k.asc:5: error" in said
+    assert "k.asc:12: note: called from here" in said
+    assert "k.asc:11" not in said
+    assert "index 8184 to 8247 of 8192" in said
+
+
+def test_a_profile_shares_a_line_among_its_callers(ascsim):
+    ascsim("profile", ascsim.write("k.asc", HELPER), "-DFROM=0", "--out", "out")
+    (load,) = (line for line in ascsim.read_json("out/profiles.jsonl")["lines"] if line["line"] == 5)
+    assert [caller["line"] for caller in load["callers"]] == [11, 12]
 
 
 def test_gdb_stops_in_an_operators_kernel_and_prints_its_values(ascsim):

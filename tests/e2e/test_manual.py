@@ -29,7 +29,7 @@ def test_both_readmes_give_the_same_commands_figures_and_pages():
     assert sorted(re.findall(r"\d+(?:\.\d+)?", chinese)) == sorted(re.findall(r"\d+(?:\.\d+)?", english))
 
 
-@pytest.mark.parametrize("name", ["tutorial", "wrong-results"])
+@pytest.mark.parametrize("name", ["tutorial", "checks", "wrong-results"])
 def test_a_translation_gives_the_same_commands(name):
     english, chinese = ((ROOT / f"docs/{name}{language}.md").read_text() for language in ("", ".zh-CN"))
     assert commands(chinese) == commands(english)

@@ -59,6 +59,7 @@ def test_the_terminal_and_the_files_agree(ascsim):
     assert f"{launch['predicted_us']:.2f} us predicted" in text
     assert re.search(r"kernel\(us\) +vector\(us\) +scalar\(us\) +mte2\(us\) +mte3\(us\)", text)
     assert re.search(r"mte2 +DataCopy +\S*scale.asc:29", text)
+    assert re.search(rf"at {2 * TILE_KIB << 10} +2 x {TILE_KIB << 10} bytes +\S*scale.asc:26", text)
     note = (out / "predictions.txt").read_text()
     assert row["aic_icache_miss_rate"] == "0"
     assert "aic_icache_miss_rate" in note

@@ -38,3 +38,24 @@ def test_each_launch_appends_a_profile(ascsim):
 
     failed = ascsim.start(["./fill"], status=2, env={"ASCSIM_PROFILE": "no/folder"})
     assert "cannot write the profile to" in failed.stderr
+
+
+COUNTERS = """\
+#include "acl/acl.h"
+#include "simt_api/asc_simt.h"
+__global__ void count(int* counters, int spread) { asc_atomic_add(counters + blockIdx.x * spread, 1); }
+int main() {
+  int* counters = nullptr;
+  aclrtMalloc(reinterpret_cast<void**>(&counters), 65536, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(counters, 65536, 0, 65536);
+  for (int spread : {256, 256, 0}) count<<<48, 256, 0, nullptr>>>(counters, spread);
+  return aclrtSynchronizeStream(nullptr);
+}
+"""
+
+
+def test_atomics_on_one_line_take_turns_across_cores(ascsim):
+    source = ascsim.write("count.asc", COUNTERS)
+    ascsim("run", source, "--soc", "dav-3510", "--flag=--enable-simt", env={"ASCSIM_PROFILE": "p"})
+    _, apart, together = (profile["task_us"] for profile in lines_of(ascsim.folder / "p"))
+    assert together > 10 * apart

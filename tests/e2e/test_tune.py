@@ -26,6 +26,7 @@ __global__ __vector__ void fill(__gm__ float* y) {
   pipe.InitBuffer(buffer, 256);
   LocalTensor<float> ones = buffer.Get<float>();
   Duplicate(ones, MODE == 1 ? 2.0f : 1.0f, 64);
+  if (MODE == 4) ICachePreLoad(2);
   PipeBarrier<PIPE_ALL>();
   for (int i = GetBlockIdx(); i < 4096; i += GetBlockNum()) DataCopy(out[i * 64], ones, 64);
   for (volatile int spin = MODE == 2; spin;) {}
@@ -159,11 +160,12 @@ def test_without_checks_the_shortlist_is_still_checked(ascsim):
 def test_each_failure_of_a_program_loses_one_candidate(ascsim):
     source = ascsim.write("src dir/fill.asc", PROGRAM)
     ascsim.write("shared/mode.h", "// 模式\n#define MODE 0".encode("gbk"))
-    result = tune(ascsim, source, "--vary", "MODE=0..3,oops", "--vary", "blocks=16", "--timeout", 2, "--patch", "p")
+    result = tune(ascsim, source, "--vary", "MODE=0..4,oops", "--vary", "blocks=16", "--timeout", 2, "--patch", "p")
     assert rejections(result, "MODE") == {
         ("1",): "wrong-result",
         ("2",): "timeout",
         ("3",): "crash",
+        ("4",): "not-modelled",
         ("oops",): "build",
     }
     assert result["best"]["values"] == {"MODE": "0", "blocks": "16"}

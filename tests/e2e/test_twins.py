@@ -3,6 +3,8 @@
 The mistakes are model-labelled. Each is marked by FAULT in projects/twins, with an input that shows it.
 """
 
+import re
+
 import pytest
 from conftest import ROOT
 
@@ -51,6 +53,20 @@ def test_the_right_twin_passes(ascsim, name):
     ascsim("test", TWINS, "--op", f"{name}Custom", "--ref", REFERENCES[name])
 
 
+# Their mistake is a constant, a type or a choice of pointer, for which there is no instruction.
+UNNAMED = {"Softmax", "LogSoftmax", "Maximum"}
+
+
+def wrong_lines(name):
+    """Those under `#ifdef FAULT`. There are none if a line is missing, or if the mistake is in the tiling."""
+    file = re.sub(r"\B([A-Z])", r"_\1", name).lower() + "_custom.cpp"
+    text = (TWINS / "op_kernel" / file).read_text()
+    for fault in re.finditer(r"^#ifdef FAULT.*?\n(.*?)^#(else|endif)", text, re.MULTILINE | re.DOTALL):
+        yield from (f"{file}:{text.count(chr(10), 0, fault.start(1)) + i + 1}:" for i in range(fault[1].count("\n")))
+
+
 @pytest.mark.parametrize("name", REFERENCES)
-def test_the_mistake_fails(ascsim, name):
-    ascsim("test", TWINS, "--op", f"{name}Custom", "--ref", REFERENCES[name], "-DFAULT", status=1)
+def test_the_mistake_fails_and_its_line_is_named(ascsim, name):
+    said = ascsim("test", TWINS, "--op", f"{name}Custom", "--ref", REFERENCES[name], "-DFAULT", status=1).stderr
+    if lines := list(wrong_lines(name)):
+        assert any(line in said for line in lines) == (name not in UNNAMED)

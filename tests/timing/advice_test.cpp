@@ -80,6 +80,54 @@ TEST_F(Advice, SourcesInDifferentBankGroupsWin) {
   expect_advised("bank-conflict", with(0x4000), with(0x4100), 0.01);
 }
 
+TEST_F(Advice, NeverMovesTheDestinationOfACallInPlace) {
+  const Profile profile = chip_.run([&] {
+    for (int i = 0; i < 100; ++i) Muls(at<float>(0, 4096), at<float>(0, 4096), 2.0F, 4096);
+  });
+  EXPECT_EQ(find(profile, "bank-conflict"), nullptr);
+}
+
+TEST_F(Advice, InputsTooLargeForL2AreReadPastIt) {
+  constexpr uint32_t kTile = 8192, kTiles = 96, kCores = 48;
+  GlobalTensor<float> x = chip_.tensor<float>(kTile * kTiles * kCores),
+                      y = chip_.tensor<float>(kTile * kTiles * kCores);
+  const auto run = [&] {
+    return chip_.run([&] { stream(y, x, GetBlockIdx() * kTiles * kTile, kTiles, kTile, 2); }, kCores);
+  };
+  const Profile cached = run();
+  x.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+  expect_advised("bypass-l2", cached, run());
+}
+
+TEST(Reloads, ShrinkWithLargerTiles) {
+  constexpr int kSide = 2048, kDepth = 1024, kCores = 16, kPart = 512;
+  const auto with = [](int base) {
+    Profiled chip;
+    const auto a = chip.tensor<half>(kSide * kDepth), b = chip.tensor<half>(kDepth * kSide),
+               c = chip.tensor<half>(kSide * kSide);
+    TCubeTiling tiling = plain_tiling(kSide, kSide, kDepth, base, 2 * base, 64);
+    tiling.singleCoreM = tiling.singleCoreN = kPart;
+    tiling.depthA1 = tiling.depthB1 = 2;
+    tiling.dbL0C = 1;
+    tiling.isBias = 0;
+    return chip.run(
+        [&] {
+          TPipe pipe;
+          Matmul<InGlobal<half>, InGlobal<half>, InGlobal<half>> mm;
+          mm.Init(&tiling, &pipe);
+          const int64_t row = GetBlockIdx() / (kSide / kPart) * kPart, column = GetBlockIdx() % (kSide / kPart) * kPart;
+          mm.SetTensorA(a[row * kDepth]);
+          mm.SetTensorB(b[column]);
+          mm.IterateAll(c[row * kSide + column]);
+          mm.End();
+        },
+        kCores, kCubeCores);
+  };
+  const Profile small = with(32);
+  expect_advised("reloads", small, with(128), 0.5);
+  EXPECT_THAT(find(small, "reloads")->message, ::testing::HasSubstr("8.0 MiB of inputs"));
+}
+
 TEST_F(Advice, AllCoresBeatAFew) {
   const auto with = [&](uint32_t cores) {
     return chip_.run([&] { stream(y_, x_, GetBlockIdx() * (480 / cores) * 4096, 480 / cores, 4096, 2, 16); }, cores);

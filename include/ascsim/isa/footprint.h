@@ -125,6 +125,8 @@ class FlowSink {
   // A record with very many flows asks first, and names only as many as make a difference.
   enum class Defined : uint8_t { all, some, none };
   virtual Defined defined(const uint8_t* /*src*/, uint64_t /*bytes*/) { return Defined::some; }
+  // Whether a transposed element must flow from its own source, where any undefined one would do otherwise.
+  virtual bool follows_values() const { return false; }
 
  protected:
   ~FlowSink() = default;

@@ -9,16 +9,26 @@
 #include "compiler/request.h"
 
 namespace ascsim::op {
+namespace {
+
+std::istream& operator>>(std::istream& entries, SourceLine& place) {
+  std::getline((entries >> place.line).ignore(), place.file);
+  place.file = fs::path(place.file).lexically_normal();
+  return entries;
+}
+
+}  // namespace
 
 void Coverage::add(void* library) {
   for (const std::string side : {"", compiler::kCubeLines}) {
     const auto* const table = static_cast<const char*>(dlsym(library, (compiler::kLineTable + side).c_str()));
     auto* const marks = static_cast<uint8_t*>(dlsym(library, (compiler::kLineMarks + side).c_str()));
     if (table == nullptr || marks == nullptr) continue;
+    source_tables_.push_back(static_cast<const char*>(dlsym(library, (compiler::kSourceTable + side).c_str())));
     std::istringstream entries(table);
     int64_t last = 0, block = 0;
-    for (SourceLine place = {}; entries >> block >> place.line && std::getline(entries.ignore(), place.file);) {
-      Marks& line = lines_[{fs::path(place.file).lexically_normal(), place.line}];
+    for (SourceLine place = {}; entries >> block >> place;) {
+      Marks& line = lines_[place];
       line.is_statement |= block < 0;
       if (block >= 0) line.of_blocks.push_back(marks + block);
       last = std::max(last, block);
@@ -36,6 +46,19 @@ std::vector<SourceLine> Coverage::lines_not_run() const {
       missed.push_back(place);
   }
   return missed;
+}
+
+std::vector<SourceLine> Coverage::sources_of(const SourceLine& call) const {
+  std::vector<SourceLine> sources;
+  for (const char* const table : source_tables_) {
+    std::istringstream entries(table);
+    for (SourceLine from = {}, source = {}; entries >> from >> source;) {
+      if (from.line == call.line && fs::weakly_canonical(from.file) == fs::weakly_canonical(call.file) &&
+          std::ranges::find(sources, source) == sources.end())
+        sources.push_back(source);
+    }
+  }
+  return sources;
 }
 
 }  // namespace ascsim::op

@@ -1,4 +1,4 @@
-// Which lines of an operator's kernel have run, in this process or its forks.
+// Which lines of an operator's kernel have run, in this process or its forks, and which lines feed which.
 #pragma once
 
 #include <map>
@@ -19,6 +19,8 @@ class Coverage {
   void add(void* library);
   // The statements that no variant has reached, in order.
   std::vector<SourceLine> lines_not_run() const;
+  // The lines that work out the arguments of the calls on a line, or whether they run, nearest first.
+  std::vector<SourceLine> sources_of(const SourceLine& call) const;
 
  private:
   struct Marks {
@@ -26,6 +28,7 @@ class Coverage {
     std::vector<const uint8_t*> of_blocks;
   };
   std::map<SourceLine, Marks> lines_;
+  std::vector<const char*> source_tables_;
 };
 
 }  // namespace ascsim::op

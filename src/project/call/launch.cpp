@@ -157,7 +157,7 @@ void Operator::build(std::span<const Variant> variants) {
   }
 }
 
-std::vector<SourceLine> Operator::lines_not_run() const { return parts_->coverage.lines_not_run(); }
+const Coverage& Operator::coverage() const { return parts_->coverage; }
 
 void Operator::launch(Call& call, const Tiling& tiling, const LaunchOptions& options) {
   const size_t combination = combination_of(call);

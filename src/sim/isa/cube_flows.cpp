@@ -21,7 +21,9 @@ void spoil(FlowSink& out, const uint8_t* dst, uint64_t dst_bytes, const uint8_t*
 // Collects the undefined elements of a square. `dst` holds the transposed square's fractals, null where one is dropped.
 class SquareFlows {
  public:
-  SquareFlows(FlowSink& out, uint32_t bits) : out_(out), bits_(bits), shape_(bits), side_(shape_.down * kFractalRows) {}
+  SquareFlows(FlowSink& out, uint32_t bits) : out_(out), bits_(bits), shape_(bits), side_(shape_.down * kFractalRows) {
+    if (out.follows_values() && bits >= 8) sources_.resize(size_t{side_} * side_);
+  }
 
   // `bytes` of the source fractal `fractal`, from `offset` on.
   void add(uint32_t fractal, uint32_t offset, const uint8_t* src, uint32_t bytes) {
@@ -38,6 +40,7 @@ class SquareFlows {
     const uint32_t row = fractal % shape_.down * kFractalRows + offset / kBlockBytes;
     const uint64_t rows = ((uint64_t{1} << divide_up(bytes, kBlockBytes)) - 1) << row;
     for (uint32_t i = 0; i < std::min(bytes, kBlockBytes) * 8 / bits_; ++i) undefined_[first + i] |= rows;
+    if (!sources_.empty()) sources_[first * side_ + row] = src;
   }
 
   void flush(const uint8_t* const* dst) {
@@ -49,6 +52,12 @@ class SquareFlows {
       for (uint32_t row = 0; row < kFractalRows; ++row) {
         uint64_t mask = undefined_[fractal % shape_.down * kFractalRows + row] >> (fractal % shape_.across * per_row);
         if (per_row < 64) mask &= (uint64_t{1} << per_row) - 1;
+        for (; mask != 0 && !sources_.empty(); mask &= mask - 1) {
+          const uint32_t element = std::countr_zero(mask);
+          const uint32_t place =
+              (fractal % shape_.down * kFractalRows + row) * side_ + fractal % shape_.across * per_row;
+          out_.move(dst[fractal] + row * kBlockBytes + element * bits_ / 8, sources_[place + element], bits_ / 8);
+        }
         while (mask != 0) {
           const uint32_t first = std::countr_zero(mask), last = first + std::countr_one(mask >> first);
           mask = last == 64 ? 0 : mask >> last << last;
@@ -77,6 +86,7 @@ class SquareFlows {
   uint32_t side_;
   uint64_t undefined_[64] = {};  // For each row of the result, a bit for each element.
   const uint8_t* witness_ = nullptr;
+  std::vector<const uint8_t*> sources_;  // Of each element of the result, for a sink that follows values.
 };
 
 struct Witness {

@@ -57,7 +57,7 @@ class TestCommand : public Command {
                                                               test::case_label(op, next)));
                                   });
       for (const auto& one : project->operators())
-        std::ranges::copy(one->lines_not_run(), std::back_inserter(report.lines_not_run));
+        std::ranges::copy(one->coverage().lines_not_run(), std::back_inserter(report.lines_not_run));
     } catch (const std::exception& error) {
       // An earlier run's verdict must not be taken for this one's.
       report.error = error.what();

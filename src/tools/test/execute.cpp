@@ -73,8 +73,7 @@ ChildMessage launch(op::Operator& op, const op::Call& host, const op::Tiling& ti
   };
   put("writers", watch.writers());
   if (watched && completed)
-    put("origin",
-        origin_of(history, op.prototype(), call, call.outputs[watched->parameter][watched->tensor], watched->offset));
+    put("origin", origin_of(history, op, call, call.outputs[watched->parameter][watched->tensor], watched->offset));
   return message;
 }
 

@@ -25,10 +25,17 @@ class History::Block final : public isa::BlockListener, isa::FlowSink {
     for (const isa::Access& access : footprint_) {
       if (isa::writes(access.use)) kept.writes.push_back({access.first(), access.pattern, {}});
     }
-    isa::flows(record, core_, *this);
+    if (const auto callers = findings::callers_of(record.site); !callers.empty()) kept.caller = callers.back();
+    if (record.kind == isa::Kind::mmad) {
+      kept.product = std::make_unique<isa::Mmad>(static_cast<const isa::Mmad&>(record));
+    } else {
+      isa::flows(record, core_, *this);
+    }
     if (record.kind == isa::Kind::map) {
       const auto& map = static_cast<const isa::Map&>(record);
       kept.op = map.op;
+      if (map.op == isa::MapOp::select && map.bits_at == isa::BitsAt::memory && map.dense != 0)
+        kept.selection = std::make_unique<isa::Map>(map);
       if (map.inputs[0] == isa::Input::scalar || map.inputs[1] == isa::Input::scalar) kept.scalar = map.scalar;
     }
     if (record.kind == isa::Kind::scalar_access && kept.writes.empty()) {
@@ -44,6 +51,7 @@ class History::Block final : public isa::BlockListener, isa::FlowSink {
 
  private:
   void add(const isa::Flow& flow) override { history_.instructions_.back().flows.push_back(flow); }
+  bool follows_values() const override { return true; }
 
   History& history_;
   const isa::CoreState& core_;

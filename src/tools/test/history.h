@@ -5,9 +5,11 @@
 #include <optional>
 #include <span>
 
+#include "ascsim/isa/cube.h"
 #include "ascsim/isa/footprint.h"
 #include "ascsim/isa/listener.h"
 #include "ascsim/isa/map.h"
+#include "sim/findings/findings.h"
 
 namespace ascsim::test {
 
@@ -25,6 +27,10 @@ class History final : public isa::Listener {
     const std::string* core;
     isa::MapOp op = isa::MapOp::copy;     // Of a map.
     std::optional<uint64_t> scalar = {};  // The bits of a map's scalar operand.
+    findings::Location caller = {};       // The outermost call of a function that has several.
+    // The whole record, where flows do not say all that a result comes from.
+    std::unique_ptr<isa::Map> selection = {};
+    std::unique_ptr<isa::Mmad> product = {};
     std::vector<Written> writes = {};
     std::vector<isa::Flow> flows = {};
     const uint8_t* loaded = nullptr;  // By the scalar unit, and that many bytes.
