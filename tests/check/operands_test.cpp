@@ -48,7 +48,10 @@ TEST(Operands, AStoreToAnInputIsFoundAtAnySizeByAnyMeans) {
 }
 
 isa::Operands with_output(const GlobalTensor<float>& y, bool preset = false) {
-  return {{}, {{"y", [y] { return span_of(y, y.GetSize()); }, preset, sizeof(float), {}}}, {}};
+  return {{},
+          {{"y", [y] { return span_of(y, y.GetSize()); }, preset, sizeof(float),
+            [](uint64_t offset) { return std::to_string(offset / sizeof(float)); }}},
+          {}};
 }
 
 TEST(Operands, EarlierValuesAreNoResultUnlessTheOutputIsPreset) {

@@ -75,6 +75,7 @@ __global__ __vector__ void twice(__gm__ float* data) {
 }
 int main() {
   float* x = nullptr;
+  aclrtSetDevice(0);
   aclrtMalloc(reinterpret_cast<void**>(&x), 32768, ACL_MEM_MALLOC_HUGE_FIRST);
   twice<<<1, nullptr, nullptr>>>(x);
   return aclrtSynchronizeStream(nullptr);

@@ -46,6 +46,7 @@ COUNTERS = """\
 __global__ void count(int* counters, int spread) { asc_atomic_add(counters + blockIdx.x * spread, 1); }
 int main() {
   int* counters = nullptr;
+  aclrtSetDevice(0);
   aclrtMalloc(reinterpret_cast<void**>(&counters), 65536, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMemset(counters, 65536, 0, 65536);
   for (int spread : {256, 256, 0}) count<<<48, 256, 0, nullptr>>>(counters, spread);

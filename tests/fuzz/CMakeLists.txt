@@ -35,3 +35,4 @@ fuzzer(arguments compiler/command_line.cpp tools/test/request.cpp base/json/*.cp
 fuzzer(records compiler/messages.cpp compiler/prelude.cpp sim/findings/results.cpp sim/findings/text.cpp
        sim/timing/profile.cpp tools/tune/log.cpp project/package/contents.cpp)
 fuzzer(batch tools/batch/manifest.cpp tools/batch/results.cpp tools/batch/candidate.cpp base/json/*.cpp)
+fuzzer(calibration tools/calibrate/tables.cpp sim/timing/costs.cpp)

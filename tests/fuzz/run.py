@@ -22,6 +22,7 @@ SEEDS = {
     "arguments": ["tests/e2e/test_*.py", "tests/utility/debug_test.cpp", "tests/fuzz/seeds/arguments.txt"],
     "records": ["tests/compiler/compiler_test.cpp", "tests/fuzz/seeds/records.txt"],
     "batch": ["tests/fuzz/seeds/batch.txt"],
+    "calibration": ["data/socs/costs/*.fit.json", "tests/fuzz/seeds/calibration.txt"],
 }
 
 

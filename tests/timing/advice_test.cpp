@@ -123,7 +123,7 @@ TEST(Reloads, ShrinkWithLargerTiles) {
         },
         kCores, kCubeCores);
   };
-  const Profile small = with(32);
+  const Profile small = with(64);
   expect_advised("reloads", small, with(128), 0.5);
   EXPECT_THAT(find(small, "reloads")->message, ::testing::HasSubstr("8.0 MiB of inputs"));
 }

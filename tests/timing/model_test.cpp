@@ -59,16 +59,15 @@ TEST(VectorPipe, OverlapsOnlyIndependentInstructions) {
   EXPECT_GT(cycles_each(1), 16 + 20);
 }
 
-TEST(ScalarUnit, WaitsForTheResultThatItReads) {
+TEST(ScalarUnit, WaitsForVectorCallsBeforeItTouchesAnyTensor) {
   Profiled chip;
-  const auto us = [&](uint32_t read_at) {
+  const auto us = [&](bool computes, int stores) {
     return working_us(chip.run([&] {
-      Exp(at<float>(0, 16384), at<float>(0, 16384), 16384);
-      at<float>(read_at, 8).GetValue(0);
-      for (int i = 0; i < 40; ++i) at<float>(0x20000, 64).SetValue(i, 1);
+      if (computes) Exp(at<float>(0, 16384), at<float>(0, 16384), 16384);
+      for (int i = 0; i < stores; ++i) at<float>(0x20000, 64).SetValue(i, 1);
     }));
   };
-  EXPECT_GT(us(0), 1.5 * us(0x10000));
+  EXPECT_NEAR(us(true, 40), us(true, 0) + us(false, 40), 0.1 * us(true, 40));
 }
 
 TEST(Flags, AWaitMayBeIssuedBeforeItsSet) {

@@ -2,9 +2,12 @@
 
 namespace ascsim::cli {
 
-std::vector<Option> OperatorOptions::options() {
+std::vector<Option> OperatorOptions::options(bool sweeps_symbols) {
   return {{"--ref", "REF", "The expected outputs: a NumPy expression, or FILE.py:FUNCTION", &reference},
-          {"--shape", "[NAME=]AXES", "For all inputs, or one tensor: 8,2048 or x=M,16*K. Symbols are swept", &shapes},
+          {"--shape", "[NAME=]AXES",
+           sweeps_symbols ? "For all inputs, or one tensor: 8,2048 or x=M,16*K. Symbols are swept"
+                          : "For all inputs, or one tensor, in numbers: 8,2048 or x=64,32",
+           &shapes},
           {"--dtype", "[NAME=]DTYPE", "Of the first input, or that tensor (all registered ones, by default)", &dtypes},
           {"--attr", "NAME=VALUE", "An attribute (its declared default, by default)", &attributes},
           {"--range", "[NAME=]LOW,HIGH", "The domain of the random inputs (any value, by default)", &ranges},

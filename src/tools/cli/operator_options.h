@@ -14,7 +14,7 @@ struct OperatorOptions {
   double rtol = -1, atol = -1;  // Negative if not given.
 
   // --ref, --shape, --dtype, --attr, --range, --value, --absent, --inputs, --finite, --rtol, --atol, --op
-  std::vector<Option> options();
+  std::vector<Option> options(bool sweeps_symbols = true);
 
   test::CaseOptions case_options(const SharedOptions& shared) const;
 };

@@ -71,7 +71,7 @@ class ProfileCommand : public Command {
                      "-DNAME=VALUE or --soc=NAME",
                      &versus_}},
         .after_dashes = &target_.after_dashes};
-    syntax.add(operator_.options());
+    syntax.add(operator_.options(/*sweeps_symbols=*/false));
     syntax.add(target_.options.build_options());
     syntax.add(target_.options.run_options());
     return syntax;

@@ -36,7 +36,7 @@ class TuneCommand : public Command {
                     {"--verbose", "", "Show the reason for every rejection", &verbose_}},
         .after_dashes = &after_dashes_};
     syntax.add(jobs_.options());
-    syntax.add(operator_.options());
+    syntax.add(operator_.options(/*sweeps_symbols=*/false));
     syntax.add(shared_.build_options());
     syntax.add(shared_.run_options());
     return syntax;
