@@ -123,6 +123,31 @@ void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*
   frame->addIncoming(next, loop.latch);
 }
 
+// Any store may change the core's state for all that the optimiser knows. So what is constant in a row of threads is
+// read before the loop, and threadIdx.x is the loop's counter.
+void walk_row(Function& function, Hooks& hooks) {
+  const Loop loop(function);
+  Instruction& before = *loop.entry.getTerminator();
+  llvm::IRBuilder<> builder(loop.head->getTerminator());
+  llvm::PHINode* const x = builder.CreatePHI(builder.getInt32Ty(), 2);
+  for (Instruction& read : llvm::make_early_inc_range(llvm::instructions(function))) {
+    const llvm::StringRef name = callee_of(read);
+    if (!name.starts_with("_ZN6ascsim10intrinsics12BuiltInShape")) continue;
+    if (name.contains("6threadE") && name.ends_with("5get_xEv")) {
+      read.replaceAllUsesWith(x);
+      read.eraseFromParent();
+    } else {
+      read.moveBefore(&before);
+    }
+  }
+  hooks.call(*loop.head->getTerminator(), "ascsim_row_reached", {x});
+  x->addIncoming(hooks.call(before, "ascsim_row_start", {}), &loop.entry);
+  builder.SetInsertPoint(loop.latch->getTerminator());
+  llvm::Value* const next = builder.CreateNUWAdd(x, builder.getInt32(1));
+  loop.repeat_if(builder.CreateICmpULT(next, hooks.call(before, "ascsim_row_end", {})));
+  x->addIncoming(next, loop.latch);
+}
+
 Instruction& limit_in(Function& function) {
   return *llvm::find_if(llvm::instructions(function),
                         [](const Instruction& one) { return callee_of(one) == "ascsim_limit_threads"; });
@@ -147,7 +172,9 @@ Function& looping_copy(Function& function, Hooks& hooks, bool silent) {
   }
   pauses |= barriers.size() >= isa::kMostBarriers;
   silent ? drop_announcements(copy) : count_instructions_of(copy);
-  if (barriers.empty() || pauses) {
+  if (barriers.empty() && !pauses && silent) {
+    walk_row(copy, hooks);
+  } else if (barriers.empty() || pauses) {
     const Loop loop(copy);
     loop.repeat_if(hooks.call(*loop.latch->getTerminator(), "ascsim_next_in_row", {hooks.number(pauses)}));
   } else {

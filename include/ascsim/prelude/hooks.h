@@ -96,6 +96,10 @@ ASCSIM_HOOK bool ascsim_next_in_row(bool may_meet) {
   if (may_meet) function.place->depth = 0;
   return true;
 }
+// The same for a loop that keeps threadIdx.x in a register.
+ASCSIM_HOOK uint32_t ascsim_row_start() { return isa::core().function.thread.x; }
+ASCSIM_HOOK uint32_t ascsim_row_end() { return isa::core().function.row_end; }
+ASCSIM_HOOK void ascsim_row_reached(uint32_t x) { isa::core().function.thread.x = x; }
 ASCSIM_HOOK uint8_t* ascsim_first_turn(uint64_t bytes) { return isa::thread_frames(bytes); }
 ASCSIM_HOOK uint8_t* ascsim_next_turn(uint8_t* frames, uint8_t* frame, uint64_t bytes, const char* file) {
   isa::Extent &thread = isa::core().function.thread, &threads = isa::core().function.threads;
