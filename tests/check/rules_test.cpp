@@ -498,6 +498,22 @@ TEST_F(Rules, QueuesMustBeUsedInOrder) {
   }
 }
 
+TEST(CompactCopy, PadsItsLastBurstToAWholeBlock) {
+  Chip chip("ascend950");
+  const auto x = chip.input(std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8});
+  for (const int64_t gap : {0, 4}) {
+    std::vector<float> seen;
+    EXPECT_CLEAN(chip.run([&] {
+      const LocalTensor<float> local(TPosition::VECIN, 0, 8);
+      DataCopyPad<float, PaddingMode::Compact>(local, x, DataCopyExtParams(2, 12, gap, 0, 0), {true, 0, 0, -1});
+      PipeBarrier<PIPE_ALL>();
+      for (int i = 0; i < 8; ++i) seen.push_back(local.GetValue(i));
+    }));
+    EXPECT_EQ(seen,
+              (gap == 0 ? std::vector<float>{1, 2, 3, 4, 5, 6, -1, -1} : std::vector<float>{1, 2, 3, 5, 6, 7, -1, -1}));
+  }
+}
+
 TEST_F(Rules, PaddingMayBeComputedOnButNotRead) {
   expect_pair(Rule::uninitialized_read, [&](bool wrong) {
     DataCopy(ub(0), x, 56);

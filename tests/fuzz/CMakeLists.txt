@@ -13,7 +13,8 @@ add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize} -fn
                     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/libraries.txt
                     -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/libraries.txt)
 add_link_options(${sanitize})
-include_directories(${root}/include ${root}/include/vendor ${root}/src ${root}/build/generated/include)
+include_directories(${root}/include ${root}/include/vendor ${root}/src ${root}/build/generated/include
+                    ${root}/build/generated)
 link_libraries(fmt::fmt)
 add_compile_definitions(ASCSIM_TESTS_DIR="${root}/tests")
 add_library(harness OBJECT harness.cpp)
