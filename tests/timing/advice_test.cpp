@@ -99,29 +99,39 @@ TEST_F(Advice, InputsTooLargeForL2AreReadPastIt) {
   expect_advised("bypass-l2", cached, run());
 }
 
+// Each cube core calls work(mm, multiply), and multiply(row, column) computes the part of the product that starts
+// there.
+template <typename Work>
+Profile profile_product(const char* soc, TCubeTiling tiling, uint32_t cores, Work&& work) {
+  Profiled chip(soc);
+  const int64_t m = tiling.M, k = tiling.Ka, n = tiling.N;
+  const auto a = chip.tensor<half>(m * k), b = chip.tensor<half>(k * n), c = chip.tensor<half>(m * n);
+  tiling.dbL0C = 1;
+  tiling.isBias = 0;
+  return chip.run(
+      [&] {
+        TPipe pipe;
+        Matmul<InGlobal<half>, InGlobal<half>, InGlobal<half>> mm;
+        mm.Init(&tiling, &pipe);
+        work(mm, [&](int64_t row, int64_t column) {
+          mm.SetTensorA(a[row * k]);
+          mm.SetTensorB(b[column]);
+          mm.IterateAll(c[row * n + column]);
+        });
+        mm.End();
+      },
+      cores, kCubeCores);
+}
+
 TEST(Reloads, ShrinkWithLargerTiles) {
   constexpr int kSide = 2048, kDepth = 1024, kCores = 16, kPart = 512;
   const auto with = [](int base) {
-    Profiled chip;
-    const auto a = chip.tensor<half>(kSide * kDepth), b = chip.tensor<half>(kDepth * kSide),
-               c = chip.tensor<half>(kSide * kSide);
     TCubeTiling tiling = plain_tiling(kSide, kSide, kDepth, base, 2 * base, 64);
     tiling.singleCoreM = tiling.singleCoreN = kPart;
     tiling.depthA1 = tiling.depthB1 = 2;
-    tiling.dbL0C = 1;
-    tiling.isBias = 0;
-    return chip.run(
-        [&] {
-          TPipe pipe;
-          Matmul<InGlobal<half>, InGlobal<half>, InGlobal<half>> mm;
-          mm.Init(&tiling, &pipe);
-          const int64_t row = GetBlockIdx() / (kSide / kPart) * kPart, column = GetBlockIdx() % (kSide / kPart) * kPart;
-          mm.SetTensorA(a[row * kDepth]);
-          mm.SetTensorB(b[column]);
-          mm.IterateAll(c[row * kSide + column]);
-          mm.End();
-        },
-        kCores, kCubeCores);
+    return profile_product("Ascend910B1", tiling, kCores, [](auto& /*mm*/, auto multiply) {
+      multiply(GetBlockIdx() / (kSide / kPart) * kPart, GetBlockIdx() % (kSide / kPart) * kPart);
+    });
   };
   const Profile small = with(64);
   expect_advised("reloads", small, with(128), 0.5);
@@ -150,32 +160,18 @@ TEST_F(Advice, BalancedCoresBeatUnbalancedOnes) {
 
 // Tiles of 256 x 256 go round the 32 cube cores. Those of a last, partial round may be cut into quarters.
 Profile tiled_matmul(int m, int k, int n, bool split_tail) {
-  Profiled chip("Ascend950PR");
-  const auto a = chip.tensor<half>(m * k), b = chip.tensor<half>(k * n), c = chip.tensor<half>(m * n);
   TCubeTiling tiling = plain_tiling(m, n, k, 256, 256, 64);
   tiling.singleCoreM = tiling.singleCoreN = 256;
   tiling.stepKa = tiling.stepKb = 2;
   tiling.depthA1 = tiling.depthB1 = 4;
-  tiling.dbL0C = 1;
-  tiling.isBias = 0;
-  return chip.run(
-      [&] {
-        TPipe pipe;
-        Matmul<InGlobal<half>, InGlobal<half>, InGlobal<half>> mm;
-        mm.Init(&tiling, &pipe);
-        const int tiles = m / 256 * (n / 256), whole = split_tail ? tiles / 32 * 32 : tiles;
-        for (int job = GetBlockIdx(); job < whole + 4 * (tiles - whole); job += 32) {
-          const int tile = job < whole ? job : whole + (job - whole) / 4, quarter = job < whole ? 0 : (job - whole) % 4;
-          const int row = tile / (n / 256) * 256 + quarter / 2 * 128,
-                    column = tile % (n / 256) * 256 + quarter % 2 * 128;
-          if (job >= whole) mm.SetTail(128, 128);
-          mm.SetTensorA(a[row * k]);
-          mm.SetTensorB(b[column]);
-          mm.IterateAll(c[row * n + column]);
-        }
-        mm.End();
-      },
-      32, kCubeCores);
+  return profile_product("Ascend950PR", tiling, 32, [&](auto& mm, auto multiply) {
+    const int tiles = m / 256 * (n / 256), whole = split_tail ? tiles / 32 * 32 : tiles;
+    for (int job = GetBlockIdx(); job < whole + 4 * (tiles - whole); job += 32) {
+      const int tile = job < whole ? job : whole + (job - whole) / 4, quarter = job < whole ? 0 : (job - whole) % 4;
+      if (job >= whole) mm.SetTail(128, 128);
+      multiply(tile / (n / 256) * 256 + quarter / 2 * 128, tile % (n / 256) * 256 + quarter % 2 * 128);
+    }
+  });
 }
 
 TEST(TailRound, IsWorthSplittingAt2560By1024By2560) {

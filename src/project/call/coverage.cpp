@@ -11,7 +11,7 @@
 namespace ascsim::op {
 namespace {
 
-std::istream& operator>>(std::istream& entries, SourceLine& place) {
+std::istream& operator>>(std::istream& entries, findings::Location& place) {
   std::getline((entries >> place.line).ignore(), place.file);
   place.file = fs::path(place.file).lexically_normal();
   return entries;
@@ -27,7 +27,7 @@ void Coverage::add(void* library) {
     source_tables_.push_back(static_cast<const char*>(dlsym(library, (compiler::kSourceTable + side).c_str())));
     std::istringstream entries(table);
     int64_t last = 0, block = 0;
-    for (SourceLine place = {}; entries >> block >> place;) {
+    for (findings::Location place = {}; entries >> block >> place;) {
       Marks& line = lines_[place];
       line.is_statement |= block < 0;
       if (block >= 0) line.of_blocks.push_back(marks + block);
@@ -39,8 +39,8 @@ void Coverage::add(void* library) {
   }
 }
 
-std::vector<SourceLine> Coverage::lines_not_run() const {
-  std::vector<SourceLine> missed;
+std::vector<findings::Location> Coverage::lines_not_run() const {
+  std::vector<findings::Location> missed;
   for (const auto& [place, marks] : lines_) {
     if (marks.is_statement && std::ranges::none_of(marks.of_blocks, [](const uint8_t* mark) { return *mark != 0; }))
       missed.push_back(place);
@@ -48,11 +48,11 @@ std::vector<SourceLine> Coverage::lines_not_run() const {
   return missed;
 }
 
-std::vector<SourceLine> Coverage::sources_of(const SourceLine& call) const {
-  std::vector<SourceLine> sources;
+std::vector<findings::Location> Coverage::sources_of(const findings::Location& call) const {
+  std::vector<findings::Location> sources;
   for (const char* const table : source_tables_) {
     std::istringstream entries(table);
-    for (SourceLine from = {}, source = {}; entries >> from >> source;) {
+    for (findings::Location from = {}, source = {}; entries >> from >> source;) {
       if (from.line == call.line && fs::weakly_canonical(from.file) == fs::weakly_canonical(call.file) &&
           std::ranges::find(sources, source) == sources.end())
         sources.push_back(source);

@@ -5,29 +5,25 @@
 #include <string>
 #include <vector>
 
-namespace ascsim::op {
+#include "sim/findings/findings.h"
 
-struct SourceLine {
-  std::string file;
-  int line;
-  auto operator<=>(const SourceLine&) const = default;
-};
+namespace ascsim::op {
 
 class Coverage {
  public:
   // A variant's library, before it first runs. One that was built without coverage adds nothing.
   void add(void* library);
   // The statements that no variant has reached, in order.
-  std::vector<SourceLine> lines_not_run() const;
+  std::vector<findings::Location> lines_not_run() const;
   // The lines that work out the arguments of the calls on a line, or whether they run, nearest first.
-  std::vector<SourceLine> sources_of(const SourceLine& call) const;
+  std::vector<findings::Location> sources_of(const findings::Location& call) const;
 
  private:
   struct Marks {
     bool is_statement = false;
     std::vector<const uint8_t*> of_blocks;
   };
-  std::map<SourceLine, Marks> lines_;
+  std::map<findings::Location, Marks> lines_;
   std::vector<const char*> source_tables_;
 };
 

@@ -57,6 +57,11 @@ uint32_t poison_unit(ge::DataType dtype) {
   return dtype == ge::DT_FLOAT16 || dtype == ge::DT_BF16 ? 2 : dtype == ge::DT_FLOAT ? 4 : isa::kSurePoisonBytes;
 }
 
+std::string element_name(const std::string& name, const Tensor& tensor, uint64_t offset) {
+  const auto element = static_cast<uint64_t>(__uint128_t{offset} * tensor.elements() / tensor.bytes());
+  return fmt::format("{}[{}]", name, index_of(element, tensor.shape));
+}
+
 isa::Operands operands_of(const host::Definition& definition, const Call& call,
                           const std::function<void()>& read_shapes) {
   const Prototype& prototype = definition.prototype;
@@ -79,10 +84,7 @@ isa::Operands operands_of(const host::Definition& definition, const Call& call,
       const bool preset = !definition.initial_values[i].empty() ||
                           is_on_both_sides(prototype.outputs[i], output, prototype.inputs, call.inputs);
       const std::string name = tensor_name(prototype.outputs[i], j);
-      const auto element_at = [&output, name](uint64_t offset) {
-        const auto element = static_cast<uint64_t>(__uint128_t{offset} * output.elements() / output.bytes());
-        return fmt::format("{}[{}]", name, index_of(element, output.shape));
-      };
+      const auto element_at = [&output, name](uint64_t offset) { return element_name(name, output, offset); };
       operands.outputs.push_back({name, bytes, preset, poison_unit(output.dtype), element_at});
     }
   }

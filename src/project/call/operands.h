@@ -22,4 +22,7 @@ isa::Operands operands_of(const host::Definition& definition, const Call& call,
 // Throws Error if the host is out of memory.
 void poison(isa::Operands& operands, const Call& call, std::span<uint8_t> workspace);
 
+// "y[3,17]", for the element at an offset into the tensor's bytes.
+std::string element_name(const std::string& name, const Tensor& tensor, uint64_t offset);
+
 }  // namespace ascsim::op

@@ -10,6 +10,7 @@
 #include <ranges>
 #include <set>
 
+#include "project/call/operands.h"
 #include "tools/test/elements.h"
 
 namespace ascsim::test {
@@ -94,9 +95,7 @@ class Tracer {
         for (size_t j = 0; j < (*side)[i].size(); ++j) {
           const op::Tensor& tensor = (*side)[i][j];
           const uint64_t offset = reinterpret_cast<uintptr_t>(at) - reinterpret_cast<uintptr_t>(tensor.data);
-          if (offset >= tensor.bytes()) continue;
-          return fmt::format("{}[{}]", op::tensor_name((*parameters)[i], j),
-                             index_of(offset * tensor.elements() / tensor.bytes(), tensor.shape));
+          if (offset < tensor.bytes()) return op::element_name(op::tensor_name((*parameters)[i], j), tensor, offset);
         }
       }
     }
@@ -233,13 +232,14 @@ class Tracer {
 
   // The nearest source of every line, then the next of every line, and so on.
   void add_sources(std::vector<findings::Note>& notes) const {
-    std::set<op::SourceLine> named;
-    std::vector<std::tuple<size_t, op::SourceLine, op::SourceLine>> sources;
+    std::set<findings::Location> named;
+    std::vector<std::tuple<size_t, findings::Location, findings::Location>> sources;
     for (const findings::Note& note : notes) {
-      const op::SourceLine call = {fs::weakly_canonical(note.location.file), note.location.line};
+      const findings::Location call = {fs::weakly_canonical(note.location.file), note.location.line};
       if (!named.insert(call).second) continue;
       size_t distance = 0;
-      for (const op::SourceLine& source : coverage_.sources_of(call)) sources.emplace_back(distance++, source, call);
+      for (const findings::Location& source : coverage_.sources_of(call))
+        sources.emplace_back(distance++, source, call);
     }
     std::ranges::stable_sort(sources, {}, [](const auto& source) { return std::get<0>(source); });
     const size_t most = notes.size() + kMostSources;

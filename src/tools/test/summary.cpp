@@ -154,7 +154,7 @@ findings::Case to_case(const CaseResult& result) {
   return entry;
 }
 
-std::string format_lines_not_run(const std::vector<op::SourceLine>& lines) {
+std::string format_lines_not_run(const std::vector<findings::Location>& lines) {
   constexpr size_t kMostShown = 8;
   std::string text;
   for (size_t i = 0; i < std::min(lines.size(), kMostShown); ++i) {

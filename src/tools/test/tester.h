@@ -48,7 +48,7 @@ struct TestReport {
   std::vector<Gap> gaps;
   // By operator and tiling key, the cases that ran. A key that the tiling gives only to shapes too large to run has 0.
   std::map<std::string, std::map<uint64_t, size_t>> keys;
-  std::vector<op::SourceLine> lines_not_run;
+  std::vector<findings::Location> lines_not_run;
   std::vector<std::string> notes;  // What was guessed, and what the failures have in common.
 
   std::string error;  // Why the test could not be run, for a caller that caught an Error and still writes files.
