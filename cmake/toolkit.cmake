@@ -46,7 +46,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/forwarding_headers.cmake)
 
 # Every library that projects link by name is libascsim.
 foreach(library IN ITEMS
-        ascsim acl_op_compiler acl_rt ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl
+        ascsim acl_op_compiler acl_rt acl_rtc ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl
         c_sec error_manager exe_graph ge_common_base graph graph_base metadef mmpa msprofiler nnopbase npu_drv_camodel opapi
         opp_registry pem_davinci platform
         profapi register rt2_registry runtime runtime_camodel tiling_api unified_dlog)

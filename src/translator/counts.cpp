@@ -2,6 +2,7 @@
 // where a loop ends. A loop so pays one addition for each of its blocks.
 #include "translator/counts.h"
 
+#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
@@ -25,8 +26,9 @@ void number_announcements(llvm::Module& module) {
   if (function == nullptr) return;
   auto number = static_cast<uint32_t>(llvm::xxHash64(module.getSourceFileName()) << 16);
   for (llvm::User* user : llvm::make_early_inc_range(function->users())) {
-    user->replaceAllUsesWith(llvm::ConstantInt::get(user->getType(), ++number));
-    llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+    auto* const call = llvm::cast<llvm::CallBase>(user);
+    llvm::replaceAndRecursivelySimplify(call, llvm::ConstantInt::get(call->getType(), ++number));
+    call->eraseFromParent();
   }
 }
 

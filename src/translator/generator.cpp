@@ -155,6 +155,7 @@ class HostGenerator : public Generator {
   std::string appendix() const {
     std::string text = fmt::format("[[maybe_unused]] static const bool ascsim_target = ::ascsim::isa::built_for({});\n",
                                    quoted(pass_.job.soc.name));
+    if (pass_.clang.getPreprocessor().isMacroDefined("ASCSIM_ARRAY_LAUNCHER")) text += array_launchers(kernels_);
     if (pass_.job.request.launch_functions.empty()) return text;
     for (const FunctionDecl* kernel : kernels_) text += launch_function(*kernel, pass_.job.request.output);
     return text;

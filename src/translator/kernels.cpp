@@ -39,7 +39,8 @@ class Reach {
       const clang::QualType type = expression->getType();
       // Any tensor's operator() gives a __ubuf__ reference, so only pointers tell.
       const unsigned space = type->isPointerType() ? space_of(type->getPointeeType()) : 0;
-      (space == static_cast<unsigned>(isa::Space::ub) + 1 ? usage.vector : usage.cube) |= space > 1;
+      const auto memory = static_cast<isa::Space>(space - 1);
+      (memory == isa::Space::ub ? usage.vector : usage.cube) |= space > 1 && memory != isa::Space::ssbuf;
     }
     const FunctionDecl* const callee = function_in(statement);
     if (callee == nullptr) return;
@@ -183,6 +184,16 @@ std::string template_arguments_of(const FunctionDecl& kernel) {
   llvm::raw_string_ostream stream(text);
   clang::printTemplateArgumentList(stream, kernel.getTemplateSpecializationArgs()->asArray(),
                                    from_outside(kernel.getASTContext()));
+  return text;
+}
+
+std::string array_launchers(llvm::ArrayRef<const FunctionDecl*> kernels) {
+  std::string text;
+  for (const FunctionDecl* kernel : kernels) {
+    const auto has_its_name = [&](const FunctionDecl* other) { return other->getDeclName() == kernel->getDeclName(); };
+    if (llvm::count_if(kernels, has_its_name) == 1)
+      text += fmt::format("ASCSIM_ARRAY_LAUNCHER({}, ::{})\n", kernel->getNameAsString(), name_from_outside(*kernel));
+  }
   return text;
 }
 

@@ -39,9 +39,9 @@ struct SideAttribute : clang::ParsedAttrInfo {
 };
 
 // By the numbers of language/qualifiers.h.
-constexpr const char* kSpaceAttributes[] = {"ascsim_in_block", "ascsim_in_gm",   "ascsim_in_ub",
-                                            "ascsim_in_l1",    "ascsim_in_l0a",  "ascsim_in_l0b",
-                                            "ascsim_in_l0c",   "ascsim_in_bias", "ascsim_in_fixbuf"};
+constexpr const char* kSpaceAttributes[] = {"ascsim_in_block",  "ascsim_in_gm",   "ascsim_in_ub",  "ascsim_in_l1",
+                                            "ascsim_in_l0a",    "ascsim_in_l0b",  "ascsim_in_l0c", "ascsim_in_bias",
+                                            "ascsim_in_fixbuf", "ascsim_in_ssbuf"};
 constexpr int kBlockLocal = 0, kGlobalMemory = 1;
 
 template <int kSpace>

@@ -34,6 +34,7 @@ std::string in_own_names(std::string text) {
       {R"(__attribute__\(\(address_space\(6\)\)\))", "__cc__"},
       {R"(__attribute__\(\(address_space\(7\)\)\))", "__biasbuf__"},
       {R"(__attribute__\(\(address_space\(8\)\)\))", "__fbuf__"},
+      {R"(__attribute__\(\(address_space\(9\)\)\))", "__ssbuf__"},
       {"_Float16|(ascsim::)?Float16<(ascsim::)?Binary16>", "half"},
       {"__bf16|(ascsim::)?Float16<(ascsim::)?Brain16>", "bfloat16_t"},
       {"__device__", "__aicore__"},

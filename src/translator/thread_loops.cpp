@@ -74,11 +74,34 @@ struct Loop {
   std::vector<Instruction*> ends;
 };
 
+llvm::Value* count_ranks(const Loop& loop, Hooks& hooks) {
+  llvm::IRBuilder<> builder(&loop.head->front());
+  llvm::PHINode* const rank = builder.CreatePHI(builder.getInt32Ty(), 2);
+  rank->addIncoming(hooks.call(*loop.entry.getTerminator(), "ascsim_thread_rank", {}), &loop.entry);
+  builder.SetInsertPoint(loop.latch->getTerminator());
+  rank->addIncoming(builder.CreateAdd(rank, builder.getInt32(1)), loop.latch);
+  return rank;
+}
+
+// Gives the function's own accesses what every one of them would otherwise read from the core's state.
+void hand_over_windows(const Loop& loop, Hooks& hooks, bool ranks_are_in_order) {
+  llvm::Value* const windows = hooks.call(*loop.entry.getTerminator(), "ascsim_thread_windows", {});
+  llvm::Value* const thread =
+      ranks_are_in_order ? count_ranks(loop, hooks) : hooks.call(*loop.head->getTerminator(), "ascsim_thread_rank", {});
+  for (Instruction& access : llvm::make_early_inc_range(llvm::instructions(*loop.entry.getParent()))) {
+    if (callee_of(access) != "ascsim_access" || is_volatile_access(access)) continue;
+    const auto given = llvm::cast<CallBase>(access).args();
+    std::vector<llvm::Value*> arguments(given.begin(), given.end());
+    arguments.insert(arguments.end(), {windows, thread});
+    access.replaceAllUsesWith(hooks.call(access, "ascsim_thread_access", arguments));
+    access.eraseFromParent();
+  }
+}
+
 // Each thread runs from one barrier to the next in its turn. It has a frame with the number of that barrier, its
 // variables, and the values that it computed before a barrier and uses after it.
-void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*>& barriers) {
+void take_turns(const Loop& loop, Function& function, Hooks& hooks, const std::vector<Instruction*>& barriers) {
   llvm::Value* const file = hooks.file_of(*barriers.front());
-  const Loop loop(function);
   llvm::IRBuilder<> builder(loop.head->getTerminator());
   llvm::PHINode* const frame = builder.CreatePHI(builder.getPtrTy(), 2);
   llvm::SwitchInst* const resume = builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), frame), loop.latch);
@@ -125,8 +148,7 @@ void take_turns(Function& function, Hooks& hooks, const std::vector<Instruction*
 
 // Any store may change the core's state for all that the optimiser knows. So what is constant in a row of threads is
 // read before the loop, and threadIdx.x is the loop's counter.
-void walk_row(Function& function, Hooks& hooks) {
-  const Loop loop(function);
+void walk_row(const Loop& loop, Function& function, Hooks& hooks) {
   Instruction& before = *loop.entry.getTerminator();
   llvm::IRBuilder<> builder(loop.head->getTerminator());
   llvm::PHINode* const x = builder.CreatePHI(builder.getInt32Ty(), 2);
@@ -140,7 +162,7 @@ void walk_row(Function& function, Hooks& hooks) {
       read.moveBefore(&before);
     }
   }
-  hooks.call(*loop.head->getTerminator(), "ascsim_row_reached", {x});
+  hooks.call(*loop.head->getTerminator(), "ascsim_row_reached", {hooks.call(before, "ascsim_core", {}), x});
   x->addIncoming(hooks.call(before, "ascsim_row_start", {}), &loop.entry);
   builder.SetInsertPoint(loop.latch->getTerminator());
   llvm::Value* const next = builder.CreateNUWAdd(x, builder.getInt32(1));
@@ -172,14 +194,15 @@ Function& looping_copy(Function& function, Hooks& hooks, bool silent) {
   }
   pauses |= barriers.size() >= isa::kMostBarriers;
   silent ? drop_announcements(copy) : count_instructions_of(copy);
-  if (barriers.empty() && !pauses && silent) {
-    walk_row(copy, hooks);
-  } else if (barriers.empty() || pauses) {
-    const Loop loop(copy);
-    loop.repeat_if(hooks.call(*loop.latch->getTerminator(), "ascsim_next_in_row", {hooks.number(pauses)}));
+  const Loop loop(copy);
+  if (barriers.empty() && !pauses) {
+    walk_row(loop, copy, hooks);
+  } else if (pauses) {
+    loop.repeat_if(hooks.call(*loop.latch->getTerminator(), "ascsim_next_in_row", {}));
   } else {
-    take_turns(copy, hooks, barriers);
+    take_turns(loop, copy, hooks, barriers);
   }
+  if (!silent) hand_over_windows(loop, hooks, barriers.empty() && !pauses);
   return copy;
 }
 

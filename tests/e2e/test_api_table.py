@@ -30,6 +30,7 @@ def test_the_lists_agree_with_the_headers(ascsim):
     headers = [
         "ascsim/api/intrinsics/intrinsics.h",
         "acl/acl.h",
+        "acl/acl_rt_compile.h",
         "c_api/asc_simd.h",
         "lib/matmul_intf.h",
         "simt_api/cooperative_groups.h",

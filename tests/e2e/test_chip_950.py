@@ -439,3 +439,70 @@ def test_mmad_mx_applies_both_scales(ascsim):
     }"""
     ascsim.write("k.asc", program(kernel, "1, nullptr", "64 * 3 * 2 * 4"))
     assert ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc").stderr == ""
+
+
+SHARED = """using namespace AscendC;
+__global__ __mix__(1, 2) void kernel(__gm__ float* y) {
+  auto* const words = (__ssbuf__ uint32_t*)GetSsbufBaseAddr();
+  volatile auto* const flag = reinterpret_cast<__ssbuf__ uint32_t*>(64);
+  if ASCEND_IS_AIV {
+    if (GetSubBlockIdx() != 0) return;
+    words[WORD] = 7 + GetBlockIdx() / 2, *flag = 0;
+    CrossCoreSetFlag<4, PIPE_S>(3);
+    while (*flag == 0) {}
+    for (int i = 0; i < 128; ++i) y[GetBlockIdx() * 64 + i] = (int32_t)words[1];
+  } else {
+    if (WAITS) CrossCoreWaitFlag<4, PIPE_S>(3);
+    words[1] = words[0] * 2;
+    if (!WAITS) CrossCoreWaitFlag<4, PIPE_S>(3);
+    *flag = 1;
+  }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("word", "waits", "rule"),
+    [(0, 1, ""), (0, 0, "core-race"), (2, 1, "uninitialized-read"), (768, 1, "local-bounds")],
+)
+def test_scalar_units_talk_through_the_ssbuffer(ascsim, word, waits, rule):
+    ascsim.write("k.asc", program(SHARED, "2, nullptr", "i < 128 ? 14 : 16"))
+    flags = ("-I", ROOT / "examples/common", f"-DWORD={word}", f"-DWAITS={waits}")
+    errors = ascsim("run", *CHIP, *flags, "k.asc", status=int(bool(rule))).stderr
+    assert re.search(rf"SSBuffer.*\[{rule}\]", errors) if rule else errors == ""
+
+
+@pytest.mark.parametrize("flushes", [0, 1])
+def test_invalidating_the_cache_loses_what_was_not_written_back(ascsim, flushes):
+    kernel = f"""#include "c_api/asc_simd.h"
+    __global__ __vector__ void kernel(__gm__ float* y) {{
+      for (int i = 0; i < 256; ++i) y[i] = 3;
+      if ({flushes}) asc_dcci_entire_out();
+      asc_dci();
+    }}"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "3"))
+    errors = ascsim("run", *CHIP, "-I", ROOT / "examples/common", "k.asc", status=1 - flushes).stderr
+    assert errors == "" if flushes else "asc_dci drops a store" in errors
+
+
+def test_the_hif8_mode_changes_how_a_product_reads_its_bytes(ascsim):
+    # The byte 0x10 is 2 ** -5 as e4m3. As HiFloat8 its prefix 001 gives the exponent 1, and so it is 2.
+    kernel = """#include "c_api/asc_simd.h"
+    __global__ __cube__ void kernel(__gm__ float* y) {
+      asc_fill_value_config fill;
+      fill.repeat = 1, fill.blk_num = 16;
+      asc_fill_l1((__cbuf__ half*)0, 0x10101010U, fill);
+      asc_sync();
+      asc_copy_l12l0a((__ca__ int8_t*)0, (__cbuf__ int8_t*)0, 0, 0, 1, 1, 1, 1);
+      asc_copy_l12l0b((__cb__ int8_t*)0, (__cbuf__ int8_t*)0, 0, 0, 1, 1, 1, 1);
+      asc_sync();
+      MODE();
+      asc_mmad((__cc__ float*)0, (__ca__ fp8_e4m3fn_t*)0, (__cb__ fp8_e4m3fn_t*)0, 16, 32, 16, 0, true, false, true);
+      asc_sync();
+      asc_set_l0c2gm_nz2nd(1, 0, 0);
+      asc_copy_l0c2gm(y, (__cc__ float*)0, 16, 16, 16, 16, 0, 0, 0, 0, 0, false, true, 0, 0, false, 0, false, false,
+                      false, false);
+    }"""
+    ascsim.write("k.asc", program(kernel, "1, nullptr", "EXPECTED"))
+    for mode, expected in (("asc_enable_hif8", 32 * 4), ("asc_enable_fp8", 32 / 1024)):
+        flags = ("-I", ROOT / "examples/common", f"-DMODE={mode}", f"-DEXPECTED={expected}")
+        assert ascsim("run", *CHIP, *flags, "k.asc").stderr == ""

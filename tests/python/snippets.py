@@ -55,6 +55,8 @@ class Snippet:
     ulps: float = 0
     data: dict = field(default_factory=dict)  # Replaces random arrays, by their names.
     saturates: bool = False
+    wraps: bool = False  # Casts to integers keep the low bits.
+    label: str = ""  # Stands for it in a disagreement.
 
     @property
     def types(self):
@@ -104,7 +106,8 @@ def disagreements(snippets, folder):
     inputs = [snippet.arrays(random) for snippet in snippets]
     records = b"".join(
         b"".join(array.tobytes() for array in arrays)
-        + np.uint32([programs.index((snippet.frame, snippet.code, snippet.types)), snippet.saturates]).tobytes()
+        + np.uint32(programs.index((snippet.frame, snippet.code, snippet.types))).tobytes()
+        + np.uint32([snippet.saturates, snippet.wraps]).tobytes()
         for snippet, arrays in zip(snippets, inputs, strict=True)
     )
     source, program = ROOT / "tests/python/chip950/bench.asc", folder / "bench"
@@ -123,8 +126,6 @@ def disagreements(snippets, folder):
         actual = np.frombuffer(done.stdout, expected.dtype, expected.size, n * ARRAY_BYTES)
         for i in np.flatnonzero(~agree(actual, expected, snippet.ulps))[:1]:
             operands = ", ".join(str(array[i]) for array in arrays[:2] if i < array.size)
-            mode = ", saturating" * snippet.saturates
-            lines.append(
-                f"{snippet.code} of {snippet.source}{mode}: [{i}] ({operands}) is {actual[i]}, not {expected[i]}"
-            )
+            label = snippet.label or f"{snippet.code} of {snippet.source}{', saturating' * snippet.saturates}"
+            lines.append(f"{label}: [{i}] ({operands}) is {actual[i]}, not {expected[i]}")
     return lines

@@ -1,12 +1,9 @@
-"""The instructions on registers, beside twins in NumPy and the appendix's edge values."""
+"""The instructions on registers, beside twins in NumPy."""
 
-import csv
 import itertools
-from decimal import Decimal
 
 import ml_dtypes
 import numpy as np
-from conftest import ROOT
 from snippets import TYPES, Snippet, disagreements
 
 FLOATS, WORDS = ["half", "float"], ["int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t"]
@@ -295,43 +292,3 @@ def test_loads_and_stores(tmp_path):
         store("StoreAlign(pd, m)", lambda a, b, d, m: np.packbits(m, bitorder="little"), "uint8_t"),
     ]
     assert disagreements(snippets, tmp_path) == []
-
-
-# The page itself says that floats never saturate, and no absolute value is negative.
-ERRATA = {("Prelu", "float", "-0.0", b, "saturating") for b in ("inf", "-inf", "nan")} | {
-    ("AbsSub", "float", "-0.0", "-inf", mode) for mode in ("plain", "saturating")
-}
-# Their tables do not keep to IEEE 754 in the sign of a zero, nor to any other rule.
-LOOSE_ZEROS = ("Sub", "Div", "LeakyRelu")
-
-
-def edge_snippets():
-    for row in csv.DictReader((ROOT / "tests/python/chip950/edges.csv").open()):
-        name, kind = row["name"], row["type"]
-        limits = np.iinfo(TYPES[kind]) if "int" in kind else ml_dtypes.finfo(TYPES[kind])
-
-        def value(text, kind=kind, limits=limits):
-            return {"MIN": limits.min, "MAX": limits.max}.get(text) or (
-                int(Decimal(text)) if "int" in kind else float(text)
-            )
-
-        if name == "Truncate":
-            code = "Truncate<T, RoundMode::CAST_RINT>(d, a, all)"
-        elif name in ("Adds", "Muls", "Maxs", "Mins", "LeakyRelu"):
-            code = f"{name}(d, a, *pb, all)"
-        else:
-            code = f"{name}(d, a, {'b, ' * bool(row['b'])}all)"
-        for a, b, mode in itertools.product(row["a"].split(), row["b"].split() or ["0"], ("plain", "saturating")):
-            if (name, kind, a, b, mode) in ERRATA:
-                continue
-            expected = value(row[mode])
-            # The table gives five digits, and tells the zeros apart.
-            ulps = 0 if "int" in kind or (expected == 0 and name not in LOOSE_ZEROS) else 2e-5 / float(limits.eps) + 1
-            data = {"a": np.array([value(a)], TYPES[kind]), "b": np.array([value(b)], TYPES[kind])}
-            yield Snippet(
-                "registers", code + STORE, lambda *_, x=expected: [x], kind, "", "uint8_t", ulps, data, mode != "plain"
-            )
-
-
-def test_edge_values(tmp_path):
-    assert disagreements([*edge_snippets()], tmp_path) == []

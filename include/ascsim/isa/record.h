@@ -16,9 +16,10 @@ inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 constexpr uint64_t divide_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
 constexpr uint64_t round_up(uint64_t value, uint64_t unit) { return divide_up(value, unit) * unit; }
 
-// The last two hold the scales of an MX product, at a sixteenth of their operand's address. No tensor lies in them.
-enum class Space : uint8_t { gm, ub, l1, l0a, l0b, l0c, bias, fixbuf, l0a_scales, l0b_scales };
-inline constexpr int kSpaces = 10;
+// `ssbuf` is shared by the scalar units of a block. The last two hold the scales of an MX product, at a sixteenth of
+// their operand's address. No tensor lies in them.
+enum class Space : uint8_t { gm, ub, l1, l0a, l0b, l0c, bias, fixbuf, ssbuf, l0a_scales, l0b_scales };
+inline constexpr int kSpaces = 11;
 
 enum class Pipe : uint8_t { scalar, vector, cube, mte1, mte2, mte3, fix, all };
 inline constexpr int kPipes = 7;  // `all` is no pipe.

@@ -31,6 +31,7 @@ void announce_uncached(const char* api, Address at, DType type, ScalarUse use, S
 struct CacheOp : Record {
   Address at;
   bool whole_cache;
+  bool discards = false;  // Nothing is written back.
 };
 void issue(const CacheOp& op);
 

@@ -6,7 +6,7 @@
 namespace ascsim::isa {
 
 // Raise it when a type or function that users' programs compile into themselves changes.
-inline constexpr int kInterface = 8;
+inline constexpr int kInterface = 9;
 
 // Makes `soc` the chip to emulate unless ASCSIM_SOC names one. For static initialisers, so it returns true. The first
 // call decides the architecture; a later one may still name a particular chip of it.

@@ -13,6 +13,19 @@ namespace ascsim::hooks {
 
 using isa::Site;
 
+#if ASCSIM_FEATURE(vector_functions)
+__attribute__((always_inline, nodebug)) inline void admit_or_announce(void* pointer, uint64_t bytes,
+                                                                      isa::PointerUse use, const char* file, int line,
+                                                                      isa::ThreadWindow* windows, uint32_t thread) {
+  const uint32_t instruction = isa::announcement_number();
+  isa::ThreadWindow& window = windows[instruction % isa::ThreadWindow::kCount];
+  // A length that may change is announced each time, which closes the window.
+  if (!__builtin_constant_p(bytes) ||
+      !window.admit(reinterpret_cast<uintptr_t>(pointer), isa::ThreadWindow::key_of(instruction, thread)))
+    isa::announce_thread_access(instruction, pointer, bytes, isa::stores(use), Site::here(file, line));
+}
+#endif
+
 // Before each access through a pointer, whose space is numbered as in language/qualifiers.h. Returns the host's
 // address.
 ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, uint32_t use, const char* file,
@@ -22,12 +35,7 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
   if (!isa::must_announce() && !isa::is_volatile(kind)) return pointer;
 #if ASCSIM_FEATURE(vector_functions)
   if (!isa::is_volatile(kind) && isa::core().function.kind == isa::FunctionState::Kind::threads) {
-    const uint32_t instruction = isa::announcement_number();
-    isa::ThreadWindow& window = isa::core().function.windows[instruction % isa::ThreadWindow::kCount];
-    // A length that may change is announced each time, which closes the window.
-    if (!__builtin_constant_p(bytes) ||
-        !window.admit(reinterpret_cast<uintptr_t>(pointer), isa::ThreadWindow::key_of(instruction, isa::thread_rank())))
-      isa::announce_thread_access(instruction, pointer, bytes, isa::stores(kind), Site::here(file, line));
+    admit_or_announce(pointer, bytes, kind, file, line, isa::core().function.windows, isa::thread_rank());
     return pointer;
   }
 #endif
@@ -89,17 +97,27 @@ ASCSIM_HOOK bool ascsim_is_silent() { return !isa::must_announce(); }
 ASCSIM_HOOK void* ascsim_silent_access(void* pointer, uint64_t, uint32_t space, uint32_t, const char*, int) {
   return space > 1 ? isa::raw_address(static_cast<isa::Space>(space - 1), pointer).ptr : pointer;
 }
-ASCSIM_HOOK bool ascsim_next_in_row(bool may_meet) {
+// The same where somebody listens. The last two are read once for the block, and once for the thread.
+ASCSIM_HOOK void* ascsim_thread_access(void* pointer, uint64_t bytes, uint32_t space, uint32_t use, const char* file,
+                                       int line, isa::ThreadWindow* windows, uint32_t thread) {
+  pointer = ascsim_silent_access(pointer, bytes, space, use, file, line);
+  admit_or_announce(pointer, bytes, static_cast<isa::PointerUse>(use), file, line, windows, thread);
+  return pointer;
+}
+ASCSIM_HOOK isa::ThreadWindow* ascsim_thread_windows() { return isa::core().function.windows; }
+ASCSIM_HOOK uint32_t ascsim_thread_rank() { return isa::thread_rank(); }
+ASCSIM_HOOK bool ascsim_next_in_row() {
   isa::FunctionState& function = isa::core().function;
   if (ASCSIM_UNLIKELY(function.thread.x + 1 >= function.row_end)) return false;
   ++function.thread.x;
-  if (may_meet) function.place->depth = 0;
+  function.place->depth = 0;
   return true;
 }
 // The same for a loop that keeps threadIdx.x in a register.
+ASCSIM_HOOK isa::CoreState* ascsim_core() { return isa::running_core; }
 ASCSIM_HOOK uint32_t ascsim_row_start() { return isa::core().function.thread.x; }
+ASCSIM_HOOK void ascsim_row_reached(isa::CoreState* core, uint32_t x) { core->function.thread.x = x; }
 ASCSIM_HOOK uint32_t ascsim_row_end() { return isa::core().function.row_end; }
-ASCSIM_HOOK void ascsim_row_reached(uint32_t x) { isa::core().function.thread.x = x; }
 ASCSIM_HOOK uint8_t* ascsim_first_turn(uint64_t bytes) { return isa::thread_frames(bytes); }
 ASCSIM_HOOK uint8_t* ascsim_next_turn(uint8_t* frames, uint8_t* frame, uint64_t bytes, const char* file) {
   isa::Extent &thread = isa::core().function.thread, &threads = isa::core().function.threads;

@@ -118,6 +118,7 @@ void BlockChecker::check_memory(const Record& record) {
 }
 
 void BlockChecker::check_scalar(const isa::ScalarAccess& scalar) {
+  if (scalar.at.space == isa::Space::ssbuf) return other_cores_.check_shared(scalar);
   const bool escapes = scalar.use == isa::ScalarUse::escape;
   tiles_.dissolve(scalar.at.ptr, escapes ? scalar.at.room : scalar.bytes);
   if (escapes && !launch_.kernel.announces_pointers) definedness_.escape(scalar.at);

@@ -162,6 +162,18 @@ void DataCache::renew(const uint8_t* at, const Knowledge& now) {
   if (Line* const line = find(line_start(at))) line->fetched = now;
 }
 
+void DataCache::expect_clean(const isa::Record& record) {
+  for (const Generation* generation : {&young_, &old_}) {
+    for (const Line& line : generation->lines) {
+      if (line.dirty == 0) continue;
+      return reporter_.error(Rule::unwritten_output, record.site, [&] {
+        return Message{fmt::format("{} drops a store that may be only in the data cache", record.api),
+                       {{line.store, "that store is here"}, {{}, "write it back first, or call asc_dcci_entire_all"}}};
+      });
+    }
+  }
+}
+
 void DataCache::flush(const uint8_t* at, Tick number) {
   if (at == nullptr) {
     young_.clear();

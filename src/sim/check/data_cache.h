@@ -38,6 +38,8 @@ class DataCache {
 
   // Writes back and drops one line, or all if that is null. `number` counts as Clock::kCache does.
   void flush(const uint8_t* at, Tick number);
+  // For an instruction that drops every line without writing it back.
+  void expect_clean(const isa::Record& record);
   // The log takes a cached store to memory with the next write-back. This gives each the first that covers its line.
   void place_write_backs(std::vector<GlobalTouch>& touches) const;
 

@@ -63,6 +63,7 @@ void OtherCores::cut() {
 void OtherCores::write_back_cache(const isa::CacheOp& op) {
   if (!op.whole_cache && op.at.space != isa::Space::gm) return;
   load_windows_.close();
+  if (op.discards) cache_.expect_clean(op);
   log_.cut();
   released_region_ = nullptr;
   cache_invalidated_ = true;

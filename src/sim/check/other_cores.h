@@ -9,6 +9,7 @@
 #include "sim/check/data_cache.h"
 #include "sim/check/load_windows.h"
 #include "sim/check/pipe_waits.h"
+#include "sim/check/shared_scalars.h"
 #include "sim/soc/soc.h"
 
 namespace ascsim::check {
@@ -24,6 +25,7 @@ struct LaunchState {
   std::atomic<int64_t> log_room;  // Bytes.
   CoreOrder order;
   const Task* task;  // Null unless streams are checked.
+  SharedScalars shared_scalars = {};
   std::mutex mutex = {};
   // Of the blocks that have ended.
   std::vector<GlobalTouch> touches = {};
@@ -67,6 +69,9 @@ class OtherCores {
   }
   void close_load_windows() { load_windows_.close(); }
 
+  void check_shared(const isa::ScalarAccess& access) {
+    launch_.shared_scalars.check(access, core_, order_.issue(Pipe::scalar), known_to(Pipe::scalar), reporter_);
+  }
   void signal(const isa::Crossing& signal);
   void await(const isa::Crossing& await);
   void write_back_cache(const isa::CacheOp& op);

@@ -250,7 +250,7 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
 [[gnu::noinline]] void QuickChecker::check_scalar(const isa::ScalarAccess& scalar) {
   const bool store = scalar.use == ScalarUse::store;
   const Use use = store ? Use::write : Use::read;
-  const bool plain = scalar.use <= ScalarUse::reference && !scalar.bypasses_cache;
+  const bool plain = scalar.use <= ScalarUse::reference && !scalar.bypasses_cache && scalar.at.space != Space::ssbuf;
   Contiguous run{scalar.at, scalar.bytes};
   if (plain && scalar.at.space == Space::ub && opens_windows_) {
     // The machine looks at windows only on Path::abridged.

@@ -6,8 +6,8 @@ namespace {
 
 // 矩阵计算的搬入/总体说明.md
 uint32_t alignment_of(const Address& address) {
-  constexpr uint32_t kBySpace[kSpaces] = {1,  kBlockBytes, kBlockBytes, kFractalBytes, kFractalBytes,
-                                          64, 64,          128,         kBlockBytes,   kBlockBytes};
+  constexpr uint32_t kBySpace[kSpaces] = {1,  kBlockBytes, kBlockBytes, kFractalBytes, kFractalBytes, 64,
+                                          64, 128,         1,           kBlockBytes,   kBlockBytes};
   return kBySpace[static_cast<int>(address.space)];
 }
 

@@ -4,8 +4,8 @@
 namespace ascsim::isa {
 
 const char* name_of(Space space) {
-  constexpr const char* kNames[kSpaces] = {"global memory", "Unified Buffer", "L1",     "L0A",   "L0B", "L0C",
-                                           "bias table",    "fixpipe buffer", "L0A_MX", "L0B_MX"};
+  constexpr const char* kNames[kSpaces] = {"global memory", "Unified Buffer", "L1",       "L0A",    "L0B",   "L0C",
+                                           "bias table",    "fixpipe buffer", "SSBuffer", "L0A_MX", "L0B_MX"};
   return kNames[static_cast<int>(space)];
 }
 

@@ -60,6 +60,8 @@ struct ThreadWalk {
     }
     return done;
   }
+  // False only if no byte is reached by both.
+  bool may_meet(const ThreadWalk& other) const;
   // Whether no byte is reached by two threads, in this walk and the other together.
   bool keeps_threads_apart(const ThreadWalk& other) const;
 };

@@ -24,6 +24,10 @@ void Core::begin_block(uint32_t index) {
   block = index;
   system_workspace = run->launch.system_workspace;
   pipe = nullptr;
+  // The cores of a mixed kernel share all of the SSBuffer, and any other core has its third (GetSsbufBaseAddr.md).
+  constexpr int kShared = static_cast<int>(isa::Space::ssbuf);
+  memory[kShared] = run->cores[physical / block_cores * block_cores]->memories[kShared].data();
+  capacity[kShared] = static_cast<uint32_t>(soc.capacity[kShared]) / (run->mix.mixed ? 1 : 3);
   mask[0] = mask[1] = ~uint64_t{0};
   counter_mode = false;
   atomic = isa::AtomicOp::none;

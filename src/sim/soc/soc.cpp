@@ -21,8 +21,8 @@ constexpr EmbeddedFile kChipFiles[] = {
 };
 
 std::array<uint64_t, isa::kSpaces> read_sizes(const Json& sizes) {
-  constexpr const char* kKeys[isa::kSpaces] = {"gm",  "ub",   "l1",     "l0a",        "l0b",
-                                               "l0c", "bias", "fixbuf", "l0a_scales", "l0b_scales"};
+  constexpr const char* kKeys[isa::kSpaces] = {"gm",   "ub",     "l1",    "l0a",        "l0b",       "l0c",
+                                               "bias", "fixbuf", "ssbuf", "l0a_scales", "l0b_scales"};
   std::array<uint64_t, isa::kSpaces> bytes{};
   for (int space = 0; space < isa::kSpaces; ++space) bytes[space] = sizes.value(kKeys[space], uint64_t{0});
   return bytes;

@@ -329,14 +329,7 @@ ASCSIM_C_ONE(asc_storeunalign_post, (__ubuf__ T * dst, vector_store_unalign& sid
 ASCSIM_C_ONE(asc_storeunalign_post_postupdate, (__ubuf__ T * &dst, vector_store_unalign& side, int32_t offset),
              R::StoreUnAlignPost(dst, side, offset))
 
-// A barrier's value holds the kinds of access before it and after it, as AscendC::Reg::MemType numbers them.
-// clang-format off
-enum MEM_TYPE {
-  VV_ALL = 0x33, VS_ALL = 0x3c, SV_ALL = 0xc3, VST_VLD = 0x12, VLD_VST = 0x21, VST_VST = 0x11,
-  VST_LD = 0x18, VLD_ST = 0x24, VST_ST = 0x14, ST_VLD = 0x42, LD_VST = 0x81, ST_VST = 0x41,
-};
-// clang-format on
-inline void asc_mem_bar(MEM_TYPE mem_type) { ascsim::isa::reg::order_accesses(mem_type / 16, mem_type % 16); }
+inline void asc_mem_bar(MEM_TYPE mem_type) { mem_bar(mem_type); }
 inline void asc_clear_ar_spr() { ascsim::isa::reg::clear_count(); }
 inline int64_t asc_get_ar_spr(ASCSIM_SITE) { return AscendC::GetSpr<AscendC::SpecialPurposeReg::AR>(site); }
 inline int64_t asc_get_squeeze_status(ASCSIM_SITE) { return asc_get_ar_spr(site); }

@@ -59,8 +59,9 @@ inline void copy_strided(const isa::Address& dst, const isa::Address& src, isa::
   const AscendC::DataCopyExtParams params(static_cast<uint16_t>(bursts.count), bursts.bytes,
                                           gap(!inward, bursts.src_stride), gap(inward, bursts.dst_stride), 0);
   const AscendC::DataCopyPadParams padding(bursts.constant_padding, bursts.left, bursts.right, isa::core().pad_value);
-  lowering::copy_unaligned(
-      dst, src, type, {params, compact ? AscendC::PaddingMode::Compact : AscendC::PaddingMode::Normal, padding}, site);
+  lowering::Unaligned copy(params, compact ? AscendC::PaddingMode::Compact : AscendC::PaddingMode::Normal, padding);
+  copy.may_overlap = true;
+  lowering::copy_unaligned(dst, src, type, copy, site);
 }
 
 // What the setters below have been given.
@@ -195,6 +196,8 @@ ASCSIM_C_FUNCTION(asc_copy_l12l0b_trans, (typename T),
                                                                                  dst_frac_gap, src_frac_gap),
                                             site))
 
+inline void asc_enable_hif8(ASCSIM_SITE) { ascsim::lowering::write_control({45, 45}, 1, site); }
+inline void asc_enable_fp8(ASCSIM_SITE) { ascsim::lowering::write_control({45, 45}, 0, site); }
 ASCSIM_C_FUNCTION(asc_mmad_mx, (typename T, typename U),
                   (__cc__ float* c, const __ca__ T* a, const __cb__ U* b, uint16_t m, uint16_t k, uint16_t n,
                    uint8_t unit_flag, bool disable_gemv, bool c_matrix_source, bool c_matrix_init_val),
@@ -241,7 +244,17 @@ ASCSIM_C_DRAIN(asc_copy_l0c2l1, in_l1, 0, false, ascsim::c_api::CacheMode)
 ASCSIM_C_DRAIN(asc_copy_l0c2ub, local, dual_dst_ctl, sub_blockid, uint8_t dual_dst_ctl, bool sub_blockid)
 #undef ASCSIM_C_DRAIN
 
+// Only modes that the copies refuse would read these.
+inline void asc_set_l0c2gm_relu_alpha(uint64_t /*config*/) {}
+inline void asc_set_l0c2gm_lrelu_alpha(float /*config*/) {}
+inline void asc_set_l0c2gm_quant_post(uint64_t /*config*/) {}
+
 // Synchronisation
+
+inline void asc_dci(ASCSIM_SITE) {
+  using namespace ascsim::isa;
+  issue(CacheOp{{Kind::cache_op, Pipe::scalar, Unit::both, {}, {}, false, "asc_dci", site}, {}, true, true});
+}
 
 inline void asc_lock(pipe_t pipe, uint8_t mutex_id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK, ASCSIM_SITE) {
   if (mode != ASC_LOCK_BLOCK) ascsim::isa::not_implemented(site, "ASC_LOCK_NON_BLOCK");

@@ -76,6 +76,7 @@
 #else
 #define ASCSIM_MARK(...)
 #endif
+#define __ssbuf__ ASCSIM_SPACE(ssbuf, 9)
 #define __simd_vf__ __aicore__ ASCSIM_MARK("ascsim.registers")
 #define __simd_callee__ __aicore__ ASCSIM_MARK("ascsim.register_callee")
 #define __simt_vf__ __aicore__ ASCSIM_MARK("ascsim.threads")

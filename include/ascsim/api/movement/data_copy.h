@@ -95,7 +95,8 @@ struct Unaligned {
   uint32_t blockCount, blockLen;
   int64_t srcStride, dstStride;
   bool compact, use_value;
-  uint8_t left, right;  // Elements.
+  bool may_overlap = false;  // The strides were given from start to start, so a gap may be negative.
+  uint8_t left, right;       // Elements.
   uint64_t value;
 };
 

@@ -222,7 +222,10 @@ template <typename T = DefaultType, typename U>
 void Mull(U& dstReg0, U& dstReg1, U srcReg0, U srcReg1, const MaskReg& mask, ASCSIM_SITE) {
   using namespace inner;
   constexpr uint32_t kTaken = set_of(DType::s32, DType::u32);
-  compute<MapOp::mul, kTaken, MaskMergeMode::ZEROING>(dstReg0, srcReg0, &srcReg1, 0, mask, "Mull", site);
+  // The low half never saturates, and unsigned numbers have the same.
+  using Low = RegTensor<uint32_t>;
+  compute<MapOp::mul, kTaken, MaskMergeMode::ZEROING>(reinterpret_cast<Low&>(dstReg0), reinterpret_cast<Low&>(srcReg0),
+                                                      reinterpret_cast<Low*>(&srcReg1), 0, mask, "Mull", site);
   compute<MapOp::mul_high, kTaken, MaskMergeMode::ZEROING>(dstReg1, srcReg0, &srcReg1, 0, mask, "Mull", site);
 }
 

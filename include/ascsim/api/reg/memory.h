@@ -280,3 +280,13 @@ void LocalMemBar() {
 }
 
 }  // namespace AscendC::Reg
+
+// The compiler's own spelling of LocalMemBar. A value holds the kinds of access before it and after it, as
+// AscendC::Reg::MemType numbers them.
+// clang-format off
+enum MEM_TYPE {
+  VV_ALL = 0x33, VS_ALL = 0x3c, SV_ALL = 0xc3, VST_VLD = 0x12, VLD_VST = 0x21, VST_VST = 0x11,
+  VST_LD = 0x18, VLD_ST = 0x24, VST_ST = 0x14, ST_VLD = 0x42, LD_VST = 0x81, ST_VST = 0x41,
+};
+// clang-format on
+inline void mem_bar(MEM_TYPE mem_type) { ascsim::isa::reg::order_accesses(mem_type / 16, mem_type % 16); }

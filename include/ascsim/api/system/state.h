@@ -67,6 +67,12 @@ inline void InitSocState() {
   if (core.features->integer_modes_in_ctrl) core.overflow.integers_saturate = core.overflow.casts_wrap = false;
 }
 
+#if ASCSIM_FEATURE(vector_functions)
+inline __ssbuf__ void* GetSsbufBaseAddr() {
+  return (__ssbuf__ void*)isa_::core().memory[static_cast<int>(isa_::Space::ssbuf)];
+}
+#endif
+
 // The first bytes of a workspace belong to the library.
 inline constexpr uint64_t RESERVED_WORKSPACE = ASCSIM_FEATURE(system_workspace_mib) << 20;
 

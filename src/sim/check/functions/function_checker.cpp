@@ -107,6 +107,11 @@ uint32_t FunctionChecker::harmless_part(const isa::ThreadWalk& walk) {
 void FunctionChecker::threads_walked(const isa::ThreadWalk& walk) {
   races_->walked(walk);
   if (walk.space != isa::Space::ub || !walk.stores) return;
+  if (walk.stride == walk.bytes && walk.count % walk.per_thread == 0) {
+    for (uint64_t row = 0, begin = offset_of(walk.first); row < walk.per_thread; ++row, begin += walk.step)
+      shadow_->defined.assign<true>(begin, begin + uint64_t{walk.count} / walk.per_thread * walk.bytes);
+    return;
+  }
   walk.for_each([&](const uint8_t* at, uint32_t /*thread*/) {
     shadow_->defined.assign<true>(offset_of(at), offset_of(at) + walk.bytes);
     return true;

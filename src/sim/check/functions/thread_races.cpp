@@ -9,7 +9,7 @@ namespace {
 
 using Manner = ThreadRaces::Manner;
 
-constexpr size_t kMostWalks = 64;
+constexpr size_t kMostWalks = 64, kNearBytes = 64 << 10;
 
 bool stores(Manner manner) { return manner != Manner::load && manner != Manner::coherent_load; }
 
@@ -33,8 +33,16 @@ void ThreadRaces::meet_as_block() {
 }
 
 void ThreadRaces::note_entered(const uint8_t* begin, const uint8_t* end, bool store) {
-  Entered& span = entered_[store][(reinterpret_cast<uintptr_t>(begin) >> 20) * 0x9e3779b97f4a7c15 >> 61];
-  span = {span.begin == nullptr ? begin : std::min(span.begin, begin), std::max(span.end, end)};
+  Entered* nearest = entered_[store].data();
+  for (Entered& span : entered_[store]) {
+    if (span.begin == nullptr) {
+      span = {begin, end};
+      return;
+    }
+    if (span.distance_to(begin) < nearest->distance_to(begin)) nearest = &span;
+    if (nearest->distance_to(begin) <= kNearBytes) break;
+  }
+  *nearest = {std::min(nearest->begin, begin), std::max(nearest->end, end)};
 }
 
 void ThreadRaces::warps_met(uint32_t first, uint32_t count) {
@@ -110,10 +118,11 @@ template <typename Visit>
   }
 }
 
-void ThreadRaces::enter_walks(const uint8_t* begin, const uint8_t* end, bool loads_too) {
+template <typename Condition>
+void ThreadRaces::enter_walks(Condition&& condition) {
   std::erase_if(walks_, [&](const Unentered& one) {
     const isa::ThreadWalk& walk = one.walk;
-    if (begin >= one.end || walk.first >= end || !(loads_too || walk.stores)) return false;
+    if (!condition(one)) return false;
     note_entered(walk.first, one.end, walk.stores);
     const Manner manner = walk.stores ? Manner::store : Manner::load;
     walk.for_each([&](const uint8_t* at, uint32_t thread) {
@@ -127,13 +136,14 @@ void ThreadRaces::enter_walks(const uint8_t* begin, const uint8_t* end, bool loa
 }
 
 void ThreadRaces::enter_all_walks() {
-  enter_walks(nullptr, reinterpret_cast<const uint8_t*>(UINTPTR_MAX), true);  // NOLINT(performance-no-int-to-ptr)
+  enter_walks([](const Unentered& /*one*/) { return true; });
 }
 
 uint32_t ThreadRaces::harmless_part(const isa::ThreadWalk& walk) {
   settle_rewrite();
   const uint8_t* const end = walk.end();
-  enter_walks(walk.first, end, walk.stores);
+  enter_walks(
+      [&](const Unentered& one) { return one.concerns(walk.first, end, walk.stores) && walk.may_meet(one.walk); });
   const auto is_near = [&](const Entered& span) { return span.begin < end && walk.first < span.end; };
   if (std::ranges::none_of(entered_[1], is_near) && !(walk.stores && std::ranges::any_of(entered_[0], is_near)))
     return walk.count;
@@ -154,7 +164,7 @@ void ThreadRaces::walked(const isa::ThreadWalk& walk) {
 void ThreadRaces::touch(const Touch& touch, isa::Space space, Manner manner, uint32_t thread) {
   if (ASCSIM_UNLIKELY(rewrite_.at != nullptr)) settle_rewrite();
   if (ASCSIM_UNLIKELY(manner == Manner::coherent_load || manner == Manner::atomic)) polled_at_[thread] = time_;
-  if (!walks_.empty()) enter_walks(touch.at, touch.at + touch.bytes, stores(manner));
+  enter_walks([&](const Unentered& one) { return one.concerns(touch.at, touch.at + touch.bytes, stores(manner)); });
   note_entered(touch.at, touch.at + touch.bytes, stores(manner));
   for_each_word(touch.at, touch.bytes, space, [&](Word& word, uintptr_t address, uint8_t bytes) {
     const Last now = {time_, static_cast<uint16_t>(thread), bytes, manner, &touch.source};

@@ -50,11 +50,17 @@ class ThreadRaces {
   struct Unentered {
     isa::ThreadWalk walk;
     const uint8_t* end;
+
+    bool concerns(const uint8_t* first, const uint8_t* last, bool store) const {
+      return (store || walk.stores) && first < end && walk.first < last;
+    }
   };
 
   // Around the words that have been entered since the block last met.
   struct Entered {
     const uint8_t *begin = nullptr, *end = nullptr;
+
+    uint64_t distance_to(const uint8_t* at) const { return at < begin ? begin - at : at > end ? at - end : 0; }
   };
 
   void note_entered(const uint8_t* begin, const uint8_t* end, bool store);
@@ -62,7 +68,8 @@ class ThreadRaces {
   template <typename Visit>
   bool for_each_word(const uint8_t* at, uint32_t bytes, isa::Space space, Visit&& visit);
   void enter(Word& word, uintptr_t address, const Last& now) const;
-  void enter_walks(const uint8_t* begin, const uint8_t* end, bool loads_too);
+  template <typename Condition>
+  void enter_walks(Condition&& condition);
   void enter_all_walks();
   bool conflicts(const Last& earlier, const Last& now) const;
   void settle_rewrite();
@@ -77,7 +84,7 @@ class ThreadRaces {
   std::array<Word, kLocalWords + kGlobalWords> words_ = {};
   Rewrite rewrite_;
   std::vector<Unentered> walks_;
-  std::array<std::array<Entered, 8>, 2> entered_;  // Of loads and of stores, by a hash of the address.
+  std::array<std::array<Entered, 8>, 2> entered_;  // Of loads and of stores.
 };
 
 }  // namespace ascsim::check

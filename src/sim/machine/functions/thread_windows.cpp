@@ -49,6 +49,9 @@ void ThreadWindows::close_if(Condition&& condition) {
 bool ThreadWindows::take(Series& series, uint32_t instruction, const uint8_t* at, uint32_t bytes) {
   const isa::FunctionState& function = isa::core().function;
   Series::Habit& habit = series.habit;
+  const uint32_t index = instruction % isa::ThreadWindow::kCount;
+  if (const Open& last = open_[index]; habit.thread == ~0U && last.lasted && last.instruction == instruction)
+    habit.expected = last.walk;
   if (!learn(habit, at, isa::thread_rank()) || habit.expected.per_thread == 0) return false;
   if (habit.delay != 0) {
     --habit.delay;
@@ -79,7 +82,6 @@ bool ThreadWindows::take(Series& series, uint32_t instruction, const uint8_t* at
     return false;
   }
 
-  const uint32_t index = instruction % isa::ThreadWindow::kCount;
   const uint64_t key = isa::ThreadWindow::key_of(instruction, walk.first_thread);
   windows_[index] = {key,
                      key + walk.count / walk.per_thread,
@@ -88,7 +90,7 @@ bool ThreadWindows::take(Series& series, uint32_t instruction, const uint8_t* at
                      walk.stride - (span - bytes),
                      walk.per_thread,
                      walk.per_thread};
-  open_[index] = {&series, walk, walk.end()};
+  open_[index] = {&series, walk, walk.end(), instruction};
   open_bits_ |= uint64_t{1} << index;
   return windows_[index].admit(reinterpret_cast<uintptr_t>(at), key);
 }
@@ -107,6 +109,7 @@ void ThreadWindows::close(uint32_t index) {
   series.habit.made = 0;
   if (walk.count < kLeastWalk || whole == 0) return note_failure(series.habit);
   series.habit.last_delay = 0;
+  open_[index].lasted = true;
 }
 
 void ThreadWindows::close_near(const uint8_t* at, uint64_t bytes, bool store) {

@@ -25,6 +25,8 @@ class ThreadWindows {
     Series* series;
     isa::ThreadWalk walk;
     const uint8_t* end;
+    uint32_t instruction = 0;
+    bool lasted = false;  // Then the instruction starts with the same distances in the next block.
   };
 
   void close(uint32_t index);

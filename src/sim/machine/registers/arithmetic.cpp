@@ -195,6 +195,9 @@ void cast(Conversion conversion, Operand dst, Operand src, const Bits& mask, con
   // A wider integer only saturates, and so does a float that comes of an integer.
   if (!is_float(src.type)) run.overflow.casts_wrap &= narrows;
   if (!is_float(src.type)) run.overflow.floats_saturate = true;
+  // bfloat16_t holds the whole range of these (附录/Reg矢量计算接口边界值汇总.md).
+  if (dst.type == DType::bf16 && (src.type == DType::f16 || src.type == DType::e8m0))
+    run.overflow.floats_saturate = false;
   run.count = count;
   run.dst = result.as<uint8_t>();
   run.a = source.as<uint8_t>();

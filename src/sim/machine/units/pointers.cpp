@@ -6,6 +6,7 @@
 #include "sim/machine/core.h"
 #include "sim/machine/functions/threads.h"
 #include "sim/machine/global_access.h"
+#include "sim/machine/issue.h"
 #include "sim/machine/run.h"
 
 namespace ascsim::isa {
@@ -31,6 +32,25 @@ namespace {
   return true;
 }
 
+// Of the SSBuffer. A volatile load may be waiting for another core, which therefore gets to run.
+void announce_shared(const Address& at, uint64_t bytes, PointerUse use, Site site) {
+  const char* const api = stores(use) ? "pointer store" : "pointer load";
+  if (const uint32_t capacity = core().capacity[static_cast<int>(Space::ssbuf)]; at.offset() + bytes > capacity) {
+    trap(Rule::local_bounds, site,
+         "this %s reaches byte %llu of the SSBuffer, of which this core may use %u\n"
+         "the cores of a __mix__ kernel share all of it, and any other core has a third",
+         api, static_cast<unsigned long long>(at.offset() + bytes - 1), capacity);
+  }
+  if (use == PointerUse::volatile_load) machine::before_global_read(at.ptr, bytes);
+  const ScalarUse kind = stores(use) ? ScalarUse::store : ScalarUse::load;
+  machine::issue_with<machine::no_effect<ScalarAccess>>(
+      ScalarAccess{{Kind::scalar_access, Pipe::scalar, Unit::both, {}, {}, false, api, site},
+                   at,
+                   static_cast<uint32_t>(bytes),
+                   kind,
+                   is_volatile(use)});
+}
+
 }  // namespace
 
 void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site) {
@@ -40,6 +60,7 @@ void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerU
   for (size_t i = 0; i < std::min<size_t>(core.references_made, core.references.size()); ++i) {
     if (core.references[i].ptr == pointer) at = core.references[i];
   }
+  if (ASCSIM_UNLIKELY(space == Space::ssbuf)) return announce_shared(at, bytes, use, site);
   if (use == PointerUse::volatile_load && space == Space::gm) {
     machine::before_global_read(at.ptr, bytes);
     core.next_read_polls = true;
