@@ -195,9 +195,25 @@ class DeviceGenerator : public Generator {
 
   void InitializeSema(clang::Sema& sema) override { offer_intrinsics(sema); }
 
+  // The device's code sees the host's functions, so that a call of one can be refused in our words. But where both
+  // sides have a function of one name, the host's must not win by being the better match.
+  void hide_host_overloads(const FunctionDecl& function) const {
+    if (function.isCXXClassMember() || sources_.isInSystemHeader(function.getLocation())) return;
+    std::vector<clang::NamedDecl*> of_host;
+    bool device_has_one = false;
+    for (clang::NamedDecl* named : function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
+      const FunctionDecl* const overload = named->getAsFunction();
+      if (overload == nullptr || sources_.isInSystemHeader(overload->getLocation())) continue;
+      device_has_one |= overload->hasAttr<clang::CUDADeviceAttr>() && !overload->isConstexpr();
+      if (!runs_on_device(*overload) && !overload->isConstexpr()) of_host.push_back(named);
+    }
+    if (device_has_one) llvm::for_each(of_host, std::mem_fn(&clang::Decl::clearIdentifierNamespace));
+  }
+
   // Where host functions may be called, only those that the host's side exports can do without a body.
   bool shouldSkipFunctionBody(clang::Decl* declared) override {
     const FunctionDecl& function = *declared->getAsFunction();
+    if (pass_.job.is_strict()) hide_host_overloads(function);
     if (runs_on_device(function) || is_in_our_headers(sources_, function.getLocation())) return false;
     if (plain_name(function) == "abs") return false;  // The standard library's stands in for the device's.
     return pass_.job.is_strict() ||

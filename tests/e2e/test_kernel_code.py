@@ -217,3 +217,23 @@ def test_long_scalar_loops_over_global_memory_lose_no_finding(ascsim, which, rul
     quick, plain = (ascsim(*run, status=int(bool(rule)), env={"ASCSIM_REFERENCE": on}).stderr for on in "01")
     assert quick == plain
     assert f"[{rule}]" in quick if rule else quick == ""
+
+
+def test_each_side_calls_its_own_overload(ascsim):
+    ascsim.write(
+        "k.asc",
+        """#include "host.h"
+        #include "kernel_operator.h"
+        template <typename T> static T Before(T a, T b) { return a + b; }
+        template <typename T, typename U> __aicore__ inline T Before(T a, U b) { return a * b; }
+        template <typename T, typename U> __aicore__ inline T After(T a, U b) { return a * b; }
+        int After(int a, int b) { return a + b; }
+        __global__ __vector__ void kernel(__gm__ float* y) { y[0] = Before(3, 4) + After(5, 6); }
+        int main() {
+          const example::Device device;
+          const example::Buffer<float> y(1);
+          kernel<<<1, nullptr, nullptr>>>(y.get());
+          return !y.holds("y", [](size_t) { return 42; }) || Before(3, 4) + After(5, 6) != 18;
+        }""",
+    )
+    ascsim("run", "-I", ROOT / "examples/common", "k.asc")
