@@ -124,6 +124,7 @@ class Translation {
     request.source = as_argument(source);
     request.directives = flags_.late_macros;
     request.no_auto_sync = options_.auto_sync ? "" : "yes";
+    request.no_fusion = flags_.fuses ? "" : "yes";
     request.released_ub = std::to_string(flags_.released_ub);
     request.coverage = options_.coverage ? "yes" : "";
     request.launch_functions = options_.launch_headers.empty() ? "" : "yes";

@@ -1,9 +1,7 @@
 // Tells a source's language, and hands it to the compiler of that.
 #include <fmt/core.h>
 
-#include <atomic>
-#include <thread>
-
+#include "base/parallel.h"
 #include "base/process/child.h"
 #include "compiler/ascend_c.h"
 #include "compiler/host_source.h"
@@ -29,31 +27,6 @@ Language language_of(const fs::path& source, const CompileOptions& options) {
   if (source.extension() == ".c") return Language::c;
   if (source.extension() == ".asc" || source.extension() == ".cce" || uses_ascend_c(text)) return Language::ascend_c;
   return Language::by_content;
-}
-
-// On as many threads as ASCSIM_THREADS says, or one a processor. Rethrows the failure with the lowest number.
-void in_parallel(size_t count, const std::function<void(size_t)>& step) {
-  std::vector<std::exception_ptr> failures(count);
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < count; i = next++) {
-      try {
-        step(i);
-      } catch (...) {
-        failures[i] = std::current_exception();
-      }
-    }
-  };
-  {
-    const size_t chosen = std::strtoull(process::variable("ASCSIM_THREADS").c_str(), nullptr, 10);
-    const size_t threads = std::min(count, chosen != 0 ? chosen : process::usable_processors());
-    std::vector<std::jthread> helpers;
-    for (size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
-    work();
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
 }
 
 }  // namespace

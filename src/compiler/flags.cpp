@@ -12,7 +12,8 @@ namespace {
 
 // 架构规格/NPU架构版本3510.md
 constexpr std::string_view kSimt = "--enable-simt", kReleasesStack = "--cce-disable-vf-stack-reserved-ubuf",
-                           kReleasesScratch = "--cce-disable-asc-reserved-ubuf";
+                           kReleasesScratch = "--cce-disable-asc-reserved-ubuf",
+                           kNoFusion = "--cce-simd-vf-fusion=false";
 
 std::string directive_for(const std::string& flag) {
   const size_t equals = flag.find('=');
@@ -32,7 +33,7 @@ bool starts_with_one_of(std::string_view text, std::initializer_list<std::string
 bool allows_dialect(std::string_view rules) { return contains(rules, isa::name_of(isa::Rule::device_dialect)); }
 
 bool is_device_flag(std::string_view flag) {
-  return flag == kSimt || flag == kReleasesStack || flag == kReleasesScratch;
+  return flag == kSimt || flag == kReleasesStack || flag == kReleasesScratch || flag == kNoFusion;
 }
 
 Flags::Flags(const std::vector<std::string>& flags)
@@ -53,6 +54,7 @@ Flags::Flags(const std::vector<std::string>& flags)
   }
   const auto has = [&](std::string_view flag) { return std::ranges::count(flags, flag) != 0; };
   simt = has(kSimt);
+  fuses = !has(kNoFusion);
   released_ub = (has(kReleasesStack) ? 6 << 10 : 0) + (has(kReleasesScratch) ? 2 << 10 : 0);
   append(code, {"-fno-strict-aliasing", "-ffp-contract=off", "-isystem", installation() / "include/vendor", "-isystem",
                 installation() / "include", "-isystem", installation() / "share/ascsim/toolkit/include"});

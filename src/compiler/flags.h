@@ -24,6 +24,7 @@ struct Flags {
   // would spoil it for other sources, and -DN=8 would break its templates.
   std::string early_macros, late_macros;
   bool simt = false;
+  bool fuses = true;
   uint32_t released_ub = 0;  // Bytes.
 };
 

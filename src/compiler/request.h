@@ -20,7 +20,7 @@ struct Request {
   std::string host_compiler = {};                      // Its standard library is used.
   std::string unit = {};                               // Tells this source's kernels from those of any other.
   // Switches, which are empty when off.
-  std::string no_auto_sync = {}, allow_dialect = {}, launch_functions = {}, coverage = {};
+  std::string no_auto_sync = {}, no_fusion = {}, allow_dialect = {}, launch_functions = {}, coverage = {};
   std::string simt = {};         // Its kernels are blocks of threads.
   std::string generic = {};      // A pointer's type does not say which memory it leads to.
   std::string released_ub = {};  // Bytes of the Unified Buffer's reserve that kernels may use.
@@ -43,6 +43,7 @@ struct Request {
                                                                           {"host_compiler=", &host_compiler},
                                                                           {"unit=", &unit},
                                                                           {"no_auto_sync=", &no_auto_sync},
+                                                                          {"no_fusion=", &no_fusion},
                                                                           {"allow_dialect=", &allow_dialect},
                                                                           {"launch_functions=", &launch_functions},
                                                                           {"coverage=", &coverage},

@@ -32,9 +32,24 @@ void number_announcements(llvm::Module& module) {
   }
 }
 
+// The chip has a quicker instruction for an atomic whose result is not used.
+void choose_atomics(llvm::Module& module) {
+  constexpr llvm::StringRef kRead = "_ZN6ascsim3isa17update_atomically",
+                            kUnread = "_ZN6ascsim3isa24update_atomically_unread";
+  const auto atomic =
+      llvm::find_if(module, [&](const llvm::Function& one) { return one.getName().starts_with(kRead); });
+  if (atomic == module.end()) return;
+  const llvm::FunctionCallee unread = module.getOrInsertFunction(
+      (kUnread + atomic->getName().substr(kRead.size())).str(), atomic->getFunctionType(), atomic->getAttributes());
+  for (llvm::User* call : llvm::make_early_inc_range(atomic->users())) {
+    if (call->use_empty()) llvm::cast<llvm::CallBase>(call)->setCalledFunction(unread);
+  }
+}
+
 struct Counting : llvm::PassInfoMixin<Counting> {
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
     number_announcements(module);
+    choose_atomics(module);
     llvm::NamedMDNode* const scopes = module.getNamedMetadata(kCountedScopes);
     if (scopes == nullptr) return llvm::PreservedAnalyses::none();
     counted.insert(scopes->op_begin(), scopes->op_end());

@@ -134,10 +134,10 @@ void add_image(Pass& pass, const Kernel& vector, const Kernel& cube) {
                                       vector.usage.matmul_alone || cube.usage.matmul_alone;
   std::vector<llvm::Constant*> members = {hooks.text(vector.name), hooks.text(vector.place.file), entries[0],
                                           entries[1]};
-  for (const int64_t number :
-       std::initializer_list<int64_t>{vector.place.line, pass.job.soc.arch, mix.cubes, mix.vectors, mix.mixed,
-                                      pass.job.request.no_auto_sync.empty(), pass.stores_through_pointers,
-                                      vector.workspace_offset, skips_system_workspace, pass.job.released_ub()}) {
+  for (const int64_t number : std::initializer_list<int64_t>{
+           vector.place.line, pass.job.soc.arch, mix.cubes, mix.vectors, mix.mixed,
+           pass.job.request.no_auto_sync.empty(), pass.stores_through_pointers, vector.workspace_offset,
+           skips_system_workspace, pass.job.released_ub(), pass.job.request.no_fusion.empty()}) {
     members.push_back(llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(module.getContext()), number));
   }
   llvm::Constant* const value = llvm::ConstantStruct::getAnon(members);

@@ -122,3 +122,29 @@ def test_an_operator_is_timed_as_a_repeated_launch(ascsim):
     ascsim("profile", ROOT / "examples/sub", "--shape", "8,2048", "--dtype", "float16", "--json", "r.json")
     (launch,) = ascsim.read_json("r.json")["launches"]
     assert launch["first_us"] > 2 * launch["predicted_us"]
+
+
+def profile_of(ascsim, program, *arguments, flags=()):
+    source, file = ROOT / "calibration" / program, ascsim.folder / "launch.jsonl"
+    file.unlink(missing_ok=True)
+    command = ("run", "--soc", "Ascend950PR", "--no-check", *flags, source, "--", *map(str, arguments))
+    ascsim(*command, env={"ASCSIM_PROFILE": str(file)})
+    return json.loads(file.read_text())
+
+
+def test_vector_calls_fuse_unless_the_compiler_is_told_not_to(ascsim):
+    fused, apart = (
+        profile_of(ascsim, "rows.asc", "gelu", 1, 8, 2, flags=flags)["cores"][0]["busy_us"][1]
+        for flags in ((), ("--flag=--cce-simd-vf-fusion=false",))
+    )
+    assert apart > 1.3 * fused
+
+
+def test_stores_stall_when_memory_is_the_limit(ascsim):
+    *_, loads, stores, _ = profile_of(ascsim, "rows.asc", "gelu_in_registers", 64, 16, 2)["cores"][0]["busy_us"]
+    assert stores == pytest.approx(loads, rel=0.2)  # On a card, 315 and 321 us.
+
+
+def test_atomics_are_quicker_if_their_results_are_not_used(ascsim):
+    unread, read = (profile_of(ascsim, "threads.asc", kernel, 48, 256, 1024)["task_us"] for kernel in ("count", "rank"))
+    assert read > 15 * unread  # On a card, 111 and 1.9 us.

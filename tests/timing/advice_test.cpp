@@ -134,7 +134,9 @@ TEST(Reloads, ShrinkWithLargerTiles) {
     });
   };
   const Profile small = with(64);
-  expect_advised("reloads", small, with(128), 0.5);
+  const Profile large = with(128);
+  expect_advised("reloads", small, large, 0.5);
+  expect_advised("reloads", with(32), large, 0.5);
   EXPECT_THAT(find(small, "reloads")->message, ::testing::HasSubstr("8.0 MiB of inputs"));
 }
 

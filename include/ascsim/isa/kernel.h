@@ -22,6 +22,7 @@ struct Kernel {
   bool raw_global_stores = false;   // It may store through a __gm__ pointer.
   bool announces_pointers = false;  // ascsim's compiler made it, so listeners hear of every load and store.
   uint32_t released_ub = 0;         // Bytes of the reserve that the compiler's flags gave to it.
+  bool fuses = true;                // --cce-simd-vf-fusion
 
   bool has_unseen_stores() const { return raw_global_stores && !announces_pointers; }
 };

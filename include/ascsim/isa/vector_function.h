@@ -69,6 +69,9 @@ enum class ThreadAtomic : uint8_t {
 // Of `lanes` adjacent elements, eight bytes at most. Returns their old bits.
 uint64_t update_atomically(ThreadAtomic op, void* at, DType type, uint32_t lanes, uint64_t value, uint64_t expected,
                            const char* api, Site site);
+// The compiler calls this instead, once it has found that the result is not used.
+uint64_t update_atomically_unread(ThreadAtomic op, void* at, DType type, uint32_t lanes, uint64_t value,
+                                  uint64_t expected, const char* api, Site site);
 // A load or a store that goes past the cache. Call it before the access.
 void announce_coherent(const void* at, uint32_t bytes, bool store, const char* api, Site site);
 

@@ -9,9 +9,11 @@ namespace ascsim::isa {
 // What a block of SIMT threads did.
 struct ThreadWork {
   uint64_t threads, instructions;
-  uint64_t barriers;  // That the warps passed, each counted.
-  uint64_t atomics;   // On global memory.
-  uint64_t lines;     // Of 128 bytes of global memory, counted again for each instruction that reaches them.
+  uint64_t barriers;    // That the warps passed, each counted.
+  uint64_t atomics;     // On global memory, one by one.
+  uint64_t reductions;  // Groups of atomics that reach a line of global memory together, and return nothing.
+  uint64_t lines;       // Of 128 bytes of global memory, counted again for each instruction that reaches them;
+                        // and atomics on shared memory.
 };
 
 // One comes before the function's accesses, and has no work. One comes after them.

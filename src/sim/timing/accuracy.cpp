@@ -44,8 +44,8 @@ Work work_of(const Trace& trace, const Pricing& pricing, const Costs& costs) {
 
 }  // namespace
 
-Accuracy accuracy_of(const Trace& trace, const Pricing& pricing, const Machine& machine, double task_us,
-                     bool is_first) {
+Accuracy accuracy_of(const Trace& trace, const Pricing& pricing, const Machine& machine, double task_us, bool is_first,
+                     double parts) {
   const Work work = work_of(trace, pricing, machine.costs);
   Accuracy accuracy;
   accuracy.composite = work.composite;
@@ -57,7 +57,7 @@ Accuracy accuracy_of(const Trace& trace, const Pricing& pricing, const Machine& 
     accuracy.kind = "threads";
   } else if (work.registers) {
     accuracy.kind = "registers";
-  } else if (machine.to_us(work.scalar_cycles) > kScalarShare * task_us) {
+  } else if (machine.to_us(parts * work.scalar_cycles) > kScalarShare * task_us) {
     accuracy.kind = "scalar";
   } else if (task_us < kShortUs) {
     accuracy.kind = is_first ? "first" : "short";

@@ -135,7 +135,9 @@ void Costs::for_each(const std::function<void(const std::string&, double&)>& vis
                       {"barrier", threads.barrier},
                       {"atomic", threads.atomic},
                       {"line", threads.line},
-                      {"contention", threads.contention}});
+                      {"reduction", threads.reduction},
+                      {"contention", threads.contention},
+                      {"reduction_contention", threads.reduction_contention}});
   }
   group("vector_unit", {{"least", vector_unit.least},
                         {"start", vector_unit.start},

@@ -62,8 +62,9 @@ struct Costs {
   struct Threads {
     double start;
     double warp, instruction, barrier;  // For each warp.
-    double atomic, line;                // Of global memory.
+    double atomic, reduction, line;     // Of global memory.
     double contention;                  // The least between two atomics on one line, whichever cores make them.
+    double reduction_contention;        // The same between two reductions.
   } threads;
 
   std::array<double, kCubeClasses> multiply_adds;  // In a cycle.

@@ -206,7 +206,8 @@ void describe_function(const isa::VectorFunction& function, Step& step) {
   if (threads.threads == 0) return;
   const uint64_t lanes = std::min<uint64_t>(threads.threads, isa::kWarpLanes);
   step.function = {{narrow(divide_up(threads.threads, isa::kWarpLanes)), narrow(threads.instructions / lanes),
-                    narrow(threads.barriers), narrow(threads.atomics), narrow(threads.lines)}};
+                    narrow(threads.barriers), narrow(threads.atomics), narrow(threads.lines),
+                    narrow(threads.reductions)}};
 }
 
 const isa::Access* describe_work(const isa::Record& record, const isa::Footprint& footprint, Step& step) {

@@ -155,10 +155,10 @@ MemorySystem::Service MemorySystem::serve(const Step& step, const Price& price, 
   const double fetched =
       outcome.fetched_bytes == 0 ? 0 : static_cast<double>(outcome.fetched_bytes) + outcome.missed * wasted;
   const double traffic = factor * fetched + costs_.write_cost * static_cast<double>(outcome.written_back_bytes);
-  if (traffic > 0) {
-    memory_free_ = std::max(memory_free_, start) + traffic / memory_rate_;
-    released = std::max(released, memory_free_);
-  }
+  if (traffic > 0) memory_free_ = std::max(memory_free_, start) + traffic / memory_rate_;
+  // A write that needs new lines stalls behind the misses that are under way, even if it evicts nothing. In the example
+  // gelu_high_performance, MTE3 is busy for as long as MTE2.
+  released = std::max(released, traffic > 0 ? memory_free_ : start + outcome.missed * (memory_free_ - start));
   return {released, released + price.latency + waiting * costs_.miss_latency, outcome.missed};
 }
 

@@ -105,7 +105,7 @@ std::unique_ptr<isa::BlockListener> Model::block_began(const isa::CoreState& cor
   // Reading the stack is slow, so later launches of a kernel show the callers of its first.
   const bool with_callers =
       request_.detail == Detail::full && trace_.kernel.announces_pointers && !latest_.contains(trace_.kernel.name);
-  return record_block(core, machine_.soc.vector_pipe_in_order, {trace_.kernel, core}, allocations_, tables_[physical],
+  return record_block(core, machine_.soc.vector_pipe_in_order, trace_.kernel, allocations_, tables_[physical],
                       trace_.cores[physical], with_callers);
 }
 

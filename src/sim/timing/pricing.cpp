@@ -77,9 +77,9 @@ double register_cycles(const Step::Function& function, const Costs::Registers& c
 }
 
 double thread_cycles(const Step::Function& function, const Costs::Threads& costs) {
-  const auto [warps, instructions, barriers, atomics, lines, unused] = function.counts;
+  const auto [warps, instructions, barriers, atomics, lines, reductions] = function.counts;
   return costs.start + costs.warp * warps + costs.instruction * instructions + costs.barrier * barriers +
-         costs.atomic * atomics + costs.line * lines;
+         costs.atomic * atomics + costs.line * lines + costs.reduction * reductions;
 }
 
 Price vector_price(const Step& step, const Machine& machine) {

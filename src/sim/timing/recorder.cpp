@@ -83,11 +83,12 @@ bool runs_against_data(Pipe from, Pipe to) {
 
 class BlockRecorder final : public isa::BlockListener {
  public:
-  BlockRecorder(const isa::CoreState& core, bool vectors_in_order, isa::AutoSync auto_sync,
+  BlockRecorder(const isa::CoreState& core, bool vectors_in_order, const isa::Kernel& kernel,
                 const Allocations& allocations, StepTable& table, CoreTrace& trace, bool with_callers)
       : core_(core),
-        orders_vectors_(vectors_in_order || auto_sync.orders(Pipe::vector, Pipe::vector)),
-        auto_sync_(auto_sync),
+        orders_vectors_(vectors_in_order || isa::AutoSync(kernel, core).orders(Pipe::vector, Pipe::vector)),
+        auto_sync_(kernel, core),
+        fuses_(kernel.fuses),
         allocations_(allocations),
         table_(table),
         trace_(trace),
@@ -336,7 +337,7 @@ class BlockRecorder final : public isa::BlockListener {
 
   void follow_map(const isa::Map& map, Step& step) {
     follow_mask(map.lanes, step);
-    const uint64_t lanes = map.lanes.counted && map.instructions == 1 ? step.amount : 0;
+    const uint64_t lanes = fuses_ && map.lanes.counted && map.instructions == 1 ? step.amount : 0;
     if (std::exchange(fusable_lanes_, lanes) == lanes && lanes != 0) step.traits |= Step::kFusable;
     if (!map.has_destination() || map.lanes.counted) return;
     const bool full = step.amount == uint64_t{step.count} * map.per_repeat;
@@ -369,6 +370,7 @@ class BlockRecorder final : public isa::BlockListener {
   const isa::CoreState& core_;
   const bool orders_vectors_;
   const isa::AutoSync auto_sync_;
+  const bool fuses_;
   const Allocations& allocations_;
   StepTable& table_;
   CoreTrace& trace_;
@@ -445,9 +447,9 @@ uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
 }
 
 std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool vectors_in_order,
-                                                 isa::AutoSync auto_sync, const Allocations& allocations,
+                                                 const isa::Kernel& kernel, const Allocations& allocations,
                                                  StepTable& table, CoreTrace& trace, bool with_callers) {
-  return std::make_unique<BlockRecorder>(core, vectors_in_order, auto_sync, allocations, table, trace, with_callers);
+  return std::make_unique<BlockRecorder>(core, vectors_in_order, kernel, allocations, table, trace, with_callers);
 }
 
 }  // namespace ascsim::timing

@@ -31,7 +31,7 @@ class StepTable {
 
 // Appends one block to `trace`. Every argument outlives the result.
 std::unique_ptr<isa::BlockListener> record_block(const isa::CoreState& core, bool vectors_in_order,
-                                                 isa::AutoSync auto_sync, const Allocations& allocations,
+                                                 const isa::Kernel& kernel, const Allocations& allocations,
                                                  StepTable& table, CoreTrace& trace, bool with_callers);
 
 }  // namespace ascsim::timing

@@ -77,9 +77,8 @@ class Replay {
         tally_(tally),
         depth_(std::min(static_cast<uint32_t>(machine.costs.sync.queue_depth), kRing)),
         memory_(machine, caches.l2),
-        cores_(trace.cores.size()) {
-    const Costs::Launch& launch = machine.costs.launch;
-    start_us_ = launch.start_us + (caches.has_code ? 0 : launch.cold_us + launch.full_start_us * share_of_chip());
+        cores_(trace.cores.size()),
+        start_us_(start_up_us(trace, machine, caches.has_code)) {
     for (uint32_t number = 0; number < cores_.size(); ++number) {
       cores_[number].number = number;
       cores_[number].steps = pricing[number].data();
@@ -103,13 +102,6 @@ class Replay {
   }
 
  private:
-  double share_of_chip() const {
-    const auto cubes =
-        std::ranges::count_if(trace_.cores, [](const CoreTrace& core) { return core.unit != isa::Unit::vector; });
-    return cubes > 0 ? static_cast<double>(cubes) / machine_.soc.cube_cores
-                     : static_cast<double>(cores_.size()) / machine_.soc.vector_cores;
-  }
-
   void begin_block(CoreClock& core, double earliest) {
     const CoreTrace& trace = trace_.cores[core.number];
     core.finished = core.block == trace.blocks.size();
@@ -296,27 +288,30 @@ class Replay {
   const uint32_t depth_;
   MemorySystem memory_;
   std::vector<CoreClock> cores_;
+  const double start_us_;
   std::vector<uint32_t> woken_;
   std::priority_queue<Transfer, std::vector<Transfer>, std::greater<>> transfers_;
   std::map<std::pair<uint64_t, uint64_t>, Round> rounds_;  // By channel and number.
-  double start_us_ = 0;
   double end_ = 0;
 };
 
-uint32_t atomics_of(const Step& step) {
-  const bool is_threads = step.action == Action::vector && step.variety == static_cast<uint8_t>(VectorClass::threads);
-  return is_threads ? step.function.counts[Step::Function::kAtomics] : 0;
+// For how long the step's atomics would hold a line that they all went to.
+double line_cycles_of(const Step& step, const Costs& costs) {
+  if (step.action != Action::vector || step.variety != static_cast<uint8_t>(VectorClass::threads)) return 0;
+  return costs.threads.contention * step.function.counts[Step::Function::kAtomics] +
+         costs.threads.reduction_contention * step.function.counts[Step::Function::kReductions];
 }
 
 // The atomics on one line take turns, and are taken to be spread evenly over the lines. No core ends before they do.
 void add_contention(const Trace& trace, const Costs& costs, Pricing& pricing) {
   std::vector<double> on_core;
   for (const CoreTrace& core : trace.cores) {
-    on_core.push_back(std::inner_product(core.steps.begin(), core.steps.end(), core.uses.begin(), 0.0, std::plus(),
-                                         [](const Step& step, uint64_t uses) { return uses * atomics_of(step); }));
+    on_core.push_back(std::inner_product(
+        core.steps.begin(), core.steps.end(), core.uses.begin(), 0.0, std::plus(),
+        [&](const Step& step, uint64_t uses) { return static_cast<double>(uses) * line_cycles_of(step, costs); }));
   }
-  const double atomics = std::reduce(on_core.begin(), on_core.end());
-  if (atomics == 0) return;
+  const double on_all = std::reduce(on_core.begin(), on_core.end());
+  if (on_all == 0) return;
   const auto line = static_cast<uint64_t>(costs.memory.line_bytes);
   std::unordered_set<uint64_t> lines;
   for_each_transfer(trace, [&](const Step& step, uint64_t place) {
@@ -326,16 +321,25 @@ void add_contention(const Trace& trace, const Costs& costs, Pricing& pricing) {
       for (uint64_t at = begin / line; at * line < begin + step.rows.bytes; ++at) lines.insert(at);
     }
   });
-  const double cycles = costs.threads.contention * atomics / static_cast<double>(std::max<size_t>(lines.size(), 1));
+  const double cycles = on_all / static_cast<double>(std::max<size_t>(lines.size(), 1));
   for (size_t core = 0; core < pricing.size(); ++core) {
     for (PricedStep& priced : pricing[core]) {
-      if (const uint32_t own = atomics_of(priced.step))
+      if (const double own = line_cycles_of(priced.step, costs); own > 0)
         priced.price.hold = std::max(priced.price.hold, cycles * own / on_core[core]);
     }
   }
 }
 
 }  // namespace
+
+double start_up_us(const Trace& trace, const Machine& machine, bool has_code) {
+  const auto cubes =
+      std::ranges::count_if(trace.cores, [](const CoreTrace& core) { return core.unit != isa::Unit::vector; });
+  const double share_of_chip = cubes > 0 ? static_cast<double>(cubes) / machine.soc.cube_cores
+                                         : static_cast<double>(trace.cores.size()) / machine.soc.vector_cores;
+  const Costs::Launch& launch = machine.costs.launch;
+  return launch.start_us + (has_code ? 0 : launch.cold_us + launch.full_start_us * share_of_chip);
+}
 
 Pricing price_all(const Trace& trace, const Machine& machine) {
   Pricing pricing;

@@ -18,6 +18,9 @@ struct PricedStep {
 using Pricing = std::vector<std::vector<PricedStep>>;
 Pricing price_all(const Trace& trace, const Machine& machine);
 
+// Before each core's first instruction.
+double start_up_us(const Trace& trace, const Machine& machine, bool has_code);
+
 // Returns the task's duration in microseconds, and leaves in `caches` what the launch does.
 double replay(const Trace& trace, const Pricing& pricing, const Machine& machine, Caches& caches,
               Tally* tally = nullptr);

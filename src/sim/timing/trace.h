@@ -115,9 +115,9 @@ struct Step {
     uint64_t stride, outer_stride;
     uint32_t bytes, count;
   };
-  // As isa::RegisterWork, or for threads: the warps' starts, instructions, barriers, atomics and lines.
+  // As isa::RegisterWork, or for threads: the warps' starts, instructions, barriers, atomics, lines and reductions.
   struct Function {
-    static constexpr int kAtomics = 3;
+    static constexpr int kAtomics = 3, kReductions = 5;
     uint32_t counts[6];
   };
 

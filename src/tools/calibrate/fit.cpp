@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/parallel.h"
 #include "base/text.h"
-#include "sim/timing/accuracy.h"
 
 namespace ascsim::calibrate {
 namespace {
@@ -13,36 +13,13 @@ namespace {
 using Vector = std::vector<double>;
 
 constexpr double kPriceOfMoving = 0.1;  // Of a constant by a factor of e, in the errors of launches.
-constexpr double kProbe = 0.03, kLongestStep = 0.7, kLeastMove = 0.01, kSmallest = 1e-3;  // All are logarithms.
-constexpr int kRounds = 6, kHalvings = 3, kReweightings = 40, kSweeps = 30;
+constexpr double kLongestStep = 0.7, kFinestMove = 0.01, kSmallest = 1e-3;  // All are logarithms.
+// A time is the longest of several, so a constant may matter only further off, and only on one side.
+constexpr double kProbes[] = {0.4, -0.4, 0.15, -0.15, 0.05, -0.05};
+constexpr int kHalvings = 3, kReweightings = 40, kSweeps = 30;
 
-struct Prediction {
-  const Launch* launch;
-  double us;
-  std::string kind;
-};
-
-// For each measured launch that `wanted` takes.
-std::vector<Prediction> predict(const std::vector<Run>& runs, const timing::Costs& costs,
-                                const std::function<bool(const Launch&)>& wanted) {
-  const auto counts = [&](const Launch& launch) { return launch.measured_us > 0 && wanted(launch); };
-  std::vector<Prediction> predictions;
-  for (const Run& run : runs) {
-    if (std::ranges::none_of(run, counts)) continue;
-    const timing::Machine machine = {*run[0].recording->soc, costs};
-    timing::Caches caches = {timing::L2Cache(machine)};
-    std::set<std::string> kernels;
-    for (const Launch& launch : run) {
-      const timing::Trace& trace = launch.recording->trace;
-      const timing::Pricing pricing = timing::price_all(trace, machine);
-      const bool is_first = kernels.insert(launch.recording->kernel).second;
-      caches.has_code = !is_first;
-      const double us = timing::replay(trace, pricing, machine, caches);
-      if (counts(launch)) predictions.push_back({&launch, us, accuracy_of(trace, pricing, machine, us, is_first).kind});
-    }
-  }
-  return predictions;
-}
+// So that different fits ask the Predictor the same questions.
+double on_grid(double move) { return std::round(move / kFinestMove) * kFinestMove; }
 
 double sum_of_sizes(const Vector& values) {
   double sum = 0;
@@ -73,33 +50,19 @@ Vector solve_linear(Vector errors, const std::vector<Vector>& slopes, Vector mov
   return moves;
 }
 
-// One fit. A move is the logarithm of a factor on a constant.
 class Fitter {
  public:
-  Fitter(const std::vector<Run>& runs, const timing::Costs& start, std::vector<std::string> names,
-         const std::string* left_out)
-      : runs_(runs), start_(start), names_(std::move(names)), left_out_(left_out), moves_(names_.size()) {}
+  Fitter(Predictor& predictor, const std::string* left_out)
+      : predictor_(predictor), left_out_(left_out), moves_(predictor.constants()), errors_(errors_at(moves_)) {}
 
   timing::Costs run() {
-    errors_ = errors_at(moves_);
-    for (int round = 0; round < kRounds && improve();) ++round;
-    for (double& move : moves_) move = std::abs(move) < kLeastMove ? 0 : move;
-    return costs_at(moves_);
+    for (const double probe : kProbes) improve(probe);
+    return predictor_.costs_at(moves_);
   }
 
  private:
-  timing::Costs costs_at(const Vector& moves) const {
-    timing::Costs costs = start_;
-    costs.for_each([&](const std::string& name, double& constant) {
-      const auto found = std::ranges::find(names_, name);
-      if (found != names_.end()) constant *= std::exp(moves[found - names_.begin()]);
-    });
-    return costs;
-  }
-
-  Vector errors_at(const Vector& moves) const {
-    const auto is_in = [&](const Launch& launch) { return left_out_ == nullptr || launch.source != *left_out_; };
-    const std::vector<Prediction> predictions = predict(runs_, costs_at(moves), is_in);
+  Vector errors_at(const Moves& moves) const {
+    const std::vector<Prediction> predictions = predictor_.predict(moves, left_out_);
     // The launches of one source share its faults, so many of them count for less than as many sources.
     std::map<std::string_view, double> launches;
     for (const Prediction& one : predictions) ++launches[one.launch->source];
@@ -110,50 +73,50 @@ class Fitter {
     return errors;
   }
 
-  // It also drops the constants that no launch feels.
-  std::vector<Vector> measure_slopes() {
+  std::vector<Vector> measure_slopes(double probe) const {
     std::vector<Vector> slopes;
-    while (slopes.size() < moves_.size()) {
-      const auto i = static_cast<ptrdiff_t>(slopes.size());
-      Vector probed = moves_;
-      probed[i] += kProbe;
-      Vector row = errors_at(probed);
-      for (size_t j = 0; j < row.size(); ++j) row[j] = (row[j] - errors_[j]) / kProbe;
-      if (moves_[i] != 0 || sum_of_sizes(row) > 0) {
-        slopes.push_back(std::move(row));
-      } else {
-        names_.erase(names_.begin() + i);
-        moves_.erase(moves_.begin() + i);
-      }
+    for (size_t i = 0; i < moves_.size(); ++i) {
+      Moves probed = moves_;
+      probed[i] = on_grid(probed[i] + probe);
+      Vector& row = slopes.emplace_back(errors_at(probed));
+      for (size_t j = 0; j < row.size(); ++j) row[j] = (row[j] - errors_[j]) / probe;
     }
     return slopes;
   }
 
-  bool improve() {
-    const auto loss = [](const Vector& errors, const Vector& moves) {
-      return sum_of_sizes(errors) + kPriceOfMoving * sum_of_sizes(moves);
-    };
-    const std::vector<Vector> slopes = measure_slopes();
-    Vector next = solve_linear(errors_, slopes, moves_);
-    for (size_t i = 0; i < next.size(); ++i)
-      next[i] = std::clamp(next[i], moves_[i] - kLongestStep, moves_[i] + kLongestStep);
+  // Takes the joint step that the slopes call for, or a part of it. Failing that, it takes the probes that help.
+  void improve(double probe) {
+    const std::vector<Vector> slopes = measure_slopes(probe);
+    const Moves best = solve_linear(errors_, slopes, moves_);
     for (int halving = 0; halving <= kHalvings; ++halving) {
-      Vector errors = errors_at(next);
-      if (const double gain = loss(errors_, moves_) - loss(errors, next); gain > 0) {
-        moves_ = std::move(next);
-        errors_ = std::move(errors);
-        return gain > kSmallest * static_cast<double>(errors_.size());
-      }
-      for (size_t i = 0; i < next.size(); ++i) next[i] = (next[i] + moves_[i]) / 2;
+      Moves next = moves_;
+      for (size_t i = 0; i < next.size(); ++i)
+        next[i] += std::ldexp(std::clamp(best[i] - moves_[i], -kLongestStep, kLongestStep), -halving);
+      if (take_if_better(next)) return;
     }
-    return false;
+    for (size_t i = 0; i < moves_.size(); ++i) {
+      Moves next = moves_;
+      next[i] += probe;
+      take_if_better(next);
+    }
   }
 
-  const std::vector<Run>& runs_;
-  const timing::Costs& start_;
-  std::vector<std::string> names_;
+  bool take_if_better(Moves next) {
+    const auto loss = [](const Vector& errors, const Moves& moves) {
+      return sum_of_sizes(errors) + kPriceOfMoving * sum_of_sizes(moves);
+    };
+    for (double& move : next) move = on_grid(move);
+    Vector errors = errors_at(next);
+    if (loss(errors, next) >= loss(errors_, moves_)) return false;
+    moves_ = std::move(next);
+    errors_ = std::move(errors);
+    return true;
+  }
+
+  Predictor& predictor_;
   const std::string* left_out_;
-  Vector moves_, errors_;
+  Moves moves_;
+  Vector errors_;
 };
 
 // It sorts them.
@@ -195,26 +158,28 @@ std::map<std::string, double> constants_of(timing::Costs costs) {
 }  // namespace
 
 Fit fit(const std::vector<Run>& runs, const timing::Costs& start, const std::vector<std::string>& names) {
-  const timing::Costs fitted = Fitter(runs, start, names, nullptr).run();
-  Fit result = {constants_of(fitted), {}, {}};
-  for (const auto& [name, before] : constants_of(start)) {
-    if (result.constants[name] == before) result.constants.erase(name);
-  }
+  Predictor predictor(runs, start, names);
+  const std::vector<Prediction> before = predictor.predict(Moves(predictor.constants()), nullptr);
+  std::set<std::string> distinct;
+  for (const Prediction& one : before) distinct.insert(one.launch->source);
+  const std::vector<std::string> sources(distinct.size() > 1 ? distinct.begin() : distinct.end(), distinct.end());
+  // One without each source, and last the one with all.
+  std::vector<timing::Costs> fitted(sources.size() + 1);
+  in_parallel(fitted.size(),
+              [&](size_t i) { fitted[i] = Fitter(predictor, i < sources.size() ? &sources[i] : nullptr).run(); });
 
-  const auto any = [](const Launch& /*launch*/) { return true; };
-  const std::vector<Prediction> before = predict(runs, start, any), after = predict(runs, fitted, any);
-  std::set<std::string> sources;
-  for (const Prediction& one : after) sources.insert(one.launch->source);
-  std::map<const Launch*, double> left_out_us;
-  for (const std::string& source : sources) {
-    if (sources.size() == 1) break;
-    const auto is_out = [&](const Launch& launch) { return launch.source == source; };
-    for (const Prediction& one : predict(runs, Fitter(runs, start, names, &source).run(), is_out))
-      left_out_us[one.launch] = one.us;
+  Fit result = {constants_of(fitted.back()), {}, {}};
+  for (const auto& [name, value] : constants_of(start)) {
+    if (result.constants[name] == value) result.constants.erase(name);
   }
-  for (size_t i = 0; i < after.size(); ++i)
-    result.launches.push_back(
-        {after[i].launch, after[i].kind, before[i].us, after[i].us, left_out_us[after[i].launch]});
+  for (const Run& run : runs) {
+    const std::vector<Prediction> after = predict(run, fitted.back());
+    for (size_t i = 0; i < after.size(); ++i) {
+      const size_t without = std::ranges::find(sources, after[i].launch->source) - sources.begin();
+      result.launches.push_back({after[i].launch, after[i].kind, before[result.launches.size()].us, after[i].us,
+                                 sources.empty() ? 0 : predict(run, fitted[without])[i].us});
+    }
+  }
   result.kinds = errors_by_kind(result.launches);
   return result;
 }

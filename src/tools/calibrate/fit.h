@@ -1,22 +1,9 @@
 // Fits the timing model's constants to measured launches.
 #pragma once
 
-#include <memory>
-
-#include "sim/timing/costs.h"
-#include "sim/timing/recording.h"
+#include "tools/calibrate/predictor.h"
 
 namespace ascsim::calibrate {
-
-struct Launch {
-  std::shared_ptr<const timing::Recording> recording;
-  double measured_us = 0;  // 0 for one that only warms the chip up.
-  std::string name;
-  std::string source;  // Launches of one source are left out together.
-};
-
-// The launches of one process, in order: each finds the caches as the one before left them.
-using Run = std::vector<Launch>;
 
 struct Judged {
   const Launch* launch;

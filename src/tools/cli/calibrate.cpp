@@ -28,8 +28,13 @@ calibrate::Run run_of(const calibrate::Row& row, const fs::path& folder, SharedO
       record(prepare_program({program}, split(row.text("arguments"), ' '), options), options).back());
   const std::string& kernel = row.text("kernel");
   const auto launch = [&](const char* column, const char* which) -> calibrate::Launch {
-    const double us = row.text(column).empty() ? 0 : row.positive(column) / row.positive("parts");
-    return {recording, us, fmt::format("{} {} {}", kernel, row.text("size"), which), kernel};
+    const double us = row.text(column).empty() ? 0 : row.positive(column);
+    return {recording,
+            us,
+            fmt::format("{} {} {}", kernel, row.text("size"), which),
+            kernel,
+            row.positive("parts"),
+            row.positive("data_parts")};
   };
   calibrate::Run run = {launch("first_us", "first")};
   if (!row.text("repeated_us").empty()) run.push_back(launch("repeated_us", "repeated"));
@@ -92,11 +97,9 @@ class CalibrateCommand : public Command {
     std::string launches = calibrate::kLaunchesHeading, errors = calibrate::kErrorsHeading;
     for (const auto& [arch, runs] : by_arch) {
       const timing::Costs start = timing::unfitted_costs_of(arch);
-      calibrate::Fit fit = calibrate::fit(runs, start, start.to_fit);
+      const calibrate::Fit fit = calibrate::fit(runs, start, start.to_fit);
       launches += calibrate::launch_rows(arch, fit);
       errors += calibrate::error_rows(arch, fit);
-      // An architecture's own figures come from many more kernels of those kinds.
-      for (const auto& [kind, figures] : start.errors) fit.kinds.erase(kind);
       write_file(folder / fmt::format("{}.fit.json", arch), calibrate::cost_file(arch, fit));
     }
     write_file(folder / "predicted.csv", launches);

@@ -83,7 +83,7 @@ struct KernelImage {
   int32_t line, arch, cubes, vectors, mixed, auto_sync, raw_global_stores;
   int32_t workspace_offset;        // Of the argument that is the system's workspace, or -1.
   int32_t skips_system_workspace;  // The kernel gets the part after the system's, which Matmul writes.
-  int32_t released_ub;
+  int32_t released_ub, fuses;
 };
 
 struct LaunchConfiguration {

@@ -30,10 +30,26 @@ uint64_t updated(ThreadAtomic op, uint64_t old, DType type, uint32_t lanes, uint
   return old;
 }
 
-}  // namespace
+// A warp's 32-bit atomics whose results are not used reach a line together, as long as their words differ. The others
+// go one by one (the example atomic_add_perf).
+void count_global_atomic(machine::RunningFunction& running, uintptr_t address, bool goes_with_warp) {
+  constexpr uintptr_t kLineBytes = 128;
+  if (!goes_with_warp) {
+    ++running.thread_work.atomics;
+    return;
+  }
+  auto& [warp, line, words] = running.last_reduction;
+  const uint32_t word = 1U << address % kLineBytes / 4;
+  if (warp != thread_rank() / kWarpLanes || line != address / kLineBytes || (words & word) != 0 ||
+      running.thread_work.reductions == 0) {
+    running.last_reduction = {thread_rank() / kWarpLanes, address / kLineBytes, 0};
+    ++running.thread_work.reductions;
+  }
+  words |= word;
+}
 
-uint64_t update_atomically(ThreadAtomic op, void* at, DType type, uint32_t lanes, uint64_t value, uint64_t expected,
-                           const char* api, Site site) {
+[[gnu::always_inline]] inline uint64_t update(ThreadAtomic op, void* at, DType type, uint32_t lanes, uint64_t value,
+                                              uint64_t expected, bool is_read, const char* api, Site site) {
   machine::Core& core = machine::current_core();
   const bool is_thread = core.function.kind == FunctionState::Kind::threads;
   const uint32_t bytes = lanes * bits_of(type) / 8;
@@ -44,7 +60,9 @@ uint64_t update_atomically(ThreadAtomic op, void* at, DType type, uint32_t lanes
     announce_uncached(api, raw_address(Space::gm, at), type, ScalarUse::atomic, site);
   } else if (bits >> 32 != reinterpret_cast<uintptr_t>(core.memory[static_cast<int>(Space::ub)]) >> 32) {
     core.run->scheduler.wait_for_turn(core);
-    ++core.running.thread_work.atomics;
+    count_global_atomic(core.running, bits, !is_read && bytes == 4);
+  } else {
+    ++core.running.thread_work.lines;  // In shared memory each lane takes a turn.
   }
   if (is_thread && must_announce())
     core.running.scalar_access(reinterpret_cast<uintptr_t>(__builtin_return_address(0)) + site.line, at, bytes,
@@ -55,6 +73,18 @@ uint64_t update_atomically(ThreadAtomic op, void* at, DType type, uint32_t lanes
   std::memcpy(at, &now, bytes);
   if (is_thread) now == old ? core.running.threads->note_poll(at, bytes) : core.running.threads->note_progress();
   return old;
+}
+
+}  // namespace
+
+uint64_t update_atomically(ThreadAtomic op, void* at, DType type, uint32_t lanes, uint64_t value, uint64_t expected,
+                           const char* api, Site site) {
+  return update(op, at, type, lanes, value, expected, true, api, site);
+}
+
+uint64_t update_atomically_unread(ThreadAtomic op, void* at, DType type, uint32_t lanes, uint64_t value,
+                                  uint64_t expected, const char* api, Site site) {
+  return update(op, at, type, lanes, value, expected, false, api, site);
 }
 
 void announce_coherent(const void* at, uint32_t bytes, bool store, const char* api, Site site) {

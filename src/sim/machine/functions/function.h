@@ -51,6 +51,11 @@ class RunningFunction {
   uint32_t depth = 0, fenced_thread = kNoThread;
   isa::FunctionWatcher* watcher = nullptr;
   isa::ThreadWork thread_work = {};
+  struct {
+    uint32_t warp;
+    uintptr_t line;
+    uint32_t words;
+  } last_reduction = {};             // Of isa::ThreadWork::reductions.
   bool owns_all_memory = false;      // Its kernel is all threads, so every array in the Unified Buffer is declared.
   std::unique_ptr<Threads> threads;  // While they run.
 

@@ -144,7 +144,12 @@ std::optional<Advice> reloads(const Evidence& evidence) {
       tiles.most_on_a_core));
   if (growth < 2 || loaded < 2 * inputs) return std::nullopt;
   const double share = std::max(1 / std::sqrt(growth), static_cast<double>(inputs) / static_cast<double>(loaded));
-  const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& /*core*/) {
+  const double gain = gain_of(evidence, [&](PricedStep& priced, const CoreTrace& core) {
+    if (core.unit == isa::Unit::vector) return;
+    // The same work takes fewer instructions, and so fewer of their fixed costs.
+    priced.price.issue /= static_cast<double>(growth);
+    priced.price.latency /= static_cast<double>(growth);
+    if (priced.step.pipe == isa::Pipe::mte1) priced.price.hold *= share;
     if (!loads_operand(priced.step)) return;
     priced.step.amount = static_cast<uint64_t>(share * static_cast<double>(priced.step.amount));
     priced.step.count = static_cast<uint32_t>(std::ceil(share * priced.step.count));
