@@ -76,6 +76,13 @@ inline llvm::StringRef callee_of(const llvm::Instruction& instruction) {
   return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
 }
 
+// Whether the function tells the machine of one scalar access, or of bad arithmetic. Loops seldom reach such a call.
+inline bool only_reports(llvm::StringRef function) {
+  return function.starts_with("_ZN6ascsim") && !function.contains("announce_uncached") &&
+         (function.contains("announce") || function.contains("report_wrap") ||
+          function.contains("report_division_by_zero"));
+}
+
 // Whether it is the announcement of one.
 inline bool is_volatile_access(const llvm::Instruction& instruction) {
   return callee_of(instruction) == "ascsim_access" &&

@@ -15,6 +15,7 @@
 #include "base/installation.h"
 #include "translator/counts.h"
 #include "translator/generator.h"
+#include "translator/kept_windows.h"
 #include "translator/keywords.h"
 #include "translator/silent_loops.h"
 
@@ -285,8 +286,8 @@ bool Pass::write_object(llvm::Module& code, const std::string& path) {
     }
   };
   code.getContext().setDiagnosticHandler(std::make_unique<OnlyErrors>());
-  if (side != Side::host) clang.getCodeGenOpts().PassBuilderCallbacks.emplace_back(count_after_optimisation);
-  if (side != Side::host) clang.getCodeGenOpts().PassBuilderCallbacks.emplace_back(add_silent_loops);
+  if (side != Side::host)
+    clang.getCodeGenOpts().PassBuilderCallbacks = {count_after_optimisation, keep_windows, add_silent_loops};
   llvm::SmallString<0> bytes;
   clang::EmitBackendOutput(clang.getDiagnostics(), clang.getHeaderSearchOpts(), clang.getCodeGenOpts(),
                            clang.getTargetOpts(), clang.getLangOpts(), clang.getTarget().getDataLayoutString(), &code,

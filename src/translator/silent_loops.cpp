@@ -15,12 +15,13 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "ascsim/isa/core.h"
+#include "translator/hooks.h"
 
 namespace ascsim::translator {
 namespace {
 
 constexpr const char* kRunningPath = "_ZN6ascsim3isa12running_pathE";
-constexpr size_t kMostLoopBlocks = 200;
+constexpr size_t kMostLoopBlocks = 400;
 
 bool loads_running_path(const llvm::Instruction& instruction) {
   const auto* const load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
@@ -34,10 +35,10 @@ bool loads_running_path(const llvm::Instruction& instruction) {
 bool keeps_direct_path(const llvm::Instruction& instruction) {
   const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (call == nullptr) return !instruction.isVolatile();
-  if (llvm::isa<llvm::IntrinsicInst>(call) || call->doesNotAccessMemory()) return true;
-  const llvm::StringRef name = call->getCalledOperand()->getName();
-  return name.starts_with("_ZN6ascsim") && !name.contains("announce_uncached") &&
-         (name.contains("announce") || name.contains("report_wrap") || name.contains("report_division_by_zero"));
+  if (llvm::isa<llvm::IntrinsicInst>(call) || call->doesNotAccessMemory() ||
+      call->hasFnAttr(llvm::Attribute::NoCallback))
+    return true;
+  return only_reports(call->getCalledOperand()->getName());
 }
 
 bool deserves_silent_copy(const llvm::Loop& loop) {

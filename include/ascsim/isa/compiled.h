@@ -10,13 +10,6 @@ enum class PointerUse : uint8_t { load, store, volatile_load, volatile_store };
 constexpr bool stores(PointerUse use) { return use == PointerUse::store || use == PointerUse::volatile_store; }
 constexpr bool is_volatile(PointerUse use) { return use >= PointerUse::volatile_load; }
 void announce_pointer(Space space, const void* pointer, uint64_t bytes, PointerUse use, Site site);
-// Whether an access to the Unified Buffer need not be announced.
-__attribute__((always_inline)) inline bool is_in_window(const void* pointer, uint64_t bytes, bool store, int line) {
-  if (running_path != Path::abridged) return false;
-  const auto* const at = static_cast<const uint8_t*>(pointer);
-  OpenBytes& window = *core().pointer_windows[store];
-  return window.holds(at, bytes, kRawPointer) && (!store || window.fills(at, bytes, line));
-}
 // The same as announce_pointer(), where the type names no memory. It may be the core's own stack, which nothing checks.
 void announce_plain_pointer(const void* pointer, uint64_t bytes, PointerUse use, Site site);
 // operator() has handed out this element. An access to it is one of its tensor, and not through a raw pointer.

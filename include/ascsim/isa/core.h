@@ -69,9 +69,10 @@ struct CoreState {
   uint32_t sub_block, sub_blocks;  // Within the group, among cores of this unit.
   uint32_t block_cores;            // In the group, of both units.
   uint8_t* system_workspace;
-  void* pipe;                     // The live TPipe.
-  OpenBytes* pointer_windows[2];  // For loads and stores through raw pointers, on Path::abridged.
-  GlobalWindows* global_windows;  // On that path too.
+  void* pipe;                  // The live TPipe.
+  Window* pointer_windows[2];  // For loads and stores through raw pointers, on Path::abridged.
+  Window* tensor_windows;      // On that path too, like the next.
+  GlobalWindows* global_windows;
 
   uint64_t mask[2];  // Low word first. In counter mode, mask[0] is the count.
   bool counter_mode;
@@ -107,12 +108,51 @@ extern __thread Path running_path __attribute__((tls_model("initial-exec")));
 __attribute__((always_inline)) inline bool must_announce() { return ASCSIM_UNLIKELY(running_path != Path::direct); }
 
 inline CoreState& core() { return *running_core; }
-// Whether an access to global memory need not be announced.
-__attribute__((always_inline)) inline bool is_in_global_window(uintptr_t at, uint64_t bytes, bool store, int line) {
-  if (running_path != Path::abridged) return false;
-  return store ? core().global_windows->admit_store(at, bytes, line)
-               : core().global_windows->admit_load(at, bytes, line);
+
+// Whether an access to the Unified Buffer need not be announced. `find` gives the window that could hold it.
+template <typename Find>
+__attribute__((always_inline)) inline bool is_in_window(KeptWindow& kept, const uint8_t* at, uint64_t bytes,
+                                                        uint16_t buffer, bool store, int line, Find find) {
+  if (ASCSIM_UNLIKELY(reinterpret_cast<uintptr_t>(at) - kept.begin >= kept.bytes || kept.buffer != buffer)) {
+    if (running_path != Path::abridged) return false;
+    Window& window = *find();
+    if (!window.holds(at, bytes, buffer)) return false;
+    kept = {window.end - window.begin - bytes + 1, reinterpret_cast<uintptr_t>(window.begin), &window, buffer};
+  }
+  return !store || static_cast<Window*>(kept.state)->note_store(at, bytes, line);
 }
+
+// For an element of a tensor, which the library tests again. So that small functions stay small, the compiler inlines
+// this only late, and only where a window can be kept. Elsewhere it takes the answer to be no.
+__attribute__((noinline, leaf)) inline bool is_in_tensor_window(KeptWindow& kept, const uint8_t* at, uint64_t bytes,
+                                                                uint16_t buffer, bool store, int line) noexcept {
+  return is_in_window(kept, at, bytes, buffer, store, line,
+                      [=] { return &core().tensor_windows[Window::index_of(store, buffer)]; });
+}
+
+// The same for global memory.
+__attribute__((always_inline)) inline bool is_in_global_window(KeptWindow& kept, uintptr_t at, uint64_t bytes,
+                                                               bool store, int line) {
+  if (!__builtin_constant_p(line + bytes + store)) kept.bytes = 0;
+  if (store) {
+    if (ASCSIM_UNLIKELY(kept.bytes == 0)) {
+      if (running_path != Path::abridged) return false;
+      kept = {1, 0, &core().global_windows->stores[static_cast<uint32_t>(line) % GlobalWindows::kLines], 0};
+    }
+    return static_cast<GlobalWindows::Stores*>(kept.state)->admit(at, bytes, line);
+  }
+  if (ASCSIM_UNLIKELY(at - kept.begin >= kept.bytes)) {
+    const auto* const window =
+        running_path == Path::abridged ? core().global_windows->for_load(at, bytes, line) : nullptr;
+    if (window == nullptr) return false;
+    kept = {window->bytes, window->begin, window->marks, 0};
+  }
+  const uint64_t offset = at - kept.begin;
+  if (ASCSIM_UNLIKELY(offset % bytes != 0)) return false;
+  static_cast<uint64_t*>(kept.state)[offset / bytes / 64] |= uint64_t{1} << offset / bytes % 64;
+  return true;
+}
+
 inline const Features& features() { return *core().features; }
 
 // A raw pointer as an operand. Into a local memory it may be a host pointer or a device offset.

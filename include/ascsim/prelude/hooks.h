@@ -39,11 +39,17 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
     return pointer;
   }
 #endif
-  if (space - 1 == static_cast<uint32_t>(isa::Space::ub) &&
-      ASCSIM_LIKELY(isa::is_in_window(pointer, bytes, isa::stores(kind), line)))
-    return pointer;
+  if (space - 1 == static_cast<uint32_t>(isa::Space::ub)) {
+    isa::KeptWindow& kept = *isa::kept_window();
+    if (!__builtin_constant_p(bytes + use)) kept.bytes = 0;
+    if (ASCSIM_LIKELY(isa::is_in_window(kept, static_cast<uint8_t*>(pointer), bytes, isa::kRawPointer,
+                                        isa::stores(kind), line,
+                                        [=] { return isa::core().pointer_windows[isa::stores(kind)]; })))
+      return pointer;
+  }
   if (space - 1 == static_cast<uint32_t>(isa::Space::gm) && kind <= isa::PointerUse::store && bytes != 0 &&
-      isa::is_in_global_window(reinterpret_cast<uintptr_t>(pointer), bytes, isa::stores(kind), line))
+      isa::is_in_global_window(*isa::kept_window(), reinterpret_cast<uintptr_t>(pointer), bytes, isa::stores(kind),
+                               line))
     return pointer;
   if (space == 0) isa::announce_plain_pointer(pointer, bytes, kind, Site::here(file, line));
   if (space != 0)

@@ -74,7 +74,13 @@ const Knowledge& DataCache::access(const isa::Record& record, const Reach& reach
                                    const Knowledge& now) {
   const bool store = isa::writes(reach.use);
   held_regions_ |= bit_of(region);
-  for (const uint8_t* begin = line_start(reach.begin);; begin += kLineBytes) {
+  const uint8_t* begin = line_start(reach.begin);
+  // The end of a long run pushes out all that comes before it.
+  constexpr uint64_t kGenerationBytes = kGenerationLines * kLineBytes;
+  if (const uint64_t generations = reach.extent() / kGenerationBytes;
+      generations > 2 && !has_been_stale_ && races_.store_under_way(reach.begin, reach.extent(), reach.raw) == nullptr)
+    begin += (generations - 2) * kGenerationBytes;
+  for (;; begin += kLineBytes) {
     Line& line = fetch(begin, reach.raw, now);
     if (ASCSIM_UNLIKELY(line.stale != 0) && (store || (line.stale & bytes_of(begin, reach.begin, reach.end)) != 0))
       report_stale(record, store, line);

@@ -29,10 +29,19 @@ class LoadWindows {
     std::shared_ptr<Scattered> reads;
   };
 
+  // What a line has loaded from an allocation.
+  struct Evidence {
+    uint32_t loads = 0;                           // Since it last got a window.
+    uint64_t lowest = ~uint64_t{0}, highest = 0;  // Offsets.
+    uint64_t last_bytes = 0;                      // Of that window.
+  };
+
+  void close(Open& open, bool for_good);
+
   GlobalLog& log_;
   DataCache& cache_;
   std::vector<Open> open_;
-  std::array<uint32_t, 64> loads_ = {};  // By a hash of line and allocation, since a window was last opened for it.
+  std::unique_ptr<std::array<Evidence, 64>> evidence_;  // By a hash of line and allocation.
 };
 
 }  // namespace ascsim::check

@@ -16,7 +16,7 @@ using isa::Space;
 using isa::Use;
 
 // A window first covers this much. Each time that the accesses leave it, it grows by this factor.
-constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8, kGlobalWindowBytes = 4096;
+constexpr uint64_t kWindowBytes = 512, kWindowGrowth = 8, kGlobalWindowBytes = 4096, kMostGlobalWindowBytes = 2 << 20;
 
 bool is_one_burst(const isa::Copy& copy) {
   return copy.depth == 0 && !copy.padded && copy.atomic == isa::AtomicOp::none;
@@ -299,11 +299,15 @@ void QuickChecker::check_global_scalar(const isa::ScalarAccess& scalar, Contiguo
   GlobalStores& stores = global_stores_[line];
   if ((open_global_stores_ >> line & 1) != 0 && stores.region != run.region) return;
   const bool follows = stores.first.ptr == scalar.at.ptr;
-  stores = {scalar.at + scalar.bytes, scalar.site, scalar.api, run.region};
+  const isa::GlobalWindows::Stores& last = global_windows.stores[line];
+  const uint64_t bytes = follows && last.next == last.end && last.key != 0
+                             ? std::min(stores.window_bytes * kWindowGrowth, kMostGlobalWindowBytes)
+                             : kGlobalWindowBytes;
+  stores = {scalar.at + scalar.bytes, scalar.site, scalar.api, run.region, bytes};
   global_windows.stores[line] = {};
   open_global_stores_ &= ~(1U << line);
   if (!follows || !all_.other_cores_.allows_store_window()) return;
-  const uint8_t* const end = std::min(next + kGlobalWindowBytes, run.region->begin + run.region->bytes);
+  const uint8_t* const end = std::min(next + bytes, run.region->begin + run.region->bytes);
   if (!all_.races_.is_clear(Pipe::scalar, Space::gm, {line_start(next), end + kLineBytes, use})) return;
   global_windows.stores[line] = {isa::GlobalWindows::key_of(scalar.site.line, scalar.bytes),
                                  reinterpret_cast<uintptr_t>(next), reinterpret_cast<uintptr_t>(end)};
@@ -341,9 +345,9 @@ void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
     at.room = static_cast<uint32_t>(end - begin);
     Contiguous run{at, at.room};
     if (!is_harmless(Pipe::scalar, run, store ? Use::write : Use::read, 1)) return false;
-    opened = {{begin, end, at.buffer, scalar.site.line, scalar.at.ptr, scalar.at.ptr}};
-    open_windows_ |= 1U << (&opened - windows_);
-    if (store) openers_[at.buffer % kWindowPairs] = {scalar.site, scalar.api};
+    opened = {begin, end, at.buffer, scalar.site.line, scalar.at.ptr, scalar.at.ptr};
+    open_windows_ |= 1U << (&opened - windows);
+    if (store) openers_[at.buffer % isa::Window::kPairs] = {scalar.site, scalar.api};
     return true;
   };
   const auto ahead = [&](uint64_t bytes) { return scalar.at.ptr + std::min<uint64_t>(scalar.at.room, bytes); };
@@ -363,7 +367,7 @@ void QuickChecker::open_window(const isa::ScalarAccess& scalar) {
 void QuickChecker::commit_windows() {
   constexpr uint32_t kStoreWindows = 0xaaaaaaaa;
   for (uint32_t open = open_windows_ & kStoreWindows; open != 0; open &= open - 1) {
-    isa::Window& filled = windows_[std::countr_zero(open)];
+    isa::Window& filled = windows[std::countr_zero(open)];
     auto [site, api] = openers_[std::countr_zero(open) / 2];
     const auto note = [&](const uint8_t* begin, uint64_t bytes, int line) {
       site.line = line;
@@ -375,12 +379,16 @@ void QuickChecker::commit_windows() {
     for (uint32_t at = filled.first_mark; at < filled.marks_end;) {
       const uint32_t begin = at;
       const uint8_t mark = marks_[at];
-      while (at < filled.marks_end && marks_[at] == mark) marks_[at++] = 0;
+      const uint64_t eight = mark * uint64_t{0x0101010101010101};
+      while (at + 8 <= filled.marks_end && std::memcmp(&marks_[at], &eight, 8) == 0) at += 8;
+      while (at < filled.marks_end && marks_[at] == mark) ++at;
       if (mark == 0) continue;
       note(all_.core_.memory[static_cast<int>(Space::ub)] + begin, at - begin,
            filled.line + isa::Window::kOwnLine - mark);
     }
-    filled = {{filled.begin, filled.end, filled.buffer, filled.line, filled.highest, filled.highest}, filled.marks};
+    if (filled.first_mark < filled.marks_end)
+      std::fill(&marks_[filled.first_mark], marks_.data() + filled.marks_end, 0);
+    filled = {filled.begin, filled.end, filled.buffer, filled.line, filled.highest, filled.highest, filled.marks};
   }
 }
 
@@ -390,7 +398,7 @@ void QuickChecker::commit_windows() {
   commit_global_stores(nullptr);
   for (; open_global_stores_ != 0; open_global_stores_ &= open_global_stores_ - 1)
     global_windows.stores[std::countr_zero(open_global_stores_)] = {};
-  for (; open_windows_ != 0; open_windows_ &= open_windows_ - 1) windows_[std::countr_zero(open_windows_)] = {};
+  for (; open_windows_ != 0; open_windows_ &= open_windows_ - 1) windows[std::countr_zero(open_windows_)] = {};
   in_scalar_run_ = false;
 }
 

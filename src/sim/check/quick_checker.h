@@ -78,13 +78,14 @@ class QuickChecker final : public isa::Shortcuts {
     Site site = Site::unknown();
     const char* api = nullptr;
   };
-  std::array<Opener, kWindowPairs> openers_;  // The store that opened each window of stores.
+  std::array<Opener, isa::Window::kPairs> openers_;  // The store that opened each window of stores.
   // What goes with each of GlobalWindows::stores.
   struct GlobalStores {
     isa::Address first = {};  // Of those that the rest of the checker has not heard of.
     Site site = Site::unknown();
     const char* api = nullptr;
     Region* region = nullptr;
+    uint64_t window_bytes = 0;
   };
   std::array<GlobalStores, isa::GlobalWindows::kLines> global_stores_;
   uint32_t open_global_stores_ = 0;  // A bit for each.

@@ -81,6 +81,7 @@ void Core::choose_path() {
   const bool has_windows = shortcuts != nullptr && references_made == 0;
   for (const bool store : {false, true})
     pointer_windows[store] = has_windows ? &shortcuts->window(store, isa::kRawPointer) : &closed_window;
+  tensor_windows = shortcuts != nullptr ? shortcuts->windows : nullptr;
   global_windows = shortcuts != nullptr ? &shortcuts->global_windows : nullptr;
   // An access to global memory may have to wait for atomics that are deferred, which the quicker paths do not test.
   const bool deferring = !traffic.deferred.empty();

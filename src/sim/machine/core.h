@@ -84,7 +84,7 @@ struct Core : isa::CoreState {
   // The latest elements that operator() has handed out (isa/compiled.h).
   std::array<isa::Address, 4> references = {};
   uint64_t references_made = 0;
-  isa::OpenBytes closed_window;
+  isa::Window closed_window;
 
   struct BlockLocal {
     const void* key;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/parallel.h"
 #include "base/process/environment.h"
 #include "sim/timing/accuracy.h"
 #include "sim/timing/advice/advice.h"
@@ -12,13 +13,14 @@
 namespace ascsim::timing {
 namespace {
 
-bool is_short(const Trace& trace) {
-  constexpr uint64_t kMostKeptSteps = 1 << 18;
+constexpr uint64_t kMostKeptSteps = 1 << 18, kStepsForThread = 1 << 15;
+
+bool has_at_most(const Trace& trace, uint64_t most_steps) {
   uint64_t steps = 0;
   for (const CoreTrace& core : trace.cores) {
     for (const BlockTrace& block : core.blocks) steps += block.steps.size();
   }
-  return steps <= kMostKeptSteps;
+  return steps <= most_steps;
 }
 
 bool same_launch(const Trace& first, const Trace& second) {
@@ -62,10 +64,19 @@ Profile Model::predict(const Trace& trace) {
     profile.task_us = replay(trace, pricing, machine_, caches_);
   } else {
     const Caches found = caches_;
+    std::promise<const Profile*> promise;
+    const std::shared_future<const Profile*> coming = promise.get_future();
+    const bool deserves_thread = !has_at_most(trace, kStepsForThread) && wanted_threads() > 1;
+    auto advice = std::async(deserves_thread ? std::launch::async : std::launch::deferred, [&] {
+      return advise({trace, pricing, machine_, found, coming});
+    });
+    // If the replay throws, this ends first, and so lets the advisers go.
+    auto replayed = std::move(promise);
     Tally tally(trace, pricing, machine_);
     profile.task_us = replay(trace, pricing, machine_, caches_, &tally);
     tally.fill(profile);
-    profile.advice = advise({trace, pricing, machine_, found, profile});
+    replayed.set_value(&profile);
+    profile.advice = advice.get();
   }
   profile.accuracy = accuracy_of(trace, pricing, machine_, profile.task_us, is_first);
   return profile;
@@ -89,7 +100,8 @@ const Profile* Model::take_profile() {
     latest = {predict(trace), {}, {}, l2_changes};
     keep_callers(earlier, latest.profile.lines);
     if (!request_.file.empty()) latest.line = to_line(latest.profile);
-    if (!is_new && caches_.l2.changes() == l2_changes && is_short(trace)) latest.trace = std::move(trace);
+    if (!is_new && caches_.l2.changes() == l2_changes && has_at_most(trace, kMostKeptSteps))
+      latest.trace = std::move(trace);
   }
   if (!request_.file.empty()) append_profile(request_.file, latest.line);
   return &latest.profile;

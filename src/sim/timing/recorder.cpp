@@ -443,6 +443,9 @@ uint32_t StepTable::index_of(const Step& step, CoreTrace& trace) {
   }
   previous_ = successors_[previous_];
   ++trace.uses[previous_];
+  const char* const next = reinterpret_cast<const char*>(&trace.steps[successors_[previous_]]);
+  __builtin_prefetch(next);
+  __builtin_prefetch(next + sizeof(Step) - 1);
   return previous_;
 }
 

@@ -162,6 +162,16 @@ class Replay {
     if (tally_ != nullptr) tally_->issued(core.number, *core.next, clock, clock + priced.price.issue);
     clock += priced.price.issue;
     ++core.next;
+    if (pipe.head == pipe.tail && step.action >= Action::vector && !step.is_global() && step.waits == kNoToken &&
+        step.sets == kNoToken) {
+      // Most steps wait for nothing but their pipe, and need not be queued.
+      const double ready = std::max(clock, pipe.free);
+      const double start = step.has(Step::kDependent) ? std::max(ready, pipe.done) : ready;
+      pipe.ring[pipe.tail++ % kRing].time = start;
+      ++pipe.head;
+      work(core, pipe, priced, start, {start + priced.price.hold, start + priced.price.hold + priced.price.latency, 0});
+      return true;
+    }
     pipe.ring[pipe.tail++ % kRing] = {&priced, clock, step.waits != kNoToken ? ++core.tokens[step.waits].waits : 0,
                                       step.sets != kNoToken ? ++core.tokens[step.sets].sets : 0};
     core.queued |= 1U << index;
@@ -193,7 +203,7 @@ class Replay {
       return false;
     }
     if (step.action >= Action::vector) {
-      finish_work(core, index, start + price.hold, start + price.hold + price.latency, 0);
+      finish_work(core, index, {start + price.hold, start + price.hold + price.latency, 0});
     } else {
       pipe.free = start + price.hold;
       pipe.done = std::max(pipe.done, pipe.free);
@@ -204,18 +214,22 @@ class Replay {
     return true;
   }
 
-  void finish_work(CoreClock& core, int index, double released, double finished, double missed) {
+  [[gnu::always_inline]] void work(const CoreClock& core, PipeState& pipe, const PricedStep& priced, double began,
+                                   const MemorySystem::Service& service) {
+    if (tally_ != nullptr) {
+      tally_->worked(core.number, &priced - core.steps, std::max(began, pipe.done),
+                     std::max(service.finished, pipe.done), service.missed);
+    }
+    pipe.free = service.released;
+    pipe.done = std::max(pipe.done, service.finished);
+  }
+
+  void finish_work(CoreClock& core, int index, const MemorySystem::Service& service) {
     PipeState& pipe = core.pipes[index];
     const Entry& entry = pipe.front();
-    if (tally_ != nullptr) {
-      // Under the unit flag Fixpipe stalls inside its instruction, and the vendor's profiler counts that as busy.
-      const double began = index == static_cast<int>(isa::Pipe::fix) ? entry.ready : entry.time;
-      tally_->worked(core.number, entry.priced - core.steps, std::max(began, pipe.done), std::max(finished, pipe.done),
-                     missed);
-    }
-    pipe.free = released;
-    pipe.done = std::max(pipe.done, finished);
-    retire(core, index, released);
+    // Under the unit flag Fixpipe stalls inside its instruction, and the vendor's profiler counts that as busy.
+    work(core, pipe, *entry.priced, index == static_cast<int>(isa::Pipe::fix) ? entry.ready : entry.time, service);
+    retire(core, index, service.released);
   }
 
   static void retire(CoreClock& core, int index, double set_time) {
@@ -237,7 +251,7 @@ class Replay {
     __builtin_prefetch(core.next + 2 * kLineBytes / sizeof(*core.next));
     const MemorySystem::Service service = memory_.serve(priced.step, priced.price, *pipe.arguments++, transfer.start);
     pipe.awaits_memory = false;
-    finish_work(core, static_cast<int>(transfer.pipe), service.released, service.finished, service.missed);
+    finish_work(core, static_cast<int>(transfer.pipe), service);
     woken_.push_back(transfer.core);
   }
 

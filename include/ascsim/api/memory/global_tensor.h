@@ -107,8 +107,8 @@ class GlobalTensor {
   __attribute__((always_inline)) uint8_t* element(uint64_t index, isa_::ScalarUse use, isa_::Site site) const {
     const uint64_t at = at_ + skip(index);
     if (isa_::must_announce() &&
-        !(at + sizeof(PrimType) <= end_ &&
-          isa_::is_in_global_window(at, sizeof(PrimType), use == isa_::ScalarUse::store, site.line)))
+        !(at + sizeof(PrimType) <= end_ && isa_::is_in_global_window(*isa_::kept_window(), at, sizeof(PrimType),
+                                                                     use == isa_::ScalarUse::store, site.line)))
       lower_::announce_aside(address(index), sizeof(PrimType), use, site);
     return reinterpret_cast<uint8_t*>(at);
   }

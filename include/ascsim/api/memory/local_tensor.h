@@ -105,7 +105,9 @@ class LocalTensor {
   // Unobserved, an element costs one test and one move.
   __attribute__((always_inline)) uint8_t* element(uint32_t index, isa_::ScalarUse use, isa_::Site site) const {
     const auto offset = static_cast<int32_t>(lower_::bytes_of<T>(index));
-    if (isa_::must_announce()) {
+    if (isa_::must_announce() && !(uint64_t{static_cast<uint32_t>(offset)} + sizeof(PrimType) <= at_.room &&
+                                   isa_::is_in_tensor_window(*isa_::kept_window(), at_.ptr + offset, sizeof(PrimType),
+                                                             at_.buffer, use == isa_::ScalarUse::store, site.line))) {
       if (use == isa_::ScalarUse::load) isa_::announce_load(at_, offset, sizeof(PrimType), site);
       if (use == isa_::ScalarUse::store) isa_::announce_store(at_, offset, sizeof(PrimType), site);
     }

@@ -10,9 +10,10 @@ namespace {
 // Smaller gains are within the scatter of measurements.
 constexpr double kLeastShare = 0.05, kLeastGainUs = 0.3;
 
-constexpr Adviser* kAdvisers[] = {single_buffer,  small_tiles, short_bursts,  bank_conflicts, idle_cores,
-                                  uneven_cores,   member_pipe, needless_copy, main_and_tail,  add_after_matmul,
-                                  slow_reduction, scalar_loop, bypass_l2,     reloads};
+// Those that need the profile before their own replay come last.
+constexpr Adviser* kAdvisers[] = {single_buffer, small_tiles,    short_bursts,  bypass_l2,        reloads,
+                                  member_pipe,   needless_copy,  main_and_tail, add_after_matmul, slow_reduction,
+                                  scalar_loop,   bank_conflicts, idle_cores,    uneven_cores};
 
 }  // namespace
 
@@ -26,6 +27,7 @@ Selection select(const Evidence& evidence, const StepFilter& filter) {
       if (!filter(step)) continue;
       const uint64_t uses = evidence.trace.cores[core].uses[index];
       on_core += uses;
+      selection.amount += uses * step.amount;
       const double cost = static_cast<double>(uses) * (price.issue + price.hold + price.latency);
       if (cost > highest) highest = cost, selection.costliest = &step;
     }
@@ -41,7 +43,8 @@ double gain_of(const Evidence& evidence, const std::function<void(PricedStep&, c
     for (PricedStep& priced : pricing[core]) change(priced, evidence.trace.cores[core]);
   }
   Caches caches = evidence.caches;
-  return evidence.profile.task_us - replay(evidence.trace, pricing, evidence.machine, caches);
+  const double task_us = replay(evidence.trace, pricing, evidence.machine, caches);
+  return evidence.profile().task_us - task_us;
 }
 
 void remove_step(PricedStep& priced) {
@@ -51,7 +54,7 @@ void remove_step(PricedStep& priced) {
 }
 
 bool matters(const Evidence& evidence, double gain_us) {
-  return gain_us >= std::max(kLeastGainUs, kLeastShare * evidence.profile.task_us);
+  return gain_us >= std::max(kLeastGainUs, kLeastShare * evidence.profile().task_us);
 }
 
 std::optional<Advice> advice_at(const Evidence& evidence, const char* kind, const Step& step, double gain_us,

@@ -1,6 +1,7 @@
 // What would make a kernel faster. Each adviser looks for one pattern, and speaks only if mending it matters.
 #pragma once
 
+#include <future>
 #include "sim/timing/replay.h"
 
 namespace ascsim::timing {
@@ -11,7 +12,10 @@ struct Evidence {
   const Pricing& pricing;
   const Machine& machine;
   const Caches& caches;  // As it found them.
-  const Profile& profile;
+  const std::shared_future<const Profile*>& coming;
+
+  // Advisers may run while the launch itself is replayed. This waits for that, so ask as late as possible.
+  const Profile& profile() const { return *coming.get(); }
 };
 
 // The greatest gain first.

@@ -54,14 +54,14 @@ Loads loads_of(const Evidence& evidence) {
 // If the busiest core had only `share` of its work, and starting took `extra_us` longer.
 double gain_at(const Evidence& evidence, double share, double extra_us) {
   const Costs& costs = evidence.machine.costs;
-  double earliest = evidence.profile.task_us;
-  for (const CoreTime& core : evidence.profile.cores) {
+  double earliest = evidence.profile().task_us;
+  for (const CoreTime& core : evidence.profile().cores) {
     const std::vector<Span>& issuing = core.timeline[static_cast<int>(isa::Pipe::scalar)];
     if (!issuing.empty()) earliest = std::min(earliest, issuing.front().start_us);
   }
-  const double working = evidence.profile.task_us - earliest;
+  const double working = evidence.profile().task_us - earliest;
   return working -
-         std::max(working * share, evidence.profile.roofline.memory_us / std::min(1.0, costs.memory.efficiency)) -
+         std::max(working * share, evidence.profile().roofline.memory_us / std::min(1.0, costs.memory.efficiency)) -
          extra_us;
 }
 

@@ -13,6 +13,7 @@ using StepFilter = std::function<bool(const Step&)>;
 struct Selection {
   const Step* costliest = nullptr;  // Null if there are none.
   uint64_t uses = 0, most_on_a_core = 0;
+  uint64_t amount = 0;  // Step::amount, of all uses.
 };
 Selection select(const Evidence& evidence, const StepFilter& filter);
 

@@ -64,7 +64,7 @@ std::optional<Advice> small_tiles(const Evidence& evidence) {
   larger.costs.vector_unit.least *= share;
   larger.costs.vector_unit.start *= share;
   larger.costs.memory.miss_latency *= share;
-  const double gain = gain_of({evidence.trace, evidence.pricing, larger, evidence.caches, evidence.profile},
+  const double gain = gain_of({evidence.trace, evidence.pricing, larger, evidence.caches, evidence.coming},
                               [&](PricedStep& priced, const CoreTrace& core) {
                                 if (priced.step.action < Action::flag) return;
                                 priced.price = price_of(priced.step, core, larger);
@@ -87,7 +87,7 @@ std::optional<Advice> short_bursts(const Evidence& evidence) {
   // The same rows are touched, at the price of good bursts.
   Machine aligned = evidence.machine;
   aligned.costs.memory.straddle_waste = 0;
-  const double gain = gain_of({evidence.trace, evidence.pricing, aligned, evidence.caches, evidence.profile},
+  const double gain = gain_of({evidence.trace, evidence.pricing, aligned, evidence.caches, evidence.coming},
                               [&](PricedStep& priced, const CoreTrace& core) {
                                 if (!is_poor(priced.step)) return;
                                 priced.step.count = std::min<uint64_t>(
@@ -102,8 +102,7 @@ std::optional<Advice> short_bursts(const Evidence& evidence) {
 
 // Inputs that stream through the L2 cache push the outputs out of it.
 std::optional<Advice> bypass_l2(const Evidence& evidence) {
-  const Traffic& traffic = evidence.profile.traffic;
-  if (traffic.read_bytes + traffic.written_bytes < evidence.machine.soc.l2_bytes) return std::nullopt;
+  if (select(evidence, std::mem_fn(&Step::is_global)).amount < evidence.machine.soc.l2_bytes) return std::nullopt;
   const auto is_cached_read = [](const Step& step) {
     return step.action == Action::global_read && !step.has(Step::kUncached) && !step.has(Step::kInternal);
   };
