@@ -137,7 +137,13 @@ TEST(Control, IsAViewOfTheCoresModes) {
     ResetCtrlSpr<48, 48>();
     EXPECT_TRUE(GetSaturationFlag<SaturationMode::FLOAT>());
   }));
-  EXPECT_FINDING(not_implemented, chip.run([] { SetCtrlSpr<45, 45>(1); }));
+  EXPECT_CLEAN(chip.run([] {
+    SetCtrlSpr<45, 45>(1);
+    EXPECT_EQ((GetCtrlSpr<45, 45>()), 1);
+  }));
+  EXPECT_FINDING(not_implemented, chip.run([] {
+    ascsim::lowering::write_control({40, 40}, 1, ascsim::isa::Site::here());
+  }));
 }
 
 void count(int* calls) { __atomic_fetch_add(calls, 1, __ATOMIC_RELAXED); }
