@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(ascsim VERSION 0.2.0 LANGUAGES CXX)
+project(ascsim VERSION 0.3.0 LANGUAGES CXX)
 
 option(ASCSIM_WERROR "Treat warnings as errors" OFF)
 option(ASCSIM_TESTS "Offer the target `tests`" OFF)

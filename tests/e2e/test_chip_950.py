@@ -471,6 +471,79 @@ def test_scalar_units_talk_through_the_ssbuffer(ascsim, word, waits, rule):
     assert re.search(rf"SSBuffer.*\[{rule}\]", errors) if rule else errors == ""
 
 
+# Each round, a vector core hands the cube core a matrix of the round's number, and adds up the squares that it gets back.
+HANDOVER = """using namespace AscendC;
+constexpr FixpipeConfig kToUb = {CO2Layout::ROW_MAJOR, true};
+__global__ __mix__(1, 2) void kernel(__gm__ float* y) {
+  LocalTensor<half> tile(TPosition::VECCALC, 0, 256), l1(TPosition::A1, 0, 256);
+  LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+  LocalTensor<float> c(TPosition::CO1, 0, 256), square(TPosition::VECCALC, 1024, 256), sum(TPosition::VECCALC, 2048, 256);
+  if ASCEND_IS_AIC {
+    for (int round = 0; round < 4; ++round) {
+      if (OMIT != 1) CrossCoreWaitFlag<4, PIPE_MTE1>(1);
+      LoadData(a, l1, LoadData2DParams{0, 1, 1, 0, 0, false, 0});
+      LoadData(b, l1, LoadData2DParams{0, 1, 1, 0, 0, false, 0});
+      if (OMIT == 1) CrossCoreWaitFlag<4, PIPE_MTE1>(1);
+      CrossCoreSetFlag<4, OMIT == 2 ? PIPE_MTE2 : PIPE_MTE1>(2);
+      PipeBarrier<PIPE_ALL>();
+      MmadParams product;
+      product.m = product.n = product.k = 16;
+      Mmad(c, a, b, product);
+      PipeBarrier<PIPE_ALL>();
+      FixpipeParamsArch3510<CO2Layout::ROW_MAJOR> out;
+      out.mSize = out.nSize = out.srcStride = out.dstStride = 16;
+      if (round > 0 && OMIT != 4) CrossCoreWaitFlag<4, PIPE_FIX>(4);
+      Fixpipe<float, float, kToUb>(square, c, out);
+      CrossCoreSetFlag<4, OMIT == 3 ? PIPE_MTE2 : PIPE_FIX>(3);
+      PipeBarrier<PIPE_ALL>();
+    }
+  } else if (GetSubBlockIdx() == 0) {
+    Duplicate(sum, 0.0f, 256);
+    for (int round = -1; round < 4; ++round) {
+      if (round >= 0) CrossCoreWaitFlag<4, PIPE_MTE3>(2);
+      if (round < 3) {
+        Duplicate(tile, half(round + 2), 256);
+        SetFlag<HardEvent::V_MTE3>(0), WaitFlag<HardEvent::V_MTE3>(0);
+        DataCopy(l1, tile, 256);
+        SetFlag<HardEvent::MTE3_V>(0), WaitFlag<HardEvent::MTE3_V>(0);
+        CrossCoreSetFlag<4, PIPE_MTE3>(1);
+      }
+      if (round < 0) continue;
+      CrossCoreWaitFlag<4, PIPE_V>(3);
+      Add(sum, sum, square, 256);
+      if (round < 3 && OMIT != 4) CrossCoreSetFlag<4, PIPE_V>(4);
+    }
+    PipeBarrier<PIPE_ALL>();
+    GlobalTensor<float> result;
+    result.SetGlobalBuffer(y);
+    DataCopy(result, sum, 256);
+  }
+}"""
+
+
+@pytest.mark.parametrize("reference", ["0", "1"])
+@pytest.mark.parametrize(
+    ("omit", "race"),
+    [
+        (0, ""),
+        (1, "of the L1, while"),
+        (2, "DataCopy writes bytes at offset 0 of the L1, while LoadData on the cube core may still be reading"),
+        (3, "Add reads bytes at offset 1024 of the Unified Buffer, while Fixpipe on the cube core"),
+        (4, "Fixpipe writes bytes at offset 1024 of the Unified Buffer, while Add on a vector core"),
+    ],
+)
+def test_each_flag_of_a_handover_between_cores_is_needed(ascsim, omit, race, reference):
+    ascsim.write("k.asc", program(HANDOVER, "1, nullptr", "16 * (1 + 4 + 9 + 16)"))
+    flags = ("-I", ROOT / "examples/common", f"-DOMIT={omit}")
+    errors = ascsim("run", *CHIP, *flags, "k.asc", status=int(bool(race)), env={"ASCSIM_REFERENCE": reference}).stderr
+    assert re.search(rf"{race}.*\[core-race\]", errors) if race else errors == ""
+
+
+def test_a_handover_without_a_flag_back_gives_the_values_of_a_card(ascsim):
+    ascsim.write("k.asc", program(HANDOVER, "1, nullptr", "16 * (1 + 4 + 9 + 16)"))
+    ascsim("run", *CHIP, "-I", ROOT / "examples/common", "-DOMIT=4", "--allow", "core-race", "k.asc")
+
+
 @pytest.mark.parametrize("flushes", [0, 1])
 def test_invalidating_the_cache_loses_what_was_not_written_back(ascsim, flushes):
     kernel = f"""#include "c_api/asc_simd.h"

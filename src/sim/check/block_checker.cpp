@@ -19,7 +19,8 @@ BlockChecker::BlockChecker(LaunchState& launch, const isa::CoreState& core, uint
       races_(order_, reporter_, launch.soc, {launch.kernel, core}),
       definedness_(reporter_, core),
       tiles_(races_, definedness_, core),
-      other_cores_(launch, core, physical, order_, races_, reporter_) {}
+      other_cores_(launch, core, physical, order_, races_, reporter_),
+      neighbours_(launch.shared_memories, core, physical, tiles_, reporter_) {}
 
 void BlockChecker::executing(const Record& record) {
   if (other_cores_.is_polling()) other_cores_.finish_poll();
@@ -109,8 +110,11 @@ void BlockChecker::check_memory(const Record& record) {
       const Reach reach = Reach::of(accesses[i], places[i].extent);
       races_.remember(record, record.pipe, accesses[i].base.space, reach, tick);
       if (places[i].region != nullptr) other_cores_.log(record, reach, *places[i].region, tick);
-    } else if (places[i].region == nullptr && isa::writes(accesses[i].use)) {
+      if (neighbours_.watches(reach.begin, reach.extent()))
+        neighbours_.check_own(record, accesses[i], tick, other_cores_.known_to(record.pipe));
+    } else if (accesses[i].base.space != isa::Space::gm && isa::writes(accesses[i].use)) {
       launch_.order.deliver(accesses[i]);  // It lies in another core's memory.
+      neighbours_.check_delivery(record, accesses[i], tick, other_cores_.known_to(record.pipe));
     }
   }
   // FunctionChecker has followed the Unified Buffer access by access.

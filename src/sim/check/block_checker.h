@@ -38,6 +38,7 @@ class BlockChecker final : public isa::BlockListener {
   Definedness definedness_;
   Tiles tiles_;  // Only QuickChecker starts any.
   OtherCores other_cores_;
+  NeighbourRaces neighbours_;
   FunctionChecker function_{reporter_, definedness_, core_};
   isa::Footprint footprint_;
   std::vector<Residence> places_;  // Of each access of the footprint.

@@ -7,9 +7,9 @@ namespace {
 
 constexpr uint64_t kCounterLimit = 15;
 
-Knowledge just(const Progress& progress) { return std::make_shared<std::vector<Progress>>(1, progress); }
-
 }  // namespace
+
+Knowledge just(const Progress& progress) { return std::make_shared<std::vector<Progress>>(1, progress); }
 
 Knowledge merge(const Knowledge& a, const Knowledge& b) {
   if (!a || !b || a == b) return a ? a : b;

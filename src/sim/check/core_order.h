@@ -16,6 +16,7 @@ struct Progress {
 };
 using Knowledge = std::shared_ptr<const std::vector<Progress>>;
 
+Knowledge just(const Progress& progress);
 Knowledge merge(const Knowledge& a, const Knowledge& b);
 // Null if nothing is known of that core.
 const Progress* find_progress(const Knowledge& knowledge, uint64_t rank);

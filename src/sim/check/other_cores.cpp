@@ -60,6 +60,23 @@ void OtherCores::cut() {
   is_flushing_ = false;
 }
 
+// `more` includes what is known already.
+void OtherCores::learn(Knowledge more) {
+  if (more != knowledge_) cut();
+  knowledge_ = std::move(more);
+}
+
+void OtherCores::check_shared(const isa::ScalarAccess& access) {
+  const Tick tick = order_.issue(Pipe::scalar);
+  Knowledge released;
+  if (access.bypasses_cache && access.use == isa::ScalarUse::store) {
+    cut();
+    released = merge(known_to(Pipe::scalar), just(progress(Pipe::scalar)));
+  }
+  learn(merge(launch_.shared_scalars.check(access, core_, tick, known_to(Pipe::scalar), released, reporter_),
+              knowledge_));
+}
+
 void OtherCores::write_back_cache(const isa::CacheOp& op) {
   if (!op.whole_cache && op.at.space != isa::Space::gm) return;
   load_windows_.close();
@@ -172,9 +189,7 @@ void OtherCores::log_scalar(const Record& record, Reach reach, Region& region, T
 }
 
 void OtherCores::finish_poll() {
-  Knowledge learned = launch_.order.acquire(physical_, poll_.begin, poll_.end, knowledge_);
-  if (learned != knowledge_) cut();
-  knowledge_ = std::move(learned);
+  learn(launch_.order.acquire(physical_, poll_.begin, poll_.end, knowledge_));
   cache_.renew(std::exchange(poll_, {}).begin, known_to(Pipe::scalar));
 }
 

@@ -8,6 +8,7 @@
 #include "ascsim/isa/scalar.h"
 #include "sim/check/data_cache.h"
 #include "sim/check/load_windows.h"
+#include "sim/check/neighbour_races.h"
 #include "sim/check/pipe_waits.h"
 #include "sim/check/shared_scalars.h"
 #include "sim/soc/soc.h"
@@ -26,6 +27,7 @@ struct LaunchState {
   CoreOrder order;
   const Task* task;  // Null unless streams are checked.
   SharedScalars shared_scalars = {};
+  SharedMemories shared_memories = {};
   std::mutex mutex = {};
   // Of the blocks that have ended.
   std::vector<GlobalTouch> touches = {};
@@ -69,9 +71,13 @@ class OtherCores {
   }
   void close_load_windows() { load_windows_.close(); }
 
-  void check_shared(const isa::ScalarAccess& access) {
-    launch_.shared_scalars.check(access, core_, order_.issue(Pipe::scalar), known_to(Pipe::scalar), reporter_);
+  // What the pipe's next instruction knows of other cores.
+  const Knowledge& known_to(Pipe pipe) {
+    if (ASCSIM_LIKELY(pipe_waits_ == nullptr)) return knowledge_;
+    if (pipe_waits_->update(pipe, knowledge_)) cut();
+    return pipe_waits_->known(pipe);
   }
+  void check_shared(const isa::ScalarAccess& access);
   void signal(const isa::Crossing& signal);
   void await(const isa::Crossing& await);
   void write_back_cache(const isa::CacheOp& op);
@@ -89,12 +95,7 @@ class OtherCores {
   GlobalTouch::Role role_of(const isa::Record& record, const Reach& reach);
   bool scalar_load_polls(bool fresh);
   Progress progress(Pipe pipe);
-  // What the pipe's next instruction knows of other cores.
-  const Knowledge& known_to(Pipe pipe) {
-    if (ASCSIM_LIKELY(pipe_waits_ == nullptr)) return knowledge_;
-    if (pipe_waits_->update(pipe, knowledge_)) cut();
-    return pipe_waits_->known(pipe);
-  }
+  void learn(Knowledge more);
   void cut();
 
   LaunchState& launch_;

@@ -176,6 +176,7 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
 // True only if the access breaks no rule. Its only effect is to dissolve the tiles that are in its way.
 [[gnu::always_inline]] inline bool QuickChecker::is_harmless(Pipe pipe, Contiguous& run, Use use, uint32_t alignment) {
   const isa::Address& at = run.at;
+  if (all_.neighbours_.watches(at.ptr, run.bytes)) return false;
   if (at.space == Space::ub) {
     if (pipe != Pipe::scalar && all_.tiles_.find_ready(pipe, at, run.bytes, use) != nullptr) return true;
     all_.tiles_.dissolve(at.ptr, run.bytes);
@@ -272,7 +273,8 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
   if (!plain || !is_harmless(Pipe::scalar, run, use, 1)) {
     // Most often it fetches a vector instruction's result, and only the rule of races has something to do.
     if (!plain || scalar.use != ScalarUse::load || !all_.bounds_.holds(scalar.at, scalar.bytes, 1) ||
-        !all_.definedness_.is_defined(scalar.at, scalar.bytes, nullptr))
+        !all_.definedness_.is_defined(scalar.at, scalar.bytes, nullptr) ||
+        all_.neighbours_.watches(scalar.at.ptr, scalar.bytes))
       return all_.check_scalar(scalar);
     const isa::Access access = {"element", scalar.at, use, 1, 0, isa::Pattern(scalar.bytes), false};
     return all_.races_.check(scalar, access, Reach::of(access, scalar.bytes));

@@ -2,8 +2,8 @@
 
 namespace ascsim::check {
 
-void SharedScalars::check(const isa::ScalarAccess& access, const isa::CoreState& core, Tick tick,
-                          const Knowledge& knowledge, Reporter& reporter) {
+Knowledge SharedScalars::check(const isa::ScalarAccess& access, const isa::CoreState& core, Tick tick,
+                               const Knowledge& knowledge, const Knowledge& released, Reporter& reporter) {
   const std::lock_guard lock(mutex_);
   const uint32_t offset = access.at.offset();
   Block& block = blocks_[access.at.ptr - offset];
@@ -12,10 +12,10 @@ void SharedScalars::check(const isa::ScalarAccess& access, const isa::CoreState&
   const int own = core.unit == isa::Unit::cube ? 0 : 1 + static_cast<int>(core.sub_block);
   block.ranks[own] = isa::rank_of(core);
   const bool stores = access.use == isa::ScalarUse::store;
-  const Last now = {++block.accesses, tick, access.site, access.bypasses_cache};
+  const Last now = {tick, access.site, access.bypasses_cache};
 
   const auto expect_order = [&](const Last& earlier, int member, const char* verb) {
-    if (earlier.number <= block.seen[own][member] || member == own || (earlier.is_volatile && now.is_volatile) ||
+    if (member == own || (earlier.is_volatile && now.is_volatile) ||
         earlier.tick <= known_tick(knowledge, block.ranks[member], static_cast<int>(Pipe::scalar)))
       return;
     reporter.add(Rule::core_race, Severity::error, access.site, earlier.site, [&] {
@@ -26,23 +26,25 @@ void SharedScalars::check(const isa::ScalarAccess& access, const isa::CoreState&
                       {{}, "put CrossCoreSetFlag and CrossCoreWaitFlag between the two, and wait on PIPE_S"}}};
     });
   };
+  Knowledge learned;
   for (Byte& byte : std::span(block.bytes).subspan(offset, access.bytes)) {
     expect_order(byte.store, byte.storer, "writes");
     if (stores) {
       for (int member = 0; member < kMembers; ++member) expect_order(byte.loads[member], member, "reads");
       byte.store = now;
       byte.storer = own;
+      byte.released = released;
       continue;
     }
     byte.loads[own] = now;
-    if (now.is_volatile && byte.store.is_volatile)
-      block.seen[own][byte.storer] = std::max(block.seen[own][byte.storer], byte.store.number);
-    if (byte.store.number != 0) continue;
+    if (now.is_volatile && byte.storer != own) learned = merge(learned, byte.released);
+    if (byte.store.tick != 0) continue;
     reporter.error(Rule::uninitialized_read, access.site, [&] {
       return Message{fmt::format("this load reads offset {} of the SSBuffer, which nothing has written", offset),
                      {{{}, "it does not start as zeros: have one core write it, and wait for that core first"}}};
     });
   }
+  return learned;
 }
 
 }  // namespace ascsim::check

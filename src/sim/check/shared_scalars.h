@@ -12,28 +12,27 @@ namespace ascsim::check {
 class SharedScalars {
  public:
   // `tick` is the access's on the scalar pipe, and `knowledge` what that pipe knows of other cores.
-  void check(const isa::ScalarAccess& access, const isa::CoreState& core, Tick tick, const Knowledge& knowledge,
-             Reporter& reporter);
+  // A volatile store passes `released` on. It is returned to another core's volatile load, and otherwise null is.
+  Knowledge check(const isa::ScalarAccess& access, const isa::CoreState& core, Tick tick, const Knowledge& knowledge,
+                  const Knowledge& released, Reporter& reporter);
 
  private:
   static constexpr int kMembers = 3;  // The cube core, and two vector cores.
 
   struct Last {
-    uint64_t number = 0;  // Among the block's accesses, from 1.
-    Tick tick = 0;
+    Tick tick = 0;  // 0: there is none.
     Site site = Site::unknown();
     bool is_volatile = false;
   };
   struct Byte {
     Last store, loads[kMembers];
     int storer = 0;
+    Knowledge released;
   };
   struct Block {
     uint32_t index = 0;
-    uint64_t accesses = 0;
     std::vector<Byte> bytes;
     uint64_t ranks[kMembers] = {};
-    uint64_t seen[kMembers][kMembers] = {};  // The last volatile store that one core has read from another.
   };
 
   std::mutex mutex_;

@@ -56,6 +56,7 @@ void execute_signal(const isa::Record& record) {
   Scheduler::Lock lock = core.run->scheduler.lock();
   const size_t backlog = core.run->channels.deliver(core, static_cast<const isa::Crossing&>(record));
   lock.unlock();
+  core.has_signalled = true;
   // On the chip the receivers run meanwhile. Letting them also bounds what listeners must remember.
   if (backlog >= kCounterLimit) core.run->scheduler.step_aside(core);
 }

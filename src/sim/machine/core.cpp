@@ -37,7 +37,7 @@ void Core::begin_block(uint32_t index) {
   if (features->estimates_reciprocals) overflow.algorithm = isa::Algorithm::estimates;
   if (features->flushes_subnormals) overflow.algorithm = isa::Algorithm::flushing;
   scalar_instructions = references_made = 0;
-  next_read_polls = false;
+  next_read_polls = has_signalled = false;
   pad_value = 0;
   pad_value_set = false;
   pipes = {};

@@ -58,7 +58,8 @@ struct Core : isa::CoreState {
   isa::BlockListener* listener = nullptr;  // The only one, or else `listeners`.
   isa::Shortcuts* shortcuts = nullptr;     // Those of the only one, if it has any.
   bool dropped_by_signal = false;
-  uint32_t physical = 0;  // Among the launch's cores.
+  bool has_signalled = false;  // Since it last wrote another core's local memory.
+  uint32_t physical = 0;       // Among the launch's cores.
 
   Postponed postponed;
   Pipes pipes;

@@ -9,13 +9,15 @@ namespace {
 
 // `member` counts the block's cores, cube before vector.
 Address in_member(const Address& at, uint32_t member, bool exists, const char* wanted, Site site) {
-  const machine::Core& core = machine::current_core();
+  machine::Core& core = machine::current_core();
   if (core.unit == Unit::both) return at;
   if (!exists) {
     trap(Rule::parameter_range, site,
          "this copy writes the %s of %s, which the block does not have\ndeclare the kernel __mix__(1, 2)",
          name_of(at.space), wanted);
   }
+  // On the chip the other core has been running meanwhile, and a kernel with no flag back counts on that.
+  if (std::exchange(core.has_signalled, false)) core.run->scheduler.follow_woken(core);
   const machine::Core& other = *core.run->cores[core.physical / core.block_cores * core.block_cores + member];
   return {other.memory[static_cast<int>(at.space)] + at.offset(), at.room, kNoBuffer, at.space, at.position};
 }
