@@ -15,7 +15,7 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 file(GLOB archives ${CLANG_ROOT}/lib/libclang[A-Z]*.a ${CLANG_ROOT}/lib/libLLVM[A-Za-z]*.a)
 target_include_directories(clang_libraries SYSTEM INTERFACE ${CLANG_ROOT}/include)
 target_link_libraries(clang_libraries INTERFACE -Wl,--start-group ${archives} -Wl,--end-group ${ZLIB_LIBRARY} ${ZSTD_LIBRARY})
-target_link_options(clang_libraries INTERFACE -no-pie -Wl,--gc-sections $<$<CONFIG:Release>:-s>)
+target_link_options(clang_libraries INTERFACE -no-pie -Wl,--gc-sections $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${ASCSIM_SANITIZE}>>>:-s>)
 # The default linker takes half a minute over these.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=gold HAS_GOLD)

@@ -251,6 +251,9 @@ class DeviceGenerator : public Generator {
       kernel.enter = code_of(instantiate_enter(*declaration));
       kernel.function = code_of(declaration);
     }
+    // Our headers count as host code too. clang would emit each variable that they use once more, for the host's sake,
+    // and so free a function's static variable while code still refers to it.
+    context.CUDADeviceVarODRUsedByHost.clear();
     Generator::HandleTranslationUnit(context);
     if (failed()) return;
     for (const llvm::Function& function : *code_.GetModule()) {

@@ -95,6 +95,14 @@ compiler::Request request_of(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace ascsim::translator
 
+#ifdef __SANITIZE_ADDRESS__
+// LLVM's allocator poisons its slabs in our copy of its inline code, and the libraries' copy never clears that.
+// Its many allocations are also much quicker without their stacks.
+extern "C" const char* __asan_default_options() {  // NOLINT: the sanitizer's name.
+  return "allow_user_poisoning=0:malloc_context_size=0:quarantine_size_mb=16";
+}
+#endif
+
 int main(int argc, char** argv) {
   try {
     ascsim::translator::translate(ascsim::translator::request_of({argv + 1, argv + argc}));

@@ -9,7 +9,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build"))
-SECONDS = 1800 if "TSAN_OPTIONS" in os.environ else 300  # For one command. Both sanitizer presets set that.
+SANITIZED = "TSAN_OPTIONS" in os.environ  # Both sanitizer presets set that.
+SECONDS = 1800 if SANITIZED else 300  # For one command.
 
 
 class Ascsim:

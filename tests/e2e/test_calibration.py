@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, SANITIZED
 
 PROGRAM = """#include "host.h"
 #include "kernel_operator.h"
@@ -44,6 +44,7 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text().splitlines()))
 
 
+@pytest.mark.skipif(SANITIZED, reason="its launches, at their published sizes, are far too slow under a sanitizer")
 def test_the_committed_figures_are_what_the_fit_gives(ascsim):
     for folder in ("calibration", "examples/common"):
         shutil.copytree(ROOT / folder, ascsim.folder / folder)

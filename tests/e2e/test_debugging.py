@@ -108,7 +108,7 @@ def test_gdb_stops_in_an_operators_kernel_and_prints_its_values(ascsim):
         [ascsim.path, "test", "mine", "--gdb", *options],
         input=commands,
         cwd=ascsim.folder,
-        env=ascsim.environment,
+        env={**ascsim.environment, "LSAN_OPTIONS": "detect_leaks=0"},  # The leak checker cannot run under a debugger.
         capture_output=True,
         text=True,
         check=False,

@@ -188,7 +188,9 @@ Roofline Tally::roofline(const Traffic& traffic) const {
       const auto amount = static_cast<double>(step.amount * core.uses[index]);
       if (step.action == Action::mmad) cube_cycles += amount / costs.multiply_adds[step.variety];
       if (step.action != Action::vector) continue;
-      const Costs::VectorRate& rate = costs.vector[step.variety];
+      // A vector function has no rate of its own, and can do no better than the simple instructions.
+      const Costs::VectorRate& rate =
+          costs.vector[step.variety < kVectorClasses ? step.variety : static_cast<int>(VectorClass::simple)];
       vector_cycles += amount * (step.has(Step::kWide) ? 4 * rate.b32 : 2 * rate.b16) / isa::kRepeatBytes;
     }
   }
