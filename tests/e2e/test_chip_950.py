@@ -471,13 +471,14 @@ def test_scalar_units_talk_through_the_ssbuffer(ascsim, word, waits, rule):
     assert re.search(rf"SSBuffer.*\[{rule}\]", errors) if rule else errors == ""
 
 
-# Each round, a vector core hands the cube core a matrix of the round's number, and adds up the squares that it gets back.
+# Each round, a vector core hands the cube core a matrix of the round's number, and adds up the squares that return.
 HANDOVER = """using namespace AscendC;
 constexpr FixpipeConfig kToUb = {CO2Layout::ROW_MAJOR, true};
 __global__ __mix__(1, 2) void kernel(__gm__ float* y) {
   LocalTensor<half> tile(TPosition::VECCALC, 0, 256), l1(TPosition::A1, 0, 256);
   LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
-  LocalTensor<float> c(TPosition::CO1, 0, 256), square(TPosition::VECCALC, 1024, 256), sum(TPosition::VECCALC, 2048, 256);
+  LocalTensor<float> c(TPosition::CO1, 0, 256);
+  LocalTensor<float> square(TPosition::VECCALC, 1024, 256), sum(TPosition::VECCALC, 2048, 256);
   if ASCEND_IS_AIC {
     for (int round = 0; round < 4; ++round) {
       if (OMIT != 1) CrossCoreWaitFlag<4, PIPE_MTE1>(1);

@@ -109,6 +109,8 @@ def test_a_package_of_release_0_2_runs(ascsim):
 
 HAND_WRITTEN_MAIN = """
 #include <cstdio>
+#include <memory>
+#include <vector>
 #include "acl/acl.h"
 #include "aclnn_scale.h"
 void* memory() {
@@ -117,8 +119,10 @@ void* memory() {
   return data;
 }
 aclTensor* matrix(int64_t rows, int64_t columns, aclDataType type, void* data) {
+  static std::vector<std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>> made;
   const int64_t shape[] = {rows, columns};
-  return aclCreateTensor(shape, 2, type, nullptr, 0, ACL_FORMAT_ND, shape, 2, data);
+  made.emplace_back(aclCreateTensor(shape, 2, type, nullptr, 0, ACL_FORMAT_ND, shape, 2, data), aclDestroyTensor);
+  return made.back().get();
 }
 template <typename T>
 void show(aclOpExecutor* executor, uint64_t bytes, void* out) {

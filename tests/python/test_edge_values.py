@@ -13,7 +13,11 @@ STORE = "; StoreAlign(pd, d, all)"
 # Their tables do not keep to IEEE 754 in the sign of a zero, nor to any other rule.
 LOOSE_ZEROS = ("Sub", "Div", "LeakyRelu", "Axpy", "MulDstAdd", "MulAddDst")
 # A 4-bit value is made from a wider one, or read through one.
-FOUR_BITS = {"int4b_t": ("half", -8, 7), "fp4x2_e2m1_t": ("bfloat16_t", -6, 6), "fp4x2_e1m2_t": ("bfloat16_t", -1.75, 1.75)}
+FOUR_BITS = {
+    "int4b_t": ("half", -8, 7),
+    "fp4x2_e2m1_t": ("bfloat16_t", -6, 6),
+    "fp4x2_e1m2_t": ("bfloat16_t", -1.75, 1.75),
+}
 
 
 def value_of(text, kind):
@@ -66,7 +70,9 @@ def edge_snippets():
             exact = "int" in read or (expected == 0 and name not in LOOSE_ZEROS)
             ulps = 0 if exact else 2e-5 / float(ml_dtypes.finfo(TYPES[read]).eps) + 1
             with np.errstate(all="ignore"):
-                data = {key: np.array([value_of(text, source)]).astype(TYPES[held]) for key, text in (("a", a), ("b", b))}
+                data = {
+                    key: np.array([value_of(text, source)]).astype(TYPES[held]) for key, text in (("a", a), ("b", b))
+                }
                 data["d"] = np.array([value_of(d, result)]).astype(TYPES[read])
             for code in codes_of(row):
                 label = ",".join((name, source, result, a, b, d, mode))

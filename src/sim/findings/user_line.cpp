@@ -5,6 +5,7 @@
 #include <execinfo.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -118,8 +119,13 @@ const Frames& frames_at(void* counter) {
   static auto& known = *new std::map<void*, Frames>;
   const std::lock_guard lock(mutex);
   const auto [entry, is_new] = known.try_emplace(counter);
-  if (is_new && libdw() != nullptr && !in_this_library(counter))
-    entry->second = locate(reinterpret_cast<uintptr_t>(counter) - 1);
+  if (!is_new || in_this_library(counter)) return entry->second;
+  // The watchdog's signal would take libdw for a kernel's own code, and drop the core with its finding and this lock.
+  sigset_t all, earlier;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &earlier);
+  if (libdw() != nullptr) entry->second = locate(reinterpret_cast<uintptr_t>(counter) - 1);
+  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
   return entry->second;
 }
 

@@ -140,8 +140,9 @@ void handle(int signal, siginfo_t* info, void* context) {
 
 int note_library_code(dl_phdr_info* module, size_t /*size*/, void* /*data*/) {
   const std::string_view path = module->dlpi_name, file = path.substr(path.rfind('/') + 1);
-  for (const std::string_view name : {"libascsim.", "libc.", "libstdc++.", "libc++", "libgcc_s.", "ld-linux",
-                                      "linux-vdso", "libfmt.", "libhwy.", "libboost_", "libasan.", "libtsan."}) {
+  for (const std::string_view name :
+       {"libascsim.", "libc.", "libstdc++.", "libc++", "libgcc_s.", "ld-linux", "linux-vdso", "libfmt.", "libhwy.",
+        "libboost_", "libasan.", "libubsan.", "libtsan."}) {
     for (int i = 0; i < module->dlpi_phnum && file.starts_with(name); ++i) {
       const auto& segment = module->dlpi_phdr[i];
       const uintptr_t begin = module->dlpi_addr + segment.p_vaddr;
