@@ -102,6 +102,8 @@ class Generator {
 
   void add_work() {
     const int spare = kResult + 1 + static_cast<int>(below(2));
+    // In place, so that an input is both read and written before its next load.
+    if (below(4) == 0) return add_vector_step(one_of({Op::add, Op::absolute, Op::fill}), kFirstInput);
     if (below(2) != 0) {
       const int first = static_cast<int>(Op::add), last = static_cast<int>(Op::raw_add);
       return add_vector_step(

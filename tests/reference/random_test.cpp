@@ -1,4 +1,5 @@
 // Every fast path, against the reference mode. ASCSIM_PROGRAMS=10000 tries more; ASCSIM_FIRST_PROGRAM=N starts there.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "base/process/environment.h"
@@ -35,6 +36,27 @@ TEST(Reference, AgreesOnRandomPrograms) {
   if (count >= 100) {
     EXPECT_GT(std::min(clean, faulted), count / 4);
   }
+}
+
+// Three pipes use one tile in turn. The last load waits for none of them, so it races with each.
+TEST(Reference, AgreesOnEveryRaceWithATileThatIsUsedInPlace) {
+  Program program = {"Ascend910B1", isa::DType::f32, true, false, false, 1, 8, 64, 1, {}, {}, {}, true};
+  const auto order = [&](isa::Pipe from, isa::Pipe to, int not_in = -1) {
+    for (const Op op : {Op::set_flag, Op::wait_flag})
+      program.loop.push_back({op, 0, static_cast<int>(from), static_cast<int>(to), 0, 0, 0, 1, -1, not_in});
+  };
+  order(isa::Pipe::mte3, isa::Pipe::mte2, 7);
+  program.loop.push_back({Op::load, kFirstInput, kFirstInput, 0, 64});
+  order(isa::Pipe::mte2, isa::Pipe::vector);
+  program.loop.push_back({Op::absolute, kResult, kFirstInput, 0, 64});
+  program.loop.push_back({Op::fill, kFirstInput, 0, 0, 64});
+  order(isa::Pipe::vector, isa::Pipe::mte3);
+  program.loop.push_back({Op::store, kFirstInput, kResult, 0, 64});
+
+  const std::vector<std::string> findings = run(program, {true, false, true}).findings;
+  for (const char* racer : {"Abs on pipe V", "Duplicate on pipe V", "DataCopy on pipe MTE3"})
+    EXPECT_THAT(findings, ::testing::Contains(::testing::HasSubstr(std::string("while ") + racer)));
+  EXPECT_EQ(run(program, {true, false, false}).findings, findings);
 }
 
 }  // namespace

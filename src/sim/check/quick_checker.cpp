@@ -241,7 +241,8 @@ bool QuickChecker::admit(const isa::PlainMap& map) {
     return all_.check_memory(reduce);
   // The result need not start a block, so it must not become a tile.
   all_.tiles_.dissolve(dst.at.ptr, dst.bytes);
-  if (!is_harmless(Pipe::vector, dst, Use::write, dst.bytes) || !take_in_runs(reduce, work, src, none))
+  if (!is_harmless(Pipe::vector, dst, Use::write, dst.bytes) ||
+      !(take_in_tiles(reduce, work, src, none) || take_in_runs(reduce, work, src, none)))
     return all_.check_memory(reduce);
   all_.races_.remember(reduce, Pipe::vector, Space::ub, {dst.at.ptr, dst.at.ptr + dst.bytes, Use::write},
                        all_.order_.issued(Pipe::vector));

@@ -20,6 +20,11 @@ Tiles::Tiles(PipeRaces& races, Definedness& definedness, const isa::CoreState& c
   slots_[0] = 0;
 }
 
+void Tiles::surround(const uint8_t* begin, uint64_t bytes) {
+  begin_ = begin_ == nullptr ? begin : std::min(begin_, begin);
+  end_ = std::max(end_, begin + bytes);
+}
+
 Tiles::Tile* Tiles::start(const isa::Address& at, uint64_t bytes) {
   if (const uint64_t number = at.offset() / isa::kBlockBytes % kSlots; number > last_slot_) {
     const uint64_t count = std::bit_ceil(number + 1);
@@ -34,20 +39,27 @@ Tiles::Tile* Tiles::start(const isa::Address& at, uint64_t bytes) {
   const uint32_t index = std::countr_one(live_ | 1);
   if (slot != 0 || index == kTiles) return nullptr;
   shadow_ = &definedness_.unified_buffer();
-  begin_ = live_ == 0 ? at.ptr : std::min<const uint8_t*>(begin_, at.ptr);
-  end_ = std::max<const uint8_t*>(end_, at.ptr + bytes);
+  surround(at.ptr, bytes);
   live_ |= 1U << index;
   slot = static_cast<uint16_t>(index);
-  return &(tiles_[index] = {at.ptr, bytes, at.buffer, false, 0, {}, {}});
+  Tile& tile = tiles_[index];
+  tile.begin = at.ptr;
+  tile.bytes = bytes;
+  tile.buffer = at.buffer;
+  tile.uses = tile.called = 0;  // The write that starts it sets the rest.
+  tile.read = {};
+  return &tile;
 }
 
 void Tiles::hand_back(uint32_t index) {
   const Tile& tile = tiles_[index];
-  for (const isa::Use use : {isa::Use::write, isa::Use::read}) {
-    const Access& access = use == isa::Use::write ? tile.write : tile.read;
-    if (access.tick == 0) continue;
-    const isa::Record record{{}, access.pipe, {}, {}, {}, false, access.api, access.site};
-    races_.take_over(record, {tile.begin, tile.begin + tile.bytes, use}, access.tick);
+  for (uint32_t called = tile.called; called != 0; called &= called - 1) {
+    const int number = std::countr_zero(called);
+    const Call& call = tile.calls[number];
+    const isa::Record record{{},       static_cast<Pipe>(number / 2),   {}, {}, {}, false,
+                             call.api, Site::here(call.file, call.line)};
+    races_.take_over(record, {tile.begin, tile.begin + tile.bytes, number % 2 != 0 ? isa::Use::write : isa::Use::read},
+                     call.tick);
   }
   const uint64_t offset = tile.begin - memory_;
   if (tile.defined) {
@@ -57,13 +69,17 @@ void Tiles::hand_back(uint32_t index) {
   }
   slot_of(offset) = tile.uses < kWorthwhileUses ? kDelay * kDelayUnit : 0;
   live_ &= ~(1U << index);
-  if (live_ == 0) begin_ = end_ = nullptr;
 }
 
 void Tiles::dissolve_within(const uint8_t* begin, const uint8_t* end) {
+  begin_ = end_ = nullptr;
   for (uint32_t live = live_; live != 0; live &= live - 1) {
     const Tile& tile = tiles_[std::countr_zero(live)];
-    if (tile.begin < end && begin < tile.begin + tile.bytes) hand_back(std::countr_zero(live));
+    if (tile.begin < end && begin < tile.begin + tile.bytes) {
+      hand_back(std::countr_zero(live));
+    } else {
+      surround(tile.begin, tile.bytes);
+    }
   }
 }
 

@@ -13,19 +13,26 @@ namespace ascsim::check {
 
 class Tiles {
  public:
+  // These have no initial values, since a small block uses few of them.
   struct Access {
-    Tick tick = 0;  // 0: there is none.
-    const char* api = nullptr;
-    Site site = Site::unknown();
-    Pipe pipe = Pipe::scalar;
+    Tick tick;  // 0: there is none.
+    Pipe pipe;
   };
-  struct alignas(128) Tile {
-    const uint8_t* begin = nullptr;
-    uint64_t bytes = 0;
-    uint16_t buffer = 0;
-    bool defined = false;
-    uint64_t uses = 0;
+  struct Call {
+    Tick tick;
+    const char *api, *file;
+    int line;
+  };
+  struct alignas(64) Tile {
+    const uint8_t* begin;
+    uint64_t bytes;
+    uint16_t buffer;
+    bool defined;
+    uint32_t called;  // A bit for each of `calls` that is set.
+    uint64_t uses;
     Access write, read;  // Every earlier access is ordered before these.
+    // Each pipe's latest read and latest write, which are those that a finding names.
+    std::array<Call, 2 * isa::kPipes> calls;
   };
 
   Tiles(PipeRaces& races, Definedness& definedness, const isa::CoreState& core);
@@ -45,11 +52,10 @@ class Tiles {
   // For an access that find_ready() has allowed.
   [[gnu::always_inline]] void note(Tile& tile, const isa::Record& record, Pipe pipe, isa::Use use, Tick tick) {
     races_.note_user(pipe);
-    Access& access = use == isa::Use::write ? tile.write : tile.read;
-    access.tick = tick;
-    access.api = record.api;
-    assign(access.site, record.site);
-    access.pipe = pipe;
+    (use == isa::Use::write ? tile.write : tile.read) = {tick, pipe};
+    const int call = 2 * static_cast<int>(pipe) + (use == isa::Use::write);
+    tile.calls[call] = {tick, record.api, record.site.file, record.site.line};
+    tile.called |= 1U << call;
     if (use != isa::Use::write) return;
     tile.read.tick = 0;
     tile.defined = true;
@@ -87,6 +93,7 @@ class Tiles {
 
   uint16_t& slot_of(uintptr_t address) { return slots_[address / isa::kBlockBytes & last_slot_]; }
   Tile& tile_at(const isa::Address& at) { return tiles_[slot_of(at.offset()) % kTiles]; }
+  void surround(const uint8_t* begin, uint64_t bytes);
   Tile* start(const isa::Address& at, uint64_t bytes);
   void forget_in_full(const isa::Address& buffer);
   void dissolve_within(const uint8_t* begin, const uint8_t* end);
@@ -98,7 +105,7 @@ class Tiles {
   Shadow* shadow_ = nullptr;                         // Set with the first tile.
   const uint8_t *begin_ = nullptr, *end_ = nullptr;  // Around all tiles.
   uint32_t live_ = 0;                                // A bit for each tile.
-  std::array<Tile, kTiles> tiles_;                   // The first is never live, and matches nothing.
+  std::array<Tile, kTiles> tiles_;  // Set as each starts. The first is never live, and matches nothing.
   // Clearing all slots would take longer than a small block runs, so only those up to last_slot_ are set. That is a
   // power of two less one, and grows with the tiles. A block beyond it maps to a lower slot, whose tile does not match.
   uint64_t last_slot_ = 0;
