@@ -66,6 +66,8 @@ std::string run_tool(const std::vector<std::string>& arguments) {
       process::run({.arguments = arguments, .environment = {{"LC_ALL", "C.UTF-8"}, {"LANGUAGE", ""}}, .capture = true});
   if (exit.signal != 0) exit.output += fmt::format("{}: {}\n", arguments[0], strsignal(exit.signal));
   if (exit.ok()) return exit.output;
+  if (exit.output.empty())
+    exit.output = fmt::format("{} failed with status {}, and said nothing\n", arguments[0], exit.code);
   // A script that wraps the tool passes its signal on as a status.
   if (is_from_outside(exit.code - 128)) {
     throw MachineFault(fmt::format("{} was ended from outside ({})", arguments[0], strsignal(exit.code - 128)));

@@ -25,11 +25,11 @@ class Lookahead {
     *stream = {at, jump, step, at + step, 0, step == 0 ? 0 : rows, row_bytes, stride};
   }
 
-  // Asks for kBytesAtOnce more.
-  void advance() {
+  // Asks for that much more.
+  void advance(uint32_t bytes = kBytesAtOnce) {
     for (Stream& stream : streams_) {
       if (stream.rows_left == 0) continue;
-      for (uint32_t i = 0; i < kLinesAtOnce && stream.rows_left != 0; ++i) {
+      for (uint32_t i = 0; i < bytes / kLine && stream.rows_left != 0; ++i) {
         __builtin_prefetch(reinterpret_cast<const void*>(stream.row + stream.done), 0, 1);
         if ((stream.done += kLine) < stream.row_bytes) continue;
         stream.row += stream.stride;
@@ -41,7 +41,7 @@ class Lookahead {
   }
 
  private:
-  static constexpr uint32_t kStreams = 4, kLine = 64, kLinesAtOnce = kBytesAtOnce / kLine;
+  static constexpr uint32_t kStreams = 4, kLine = 64;
   static constexpr uint64_t kRegion = 256 << 20;  // Allocations lie further apart, so this tells operands apart.
   static constexpr uint64_t kLargestTile = 256 << 10;
 

@@ -35,6 +35,8 @@ constexpr size_t kLanes = hn::MaxLanes(kWords), kStripVectors = kSide / kLanes;
 // The register tile: 24 sums with AVX-512 and NEON, 12 with AVX2.
 constexpr size_t kTileStrips = kLanes == 16 ? 3 : 1;
 constexpr size_t kTileRows = ASCSIM_PORTABLE_TARGET ? 1 : kLanes == 16 ? 8 : 6;
+// Fetched before each tile. More at once would fill the processor's queue of misses, and stall it.
+constexpr uint32_t kAheadBytes = 256 * kTileStrips;
 
 struct alignas(64) Packed {
   int32_t a[kBlockRows][kSteps];
@@ -243,13 +245,15 @@ void multiply_panel(const Packed& packed, size_t rows, size_t strips, size_t ste
     if (strips < kStrips) return multiply_panel<Sums, kStrips - 1>(packed, rows, strips, steps, target);
   }
   if (rows == 1) return multiply_tile<Sums, 1, kStrips>(packed, 0, steps, target);
+  // Rows come in sixteens, so at most two shorter tiles make up the rest.
   constexpr size_t kRest = kSide % kTileRows;
-  for (size_t first = 0; first < rows; first += kSide) {
-    for (size_t row = 0; row < kSide - kRest; row += kTileRows) {
-      lookahead.advance();
-      multiply_tile<Sums, kTileRows, kStrips>(packed, first + row, steps, target);
-    }
-    if constexpr (kRest != 0) multiply_tile<Sums, kRest, kStrips>(packed, first + kSide - kRest, steps, target);
+  size_t row = 0;
+  for (; row + kTileRows <= rows && rows - row != 2 * kRest; row += kTileRows) {
+    lookahead.advance(kAheadBytes);
+    multiply_tile<Sums, kTileRows, kStrips>(packed, row, steps, target);
+  }
+  if constexpr (kRest != 0) {
+    for (; row < rows; row += kRest) multiply_tile<Sums, kRest, kStrips>(packed, row, steps, target);
   }
 }
 
