@@ -31,8 +31,8 @@ function(sanitize_tests)
   set(options log_path=${reports}/report:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1)
   # g++ 12's leak checker crashes when it guesses where the thread-local storage of libdw lies.
   set(address_options ${options}:intercept_tls_get_addr=0)
-  # A forked child may start threads of its own.
-  set(thread_options ${options}:die_after_fork=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/races.txt)
+  # A forked child may start threads of its own. Each case of a sweep is a process, which would sleep a second at its end.
+  set(thread_options ${options}:die_after_fork=0:atexit_sleep_ms=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/races.txt)
   get_directory_property(tests TESTS)
   set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
                LDFLAGS=${sanitizer_link_flag} ASAN_OPTIONS=${address_options}

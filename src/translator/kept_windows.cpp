@@ -57,7 +57,7 @@ struct KeptWindows : llvm::PassInfoMixin<KeptWindows> {
       llvm::Type* const type = llvm::ArrayType::get(builder.getInt64Ty(), sizeof(isa::KeptWindow) / sizeof(uint64_t));
       llvm::AllocaInst* const window = builder.CreateAlloca(type);
       builder.CreateMemSet(window, builder.getInt8(0), sizeof(isa::KeptWindow), window->getAlign());
-      static_assert(offsetof(isa::KeptWindow, bytes) == 0);
+      static_assert(offsetof(isa::KeptWindow, length) == 0);
       const std::vector<llvm::Instruction*> places = places_to_empty(loops.getLoopFor(request->getParent()));
       for (llvm::Instruction* place : places) llvm::IRBuilder<>(place).CreateStore(builder.getInt64(0), window);
       if (places.empty()) llvm::IRBuilder<>(request).CreateStore(builder.getInt64(0), window);

@@ -113,7 +113,7 @@ inline CoreState& core() { return *running_core; }
 template <typename Find>
 __attribute__((always_inline)) inline bool is_in_window(KeptWindow& kept, const uint8_t* at, uint64_t bytes,
                                                         uint16_t buffer, bool store, int line, Find find) {
-  if (ASCSIM_UNLIKELY(reinterpret_cast<uintptr_t>(at) - kept.begin >= kept.bytes || kept.buffer != buffer)) {
+  if (ASCSIM_UNLIKELY(reinterpret_cast<uintptr_t>(at) - kept.begin >= kept.length || kept.buffer != buffer)) {
     if (running_path != Path::abridged) return false;
     Window& window = *find();
     if (!window.holds(at, bytes, buffer)) return false;
@@ -130,26 +130,34 @@ __attribute__((noinline, leaf)) inline bool is_in_tensor_window(KeptWindow& kept
                       [=] { return &core().tensor_windows[Window::index_of(store, buffer)]; });
 }
 
-// The same for global memory.
+// Which element of this size starts at the offset, or a huge number if none does. A rotation does both in one step.
+__attribute__((always_inline)) inline uint64_t element_at(uint64_t offset, uint64_t bytes) {
+  if ((bytes & (bytes - 1)) != 0) return offset % bytes == 0 ? offset / bytes : ~uint64_t{0};
+  const int shift = __builtin_ctzll(bytes | uint64_t{1} << 63);
+  return offset >> shift | offset << (-shift & 63);
+}
+
+// As is_in_window(), for global memory.
 __attribute__((always_inline)) inline bool is_in_global_window(KeptWindow& kept, uintptr_t at, uint64_t bytes,
                                                                bool store, int line) {
-  if (!__builtin_constant_p(line + bytes + store)) kept.bytes = 0;
+  if (!__builtin_constant_p(line + bytes + store)) kept.length = 0;
   if (store) {
-    if (ASCSIM_UNLIKELY(kept.bytes == 0)) {
+    if (ASCSIM_UNLIKELY(kept.length == 0)) {
       if (running_path != Path::abridged) return false;
       kept = {1, 0, &core().global_windows->stores[static_cast<uint32_t>(line) % GlobalWindows::kLines], 0};
     }
     return static_cast<GlobalWindows::Stores*>(kept.state)->admit(at, bytes, line);
   }
-  if (ASCSIM_UNLIKELY(at - kept.begin >= kept.bytes)) {
+  uint64_t element = element_at(at - kept.begin, bytes);
+  if (ASCSIM_UNLIKELY(element >= kept.length)) {
     const auto* const window =
         running_path == Path::abridged ? core().global_windows->for_load(at, bytes, line) : nullptr;
     if (window == nullptr) return false;
-    kept = {window->bytes, window->begin, window->marks, 0};
+    kept = {window->bytes / bytes, window->begin, window->marks, 0};
+    element = element_at(at - kept.begin, bytes);
+    if (element >= kept.length) return false;
   }
-  const uint64_t offset = at - kept.begin;
-  if (ASCSIM_UNLIKELY(offset % bytes != 0)) return false;
-  static_cast<uint64_t*>(kept.state)[offset / bytes / 64] |= uint64_t{1} << offset / bytes % 64;
+  static_cast<uint64_t*>(kept.state)[element / 64] |= uint64_t{1} << element % 64;
   return true;
 }
 

@@ -78,7 +78,7 @@ struct GlobalWindows {
 
 // What one access of a kernel remembers of its window.
 struct KeptWindow {
-  uint64_t bytes;  // 0 if nothing.
+  uint64_t length;  // In bytes; of loads from global memory, in elements. 0 if nothing.
   uintptr_t begin;
   void* state;  // The window; of loads from global memory, its marks.
   uint64_t buffer;

@@ -41,7 +41,7 @@ ASCSIM_HOOK void* ascsim_access(void* pointer, uint64_t bytes, uint32_t space, u
 #endif
   if (space - 1 == static_cast<uint32_t>(isa::Space::ub)) {
     isa::KeptWindow& kept = *isa::kept_window();
-    if (!__builtin_constant_p(bytes + use)) kept.bytes = 0;
+    if (!__builtin_constant_p(bytes + use)) kept.length = 0;
     if (ASCSIM_LIKELY(isa::is_in_window(kept, static_cast<uint8_t*>(pointer), bytes, isa::kRawPointer,
                                         isa::stores(kind), line,
                                         [=] { return isa::core().pointer_windows[isa::stores(kind)]; })))
