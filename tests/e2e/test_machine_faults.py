@@ -67,6 +67,14 @@ def test_nor_for_its_limits(ascsim, limit, value):
     ascsim(*BATCH)
 
 
+def test_a_tool_that_fails_in_silence_is_named(ascsim):
+    ascsim.write("a.cpp", "int main() {}")
+    ascsim.write("my-g++", '#!/bin/sh\ncase "$*" in *a.cpp*) exit 3;; esac\nexec g++ "$@"\n')
+    (ascsim.folder / "my-g++").chmod(0o755)
+    result = ascsim("run", "a.cpp", env={"ASCSIM_CXX": str(ascsim.folder / "my-g++")}, status=2)
+    assert "my-g++ failed with status 3, and said nothing" in result.stderr
+
+
 def test_damaged_entries_of_the_cache_are_rebuilt(ascsim):
     cache = ascsim.folder / "cache"
     ascsim.environment |= {"ASCSIM_CACHE_DIR": str(cache), "ASCSIM_VERBOSE": "1"}
