@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build"))
 SANITIZED = "TSAN_OPTIONS" in os.environ  # Both sanitizer presets set that.
-SECONDS = 1800 if SANITIZED else 300  # For one command.
+SECONDS = 1200  # For one command. It ends a hang, and is far above what the slowest takes on a busy machine.
 
 
 class Ascsim:
