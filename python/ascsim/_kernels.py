@@ -7,22 +7,16 @@ import subprocess
 import tempfile
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ascsim._command import environment, executable
-from ascsim._findings import BuildError, Finding, FindingsError, FindingWarning, Note
+from ascsim._findings import BuildError, Error, FindingsError, FindingWarning, finding_of
+from ascsim._native import read_document
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-
-
-def finding_in(record: dict[str, Any]) -> Finding:
-    notes = tuple(Note(note["file"], note["line"], note["message"]) for note in record["notes"])
-    text = "{file}:{line}: {severity}: {message} [{rule}]".format(**record)
-    keys = ("rule", "severity", "file", "line", "message", "kernel", "core", "count")
-    return Finding(**{key: record[key] for key in keys}, notes=notes, text=text)
 
 
 def form_of(value: object) -> tuple[str, bytes]:
@@ -54,15 +48,17 @@ def launch(source: Path, name: str, options: Sequence[str], arguments: Sequence[
         command = [str(executable()), "run", str(main), *macros, f"-DASCSIM_ARGUMENTS={passed}", *options]
         command += [f"--json={report}", "--", str(blocks), *map(str, files)]
         done = subprocess.run(command, env=environment(), stderr=subprocess.PIPE, errors="replace", check=False)
-        results = json.loads(report.read_text()) if report.exists() else {"launches": [], "findings": []}
-        findings = [finding_in(record) for record in results["findings"]]
-        if done.returncode != 0 and not results["launches"]:
+        found, launches = read_document(bytes(report)) if report.exists() else ([], 0)
+        if done.returncode != 0 and launches == 0:
             raise BuildError(done.stderr)
         for file, value, (_, before) in zip(files, arguments, forms, strict=True):
             if isinstance(value, np.ndarray) and (after := file.read_bytes()) != before:
                 value[...] = np.frombuffer(after, value.dtype).reshape(value.shape)
-    if done.returncode != 0:
+    findings = [finding_of(raw) for raw in found]
+    if any(finding.severity == "error" for finding in findings):
         raise FindingsError(findings)
+    if done.returncode != 0:
+        raise Error(done.stderr)
     for finding in findings:
         warnings.warn(FindingWarning(finding), stacklevel=3)
 

@@ -18,6 +18,9 @@ version: str
 
 def installation() -> bytes: ...
 
+# What --json wrote: its findings, and how many launches it lists.
+def read_document(path: bytes, /) -> tuple[list[RawFinding], int]: ...
+
 class Step(enum.Enum):
     plan = 0
     run = 1

@@ -22,7 +22,7 @@ def test_a_bare_kernel_is_run_and_checked(tmp_path):
     x, y = np.arange(64, dtype=np.float32), np.zeros((4, 16), np.float32)
     kernels.scale(x, y, TILING, 3.0, 0, blocks=4)
     np.testing.assert_array_equal(y.ravel(), 3 * x + 0.5)
-    with pytest.raises(ascsim.FindingsError, match="global-bounds"):
+    with pytest.raises(ascsim.FindingsError, match=r"(?s)global-bounds.*kernel scale.*ascsim explain global-bounds"):
         kernels.scale(x, y, TILING, 3.0, 64, blocks=4)
     with pytest.raises(ascsim.BuildError, match="shrink"):
         kernels.shrink(x, blocks=1)

@@ -181,4 +181,12 @@ void write_document(const std::string& path, const Json& document) { write_file(
 
 void write_document(const std::string& path, const Results& results) { write_document(path, to_document(results)); }
 
+Results read_document(const std::string& path) {
+  const Json document = Json::parse(read_file(path));
+  Results results;
+  for (const Json& finding : document.at("findings")) results.findings.push_back(decode_finding(finding));
+  for (const Json& launch : document.at("launches")) results.launches.push_back(decode_launch(launch));
+  return results;
+}
+
 }  // namespace ascsim::findings

@@ -63,5 +63,7 @@ nlohmann::ordered_json to_document(const Results& results);
 // Bytes that are not UTF-8 become U+FFFD. Throws Error, naming the file and the cause.
 void write_document(const std::string& path, const nlohmann::ordered_json& document);
 void write_document(const std::string& path, const Results& results);
+// The findings and launches of one that this version wrote. Throws if it is anything else.
+Results read_document(const std::string& path);
 
 }  // namespace ascsim::findings

@@ -12,6 +12,7 @@
 #include <array>
 
 #include "base/installation.h"
+#include "sim/findings/results.h"
 #include "sim/findings/text.h"
 #include "tools/python/caller.h"
 #include "tools/python/interruption.h"
@@ -120,6 +121,15 @@ nb::tuple describe(const findings::Finding& finding) {
                         list_of(finding.notes, note), text(findings::format_finding(finding, {})));
 }
 
+nb::list describe(const std::vector<findings::Finding>& found) {
+  return list_of(found, [](const findings::Finding& finding) { return describe(finding); });
+}
+
+nb::tuple read_document(const nb::bytes& path) {
+  const findings::Results results = findings::read_document(text_of(path));
+  return nb::make_tuple(describe(results.findings), results.launches.size());
+}
+
 nb::list outputs_of(const Called& called) {
   size_t next = 0;
   const auto output = [&](const op::Tensor& tensor) {
@@ -216,7 +226,7 @@ void define_caller(nb::module_& module) {
       .def_ro("completed", &Called::completed)
       .def_prop_ro("refusal", [](const Called& called) { return text(called.plan.refusal); })
       .def_prop_ro("printed", [](const Called& called) { return text(called.output); })
-      .def("findings", [](const Called& c) { return list_of(c.findings, [](const auto& f) { return describe(f); }); })
+      .def("findings", [](const Called& called) { return describe(called.findings); })
       .def("outputs", outputs_of)
       .def("run", run_of);
   nb::class_<Caller>(module, "Caller")
@@ -242,6 +252,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(python::translate);
   module.attr("version") = ASCSIM_VERSION;
   module.def("installation", [] { return nb::bytes(installation().c_str()); });
+  module.def("read_document", python::read_document);
   python::define_run(module);
   python::define_caller(module);
 }
