@@ -169,7 +169,10 @@ def test_operators_of_two_chips_take_turns(scale, root):
         assert op.profile(x).data["soc"] == op.soc
 
 
-def test_threads_and_forked_children_may_call(sub):
+def test_threads_and_forked_children_may_call(root):
+    # The thread sanitizer leaves no addresses for two chips of 48 cores, and the child keeps its parent's.
+    sub = ascsim.load(root / "examples/sub", soc="Ascend910B4")
+
     def is_right(length):
         x, y = random(2, length)
         return np.array_equal(sub(x, y), x - y)

@@ -5,14 +5,14 @@
 #include <execinfo.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <map>
 #include <memory>
 #include <mutex>
-
-#include <algorithm>
-#include <array>
 #include <span>
+
 #include "base/files.h"
 #include "sim/findings/findings.h"
 #include "sim/findings/libdw.h"
@@ -24,7 +24,7 @@ constexpr int kDeepestStack = 64;
 
 bool is_users(std::string_view file) {
   for (const std::string_view folder :
-       {"include/ascsim/", "ascsim/toolkit/", "/usr/include/", "/include/c++/", "/sanitizer_common/"}) {
+       {"include/ascsim/", "ascsim/toolkit/", "/usr/include/", "/include/c++/", "/libsanitizer/", "/compiler-rt/"}) {
     if (file.find(folder) != std::string_view::npos) return false;
   }
   return !file.empty() && !file.starts_with('<');

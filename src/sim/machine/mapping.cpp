@@ -33,10 +33,12 @@ class QuietRange {
   std::atomic<uint64_t> used_ = 0;
 };
 
-QuietRange local_range(24 * kTiB, 16 * kTiB);
 #ifdef __SANITIZE_THREAD__
-QuietRange global_range(64 * kGiB, 384 * kGiB);  // It leaves a program little else.
+// It leaves a program little else.
+QuietRange local_range(85 * kTiB, 1536 * kGiB);
+QuietRange global_range(64 * kGiB, 384 * kGiB);
 #else
+QuietRange local_range(24 * kTiB, 16 * kTiB);
 QuietRange global_range(41 * kTiB, 32 * kTiB);
 #endif
 
