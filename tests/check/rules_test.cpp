@@ -306,6 +306,9 @@ TEST_F(Rules, EqualStoresMayBeOverwrittenLaterButNotComeInAnotherOrder) {
 }
 
 TEST_F(Rules, LongTilesThatSkipTheUnifiedBufferAreComparedToo) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "the kernel races on megabytes on purpose, and the sanitizer would follow up every word";
+#endif
   constexpr uint32_t kTile = 4096, kCount = 320 * kTile;  // Enough to be stored past the host's caches in the end.
   const auto out = chip.output<float>(kCount + 8);
   for (const uint32_t wrong : {20 * kTile + 999, 300 * kTile + 5, kCount}) {

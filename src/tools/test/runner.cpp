@@ -130,7 +130,8 @@ TimeLimit Runner::host_limit() const {
 double Runner::kernel_seconds(const TestCase& test_case, const op::Call& call) const {
   if (timeout_seconds_ > 0) return timeout_seconds_;
   const auto elements = static_cast<double>(elements_of(call.inputs) + elements_of(call.outputs));
-  return kLeastKernelSeconds + std::max(kKernelSecondsPerElement * elements, kKernelSecondsPerProduct * test_case.work);
+  return kLeastKernelSeconds +
+         kSlowdown * std::max(kKernelSecondsPerElement * elements, kKernelSecondsPerProduct * test_case.work);
 }
 
 double Runner::reference_seconds() const {

@@ -8,6 +8,13 @@
 
 namespace ascsim::test {
 
+// How many times longer a run takes in this build of ascsim. The default time limits grow with it.
+#ifdef __SANITIZE_THREAD__
+inline constexpr double kSlowdown = 20;
+#else
+inline constexpr double kSlowdown = 1;
+#endif
+
 struct TestCase {
   std::string name;                             // From a case file; otherwise empty.
   op::Call call;                                // Without data.

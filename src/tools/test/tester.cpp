@@ -15,11 +15,7 @@ namespace ascsim::test {
 namespace {
 
 constexpr size_t kMostFailuresShrunk = 6;
-#ifdef __SANITIZE_THREAD__
-constexpr double kShrinkSeconds = 100;  // It makes every run that much slower.
-#else
-constexpr double kShrinkSeconds = 5;  // For each.
-#endif
+constexpr double kShrinkSeconds = 5 * kSlowdown;  // For each.
 constexpr size_t kMostKernelTimeouts = 3;
 // It is waited for only once, and a host function that hoards memory should have the time to run out of it.
 constexpr TimeLimit kBriefHostLimit = {10, 30};
