@@ -24,6 +24,12 @@ TEST(Process, PassesWordsAsTheyAre) {
   EXPECT_EQ(exit.code, 3);
   EXPECT_EQ(process::run({.arguments = {"sh", "-c", "printf %s " + shell_quoted("it's $x")}, .capture = true}).output,
             "it's $x");
+}
+
+TEST(Process, AMissingProgramIsAnError) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "its vfork does not wait for the child";
+#endif
   EXPECT_THROW(process::run({.arguments = {"/no/such/program"}}), std::runtime_error);
 }
 

@@ -42,7 +42,8 @@ void set_up(const Child::Setup& setup, pid_t parent) {
   }
 }
 
-// If the program cannot run, the child writes errno to the file `failure`: emulators and sanitizers make vfork a fork.
+// If the program cannot run, the child writes errno to the file `failure`. Where vfork is only a fork, as under qemu or
+// the thread sanitizer, that may come too late, and the status 127 tells.
 [[gnu::noinline]] pid_t start(const Child::Setup& setup, const char* program, char** argv, char** envp, int failure) {
   const pid_t parent = getpid(), child = vfork();
   if (child != 0) return child;

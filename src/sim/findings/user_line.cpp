@@ -149,11 +149,14 @@ Location calling_user_line() { return user_line(callers()); }
 std::vector<Location> callers_of(const Location& site) {
   Frames frames;
   for (void* const counter : callers()) std::ranges::copy(frames_at(counter), std::back_inserter(frames));
-  if (frames.empty() || frames[0].location.line != site.line ||
-      fs::path(frames[0].location.file).filename() != fs::path(site.file).filename())
-    return {};
+  // A listener's own frames come first, if it has debug information.
+  const auto here = std::ranges::find_if(frames, [&](const Frame& frame) {
+    return frame.location.line == site.line &&
+           fs::path(frame.location.file).filename() == fs::path(site.file).filename();
+  });
+  if (here == frames.end()) return {};
   std::vector<Location> calls;
-  for (const Frame& frame : std::span(frames).subspan(1)) {
+  for (const Frame& frame : std::span(here + 1, frames.end())) {
     if (frame.has_column) calls.push_back(frame.location);
   }
   return calls;
