@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from batches import operators
+from conftest import SANITIZED
 
 BATCH = ["batch", "a", "--ref", "reference.py:golden", "--shape", "999", "--dtype", "fp32", "--out", "results.jsonl"]
 
@@ -54,6 +55,8 @@ def test_a_batch_blames_no_candidate_for_the_machine(ascsim):
 
 @pytest.mark.parametrize(("limit", "value"), [(resource.RLIMIT_FSIZE, 4096), (resource.RLIMIT_NOFILE, 10)])
 def test_nor_for_its_limits(ascsim, limit, value):
+    if SANITIZED and limit == resource.RLIMIT_NOFILE:
+        pytest.skip("the sanitizer probes memory through a pipe, and without one it takes every object for invalid")
     operators.write_project(ascsim.folder / "a", 0)
     subprocess.run(
         [ascsim.path, *BATCH],
