@@ -12,7 +12,8 @@ set(sanitize -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fn
 add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize} -fno-sanitize-coverage=trace-cmp
                     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/libraries.txt
                     -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/libraries.txt)
-add_link_options(${sanitize})
+# The libraries hold a whole folder in one object, so they define the instrumented functions again. The first wins.
+add_link_options(${sanitize} LINKER:--allow-multiple-definition)
 include_directories(${root}/include ${root}/include/vendor ${root}/src ${root}/build/generated/include
                     ${root}/build/generated)
 link_libraries(fmt::fmt)
